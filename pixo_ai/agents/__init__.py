@@ -1,0 +1,1 @@
+"""Players: the protocol, the baselines and learned policies."""

@@ -1,0 +1,1 @@
+"""The commands: they turn a config into calls, and show progress."""

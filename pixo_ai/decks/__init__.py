@@ -1,0 +1,1 @@
+"""Drawings with what the eyes believe about each of their views."""

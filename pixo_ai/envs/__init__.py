@@ -1,0 +1,1 @@
+"""The PettingZoo, Gymnasium and vector adapters over the table."""

@@ -1,0 +1,1 @@
+"""The rules of PIXO, its board and its game record."""

@@ -1,0 +1,1 @@
+"""Download, read, split and render drawings."""

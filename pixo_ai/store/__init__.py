@@ -1,0 +1,1 @@
+"""Run folders, manifests, atomic writes and the files that ship with the package."""

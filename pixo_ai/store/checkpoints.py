@@ -1,0 +1,62 @@
+"""The state of a training: its network, its optimisers and whatever else it needs to go on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pixo_ai.store.arrays import load_arrays, save_arrays
+
+if TYPE_CHECKING:
+    import torch
+
+CHECKPOINT = "checkpoint.safetensors"
+
+
+def weights_of(network: "torch.nn.Module") -> dict[str, np.ndarray]:
+    return {name: tensor.detach().cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+def set_weights(network: "torch.nn.Module", weights: Mapping[str, np.ndarray]) -> None:
+    import torch
+
+    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def section(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
+def save_checkpoint(
+    path: Path,
+    networks: Sequence["torch.nn.Module"],
+    optimisers: Sequence["torch.optim.Optimizer"],
+    about: Mapping[str, Any],
+    extra: Mapping[str, np.ndarray] | None = None,
+) -> None:
+    arrays = {f"extra/{name}": array for name, array in (extra or {}).items()}
+    for index, network in enumerate(networks):
+        arrays |= {f"network{index}/{name}": array for name, array in weights_of(network).items()}
+    for index, optimiser in enumerate(optimisers):
+        for parameter, state in optimiser.state_dict()["state"].items():
+            arrays |= {f"optimiser{index}/{parameter}/{name}": value.cpu().numpy() for name, value in state.items()}
+    save_arrays(path, "checkpoint", arrays, about)
+
+
+def load_checkpoint(
+    path: Path, networks: Sequence["torch.nn.Module"], optimisers: Sequence["torch.optim.Optimizer"]
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Restore the networks and optimisers in place, and return the rest of what was saved."""
+    import torch
+
+    arrays, about = load_arrays(path, "checkpoint")
+    for index, network in enumerate(networks):
+        set_weights(network, section(arrays, f"network{index}/"))
+    for index, optimiser in enumerate(optimisers):
+        state: dict[int, dict[str, torch.Tensor]] = {}
+        for key, array in section(arrays, f"optimiser{index}/").items():
+            parameter, name = key.split("/")
+            state.setdefault(int(parameter), {})[name] = torch.tensor(array)
+        optimiser.load_state_dict({"state": state, "param_groups": optimiser.state_dict()["param_groups"]})
+    return about, section(arrays, "extra/")

@@ -1,0 +1,48 @@
+"""Compile with numba, into a cache that is keyed on every compiled source.
+
+Numba's own cache misses a change to a function in another file, so an edited rule could run stale. It also writes
+beside the source, which may be read-only.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+
+from pixo_ai.store.files import PACKAGE, cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Compiled code takes its constants and record layouts from these folders too.
+COMPILED_FOLDERS = ("game", "sketches", "decks", "table", "agents")
+
+
+@cache
+def sources_hash() -> str:
+    digest = hashlib.sha256(numba.__version__.encode())
+    for folder in COMPILED_FOLDERS:
+        for source in sorted((PACKAGE / folder).rglob("*.py")):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Numba fixes a function's cache folder when it is decorated, so other libraries keep theirs.
+    config: Any = numba.config
+    theirs = config.CACHE_DIR
+    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash()}"))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    finally:
+        config.CACHE_DIR = theirs
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that allocates no array, and so needs no reference counting, which is slow."""
+    return _compile(function, _nrt=False)
+
+
+def compiled_allocating(function: Function) -> Function:
+    return _compile(function)

@@ -1,0 +1,1 @@
+"""A batch of games on a deck: observations, masks, rewards and pictures."""

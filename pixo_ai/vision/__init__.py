@@ -1,0 +1,1 @@
+"""The eyes: networks, their training and calibration, and what they make of drawings."""
