@@ -7,6 +7,7 @@ beside the source, which may be read-only.
 import hashlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -15,15 +16,20 @@ from pixo_ai.store.files import PACKAGE, cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Compiled code takes its constants and record layouts from these folders too.
-COMPILED_FOLDERS = ("game", "sketches", "decks", "table", "agents")
+# For each folder with compiled code, the folders whose functions, constants and record layouts it bakes in.
+BAKED_IN = {
+    "game": ("game",),
+    "sketches": ("sketches",),
+    "table": ("game", "table"),
+    "agents": ("game", "table", "agents"),
+}
 
 
 @cache
-def sources_hash() -> str:
-    digest = hashlib.sha256(numba.__version__.encode())
-    for folder in COMPILED_FOLDERS:
-        for source in sorted((PACKAGE / folder).rglob("*.py")):
+def sources_hash(folder: str) -> str:
+    digest = hashlib.sha256(numba.__version__.encode() + Path(__file__).read_bytes())
+    for source_folder in BAKED_IN[folder]:
+        for source in sorted((PACKAGE / source_folder).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -32,7 +38,7 @@ def _compile(function: Function, **options: Any) -> Function:
     # Numba fixes a function's cache folder when it is decorated, so other libraries keep theirs.
     config: Any = numba.config
     theirs = config.CACHE_DIR
-    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash()}"))
+    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash(function.__module__.split('.')[1])}"))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:

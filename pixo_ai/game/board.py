@@ -1,0 +1,46 @@
+"""The road: where a pawn stands, and where a step takes it."""
+
+from pixo_ai.game.rules import BOXES
+from pixo_ai.game.state import Game
+from pixo_ai.store.compiled import compiled
+
+
+@compiled
+def lap(game: Game) -> int:
+    return BOXES * game.sector_length
+
+
+@compiled
+def is_blocked(game: Game, shortcut: int) -> bool:
+    return game.on_board[shortcut] != 0 and game.open_doors[shortcut] >> game.road_door[shortcut] & 1 == 1
+
+
+@compiled
+def at_free_shortcut(game: Game, seat: int, progress: int, end: int) -> bool:
+    """Whether a pawn with this progress is at `end`, the entrance or the exit, of a shortcut that is not blocked."""
+    sectors, field = divmod(progress, game.sector_length)
+    return field == end and not is_blocked(game, (game.colour[seat] + sectors) % BOXES)
+
+
+@compiled
+def shortcut_length(game: Game) -> int:
+    return game.shortcut_to - game.shortcut_from
+
+
+@compiled
+def step_forward(game: Game, seat: int, progress: int) -> int:
+    """The progress after one scoring step, which takes a shortcut wherever it can."""
+    if progress >= lap(game):
+        return lap(game)
+    return progress + (shortcut_length(game) if at_free_shortcut(game, seat, progress, game.shortcut_from) else 1)
+
+
+@compiled
+def steps_to_finish(game: Game, seat: int) -> int:
+    """Scoring steps to the finish, if no shortcut were blocked or freed on the way."""
+    steps = lap(game) - game.progress[seat]
+    for sector in range(BOXES):
+        is_ahead = game.progress[seat] <= sector * game.sector_length + game.shortcut_from
+        if is_ahead and not is_blocked(game, (game.colour[seat] + sector) % BOXES):
+            steps -= shortcut_length(game) - 1
+    return steps
