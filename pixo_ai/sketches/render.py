@@ -15,6 +15,7 @@ PAPER, DOOR_GREY = 255, 128
 FILL = 0.9  # the share of the sheet's side that a drawing's longer side takes
 PEN = 0.028  # the line's width, as a share of the sheet's side
 CANVAS = 255  # stored coordinates run from 0 to this
+PEN_DOWN, IN_PLACE = 1, 2  # a point's flags: it starts a stroke; its drawing was made at our table, and is not moved
 
 
 @compiled
@@ -68,8 +69,9 @@ def _render(
         own = points[spans[index, 0] : spans[index, 1]]
         xs, ys = scratch[0, : len(own)], scratch[1, : len(own)]
         for point in range(len(own)):
-            xs[point], ys[point] = own[point, 0], own[point, 1]
-        centre(xs, ys, fill * size, size / 2, size / 2)
+            xs[point], ys[point] = own[point, 0] * size / CANVAS, own[point, 1] * size / CANVAS
+        if len(own) and not own[0, 2] & IN_PLACE:
+            centre(xs, ys, fill * size, size / 2, size / 2)
         draw_strokes(sheets[index], xs, ys, own[:, 2], pen * size / 2)
 
 
@@ -82,7 +84,7 @@ def blank_sheets(spans: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
 def render(
     points: np.ndarray, spans: np.ndarray, size: int = SHEET, fill: float = FILL, pen: float = PEN
 ) -> np.ndarray:
-    """One sheet for each `(first, end)` span of `(x, y, starts a stroke)` points, centred and scaled to fill it."""
+    """One sheet for each `(first, end)` span of `(x, y, flags)` points, centred and scaled to fill it."""
     sheets, scratch = blank_sheets(spans, size)
     _render(sheets, points, spans, scratch, fill, pen)
     return sheets

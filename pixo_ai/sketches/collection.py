@@ -1,0 +1,104 @@
+"""A source's drawings, read once into memory-mapped files in the cache, and then streamed from there."""
+
+import hashlib
+import json
+import shutil
+import struct
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from pixo_ai.sketches.reader import Reader, key_of
+from pixo_ai.sketches.render import SHEET, render
+from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.splits import SPLITS, split_of
+from pixo_ai.sketches.words import word_key
+from pixo_ai.store.arrays import fingerprint
+from pixo_ai.store.errors import PixoError, check_choice, notify
+from pixo_ai.store.files import cache_folder
+
+READER_VERSION = 1
+ALL = "all"
+ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
+PACKED_ENTRY = struct.Struct("<5qiB")
+
+
+class Collection:
+    """Drawings are numbered in the order read; `rows` gives them in an order that no file name or layout changes."""
+
+    def __init__(self, folder: Path) -> None:
+        about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
+        self.origins: dict[str, str] = about["origins"]
+        self.words = tuple(sorted(about["words"], key=word_key))
+        self.hash: str = about["hash"]
+        self.has_ids: bool = about["has_ids"]
+        self.notices: list[str] = about["notices"]
+        self.points = np.asarray(np.memmap(folder / "points", np.uint8, "r")).reshape(-1, 3)
+        self._ids = np.memmap(folder / "ids", np.uint8, "r")
+        self._entries = np.asarray(np.memmap(folder / "entries", ENTRY, "r"))
+        place = {word: index for index, word in enumerate(self.words)}
+        self._word_numbers = np.array([place[word] for word in about["words"]], np.int32)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def rows(self, split: str) -> np.ndarray:
+        """The drawings of a split, sorted by word."""
+        check_choice("split", split, [*SPLITS, ALL])
+        rows = np.arange(len(self)) if split == ALL else np.flatnonzero(self._entries["split"] == SPLITS.index(split))
+        return rows[np.lexsort((self._entries["key"][rows], self.word(rows)))]
+
+    def word(self, rows: np.ndarray) -> np.ndarray:
+        return self._word_numbers[self._entries["word"][rows]]
+
+    def spans(self, rows: np.ndarray) -> np.ndarray:
+        return self._entries["points"][rows]
+
+    def ids(self, rows: np.ndarray) -> tuple[str, ...]:
+        return tuple(self._ids[first:end].tobytes().decode() for first, end in self._entries["id"][rows])
+
+    def sheets(self, rows: np.ndarray, size: int = SHEET) -> np.ndarray:
+        return render(self.points, self.spans(rows), size)
+
+
+def load_collection(source: Source) -> Collection:
+    reader = Reader(source)
+    stamps = [(str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path in reader.files]
+    folder = cache_folder("drawings") / fingerprint(READER_VERSION, asdict(source), stamps)
+    if not folder.is_dir():
+        unfinished = Path(tempfile.mkdtemp(prefix=".reading-", dir=folder.parent))
+        try:
+            _write(reader, unfinished)
+            unfinished.rename(folder)
+        except OSError:
+            if not folder.is_dir():  # else another process has just done the same
+                raise
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+        return Collection(folder)
+    collection = Collection(folder)
+    for notice in collection.notices:
+        notify(notice)
+    return collection
+
+
+def _write(reader: Reader, folder: Path) -> None:
+    words: dict[str, int] = {}
+    has_ids, point_count, id_bytes, digest = True, 0, 0, 0
+    with (folder / "points").open("wb") as points, (folder / "ids").open("wb") as ids, (folder / "entries").open("wb") as entries:
+        for drawing in reader:
+            content, key_id, key = drawing.points.tobytes(), drawing.key_id.encode(), key_of(drawing)
+            spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))
+            word = words.setdefault(drawing.word, len(words))
+            entries.write(PACKED_ENTRY.pack(*spans, key, word, split_of(drawing.key_id)))
+            points.write(content)
+            ids.write(key_id)
+            point_count, id_bytes, has_ids = spans[1], spans[3], has_ids and drawing.has_id
+            # A sum, so that the order of the files does not matter.
+            digest += int.from_bytes(hashlib.blake2b(str(key).encode() + content, digest_size=16).digest(), "big")
+    if not words:
+        raise PixoError(f"{reader.source.name} holds no usable drawing. Run `pixo inspect` on it to see what it has.")
+    about = {"words": list(words), "origins": reader.origins, "hash": fingerprint(digest), "has_ids": has_ids}
+    (folder / "about.json").write_text(json.dumps({**about, "notices": reader.notices}), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""One parser for each form that drawings come in."""
