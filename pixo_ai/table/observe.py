@@ -1,0 +1,145 @@
+"""What a seat knows, written into its observation. Nothing else in the package builds one."""
+
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.game.actions import CHOICES, box_at, legal_choices, seat_at
+from pixo_ai.game.board import lap, step_forward, steps_to_finish
+from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, NOBODY, VIEWS
+from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
+from pixo_ai.store.compiled import compiled
+from pixo_ai.table.beliefs import Beliefs, believe, best_word
+from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
+
+Seating = Any  # one `SEATING` record
+
+
+@compiled
+def visible_doors(game: Game, seating: Seating, seat: int, box: int) -> int:
+    return game.seen_doors[box] if seating.remembers[seat] else game.open_doors[box]
+
+
+@compiled
+def offset_of(game: Game, seat: int, other: int) -> int:
+    return other - seat if other >= seat else other - seat + game.players
+
+
+@compiled
+def observe_turn(game: Game, seat: int, seen: Observation) -> None:
+    if game.phase <= Phase.WORD:
+        seen.phase[game.phase] = 1
+        seen.to_act[offset_of(game, seat, game.seat)] = 1
+    if game.turn:
+        seen.mover[offset_of(game, seat, game.mover)] = 1
+    if game.face != NOBODY:
+        seen.face[game.face] = 1
+    seen.clock[0] = game.turn / game.max_turns
+    seen.rules[0], seen.rules[1], seen.rules[2] = game.sector_length, game.shortcut_from, game.shortcut_to
+    seen.rules[3], seen.rules[4] = game.drawing_turns, game.wrong_guess_penalty
+
+
+@compiled
+def observe_pawns(game: Game, seat: int, seen: Observation) -> None:
+    per_field = 1 / lap(game)
+    for offset in range(game.players):
+        other = seat_at(game, seat, offset)
+        progress = game.progress[other]
+        seen.present[offset] = 1
+        seen.progress[offset] = progress * per_field
+        seen.steps_left[offset] = steps_to_finish(game, other) * per_field
+        seen.field[offset] = (progress + (game.colour[other] - game.colour[seat]) * game.sector_length) % lap(game) * per_field
+        seen.stock[offset] = stock_size(game, other) / CARD_WORDS
+        for points in range(DOORS):
+            progress = step_forward(game, other, progress)
+            seen.advance[offset, points] = (progress - game.progress[other]) * per_field
+
+
+@compiled
+def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observation) -> None:
+    box = box_at(game, seat, offset)
+    seen.on_board[offset] = game.on_board[box]
+    seen.joker[offset] = is_joker(game, box)
+    seen.focus[offset] = box == game.box
+    seen.wrong[offset] = game.wrong_guesses[box] / (game.wrong_guesses[box] + WRONG_SCALE)
+    for door in range(DOORS):
+        seen.open[offset, door] = game.open_doors[box] >> door & 1
+        seen.seen[offset, door] = visible >> door & 1
+        seen.road_door[offset, door] = door == game.road_door[box]
+    if game.drawer[box] == NOBODY:
+        return
+    drawer = offset_of(game, seat, game.drawer[box])
+    seen.drawer[offset, drawer] = 1
+    if game.turn and not game.on_board[box]:
+        seen.away[drawer] = 1
+        seen.wait[offset] = game.turns_off[box] / max(game.drawing_turns, 1)
+        if (game.drawer[box] - game.turn) % game.players < game.turns_off[box]:
+            seen.skips_next[drawer] = 1
+
+
+@compiled
+def observe_own_drawing(game: Game, beliefs: Beliefs, eyes: int, box: int, offset: int, seen: Observation) -> None:
+    drawing = game.drawing[box]
+    for view in range(1, VIEWS):
+        seen.own_probability[offset, view] = beliefs.own_probability[eyes, drawing, view]
+        rank = ahead = np.int64(beliefs.own_rank[eyes, drawing, view])
+        if rank != NOBODY:
+            for place in range(rank if game.wrong_guesses[box] else 0):
+                ahead -= is_refuted(game, box, np.int64(beliefs.top_words[eyes, drawing, view, place]))
+            seen.own_rank[offset, view] = 1 / (1 + ahead)
+
+
+@compiled
+def observe_stock(game: Game, beliefs: Beliefs, eyes: int, seat: int, seen: Observation) -> None:
+    for slot in range(CARD_WORDS):
+        if game.slot[seat, slot] == Slot.STOCK:
+            seen.held[slot] = 1
+            seen.held_ease[slot] = beliefs.word_ease[eyes, game.slot_word[seat, slot]]
+            if game.phase != Phase.DROP:  # words are dropped before anything is drawn
+                drawing = game.slot_drawing[seat, slot]
+                for view in range(1, VIEWS):
+                    seen.held_probability[slot, view] = beliefs.own_probability[eyes, drawing, view]
+
+
+@compiled
+def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Observation) -> None:
+    """Fill in an observation that starts as zeros."""
+    eyes = seating.eyes[seat]
+    observe_turn(game, seat, seen)
+    observe_pawns(game, seat, seen)
+    for offset in range(BOXES):
+        box = box_at(game, seat, offset)
+        visible = visible_doors(game, seating, seat, box)
+        observe_box(game, seat, offset, visible, seen)
+        if game.on_board[box]:
+            believe(game, beliefs, eyes, box, visible, seen.belief[offset])
+        if game.drawer[box] == seat and game.drawing[box] != NOBODY:
+            observe_own_drawing(game, beliefs, eyes, box, offset, seen)
+    observe_stock(game, beliefs, eyes, seat, seen)
+
+
+@compiled
+def observe_words(game: Game, seating: Seating, beliefs: Beliefs, seat: int, ids: Any, refuted: np.ndarray) -> None:
+    """What a seat with guess="words" sees besides."""
+    for offset in range(BOXES):
+        box = box_at(game, seat, offset)
+        visible = visible_doors(game, seating, seat, box)
+        for place in range(SHOWN):
+            word = best_word(game, beliefs, seating.eyes[seat], box, visible, place) if game.on_board[box] else NOBODY
+            ids.candidates[offset, place] = word
+        ids.own_word[offset] = game.word[box] if game.drawer[box] == seat else NOBODY
+        for word in range(refuted.shape[1] if game.wrong_guesses[box] else 0):
+            refuted[offset, word] = is_refuted(game, box, word)
+    for slot in range(CARD_WORDS):
+        ids.held_word[slot] = game.slot_word[seat, slot] if game.slot[seat, slot] == Slot.STOCK else NOBODY
+
+
+@compiled
+def fill_mask(game: Game, seat: int, mask: np.ndarray) -> None:
+    """Mark the legal actions in a mask that starts as False. A seat that is not to act has none."""
+    if seat == game.seat:
+        legal = legal_choices(game)
+        for action in range(CHOICES):
+            mask[action] = legal >> action & 1
+        if game.phase == Phase.WORD:
+            mask[CHOICES:].fill(True)

@@ -1,0 +1,93 @@
+"""What a table is laid with: the rules, the drawings, and how each seat sees them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.decks.deck import Deck
+from pixo_ai.game.rules import MAX_WORDS, Rules
+from pixo_ai.sketches.source import Source
+from pixo_ai.store.errors import PixoError, check_choice
+from pixo_ai.table.beliefs import stack_beliefs
+from pixo_ai.vision.library import DEFAULT_EYES, load_deck, load_sheets, load_train_deck
+
+MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": ("beliefs", "pixels")}
+
+
+@dataclass(frozen=True)
+class Senses:
+    """How one seat sees and guesses."""
+
+    eyes: Any = DEFAULT_EYES
+    memory: str = "full"
+    guess: str = "assisted"
+    observe: str = "beliefs"
+
+    def __post_init__(self) -> None:
+        if self.eyes is None:
+            object.__setattr__(self, "eyes", DEFAULT_EYES)
+        for name, modes in MODES.items():
+            check_choice(name, getattr(self, name), modes)
+
+    def described(self) -> dict[str, str]:
+        return {name: str(getattr(self, name)) for name in SENSES}
+
+
+SENSES = tuple(field.name for field in fields(Senses))
+
+
+def for_each_seat(name: str, value: Any, players: int) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        return [value] * players
+    if len(value) != players:
+        raise PixoError(f"{name} lists {len(value)} values for {players} players. Give one value, or one for each seat.")
+    return list(value)
+
+
+def senses_by_seat(players: int, **settings: Any) -> list[Senses]:
+    columns = {name: for_each_seat(name, value, players) for name, value in settings.items()}
+    return [Senses(**{name: column[seat] for name, column in columns.items()}) for seat in range(players)]
+
+
+class Setup:
+    """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
+
+    def __init__(
+        self, rules: Rules, senses: Sequence[Senses], source: Source | None = None, split: str = "play_train"
+    ) -> None:
+        self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
+        self.eyes: list[Any] = []
+        for kind in senses:
+            if kind.eyes not in self.eyes:
+                self.eyes.append(kind.eyes)
+        self.sheets: np.ndarray | None = None
+        if any(kind.observe == "pixels" for kind in senses):
+            self.sheets = load_sheets(self.source, split)
+        self.decks = [load_deck(self.source, split, eyes) for eyes in self.eyes]
+        if not 2 <= len(self.words) <= MAX_WORDS:
+            raise PixoError(
+                f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {self.source.name} have "
+                f"{len(self.words)}. Give other data or words, or use split=all."
+            )
+        self.train_decks = [load_train_deck(self.source, split, eyes) for eyes in self.eyes]
+        self.beliefs = stack_beliefs(self.decks, self.train_decks)
+        self.names_words = any(kind.guess == "words" for kind in senses)
+
+    def __deepcopy__(self, memo: object) -> "Setup":
+        return self
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.decks[0].words
+
+    @property
+    def ids(self) -> Sequence[str]:
+        return self.decks[0].ids
+
+    def deck_of(self, senses: Senses) -> Deck:
+        return self.decks[self.eyes.index(senses.eyes)]
+
+    def train_deck_of(self, senses: Senses) -> Deck:
+        return self.train_decks[self.eyes.index(senses.eyes)]

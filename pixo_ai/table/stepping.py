@@ -1,0 +1,149 @@
+"""The compiled loops of the table: play an action, go on to the next real choice, and show it."""
+
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.game.actions import CHOICES, is_legal, legal_choices
+from pixo_ai.game.chance import Purpose, random_number, take_chance
+from pixo_ai.game.engine import play
+from pixo_ai.game.rules import NOBODY, SEATS
+from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
+from pixo_ai.store.compiled import compiled
+from pixo_ai.table.beliefs import Beliefs, best_word
+from pixo_ai.table.observe import Seating, fill_mask, observe, observe_words, visible_doors
+from pixo_ai.table.tally import count
+
+# What the table keeps for a game, beside the engine's state.
+SEATING = np.dtype(
+    [
+        ("logged", np.int64),
+        ("eyes", np.int64, SEATS),
+        *((name, np.bool_, SEATS) for name in ("remembers", "names_words", "sees_pixels")),
+    ],
+    align=True,
+)
+# What it hands back for a game, beside the observation and the mask.
+STATUS = np.dtype(
+    [
+        ("seat", np.int64),
+        ("stream", np.int64),
+        ("rewards", np.float32, SEATS),
+        *((name, np.bool_) for name in ("new_game", "terminated", "truncated")),
+    ],
+    align=True,
+)
+NO_ACTION = -1
+FINE, LOG_FULL = -1, -2
+
+
+@compiled
+def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
+    """The action of a seat that has no choice: its only legal one, or the word that its eyes say for it."""
+    seat, box = game.seat, game.box
+    if game.phase == Phase.WORD:
+        if seating.names_words[seat]:
+            return NO_ACTION
+        return CHOICES + best_word(game, beliefs, seating.eyes[seat], box, visible_doors(game, seating, seat, box), 0)
+    legal, action = legal_choices(game), 0
+    if legal & legal - 1:
+        return NO_ACTION
+    while legal >> action > 1:
+        action += 1
+    return action
+
+
+@compiled
+def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int) -> bool:
+    """Play `action`, and all that follows without a choice. Returns False if it had to stop for want of room in the log."""
+    while game.phase != Phase.OVER:
+        game.event_count = 0
+        if game.phase > Phase.WORD:
+            take_chance(game, beliefs.first_drawing)
+        else:
+            if action == NO_ACTION:
+                action = forced_action(game, seating, beliefs)
+                if action == NO_ACTION:
+                    break
+            count(game, tallies[game.seat], action)
+            play(game, action)
+            action = NO_ACTION
+        if len(log):
+            for event in range(game.event_count):
+                for value in range(EVENT_SIZE):
+                    log[seating.logged, value] = game.events[event, value]
+                seating.logged += 1
+            if seating.logged + MAX_EVENTS > len(log):
+                return False
+    return True
+
+
+@compiled
+def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray) -> int:
+    for index in range(len(rows)):
+        if not is_legal(games[rows[index]], actions[index], words):
+            return index
+    return FINE
+
+
+@compiled
+def report(game: Game, tally: Any, seat: int, status: Any) -> None:
+    status.seat = seat
+    status.stream = random_number(game.seed, Purpose.AGENT, seat, np.int64(tally.decisions))
+    status.new_game = tally.decisions == 0
+    if game.phase == Phase.OVER:
+        status.terminated, status.truncated = game.winner != NOBODY, game.winner == NOBODY
+        for other in range(game.players if status.terminated else 0):
+            status.rewards[other] = 1 if other == game.winner else -1 / (game.players - 1)
+
+
+@compiled
+def step_games(
+    games: np.ndarray,
+    seatings: np.ndarray,
+    tallies: np.ndarray,
+    beliefs: Beliefs,
+    logs: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
+    seats: np.ndarray,
+    statuses: np.ndarray,
+    observations: np.ndarray,
+    masks: np.ndarray,
+) -> int:
+    """Play `actions`, if any, and show each game to `seats`, or else to the seat that is to act.
+
+    Returns FINE, LOG_FULL, or the index of an illegal action, in which case no game has changed.
+    """
+    result = first_illegal(games, len(beliefs.first_drawing) - 1, rows, actions) if len(actions) else FINE
+    if result != FINE:
+        return result
+    for index, row in enumerate(rows):
+        game, seating, action = games[row], seatings[row], NO_ACTION
+        if len(actions):
+            action = actions[index]
+            tallies[row, game.seat].decisions += 1
+        log = logs[row] if row < len(logs) else logs[0, :0]
+        if not play_on(game, seating, tallies[row], beliefs, log, action):
+            result = LOG_FULL
+        seat = seats[index] if len(seats) else game.seat
+        report(game, tallies[row, seat], seat, statuses[index])
+        observe(game, seating, beliefs, seat, observations[index])
+        fill_mask(game, seat, masks[index])
+    return result
+
+
+@compiled
+def show_words(
+    games: np.ndarray,
+    seatings: np.ndarray,
+    beliefs: Beliefs,
+    rows: np.ndarray,
+    statuses: np.ndarray,
+    ids: np.ndarray,
+    refuted: np.ndarray,
+) -> None:
+    for index, row in enumerate(rows):
+        seat = statuses[index].seat
+        if seatings[row].names_words[seat]:
+            observe_words(games[row], seatings[row], beliefs, seat, ids[index], refuted[index])

@@ -1,0 +1,157 @@
+"""A batch of games on a deck. Every environment, tournament and training plays through it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pixo_ai.game.actions import CHOICES, why_illegal
+from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
+from pixo_ai.game.rules import BOXES, SEATS
+from pixo_ai.game.scripted import IllegalActionError
+from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
+from pixo_ai.sketches.render import cover
+from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
+from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.stepping import FINE, LOG_FULL, SEATING, STATUS, show_words, step_games
+from pixo_ai.table.tally import TALLY
+
+NOTHING = np.zeros(0, np.int64)
+
+
+class Step(NamedTuple):
+    """Where some games stand, a row for each. The arrays are new, and the caller's to keep."""
+
+    rows: np.ndarray
+    status: np.ndarray  # `STATUS` records
+    observation: np.ndarray
+    mask: np.ndarray
+    sheets: np.ndarray | None
+
+    @property
+    def seat(self) -> np.ndarray:
+        return self.status["seat"]
+
+    @property
+    def over(self) -> np.ndarray:
+        return self.status["terminated"] | self.status["truncated"]
+
+    def take(self, which: np.ndarray) -> "Step":
+        return Step(*(None if array is None else array[which] for array in self))  # type: ignore[arg-type]
+
+    def put(self, which: np.ndarray, other: "Step") -> None:
+        for mine, theirs in zip(self[1:], other[1:], strict=True):
+            if mine is not None:
+                mine[which] = theirs
+
+
+class Table:
+    def __init__(self, setup: Setup, games: int = 1, recorded: int = 0) -> None:
+        """The first `recorded` games keep their events, for `record`."""
+        self.setup, self.beliefs = setup, setup.beliefs
+        self.fresh_game = new_games(setup.rules)
+        self.games = self.fresh_game.repeat(games)
+        self.games["phase"] = Phase.OVER
+        self.seatings = np.zeros(games, SEATING)
+        self.tallies = np.zeros((games, SEATS), TALLY)
+        self.senses = np.zeros((games, setup.rules.players), np.int64)
+        self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
+        self.rows = np.arange(games)
+        self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
+        self.modes = {
+            "eyes": np.array([setup.eyes.index(kind.eyes) for kind in setup.senses]),
+            "remembers": np.array([kind.memory == "full" for kind in setup.senses]),
+            "names_words": np.array([kind.guess == "words" for kind in setup.senses]),
+            "sees_pixels": np.array([kind.observe == "pixels" for kind in setup.senses]),
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy shares its beliefs through the setup.
+        return {**vars(self), "beliefs": None if self.beliefs is self.setup.beliefs else self.beliefs}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if state["beliefs"] is None:
+            self.beliefs = self.setup.beliefs
+
+    def reset(self, seeds: Any, rows: np.ndarray | None = None, senses: Any = 0) -> Step:
+        """Start new games. `senses` gives each seat of each an index into the setup's."""
+        rows = self.rows if rows is None else rows
+        self.games[rows] = self.fresh_game
+        self.games["seed"][rows] = seeds
+        self.tallies[rows] = np.zeros((), TALLY)
+        self.seatings["logged"][rows] = 0
+        self.senses[rows] = senses
+        for name, values in self.modes.items():
+            self.seatings[name][rows, : self.setup.rules.players] = values[self.senses[rows]]
+        return self._run(rows, NOTHING, NOTHING)
+
+    def step(self, actions: Any, rows: np.ndarray | None = None) -> Step:
+        """Play one action in each game, and show it to the seat that is next to act."""
+        rows, given = self.rows if rows is None else rows, np.asarray(actions)
+        if given.shape != rows.shape or given.dtype.kind not in "iu":
+            raise IllegalActionError(
+                f"{len(rows)} games need one whole-number action each, not {given.dtype} of shape {given.shape}."
+            )
+        return self._run(rows, np.ascontiguousarray(given, np.int64), NOTHING)
+
+    def observe(self, seats: Any = None, rows: np.ndarray | None = None) -> Step:
+        """Show games to any of their seats. Only the seat that is to act has legal actions."""
+        rows = self.rows if rows is None else rows
+        return self._run(rows, NOTHING, NOTHING if seats is None else np.full(len(rows), seats, np.int64))
+
+    def senses_of(self, row: int, seat: int) -> Senses:
+        return self.setup.senses[self.senses[row, seat]]
+
+    def record(self, row: int = 0, **extras: Any) -> list[Line]:
+        """A recorded game's events so far."""
+        setup, game = self.setup, self.games[row]
+        senses = [self.senses_of(row, seat) for seat in range(setup.rules.players)]
+        known: dict[str, Any] = {
+            "seed": int(game["seed"]),
+            "deck": _one_or_each([setup.deck_of(kind).hash for kind in senses]),
+            "eyes": _one_or_each([setup.deck_of(kind).about["eyes"] for kind in senses]),
+            "memory": _one_or_each([kind.memory for kind in senses]),
+            "split": setup.split,
+        }
+        if game["phase"] != Phase.DROP:
+            known["stock"] = kept_stock(game, setup.words, setup.ids)
+        events = self.logs[row, : self.seatings["logged"][row]]
+        return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, setup.ids)]
+
+    def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray) -> Step:
+        count = len(rows)
+        status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
+        records = np.zeros(count, OBSERVATION)
+        result = step_games(
+            self.games, self.seatings, self.tallies, self.beliefs, self.logs, rows, actions, seats, status, records, mask
+        )
+        if result == LOG_FULL:
+            self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
+            return self._run(rows, NOTHING, seats)
+        if result != FINE:
+            game = self.games[rows[result]]
+            reason = why_illegal(game, actions[result], len(self.setup.words))
+            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}")
+        observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
+        if self.setup.names_words:
+            observation = self._with_words(rows, status, observation)
+        sheets = None if self.setup.sheets is None else self._sheets(rows, status["seat"], self.setup.sheets)
+        return Step(rows, status, observation, mask, sheets)
+
+    def _with_words(self, rows: np.ndarray, status: np.ndarray, observation: np.ndarray) -> np.ndarray:
+        count, words = len(rows), len(self.setup.words)
+        ids, refuted = np.zeros(count, WORD_IDS), np.zeros((count, BOXES, words), np.float32)
+        show_words(self.games, self.seatings, self.beliefs, rows, status, ids, refuted)
+        id_columns = ids.view(np.float32).reshape(count, WORD_IDS_SIZE)
+        return np.concatenate([observation, id_columns, refuted.reshape(count, BOXES * words)], axis=1)
+
+    def _sheets(self, rows: np.ndarray, seats: np.ndarray, sheets: np.ndarray) -> np.ndarray:
+        boxes = (rows[:, None], (self.games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
+        remembers = self.seatings["remembers"][rows, seats, None]
+        visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
+        visible *= self.seatings["sees_pixels"][rows, seats, None]
+        return cover(sheets[self.games["drawing"][boxes]], visible)
+
+
+def _one_or_each(values: list[str]) -> str | list[str]:
+    return values[0] if len(set(values)) == 1 else values
