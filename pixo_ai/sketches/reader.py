@@ -11,17 +11,10 @@ import numpy as np
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import Drawing
 from pixo_ai.sketches.files import data_files, read_file, word_of_file
-from pixo_ai.sketches.source import DOODLES, EMBEDDED, QUICKDRAW, Source
+from pixo_ai.sketches.source import DOODLES, EMBEDDED, QUICKDRAW, Source, needs_pixels
 from pixo_ai.sketches.words import spelling, word_key
-from pixo_ai.store.errors import PixoError, notify, suggestion
+from pixo_ai.store.errors import PixoError, notify, some, suggestion
 from pixo_ai.store.progress import progress
-
-
-def needs_pixels(what: str) -> PixoError:
-    return PixoError(
-        f"{what} needs the drawings themselves, and the embedded data holds only beliefs about them. Get drawings with "
-        "`pixo fetch` and use data=quickdraw, give a folder of your own, or try it on the generated data=doodles."
-    )
 
 
 class SeenKeys:
@@ -128,10 +121,6 @@ class Reader:
             self.notices.append(f"{len(short)} words have fewer than {source.per_word or 1} {kind} drawings: {some(short)}.")
         for notice in self.notices:
             notify(notice)
-
-
-def some(names: list[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def read_drawings(path: str | os.PathLike[str], blocked: tuple[str, ...] = ()) -> list[Drawing]:

@@ -38,3 +38,10 @@ class Source:
 
 def _texts(values: Any) -> tuple[str, ...]:
     return (str(values),) if isinstance(values, str | int) else tuple(str(value).strip() for value in values)
+
+
+def needs_pixels(what: str) -> PixoError:
+    return PixoError(
+        f"{what} needs the drawings themselves, and the embedded data holds only beliefs about them. Get drawings with "
+        "`pixo fetch` and use data=quickdraw, give a folder of your own, or try it on the generated data=doodles."
+    )

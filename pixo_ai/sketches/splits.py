@@ -5,6 +5,7 @@ import hashlib
 SHARES = {"eyes_train": 78, "eyes_val": 4, "play_train": 9, "play_val": 3, "play_test": 6}
 SPLITS = tuple(SHARES)
 PLAY_SPLITS = SPLITS[2:]
+ALL = "all"
 _SPLIT_OF_PERCENTILE = [split for split, share in enumerate(SHARES.values()) for _ in range(share)]
 
 

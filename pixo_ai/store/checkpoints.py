@@ -7,11 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pixo_ai.store.arrays import load_arrays, save_arrays
+from pixo_ai.store.errors import PixoError
 
 if TYPE_CHECKING:
     import torch
 
 CHECKPOINT = "checkpoint.safetensors"
+
+
+class DivergedError(PixoError):
+    def __init__(self, step: int, folder: Path) -> None:
+        super().__init__(
+            f"the loss or the weights are no longer finite at step {step:,}, so the run has stopped. The last good "
+            f"checkpoint is kept in {folder}. Start a new run with a lower learning rate."
+        )
 
 
 def weights_of(network: "torch.nn.Module") -> dict[str, np.ndarray]:
@@ -41,6 +50,8 @@ def save_checkpoint(
     for index, optimiser in enumerate(optimisers):
         for parameter, state in optimiser.state_dict()["state"].items():
             arrays |= {f"optimiser{index}/{parameter}/{name}": value.cpu().numpy() for name, value in state.items()}
+    if not all(np.isfinite(array).all() for name, array in arrays.items() if not name.startswith("extra/")):
+        raise DivergedError(about["step"], path.parent)
     save_arrays(path, "checkpoint", arrays, about)
 
 

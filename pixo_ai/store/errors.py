@@ -1,6 +1,7 @@
 """Errors and notices that are meant for a user, and so name the cause and the fix."""
 
 import difflib
+import math
 import warnings
 from collections.abc import Iterable
 from numbers import Integral
@@ -43,3 +44,14 @@ def check_integer(what: str, value: object, low: int, high: int | None = None) -
         allowed = f"of {low} or more" if high is None else f"from {low} to {high}"
         raise PixoError(f"{what} must be a whole number {allowed}, not {value!r}.")
     return number
+
+
+def check_number(what: str, value: object, low: float, high: float = math.inf) -> float:
+    if not isinstance(value, int | float) or isinstance(value, bool) or not low <= value <= high or math.isinf(value):
+        allowed = f"of {low} or more" if math.isinf(high) else f"from {low} to {high}"
+        raise PixoError(f"{what} must be a number {allowed}, not {value!r}.")
+    return float(value)
+
+
+def some(names: list[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -71,7 +71,7 @@ class Setup:
                 f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {self.source.name} have "
                 f"{len(self.words)}. Give other data or words, or use split=all."
             )
-        self.train_decks = [load_train_deck(self.source, split, eyes) for eyes in self.eyes]
+        self.train_decks = [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+BLOCK = 128  # rows orthogonalised together: on a CPU, whole matrices would cost as much as the gradient
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
@@ -36,6 +37,9 @@ class Muon(torch.optim.Optimizer):
                 gradient = weight.grad.flatten(1)
                 velocity = self.state[weight].setdefault("velocity", torch.zeros_like(gradient))
                 velocity.mul_(group["momentum"]).add_(gradient)
-                direction = orthogonalise(gradient.add(velocity, alpha=group["momentum"]).to(self.precision))
+                ahead = gradient.add(velocity, alpha=group["momentum"]).to(self.precision)
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(direction.reshape(weight.shape), alpha=-0.2 * group["lr"] * max(direction.shape) ** 0.5)
+                blocks = -(-len(weight) // BLOCK)
+                for rows, block in zip(weight.chunk(blocks), ahead.chunk(blocks), strict=True):
+                    rate = 0.2 * group["lr"] * max(block.shape) ** 0.5
+                    rows.add_(orthogonalise(block).reshape(rows.shape), alpha=-rate)

@@ -5,13 +5,13 @@ logits `[n, views, words]`. `mirrored` marks the training sheets that were flipp
 from them without forgetting which way people really draw things.
 """
 
-from typing import Any
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from pixo_ai.sketches.render import PAPER
-from pixo_ai.store.errors import check_choice
+from pixo_ai.store.errors import PixoError, check_choice, check_integer
 
 
 def ink_of(sheets: Tensor) -> Tensor:
@@ -22,9 +22,9 @@ def open_quadrants(doors: Tensor) -> Tensor:
     return (doors[..., None] >> torch.arange(4, device=doors.device) & 1).bool()
 
 
-def convolution(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, padding: int = 1) -> nn.Sequential:
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
+        nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
     )
 
 
@@ -33,53 +33,47 @@ class Residual(nn.Sequential):
         return input + super().forward(input)
 
 
-class QuadrantNetwork(nn.Module):
-    """A trunk encodes each quadrant alone, once; a small head joins those that a view shows."""
+class QuadrantTrunk(nn.Sequential):
+    """Sheets to `[n, 4, features]`. Each quadrant is encoded alone, so no ink reaches past a closed door."""
 
-    def __init__(self, words: int, size: int, width: int = 64, joined: int = 512, head: str = "sum") -> None:
-        super().__init__()
-        self.head_kind = head
-        self.trunk = nn.Sequential(
-            convolution(1, width // 2, stride=2, kernel=4),
-            convolution(width // 2, width, stride=2),
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__(
+            convolution(1, width, kernel=8, stride=4, padding=2),
             Residual(convolution(width, width)),
             convolution(width, 2 * width, stride=2),
-            Residual(convolution(2 * width, 2 * width), convolution(2 * width, 2 * width)),
-            convolution(2 * width, 4 * width, stride=2),
+            Residual(convolution(2 * width, 2 * width)),
+            convolution(2 * width, 4 * width, kernel=2, padding=0),
         )
-        if head == "sum":
-            features = 4 * width * 4
-            self.places = nn.ModuleList(nn.Linear(features, joined, bias=False) for _ in range(4))
-            self.dropout = nn.Dropout(0.1)
-            self.view = nn.Embedding(32, joined)
-            nn.init.zeros_(self.view.weight)
-            self.head = nn.Sequential(
-                *(Residual(nn.LayerNorm(joined), nn.Linear(joined, 2 * joined), nn.GELU(), nn.Linear(2 * joined, joined)) for _ in range(1)),
-                nn.LayerNorm(joined),
-                nn.GELU(),
-            )
-        else:
-            self.squeeze = convolution(4 * width, 3 * width, kernel=1)
-            self.place = nn.Parameter(torch.zeros(2, 2, 4, 3 * width, 2, 2))
-            self.head = nn.Sequential(Residual(convolution(3 * width, 3 * width)), convolution(3 * width, joined, kernel=3))
-            self.head[1][0].padding = (0, 0)
+        self.features = 4 * width * (size // 16 - 1) ** 2
+
+    def forward(self, input: Tensor) -> Tensor:
+        count, half = len(input), input.shape[-1] // 2
+        quadrants = ink_of(input).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
+        return super().forward(quadrants).permute(0, 2, 3, 1).reshape(count, 4, self.features)
+
+
+class QuadrantNetwork(nn.Module):
+    """A trunk encodes each quadrant once; a small head joins those that a view shows."""
+
+    def __init__(self, words: int, size: int, width: int, joined: int) -> None:
+        super().__init__()
+        self.trunk = QuadrantTrunk(size, width)
+        self.dropout = nn.Dropout(0.1)
+        self.places = nn.ModuleList(nn.Linear(self.trunk.features, joined, bias=False) for _ in range(4))
+        self.view = nn.Embedding(32, joined)
+        nn.init.zeros_(self.view.weight)
+        self.head = nn.Sequential(
+            Residual(nn.LayerNorm(joined), nn.Linear(joined, 2 * joined), nn.GELU(), nn.Linear(2 * joined, joined)),
+            nn.LayerNorm(joined),
+            nn.GELU(),
+        )
         self.namer = nn.Linear(joined, words)
 
     def forward(self, sheets: Tensor, doors: Tensor, mirrored: Tensor) -> Tensor:
-        count, half = len(sheets), sheets.shape[-1] // 2
-        quadrants = ink_of(sheets).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
-        features = self.trunk(quadrants)
-        if self.head_kind == "sum":
-            features = self.dropout(features.permute(0, 2, 3, 1).reshape(count, 4, -1))
-            parts = torch.stack([place(features[:, q]) for q, place in enumerate(self.places)], 1)
-            joined = open_quadrants(doors).to(parts.dtype) @ parts + self.view(doors + 16 * mirrored[:, None])
-            return self.namer(self.head(joined))
-        features = self.squeeze(features).view(count, 1, 4, -1, 2, 2)
-        place = self.place[mirrored.long()][:, None].to(features.dtype)
-        x = torch.where(open_quadrants(doors)[..., None, None, None], features + place[:, :, 0], place[:, :, 1])
-        c = x.shape[3]
-        x = x.view(-1, 2, 2, c, 2, 2).permute(0, 1, 4, 2, 5, 3).reshape(-1, 4, 4, c).permute(0, 3, 1, 2)
-        return self.namer(self.head(x).mean((2, 3))).view(count, doors.shape[1], -1)
+        features = self.dropout(self.trunk(sheets))
+        parts = torch.stack([place(part) for place, part in zip(self.places, features.unbind(1), strict=True)], 1)
+        joined = open_quadrants(doors).to(parts.dtype) @ parts + self.view(doors + 16 * mirrored[:, None])
+        return self.namer(self.head(joined))
 
 
 class TorchvisionNetwork(nn.Module):
@@ -101,6 +95,30 @@ class TorchvisionNetwork(nn.Module):
         return getattr(output, "logits", output).view(*doors.shape, -1)
 
 
-def build_network(name: str, words: int, size: int, **shape: Any) -> nn.Module:
-    network = QuadrantNetwork(words, size, **shape) if name == "quadrants" else TorchvisionNetwork(name, words)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+@dataclass(frozen=True)
+class Shape:
+    """All that it takes to build a network again."""
+
+    network: str = "quadrants"  # or the name of a torchvision model
+    size: int = 48  # of a sheet, in pixels
+    width: int = 80
+    joined: int = 512
+
+    def __post_init__(self) -> None:
+        check_integer("eyes.width", self.width, 1, 1024)
+        check_integer("eyes.joined", self.joined, 1, 8192)
+        if check_integer("eyes.size", self.size, 32, 512) % 16:
+            raise PixoError(f"eyes.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
+
+    def build(self, words: int) -> nn.Module:
+        network: nn.Module
+        if self.network == "quadrants":
+            network = QuadrantNetwork(words, self.size, self.width, self.joined)
+        else:
+            network = TorchvisionNetwork(self.network, words)
+        return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def flipped(sheets: Tensor, doors: Tensor) -> tuple[Tensor, Tensor]:
+    """The mirror image of sheets, and of the doors on them."""
+    return sheets.flip(-1), (doors & 0b0101) << 1 | (doors & 0b1010) >> 1

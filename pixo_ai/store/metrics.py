@@ -1,0 +1,32 @@
+"""Learning curves: `metrics.csv`, and TensorBoard's events where it is installed."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from pixo_ai.store.tables import write_csv
+
+METRICS = "metrics.csv"
+
+
+class Metrics:
+    """Its rows go into each checkpoint, so that a resumed run neither loses nor repeats one."""
+
+    def __init__(self, folder: Path, rows: list[dict[str, float]], step: int) -> None:
+        self.path, self.rows = folder / METRICS, rows
+        self.board: Any = None
+        if find_spec("tensorboard"):
+            from torch.utils.tensorboard import SummaryWriter
+
+            self.board = SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1 if step else None)
+
+    def add(self, step: int, **values: float) -> None:
+        self.rows.append({"step": step, **{name: float(f"{value:.6g}") for name, value in values.items()}})
+        write_csv(self.path, self.rows)
+        if self.board:
+            for name, value in values.items():
+                self.board.add_scalar(name, value, step)
+
+    def close(self) -> None:
+        if self.board:
+            self.board.close()

@@ -1,0 +1,55 @@
+"""Run eyes once over every view of some drawings, to make a deck."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.decks.deck import ARRAYS, DEPTH, Deck, summarise_beliefs
+from pixo_ai.sketches.augment import render_augmented
+from pixo_ai.sketches.collection import Collection
+from pixo_ai.sketches.words import word_key
+from pixo_ai.store.errors import PixoError, suggestion
+from pixo_ai.store.progress import progress
+from pixo_ai.vision.calibration import softmax
+from pixo_ai.vision.classifier import Classifier
+
+CHUNK = 512
+COPY_STRENGTH = 0.4  # mild, so that a copy is about as easy to name as its original
+
+
+def columns_of(eyes: Classifier, words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
+    """Where each of a deck's words stands among the eyes'."""
+    known = {word_key(word): column for column, word in enumerate(eyes.words)}
+    for word in words:
+        if word_key(word) not in known:
+            place = f"{origins[word]}: " if origins else ""
+            raise PixoError(
+                f"{place}the eyes do not know the word {word!r}. {suggestion(word, eyes.words)} Correct the word, "
+                "choose others with data.words=[...], or train eyes on your words with `pixo train experiment=eyes`."
+            )
+    return [known[word_key(word)] for word in words]
+
+
+def look(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: list[int], depth: int) -> dict[str, Any]:
+    return summarise_beliefs(softmax(eyes.logits(sheets)[..., columns]), word, depth)
+
+
+def build_deck(eyes: Classifier, drawings: Collection, split: str, depth: int = DEPTH, copies: int = 0) -> Deck:
+    """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
+    rows = drawings.rows(split).repeat(1 + copies)
+    present, word = np.unique(drawings.word(rows), return_inverse=True)
+    words = tuple(drawings.words[number] for number in present)
+    columns, parts = columns_of(eyes, words, drawings.origins), []
+    with progress(f"Looking at {split}", len(rows)) as advance:
+        for first in range(0, len(rows), CHUNK):
+            chunk = np.arange(first, min(first + CHUNK, len(rows)))
+            sheets, is_copy = drawings.sheets(rows[chunk], eyes.size), chunk % (1 + copies) > 0
+            if copies:
+                spans, rng = drawings.spans(rows[chunk[is_copy]]), np.random.default_rng(first)
+                sheets[is_copy] = render_augmented(drawings.points, spans, eyes.size, rng, COPY_STRENGTH)
+            parts.append(look(eyes, sheets, word[chunk], columns, depth))
+            advance(len(chunk))
+    about = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
+    arrays = {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
+    return Deck(words, drawings.ids(rows), about=about, **arrays)
