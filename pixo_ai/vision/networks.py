@@ -5,6 +5,7 @@ logits `[n, views, words]`. `mirrored` marks the training sheets that were flipp
 from them without forgetting which way people really draw things.
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 
 from pixo_ai.sketches.render import PAPER
 from pixo_ai.store.errors import PixoError, check_choice, check_integer
+
+LANES = 32
 
 
 def ink_of(sheets: Tensor) -> Tensor:
@@ -23,9 +26,9 @@ def open_quadrants(doors: Tensor) -> Tensor:
 
 
 def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, padding: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
-    )
+    """A 2D convolution over `[n, channels, height, width, lanes]`, which treats each lane alone."""
+    flat = nn.Conv3d(inputs, outputs, (kernel, kernel, 1), (stride, stride, 1), (padding, padding, 0), bias=False)
+    return nn.Sequential(flat, nn.BatchNorm3d(outputs), nn.ReLU(inplace=True))
 
 
 class Residual(nn.Sequential):
@@ -33,23 +36,45 @@ class Residual(nn.Sequential):
         return input + super().forward(input)
 
 
-class QuadrantTrunk(nn.Sequential):
-    """Sheets to `[n, 4, features]`. Each quadrant is encoded alone, so no ink reaches past a closed door."""
+class QuadrantTrunk(nn.Module):
+    """Sheets to `[n, 4, features]`. Each quadrant is encoded alone, so no ink reaches past a closed door.
+
+    The feature maps are only a few pixels wide, too narrow for a CPU's kernels. So quadrants lie side by side in
+    lanes, along a third axis that no kernel spans, which halves the time of a convolution.
+    """
 
     def __init__(self, size: int, width: int) -> None:
-        super().__init__(
-            convolution(1, width, kernel=8, stride=4, padding=2),
+        super().__init__()
+        self.patches = nn.Conv2d(1, width, kernel_size=8, stride=4, padding=2, bias=False)
+        self.layers = nn.Sequential(
+            nn.BatchNorm3d(width),
+            nn.ReLU(inplace=True),
             Residual(convolution(width, width)),
             convolution(width, 2 * width, stride=2),
             Residual(convolution(2 * width, 2 * width)),
             convolution(2 * width, 4 * width, kernel=2, padding=0),
-        )
+        ).to(memory_format=torch.channels_last_3d)  # type: ignore[call-overload]
+        self.patches.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.features = 4 * width * (size // 16 - 1) ** 2
 
-    def forward(self, input: Tensor) -> Tensor:
-        count, half = len(input), input.shape[-1] // 2
-        quadrants = ink_of(input).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
-        return super().forward(quadrants).permute(0, 2, 3, 1).reshape(count, 4, self.features)
+    def forward(self, sheets: Tensor) -> Tensor:
+        count, half = len(sheets), sheets.shape[-1] // 2
+        quadrants = ink_of(sheets).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
+        lanes = self.patches(quadrants).unflatten(0, (-1, math.gcd(4 * count, LANES))).permute(0, 2, 3, 4, 1)
+        features = self.layers(lanes.contiguous(memory_format=torch.channels_last_3d))
+        return Relaid.apply(features).permute(0, 4, 2, 3, 1).reshape(count, 4, self.features)
+
+
+class Relaid(torch.autograd.Function):
+    """Hands gradients back in the layout of the features. In any other, every layer below takes a slow path."""
+
+    @staticmethod
+    def forward(context: object, features: Tensor) -> Tensor:
+        return features.view_as(features)
+
+    @staticmethod
+    def backward(context: object, gradient: Tensor) -> Tensor:  # type: ignore[override]
+        return gradient.contiguous(memory_format=torch.channels_last_3d)
 
 
 class QuadrantNetwork(nn.Module):
@@ -101,7 +126,7 @@ class Shape:
 
     network: str = "quadrants"  # or the name of a torchvision model
     size: int = 48  # of a sheet, in pixels
-    width: int = 80
+    width: int = 64
     joined: int = 512
 
     def __post_init__(self) -> None:
@@ -111,12 +136,9 @@ class Shape:
             raise PixoError(f"eyes.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
 
     def build(self, words: int) -> nn.Module:
-        network: nn.Module
         if self.network == "quadrants":
-            network = QuadrantNetwork(words, self.size, self.width, self.joined)
-        else:
-            network = TorchvisionNetwork(self.network, words)
-        return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            return QuadrantNetwork(words, self.size, self.width, self.joined)
+        return TorchvisionNetwork(self.network, words).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def flipped(sheets: Tensor, doors: Tensor) -> tuple[Tensor, Tensor]:

@@ -34,7 +34,7 @@ REPORTS, REPORT_DRAWINGS, CALIBRATION_DRAWINGS = 20, 2048, 8192
 @dataclass(frozen=True)
 class EyesTraining:
     shape: Shape = field(default_factory=Shape)
-    steps: int = 12_000
+    steps: int = 10_000
     batch: int = 384
     views: int = 4  # of each drawing; with more than one, the first has every door open
     learning_rate: float = 6e-3
@@ -87,7 +87,7 @@ def loss_of(logits: Tensor, word: Tensor) -> Tensor:
 
 def optimisers_for(network: nn.Module, plan: EyesTraining, precision: torch.dtype) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers, and AdamW for the first, the last and all that is not a matrix."""
-    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
     hidden = [layer.weight for layer in layers[1:-1]]
     others = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
     return [
