@@ -14,6 +14,10 @@ from pixo_ai.store.errors import PixoError
 class IllegalActionError(PixoError):
     """An action that the rules do not allow now. The game is as it was."""
 
+    def __init__(self, message: str, index: int = 0) -> None:
+        super().__init__(message)
+        self.index = index  # of the action, in a batch
+
 
 class ScriptedGame:
     def __init__(self, rules: Rules, words: int = MAX_WORDS) -> None:

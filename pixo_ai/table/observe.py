@@ -78,15 +78,23 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 
 @compiled
+def reciprocal_rank(game: Game, beliefs: Beliefs, eyes: int, box: int, view: int) -> float:
+    """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
+    drawing = game.drawing[box]
+    rank = ahead = np.int64(beliefs.own_rank[eyes, drawing, view])
+    if rank == NOBODY or not view:
+        return 0.0
+    for place in range(rank if game.wrong_guesses[box] else 0):
+        ahead -= is_refuted(game, box, np.int64(beliefs.top_words[eyes, drawing, view, place]))
+    return 1 / (1 + float(ahead))
+
+
+@compiled
 def observe_own_drawing(game: Game, beliefs: Beliefs, eyes: int, box: int, offset: int, seen: Observation) -> None:
     drawing = game.drawing[box]
     for view in range(1, VIEWS):
         seen.own_probability[offset, view] = beliefs.own_probability[eyes, drawing, view]
-        rank = ahead = np.int64(beliefs.own_rank[eyes, drawing, view])
-        if rank != NOBODY:
-            for place in range(rank if game.wrong_guesses[box] else 0):
-                ahead -= is_refuted(game, box, np.int64(beliefs.top_words[eyes, drawing, view, place]))
-            seen.own_rank[offset, view] = 1 / (1 + ahead)
+        seen.own_rank[offset, view] = reciprocal_rank(game, beliefs, eyes, box, view)
 
 
 @compiled

@@ -55,7 +55,7 @@ class Setup:
     """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
 
     def __init__(
-        self, rules: Rules, senses: Sequence[Senses], source: Source | None = None, split: str = "play_train"
+        self, rules: Rules, senses: Sequence[Senses], source: Source | None = None, split: str = "play_train", copies: int = 0
     ) -> None:
         self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
         self.eyes: list[Any] = []
@@ -64,8 +64,8 @@ class Setup:
                 self.eyes.append(kind.eyes)
         self.sheets: np.ndarray | None = None
         if any(kind.observe == "pixels" for kind in senses):
-            self.sheets = load_sheets(self.source, split)
-        self.decks = [load_deck(self.source, split, eyes) for eyes in self.eyes]
+            self.sheets = load_sheets(self.source, split).repeat(1 + copies, 0)
+        self.decks = [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
         if not 2 <= len(self.words) <= MAX_WORDS:
             raise PixoError(
                 f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {self.source.name} have "

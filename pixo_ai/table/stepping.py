@@ -19,7 +19,7 @@ SEATING = np.dtype(
     [
         ("logged", np.int64),
         ("eyes", np.int64, SEATS),
-        *((name, np.bool_, SEATS) for name in ("remembers", "names_words", "sees_pixels")),
+        *((name, np.uint8, SEATS) for name in ("remembers", "names_words", "sees_pixels")),
     ],
     align=True,
 )

@@ -131,7 +131,7 @@ class Table:
         if result != FINE:
             game = self.games[rows[result]]
             reason = why_illegal(game, actions[result], len(self.setup.words))
-            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}")
+            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", result)
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
         if self.setup.names_words:
             observation = self._with_words(rows, status, observation)

@@ -18,14 +18,14 @@ CHUNK = 512
 COPY_STRENGTH = 0.4  # mild, so that a copy is about as easy to name as its original
 
 
-def columns_of(eyes: Classifier, words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
+def columns_of(known_words: Sequence[str], words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
     """Where each of a deck's words stands among the eyes'."""
-    known = {word_key(word): column for column, word in enumerate(eyes.words)}
+    known = {word_key(word): column for column, word in enumerate(known_words)}
     for word in words:
         if word_key(word) not in known:
             place = f"{origins[word]}: " if origins else ""
             raise PixoError(
-                f"{place}the eyes do not know the word {word!r}. {suggestion(word, eyes.words)} Correct the word, "
+                f"{place}the eyes do not know the word {word!r}. {suggestion(word, known_words)} Correct the word, "
                 "choose others with data.words=[...], or train eyes on your words with `pixo train experiment=eyes`."
             )
     return [known[word_key(word)] for word in words]
@@ -40,7 +40,7 @@ def build_deck(eyes: Classifier, drawings: Collection, split: str, depth: int = 
     rows = drawings.rows(split).repeat(1 + copies)
     present, word = np.unique(drawings.word(rows), return_inverse=True)
     words = tuple(drawings.words[number] for number in present)
-    columns, parts = columns_of(eyes, words, drawings.origins), []
+    columns, parts = columns_of(eyes.words, words, drawings.origins), []
     with progress(f"Looking at {split}", len(rows)) as advance:
         for first in range(0, len(rows), CHUNK):
             chunk = np.arange(first, min(first + CHUNK, len(rows)))

@@ -130,10 +130,10 @@ class Shape:
     joined: int = 512
 
     def __post_init__(self) -> None:
-        check_integer("eyes.width", self.width, 1, 1024)
-        check_integer("eyes.joined", self.joined, 1, 8192)
-        if check_integer("eyes.size", self.size, 32, 512) % 16:
-            raise PixoError(f"eyes.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
+        check_integer("vision.width", self.width, 1, 1024)
+        check_integer("vision.joined", self.joined, 1, 8192)
+        if check_integer("vision.size", self.size, 32, 512) % 16:
+            raise PixoError(f"vision.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
 
     def build(self, words: int) -> nn.Module:
         if self.network == "quadrants":

@@ -49,12 +49,12 @@ class EyesTraining:
 
     def __post_init__(self) -> None:
         check_integer("steps", self.steps, 1)
-        check_integer("eyes.batch", self.batch, 2)
-        check_integer("eyes.views", self.views, 1, ALL_DOORS)
+        check_integer("vision.batch", self.batch, 2)
+        check_integer("vision.views", self.views, 1, ALL_DOORS)
         check_integer("seed", self.seed, 0)
         for name in ("learning_rate", "weight_decay", "augment"):
-            check_number(f"eyes.{name}", getattr(self, name), 0)
-        check_number("eyes.mirror", self.mirror, 0, 1)
+            check_number(f"vision.{name}", getattr(self, name), 0)
+        check_number("vision.mirror", self.mirror, 0, 1)
 
 
 class Batches:
@@ -102,7 +102,7 @@ def first_network(plan: EyesTraining, words: tuple[str, ...]) -> tuple[nn.Module
         return plan.shape.build(len(words)), plan.shape
     old = load_classifier(plan.start)
     if not isinstance(old, Eyes) or not isinstance(old.network, QuadrantNetwork):
-        raise PixoError(f"eyes.start={plan.start} is not a quadrants network, so training cannot start from it.")
+        raise PixoError(f"eyes={plan.start} is not a quadrants network, so training cannot start from it.")
     network = old.shape.build(len(words))
     weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
     for name, weight in old.network.state_dict().items():

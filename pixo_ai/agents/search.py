@@ -1,0 +1,152 @@
+"""`search`: try the tactician's best few moves in imagined games, and play the one that ends up best."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pixo_ai.agents.baselines import Tactician
+from pixo_ai.agents.fitting import Fit
+from pixo_ai.agents.plain import best_legal
+from pixo_ai.agents.position import Position, read
+from pixo_ai.agents.protocol import Briefing, Decisions
+from pixo_ai.agents.tactics import score_tactically
+from pixo_ai.agents.worlds import Pool, imagine, pool_of
+from pixo_ai.game.actions import CHOICES
+from pixo_ai.game.board import steps_to_finish
+from pixo_ai.game.chance import Purpose, random_number
+from pixo_ai.game.rules import SEATS
+from pixo_ai.game.state import EVENT_SIZE, Game, Phase, new_games
+from pixo_ai.store.compiled import compiled
+from pixo_ai.table.beliefs import Beliefs, stack_beliefs
+from pixo_ai.table.layout import OBSERVATION, SIZE
+from pixo_ai.table.observe import fill_mask, observe
+from pixo_ai.table.stepping import SEATING, play_on
+from pixo_ai.table.tally import TALLY
+
+CANDIDATES = 3
+MARGIN = 0.6  # moves that the tactician scores this many steps below its best are not tried
+PRIOR = 0.03  # the chance of winning that one step of the tactician's score stands for
+
+
+class Room(NamedTuple):
+    """All that the compiled search reads and scribbles on."""
+
+    games: np.ndarray  # a new game, an imagined one, and the copy that is played
+    seatings: np.ndarray
+    tallies: np.ndarray
+    log: np.ndarray
+    vector: np.ndarray
+    observations: np.ndarray  # the same memory as `vector`
+    mask: np.ndarray
+    positions: np.ndarray
+    scores: np.ndarray
+    candidates: np.ndarray
+    values: np.ndarray
+
+
+@compiled
+def chance_to_win(game: Game, me: int) -> float:
+    if game.phase == Phase.OVER:
+        return 1.0 if game.winner == me else 0.0
+    mine, fewest = steps_to_finish(game, me), steps_to_finish(game, me)
+    for seat in range(game.players):
+        fewest = min(fewest, steps_to_finish(game, seat))
+    total = 0.0
+    for seat in range(game.players):
+        total += math.exp(min((mine - steps_to_finish(game, seat)) / (1 + 0.6 * math.sqrt(fewest)), 30))
+    return 1 / total
+
+
+@compiled
+def roll_out(room: Room, beliefs: Beliefs, fit: Fit, weights: np.ndarray, me: int, action: int, turns: int) -> float:
+    """Play an action in the imagined game, and then tacticians for some turns."""
+    room.games[2] = room.games[1]
+    game, seen, at = room.games[2], room.observations[0], room.positions[0]
+    last_turn = game.turn + turns
+    while True:
+        play_on(game, room.seatings[0], room.tallies, beliefs, room.log, action)
+        if game.phase == Phase.OVER or game.turn > last_turn:
+            return chance_to_win(game, me)
+        room.vector.fill(0)
+        observe(game, room.seatings[0], beliefs, game.seat, seen)
+        fill_mask(game, game.seat, room.mask)
+        read(seen, at)
+        score_tactically(seen, at, fit, weights[0], room.scores)
+        action = best_legal(room.scores, room.mask, game.seed + game.turn)
+
+
+@compiled
+def shortlist(room: Room, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
+    for action in range(CHOICES):
+        room.mask[action] = mask[action]
+    for count in range(CANDIDATES):
+        action = best_legal(scores, room.mask, stream)
+        if not room.mask[action] or (count and scores[action] < scores[room.candidates[0]] - MARGIN):
+            return count
+        room.candidates[count], room.values[count], room.mask[action] = action, PRIOR * scores[action], False
+    return CANDIDATES
+
+
+@compiled
+def act_by_search(
+    observations: np.ndarray,
+    masks: np.ndarray,
+    streams: np.ndarray,
+    positions: np.ndarray,
+    scores: np.ndarray,
+    actions: np.ndarray,
+    fit: Fit,
+    weights: np.ndarray,
+    room: Room,
+    beliefs: Beliefs,
+    pool: Pool,
+    worlds: int,
+    turns: int,
+) -> None:
+    at: Position = positions[0]
+    for index in range(len(actions)):
+        seen = observations[index]
+        read(seen, at)
+        score_tactically(seen, at, fit, weights[0], scores)
+        count, best = shortlist(room, scores, masks[index], streams[index]), 0
+        if count > 1 and Phase.DOOR <= at.phase <= Phase.GUESS:
+            for world in range(worlds):
+                # Every candidate meets the same drawings and dice, so that luck cancels between them.
+                room.games[1] = room.games[0]
+                seed = random_number(streams[index], Purpose.AGENT, 0, world)
+                me = imagine(room.games[1], seen, at, beliefs, pool, seed)
+                for place in range(count):
+                    room.values[place] += roll_out(room, beliefs, fit, weights, me, room.candidates[place], turns) / worlds
+            best = np.argmax(room.values[:count])  # type: ignore[assignment]
+        actions[index] = room.candidates[best] if count else 0
+
+
+class Search(Tactician):
+    def __init__(self, worlds: int = 64, turns: int = 3) -> None:
+        super().__init__()
+        self.worlds, self.turns = worlds, turns
+
+    def prepare(self, briefing: Briefing) -> None:
+        super().prepare(briefing)
+        deck = briefing.train_deck
+        self.beliefs, self.pool = stack_beliefs([deck], [deck]), pool_of(deck)
+        self.games, self.seatings = new_games(briefing.rules, 3), np.zeros(1, SEATING)
+        self.seatings["remembers"] = briefing.senses.memory == "full"
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        vector = np.zeros(SIZE, np.float32)
+        room = Room(
+            self.games,
+            self.seatings,
+            np.zeros(SEATS, TALLY),
+            np.zeros((0, EVENT_SIZE), np.int32),
+            vector,
+            vector.view(OBSERVATION),
+            np.zeros(CHOICES, np.bool_),
+            self.positions.copy(),
+            self.scores.copy(),
+            np.zeros(CANDIDATES, np.int64),
+            np.zeros(CANDIDATES),
+        )
+        return self.run(act_by_search, decisions, self.weights, room, self.beliefs, self.pool, self.worlds, self.turns)

@@ -1,0 +1,57 @@
+"""A policy's own eyes: they read the covered sheets of `observe="pixels"`, and name the words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import adaptive_avg_pool2d
+
+from pixo_ai.agents.protocol import Decisions
+from pixo_ai.game.rules import DOORS
+from pixo_ai.table.layout import SHOWN, named
+from pixo_ai.vision.building import columns_of
+from pixo_ai.vision.calibration import softmax
+from pixo_ai.vision.networks import Shape
+
+MOST_REMEMBERED = 20_000
+
+
+def doors_seen(decisions: Decisions) -> np.ndarray:
+    return (decisions["seen"] @ 2 ** np.arange(DOORS)).astype(np.int64)
+
+
+class Sight(nn.Module):
+    def __init__(self, shape: Shape, words: Sequence[str]) -> None:
+        super().__init__()
+        self.shape, self.words, self.network = shape, tuple(words), shape.build(len(words))
+        self.eval()
+
+    def prepare(self, words: Sequence[str]) -> None:
+        self.columns = columns_of(self.words, words)
+        self.answers: dict[bytes, np.ndarray] = {}  # most sheets stay as they are from one turn to the next
+
+    def forward(self, sheets: Tensor, doors: Tensor) -> Tensor:
+        scaled = adaptive_avg_pool2d(sheets.float(), self.shape.size)
+        return self.network(scaled, doors[:, None], torch.zeros(len(doors), dtype=torch.bool))[:, 0, self.columns]
+
+    @torch.no_grad()
+    def look(self, decisions: Decisions) -> None:
+        """Replace the table's beliefs and candidate words, in place, with its own."""
+        assert decisions.sheets is not None
+        if len(self.answers) > MOST_REMEMBERED:
+            self.answers.clear()
+        doors = doors_seen(decisions)
+        sheets, views = decisions.sheets[doors > 0], doors[doors > 0]
+        keys = [sheet.tobytes() for sheet in sheets]
+        new = list({key: place for place, key in enumerate(keys) if key not in self.answers}.values())
+        if new:
+            found = self(torch.from_numpy(sheets[new]), torch.from_numpy(views[new])).float().numpy()
+            self.answers.update(zip((keys[place] for place in new), found, strict=True))
+        logits = np.zeros((*doors.shape, len(self.columns)), np.float32)
+        if keys:
+            logits[doors > 0] = [self.answers[key] for key in keys]
+        beliefs = torch.from_numpy(softmax(logits - 1e4 * decisions["refuted"])).topk(min(SHOWN, len(self.columns)))
+        shown = beliefs.values.shape[-1]
+        named(decisions.observation, "belief")[..., :shown] = beliefs.values.numpy() * decisions["on_board"][..., None]
+        named(decisions.observation, "candidates")[..., :shown] = beliefs.indices.numpy()

@@ -1,0 +1,276 @@
+"""How the `tactician` scores its legal actions, in steps of its own pawn.
+
+An opponent's step costs it that opponent's `threat`. A box that stays on the board has a `leftover` value: what the
+next players are likely to make of it. A move is worth the best guess that it allows, plus the change in leftovers.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.agents.fitting import OUTCOMES, Fit, level_of
+from pixo_ai.agents.plain import best_legal
+from pixo_ai.agents.position import (
+    Position,
+    can_guess,
+    fields_to_shortcut,
+    mean_by_doors,
+    points,
+    read,
+    steps_after_push,
+    would_miss_turn,
+)
+from pixo_ai.game.actions import Action
+from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, ROUND_POINTS
+from pixo_ai.game.state import Phase, count_doors
+from pixo_ai.store.compiled import compiled
+from pixo_ai.table.layout import Observation
+
+# Each weight's first guess, and the size of a step in tuning it.
+FIRST_WEIGHTS = {
+    "spread": (1.5, 0.4),  # the lead, in steps, that makes an opponent e times the threat...
+    "spread_early": (0.2, 0.06),  # ...and how that grows with the distance to the finish
+    "winning": (6, 2),
+    "losing": (8, 3),
+    "drawer_cost": (1, 0.25),
+    "drawer_away": (0.3, 0.3),
+    "joker": (0.5, 0.3),
+    "penalty": (1, 0.2),
+    "passing": (0, 0.05),
+    "left_points": (0.5, 0.2),
+    "left_drawer": (0.3, 0.2),
+    "left_base": (0, 0.15),
+    "left_sure": (0, 0.2),
+    "left_danger": (2, 1),
+    "own_base": (1.5, 0.3),
+    "own_points": (0.7, 0.25),
+    "own_doubt": (0.4, 0.15),
+    "own_second": (0.35, 0.12),
+    "own_finish": (3, 1.5),
+    "own_seen": (0.05, 0.06),
+    "own_stuck": (0.1, 0.12),
+    "own_stock": (0, 0.2),
+    "other_seen": (0, 0.04),
+    "other_one_closed": (0, 0.1),
+    "own_one_closed": (0, 0.1),
+    "after_wrong": (0, 0.08),
+    "round_others": (0.8, 0.25),
+    "round_base": (0, 0.15),
+    "own_round": (1, 0.3),
+    "shortcut_mine": (0.6, 0.25),
+    "shortcut_theirs": (0.6, 0.25),
+    "shortcut_fade": (0.3, 0.1),
+    "push_finish": (2, 1),
+    "stock_one_door": (1, 0.4),
+    "stock_two_doors": (1, 0.4),
+    "new_card": (0.6, 0.3),
+    "missed_turn": (2, 0.6),
+    "road_telling": (0, 0.4),
+}
+WEIGHTS = np.dtype([(name, np.float64) for name in FIRST_WEIGHTS])
+Weights = Any  # one `WEIGHTS` record
+
+
+@compiled
+def weigh_threats(seen: Observation, at: Position, w: Weights) -> None:
+    """Share one unit of threat among the opponents, by their chances to win."""
+    fewest = at.steps[1]
+    for seat in range(2, at.players):
+        fewest = min(fewest, at.steps[seat])
+    per_step, total = 1 / max(w.spread + w.spread_early * fewest, 0.3), 0.0
+    for seat in range(1, at.players):
+        at.threat[seat] = math.exp((fewest - at.steps[seat]) * per_step)
+        total += at.threat[seat]
+    at.threat[0] = at.next_threat = 0
+    at.next_steps, share = at.lap, 0.5
+    for seat in range(1, at.players):
+        at.threat[seat] /= total
+        if not seen.skips_next[seat]:
+            at.next_threat += share * at.threat[seat]
+            at.next_steps = min(at.next_steps, at.steps[seat] + (share < 0.5))
+            share *= 0.6
+    for steps in range(DOORS + 1):
+        at.gain[steps] = steps + (w.winning if steps >= at.steps[0] else 0)
+
+
+@compiled
+def drawer_loss(at: Position, w: Weights, box: int) -> float:
+    drawer = at.drawer[box]
+    return at.threat[drawer] * DRAWER_POINTS * w.drawer_cost + (w.losing if at.steps[drawer] <= DRAWER_POINTS else 0)
+
+
+@compiled
+def their_points(at: Position, w: Weights, closed: int, weight: float) -> float:
+    """What it costs if one of the next players names a box."""
+    return weight * closed * at.next_threat + (w.left_danger if at.next_steps <= closed + 0.5 else 0)
+
+
+@compiled
+def leftover(at: Position, w: Weights, box: int, confidence: float, closed: int) -> float:
+    loss = w.left_base + w.left_sure * confidence + their_points(at, w, closed, w.left_points)
+    return -confidence * (loss + w.left_drawer * drawer_loss(at, w, box)) + (w.other_one_closed if closed == 1 else 0)
+
+
+@compiled
+def own_leftover(seen: Observation, at: Position, w: Weights, box: int, view: int, closed: int) -> float:
+    """A drawer knows whether the next guess at its box will be right."""
+    rank, likely = seen.own_rank[box, view], w.own_doubt + (1 - w.own_doubt) * seen.own_probability[box, view]
+    named = likely if rank == 1 else w.own_second * rank * 2 * likely
+    gain = w.own_base + (w.own_finish if at.steps[0] <= DRAWER_POINTS else 0) + w.own_stock * (seen.stock[0] > 0)
+    value = named * (gain - their_points(at, w, closed, w.own_points)) + w.own_seen * count_doors(view)
+    return value + (w.own_one_closed if closed == 1 else 0)
+
+
+@compiled
+def guess_value(seen: Observation, at: Position, w: Weights, box: int, best: float, second: float, closed: int) -> float:
+    """The worth of guessing at a box, its leftover afterwards included."""
+    right = at.gain[closed] + w.joker * seen.joker[box]
+    if closed < at.steps[0]:  # else the guesser finishes first
+        right -= drawer_loss(at, w, box)
+        right += w.drawer_away * at.threat[at.drawer[box]] * (seen.stock[at.drawer[box]] == 0)
+    wrong = leftover(at, w, box, min(second / max(1 - best, 1e-6), 1), closed) - w.penalty * min(at.penalty, at.progress[0])
+    return best * right + (1 - best) * wrong
+
+
+@compiled
+def round_value(at: Position, w: Weights, best: float, second: float) -> float:
+    """The worth of guessing first in a round. A wrong guess hands the next player the second-best word."""
+    theirs = their_points(at, w, ROUND_POINTS, w.round_others)
+    guessing = best * at.gain[ROUND_POINTS] - second * theirs - (1 - best) * w.penalty * min(at.penalty, at.progress[0])
+    return max(guessing, -best * theirs)
+
+
+@compiled
+def weigh_guesses(seen: Observation, at: Position, w: Weights) -> None:
+    for box in range(BOXES):
+        at.guess[box] = at.leftover[box] = 0
+        if can_guess(at, box):
+            best, closed = seen.belief[box, 0], at.closed[box]
+            at.leftover[box] = leftover(at, w, box, best, closed)
+            at.guess[box] = guess_value(seen, at, w, box, best, seen.belief[box, 1], closed) - at.leftover[box]
+
+
+@compiled
+def shortcut_value(at: Position, w: Weights, box: int) -> float:
+    """What it is worth that a box's shortcut is free, to judge by the pawns that are coming up to it."""
+    value = 0.0
+    for seat in range(at.players):
+        fields = fields_to_shortcut(at, seat, box)
+        if fields >= 0:
+            stake = w.shortcut_mine if seat == 0 else -w.shortcut_theirs * at.threat[seat]
+            value += at.saving * stake / (1 + (w.shortcut_fade * fields) ** 2)
+    return value
+
+
+@compiled
+def other_box_value(seen: Observation, at: Position, fit: Fit, w: Weights, box: int, closed: int, otherwise: float) -> float:
+    is_new, confidence = not at.seen[box] >> at.face & 1, seen.belief[box, 0]
+    outcomes, total = OUTCOMES if is_new else 1, 0.0
+    for outcome in range(outcomes):
+        best, second = confidence, seen.belief[box, 1]
+        if is_new:
+            best = fit.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
+            second = fit.outlook[at.seen[box], at.face, level_of(confidence), outcome, 1]
+            best = min(best * (1 + w.after_wrong * 4 * seen.wrong[box]), 1 - second)
+        if closed:
+            left = leftover(at, w, box, best, closed) + otherwise
+            total += max(guess_value(seen, at, w, box, best, second, closed), left)
+        else:
+            total += round_value(at, w, best, second) + w.round_base
+    return total / outcomes - at.leftover[box] + w.other_seen * is_new
+
+
+@compiled
+def own_box_value(seen: Observation, at: Position, w: Weights, box: int, closed: int, otherwise: float) -> float:
+    before = own_leftover(seen, at, w, box, at.seen[box], at.closed[box])
+    if closed:
+        return own_leftover(seen, at, w, box, at.seen[box] | 1 << at.face, closed) - before + otherwise
+    is_named = seen.own_rank[box, ALL_DOORS] * (at.players - 1) > 0.99
+    return w.own_stuck - before - is_named * their_points(at, w, ROUND_POINTS, w.own_round)
+
+
+@compiled
+def score_doors(seen: Observation, at: Position, fit: Fit, w: Weights, scores: np.ndarray) -> None:
+    weigh_guesses(seen, at, w)
+    best_box, best, second = -1, w.passing, w.passing
+    for box in range(BOXES):
+        if can_guess(at, box):
+            if at.guess[box] > best:
+                best_box, best, second = box, at.guess[box], best
+            else:
+                second = max(second, at.guess[box])
+    for box in range(BOXES):
+        if at.on_board[box]:
+            closes = at.open[box] >> at.face & 1
+            closed, otherwise = at.closed[box] + 2 * closes - 1, second if box == best_box else best
+            if at.drawer[box]:
+                score = other_box_value(seen, at, fit, w, box, closed, otherwise)
+            else:
+                score = own_box_value(seen, at, w, box, closed, otherwise)
+            if at.road[box] >> at.face & 1:
+                score += (2 * closes - 1) * shortcut_value(at, w, box)
+            scores[Action.DOOR + box] = score
+
+
+@compiled
+def push_value(at: Position, w: Weights, seat: int, by_shortcut: bool) -> float:
+    steps = steps_after_push(at, seat, by_shortcut)
+    if steps <= 0:
+        return -1000.0
+    nearness = w.push_finish * (1 / at.steps[seat] - 1 / steps)
+    return (steps - at.steps[seat]) * at.threat[seat] + nearness + (1e-3 if by_shortcut and steps > at.steps[seat] else 0)
+
+
+@compiled
+def score_filling(seen: Observation, at: Position, w: Weights, scores: np.ndarray) -> None:
+    scores[Action.NEW_CARD] = w.new_card - w.missed_turn * (would_miss_turn(at) and not seen.skips_next[0])
+    for slot in range(CARD_WORDS):
+        if seen.held[slot]:
+            scores[Action.DROP + slot] = -seen.held_ease[slot]
+            one, two = mean_by_doors(seen.held_probability, slot, 1), mean_by_doors(seen.held_probability, slot, 2)
+            scores[Action.STOCK + slot] = w.stock_one_door * one + w.stock_two_doors * two
+
+
+@compiled
+def score_tactically(seen: Observation, at: Position, fit: Fit, w: Weights, scores: np.ndarray) -> None:
+    weigh_threats(seen, at, w)
+    if at.phase == Phase.DOOR:
+        score_doors(seen, at, fit, w, scores)
+    elif at.phase == Phase.GUESS:
+        weigh_guesses(seen, at, w)
+        scores[Action.PASS] = w.passing
+        for box in range(BOXES):
+            scores[Action.GUESS + box] = at.guess[box]
+    elif at.phase == Phase.ROUND:
+        best = seen.belief[at.focus, 0]
+        scores[Action.GUESS + at.focus] = round_value(at, w, best, seen.belief[at.focus, 1])
+        scores[Action.PASS] = -best * their_points(at, w, points(0), w.round_others) + 1e-9
+    elif at.phase == Phase.PUSH:
+        for seat in range(1, at.players):
+            scores[Action.PUSH + seat - 1] = push_value(at, w, seat, False)
+            scores[Action.PUSH_BY_SHORTCUT + seat - 1] = push_value(at, w, seat, True)
+    elif at.phase == Phase.ROAD:
+        # A door that gives the drawing away is open when it is guessed, and then blocks the shortcut.
+        stake = w.road_telling * shortcut_value(at, w, at.focus)
+        for door in range(DOORS):
+            scores[Action.ROAD_DOOR + door] = stake * seen.own_probability[at.focus, 1 << door]
+    else:
+        score_filling(seen, at, w, scores)
+
+
+@compiled
+def act_tactically(
+    observations: np.ndarray,
+    masks: np.ndarray,
+    streams: np.ndarray,
+    positions: np.ndarray,
+    scores: np.ndarray,
+    actions: np.ndarray,
+    fit: Fit,
+    weights: np.ndarray,
+) -> None:
+    for index in range(len(actions)):
+        read(observations[index], positions[0])
+        score_tactically(observations[index], positions[0], fit, weights[0], scores)
+        actions[index] = best_legal(scores, masks[index], streams[index])

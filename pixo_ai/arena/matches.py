@@ -1,0 +1,92 @@
+"""Duplicate play: each deal and its dice are replayed with the agent in every seat."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.agents.cast import Cast
+from pixo_ai.agents.loading import Player
+from pixo_ai.game.chance import Purpose, random_numbers
+from pixo_ai.game.record import Line
+from pixo_ai.game.rules import NOBODY, Rules
+from pixo_ai.sketches.source import Source
+from pixo_ai.store.errors import check_integer
+from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.table import Table
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that is the same in every match of a tournament."""
+
+    rules: Rules = field(default_factory=Rules)
+    seats: tuple[Senses, ...] = ()  # how each seat sees, unless its agent needs otherwise
+    source: Source = field(default_factory=Source)
+    split: str = "play_test"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seats", tuple(self.seats) or (Senses(),) * self.rules.players)
+
+    def setup_for(self, *players: Player, copies: int = 0) -> Setup:
+        senses: list[Senses] = []
+        for kind in (player.senses(seat) for player in players for seat in self.seats):
+            if kind not in senses:
+                senses.append(kind)
+        return Setup(self.rules, senses, self.source, self.split, copies)
+
+
+@dataclass
+class Outcomes:
+    """How a match's games ended. Each array starts `[deal, the agent's seat]`."""
+
+    seeds: np.ndarray  # [deal]
+    winner: np.ndarray
+    turns: np.ndarray
+    decisions: np.ndarray  # of all seats together
+    tallies: np.ndarray  # the agent's
+    records: list[list[Line]]
+
+    @property
+    def won(self) -> np.ndarray:
+        return self.winner == np.arange(self.winner.shape[1])
+
+    @property
+    def truncated(self) -> np.ndarray:
+        return self.winner == NOBODY
+
+    @classmethod
+    def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0]) if name != "records"
+        }
+        return cls(**arrays, records=[record for part in parts for record in part.records])
+
+
+def deal_seeds(seed: int, deals: int) -> np.ndarray:
+    """The first deals of a seed are the same however many are asked for, and two seeds share none."""
+    first = random_numbers(np.array([check_integer("seed", seed, 0, 2**63 - 1)]), Purpose.NEXT_GAME, 1)
+    return random_numbers(first + np.arange(deals), Purpose.NEXT_GAME, 2)
+
+
+def play_deals(
+    agent: Player, rival: Player, conditions: Conditions, setup: Setup, seeds: np.ndarray, records: int = 0
+) -> Outcomes:
+    players = conditions.rules.players
+    table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
+    cast, agent_seat = Cast(table), table.rows % players
+    senses = np.zeros((len(table.rows), players), np.int64)
+    for seat, usual in enumerate(conditions.seats):
+        for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):
+            cast.role[rows, seat] = cast.add(player, player.senses(usual))
+            senses[rows, seat] = setup.senses.index(player.senses(usual))
+    cast.play_on(table.reset(seeds.repeat(players), senses=senses))
+
+    def record(row: int) -> list[Line]:
+        seated = [cast.roles[role][0] for role in cast.role[row, :players]]
+        privileged = [seat for seat, player in enumerate(seated) if player.privileged]
+        return table.record(row, agents=[player.name for player in seated], **({"privileged": privileged} if privileged else {}))
+
+    by_game = (table.games["winner"], table.games["turn"], table.tallies["decisions"].sum(1), table.tallies[table.rows, agent_seat])
+    winner, turns, decisions, tallies = (np.array(array).reshape(-1, players) for array in by_game)
+    return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]])

@@ -1,0 +1,51 @@
+"""Who a policy trains against: fixed agents, itself and its past selves, the harder ones more often."""
+
+import copy
+
+import numpy as np
+
+from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.agents.policy import Policy
+from pixo_ai.learning.plan import PAST, SELF, Plan
+from pixo_ai.store.checkpoints import section, set_weights, weights_of
+
+MOST_PAST, SNAPSHOTS = 6, 20
+FORGETTING = 0.1
+
+
+class League:
+    def __init__(self, plan: Plan, learner: Policy) -> None:
+        self.learner, self.kinds = learner, plan.opponents
+        self.fixed = {place: load_player(spec) for place, spec in enumerate(self.kinds) if spec not in (SELF, PAST)}
+        self.past: list[dict[str, np.ndarray]] = []
+        # The learner's wins against each kind, as a multiple of its fair share.
+        self.edge = np.ones(len(self.kinds))
+
+    def chances(self) -> np.ndarray:
+        hardness = 1 / np.maximum(self.edge, 0.5) ** 2
+        return hardness / hardness.sum()
+
+    def fields(self, rng: np.random.Generator) -> list[Player | None]:
+        """A player for each kind of opponent; None stands for the learner itself."""
+        players: list[Player | None] = [self.fixed.get(place) for place in range(len(self.kinds))]
+        if PAST in self.kinds and self.past:
+            old = copy.deepcopy(self.learner)
+            set_weights(old.modules, self.past[rng.integers(len(self.past))])
+            players[self.kinds.index(PAST)] = Player(PAST, old, dict(old.needs))
+        return players
+
+    def note(self, kind: np.ndarray, edge: np.ndarray, share_done: float, share_before: float) -> None:
+        """Take in the games of one batch, and keep a past self at even intervals."""
+        for place in np.unique(kind):
+            self.edge[place] += FORGETTING * (edge[kind == place].mean() - self.edge[place])
+        if PAST in self.kinds and int(share_done * SNAPSHOTS) > int(share_before * SNAPSHOTS):
+            snapshot = {name: array.copy() for name, array in weights_of(self.learner.modules).items()}
+            self.past = [*self.past, snapshot][-MOST_PAST:]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        past = {f"past{age}/{name}": array for age, weights in enumerate(self.past) for name, array in weights.items()}
+        return {"edge": self.edge, **past}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        self.edge = arrays["edge"].copy()
+        self.past = [weights for age in range(MOST_PAST) if (weights := section(arrays, f"past{age}/"))]

@@ -1,0 +1,58 @@
+"""What no seat may know, for critics. Nothing here may reach a policy's choice."""
+
+import numpy as np
+
+from pixo_ai.game.actions import box_at
+from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
+from pixo_ai.game.state import Slot
+from pixo_ai.store.compiled import compiled
+from pixo_ai.table.beliefs import Beliefs
+from pixo_ai.table.layout import SIZE, bounds
+from pixo_ai.table.observe import reciprocal_rank, visible_doors
+from pixo_ai.table.table import Table
+
+SECRETS = 8
+
+
+def full_state(table: Table, row: int = 0) -> np.ndarray:
+    """Every seat's observation, padded to six; then each box's word, and each seat's stock words, or -1."""
+    players, game = table.setup.rules.players, table.games[row]
+    views = np.zeros((SEATS, SIZE), np.float32)
+    views[:players] = table.observe(np.arange(players), np.full(players, row)).observation[:, :SIZE]
+    stock = np.where(game["slot"] == Slot.STOCK, game["slot_word"], -1)
+    return np.concatenate([views.ravel(), game["word"], stock.ravel()], dtype=np.float32)
+
+
+def state_bounds(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    low, high = bounds(table.setup.rules, 0, names_words=False)
+    words = np.ones(BOXES + SEATS * CARD_WORDS, np.float32)
+    return np.concatenate([np.tile(low, SEATS), -words]), np.concatenate([np.tile(high, SEATS), MAX_WORDS * words])
+
+
+@compiled
+def _fill(games: np.ndarray, seatings: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray) -> None:
+    for index, row in enumerate(rows):
+        game, seat = games[row], seats[index]
+        eyes = seatings[row].eyes[seat]
+        for offset in range(BOXES):
+            box = box_at(game, seat, offset)
+            if game.drawing[box] < 0:
+                continue
+            view = visible_doors(game, seatings[row], seat, box)
+            now = reciprocal_rank(game, beliefs, eyes, box, view)
+            whole = reciprocal_rank(game, beliefs, eyes, box, ALL_DOORS)
+            out[index, offset, 0], out[index, offset, 1] = now, now == 1
+            out[index, offset, 2], out[index, offset, 3] = whole, whole == 1
+            for door in range(DOORS):
+                then = reciprocal_rank(game, beliefs, eyes, box, view | 1 << door)
+                out[index, offset, 4] += then / DOORS
+                out[index, offset, 5] += (then == 1) / DOORS
+                if door == game.face:
+                    out[index, offset, 6], out[index, offset, 7] = then, then == 1
+
+
+def box_secrets(table: Table, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+    """For each box, how near a seat's eyes are to the true word: now, with all doors, one more, and the rolled one."""
+    secrets = np.zeros((len(rows), BOXES, SECRETS), np.float32)
+    _fill(table.games, table.seatings, table.beliefs, rows, np.ascontiguousarray(seats), secrets)
+    return secrets
