@@ -18,9 +18,9 @@ from pixo_ai.agents.position import (
     steps_after_push,
     would_miss_turn,
 )
-from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, MINUS, PLUS, SEATS
+from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, MINUS, NOBODY, PLUS, SEATS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation, as_records
 
 FEATURES_VERSION = 1
@@ -30,7 +30,7 @@ FEATURES_SIZE = FEATURES.itemsize // 4
 FAR = 12  # steps that count as a long way
 
 
-@compiled
+@inlined
 def put(row: np.ndarray, first: int, *values: Any) -> None:
     for value in literal_unroll(values):
         row[first] = value
@@ -53,7 +53,15 @@ def weigh_seats(seen: Observation, at: Position) -> None:
         at.guess[box] = seen.belief[box, 0] * points(at.closed[box]) * can_guess(at, box)
 
 
-@compiled
+@inlined
+def best_guess(at: Position, left_out: int) -> float:
+    best = 0.0
+    for box in range(BOXES):
+        best = max(best, at.guess[box] * (box != left_out))
+    return best
+
+
+@inlined
 def share_of_threat(at: Position, seat: int) -> float:
     return at.threat[seat] / max(1 - at.threat[0], 1e-9) if seat else 0.0
 
@@ -67,16 +75,14 @@ def describe_table(seen: Observation, at: Position, row: np.ndarray) -> None:
         fewest = min(fewest, at.steps[seat])
     put(row, 7, at.face == PLUS, at.face == MINUS, at.players == 3, at.players == 5, at.players == 6, mine <= 1, mine <= 2, mine <= 3, mine <= 4)
     put(row, 16, min(mine / FAR, 3), 1 / mine, min(fewest / FAR, 3), 1 / fewest, math.tanh((fewest - mine) / 8), 2 * at.threat[0])
-    put(row, 22, min(at.penalty / 2, 2), min(at.penalty, at.progress[0], 4) / 2, at.guess.max() / 2, at.mover / at.players, 2 * seen.stock[0])
+    put(row, 22, min(at.penalty / 2, 2), min(at.penalty, at.progress[0], 4) / 2, best_guess(at, NOBODY) / 2, at.mover / at.players, 2 * seen.stock[0])
     put(row, 27, seen.stock[0] > 0, seen.away[0], seen.skips_next[0], would_miss_turn(at), min(at.drawing_turns / 2, 2))
 
 
 @compiled
 def describe_guess(seen: Observation, at: Position, fit: Fit, box: int, row: np.ndarray) -> None:
     best, second, closed = seen.belief[box, 0], seen.belief[box, 1], at.closed[box]
-    others = 0.0
-    for other in range(BOXES):
-        others = max(others, at.guess[other] * (other != box))
+    others = best_guess(at, box)
     put(row, 0, 2 * best, 3 * second, 4 * seen.belief[box, 2], min(second / max(1 - best, 1e-6), 1), at.guess[box] / 2, others / 2)
     put(row, 6, best * (points(closed) >= at.steps[0]) * can_guess(at, box), 2 * seen.wrong[box])
     if at.phase == Phase.DOOR:

@@ -7,7 +7,7 @@ import numpy as np
 
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import DOORS, VIEWS
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import inlined
 
 LEVELS, OUTCOMES = 8, 4
 ENOUGH = 8 * OUTCOMES
@@ -19,7 +19,7 @@ class Fit(NamedTuple):
     outlook: np.ndarray
 
 
-@compiled
+@inlined
 def level_of(confidence: float) -> int:
     return min(int(confidence * LEVELS), LEVELS - 1)
 

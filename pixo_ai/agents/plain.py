@@ -8,7 +8,7 @@ from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.chance import scramble
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, PLUS
 from pixo_ai.game.state import Phase
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 CLOSING, OWN_BOX, NEVER = -10.0, -20.0, -1e9  # far below the score of opening another's box
@@ -29,7 +29,7 @@ def best_legal(scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
     return best
 
 
-@compiled
+@inlined
 def expected_points(at: Position, confidence: float, closed: int) -> float:
     return confidence * points(closed) - (1 - confidence) * min(at.penalty, at.progress[0])
 

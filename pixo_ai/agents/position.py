@@ -6,7 +6,7 @@ import numpy as np
 
 from pixo_ai.game.rules import BOXES, DOORS, NOBODY, PLUS, ROUND_POINTS, SEATS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 POSITION = np.dtype(
@@ -26,7 +26,7 @@ POSITION = np.dtype(
 Position = Any  # one `POSITION` record
 
 
-@compiled
+@inlined
 def whole(value: float) -> int:
     return int(value + 0.5)
 
@@ -60,22 +60,22 @@ def read(seen: Observation, at: Position) -> None:
         at.drawer[box] = drawer
 
 
-@compiled
+@inlined
 def door_mask(flags: np.ndarray, box: int) -> int:
     return int(flags[box, 0] + 2 * flags[box, 1] + 4 * flags[box, 2] + 8 * flags[box, 3])
 
 
-@compiled
+@inlined
 def points(closed: int) -> int:
     return closed if closed else ROUND_POINTS
 
 
-@compiled
+@inlined
 def can_guess(at: Position, box: int) -> bool:
     return at.on_board[box] != 0 and at.drawer[box] != 0
 
 
-@compiled
+@inlined
 def fields_to_shortcut(at: Position, seat: int, box: int) -> int:
     """How far a pawn is from the entrance of a box's shortcut, or NOBODY if it has passed it."""
     fields = box * at.sector + at.entrance - at.field[seat]

@@ -24,7 +24,7 @@ from pixo_ai.agents.position import (
 from pixo_ai.game.actions import Action
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, ROUND_POINTS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 # Each weight's first guess, and the size of a step in tuning it.
@@ -94,19 +94,19 @@ def weigh_threats(seen: Observation, at: Position, w: Weights) -> None:
         at.gain[steps] = steps + (w.winning if steps >= at.steps[0] else 0)
 
 
-@compiled
+@inlined
 def drawer_loss(at: Position, w: Weights, box: int) -> float:
     drawer = at.drawer[box]
     return at.threat[drawer] * DRAWER_POINTS * w.drawer_cost + (w.losing if at.steps[drawer] <= DRAWER_POINTS else 0)
 
 
-@compiled
+@inlined
 def their_points(at: Position, w: Weights, closed: int, weight: float) -> float:
     """What it costs if one of the next players names a box."""
     return weight * closed * at.next_threat + (w.left_danger if at.next_steps <= closed + 0.5 else 0)
 
 
-@compiled
+@inlined
 def leftover(at: Position, w: Weights, box: int, confidence: float, closed: int) -> float:
     loss = w.left_base + w.left_sure * confidence + their_points(at, w, closed, w.left_points)
     return -confidence * (loss + w.left_drawer * drawer_loss(at, w, box)) + (w.other_one_closed if closed == 1 else 0)
@@ -122,7 +122,7 @@ def own_leftover(seen: Observation, at: Position, w: Weights, box: int, view: in
     return value + (w.own_one_closed if closed == 1 else 0)
 
 
-@compiled
+@inlined
 def guess_value(seen: Observation, at: Position, w: Weights, box: int, best: float, second: float, closed: int) -> float:
     """The worth of guessing at a box, its leftover afterwards included."""
     right = at.gain[closed] + w.joker * seen.joker[box]

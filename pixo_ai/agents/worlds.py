@@ -54,7 +54,7 @@ def like_belief(beliefs: Beliefs, pool: Pool, view: int, belief: np.ndarray, see
     best, nearest = 0, np.inf
     for attempt in range(TRIES if view else 1):
         drawing = pool.order[view, first + random_number(seed, Purpose.DRAWING, 0, attempt) % window]
-        distance = abs(beliefs.top_probabilities[0, drawing, view, 1] - belief[1])
+        distance = abs(beliefs.cards[0, drawing].views[view].probabilities[1] - belief[1])
         if distance < nearest:
             best, nearest = drawing, distance
     return best
@@ -65,11 +65,12 @@ def like_own(beliefs: Beliefs, probability: np.ndarray, view: int, is_named: boo
     """A drawing on which the eyes fare about as they do on one of the seat's own."""
     best, nearest = 0, np.inf
     for attempt in range(OWN_TRIES):
-        drawing = random_number(seed, Purpose.DRAWING, 1, attempt) % beliefs.own_rank.shape[1]
-        distance = 4.0 if view and (beliefs.own_rank[0, drawing, view] == 0) != is_named else 0.0
+        drawing = random_number(seed, Purpose.DRAWING, 1, attempt) % beliefs.cards.shape[1]
+        card = beliefs.cards[0, drawing]
+        distance = 4.0 if view and (card.own_rank[view] == 0) != is_named else 0.0
         for other in range(1, VIEWS):
             if other & view == view:
-                distance += (beliefs.own_probability[0, drawing, other] - probability[other]) ** 2
+                distance += (card.own_probability[other] - probability[other]) ** 2
         if distance < nearest:
             best, nearest = drawing, distance
     return best

@@ -10,7 +10,7 @@ import numpy as np
 from pixo_ai.game.board import at_free_shortcut
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, LETTERS, PLUS
 from pixo_ai.game.state import Game, Phase, Slot
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 
 
 class Action(IntEnum):
@@ -31,14 +31,14 @@ class Action(IntEnum):
 CHOICES = int(Action.WORD)  # the actions that are not words
 
 
-@compiled
+@inlined
 def box_at(game: Game, seat: int, offset: int) -> int:
     """The colour of the box that lies `offset` boxes clockwise from the seat's own."""
     box = game.colour[seat] + offset
     return box - BOXES if box >= BOXES else box
 
 
-@compiled
+@inlined
 def seat_at(game: Game, seat: int, offset: int) -> int:
     return seat + offset - game.players if seat + offset >= game.players else seat + offset
 

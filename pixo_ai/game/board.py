@@ -2,15 +2,15 @@
 
 from pixo_ai.game.rules import BOXES
 from pixo_ai.game.state import Game
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 
 
-@compiled
+@inlined
 def lap(game: Game) -> int:
     return BOXES * game.sector_length
 
 
-@compiled
+@inlined
 def is_blocked(game: Game, shortcut: int) -> bool:
     return game.on_board[shortcut] != 0 and game.open_doors[shortcut] >> game.road_door[shortcut] & 1 == 1
 
@@ -22,7 +22,7 @@ def at_free_shortcut(game: Game, seat: int, progress: int, end: int) -> bool:
     return field == end and not is_blocked(game, (game.colour[seat] + sectors) % BOXES)
 
 
-@compiled
+@inlined
 def shortcut_length(game: Game) -> int:
     return game.shortcut_to - game.shortcut_from
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.game.rules import BOXES, CARD_WORDS, COLOURS, MAX_WORDS, NOBODY, RULE_NAMES, SEATS, Rules
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
 
 Game = Any  # one `GAME` record
 
@@ -98,12 +98,12 @@ def new_games(rules: Rules, count: int = 1) -> np.ndarray:
     return games
 
 
-@compiled
+@inlined
 def count_doors(doors: int) -> int:
     return (doors & 1) + (doors >> 1 & 1) + (doors >> 2 & 1) + (doors >> 3 & 1)
 
 
-@compiled
+@inlined
 def is_joker(game: Game, box: int) -> bool:
     return (box == 5 and game.players in (4, 5)) or (box == 2 and game.players == 4)
 
@@ -116,7 +116,7 @@ def is_away(game: Game, seat: int) -> bool:
     return False
 
 
-@compiled
+@inlined
 def stock_size(game: Game, seat: int) -> int:
     size = 0
     for slot in range(CARD_WORDS):
@@ -124,7 +124,7 @@ def stock_size(game: Game, seat: int) -> int:
     return size
 
 
-@compiled
+@inlined
 def is_refuted(game: Game, box: int, word: int) -> bool:
     return game.refuted[box, word >> 3] >> (word & 7) & 1 == 1
 

@@ -28,7 +28,7 @@ from pixo_ai.store.errors import PixoError, check_integer
 from pixo_ai.store.metrics import Metrics
 from pixo_ai.store.progress import progress
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.hardware import autocast, keep_freed_memory, pick_precision
+from pixo_ai.vision.hardware import keep_freed_memory, pick_precision
 from pixo_ai.vision.library import load_classifier
 
 DECISIONS_A_GAME = 50  # roughly, for one seat
@@ -94,8 +94,7 @@ class Training:
             learns[:] = np.isin(np.arange(players), plan.seats)
         learns[is_self[kind]] = True
         collector = Collector(self.learner, self.teacher if imitating else None, *self.tables[players], games)
-        with autocast(CPU, self.precision):
-            rollout = collector.play(collector.seat(rng.integers(2**53, size=games), learns, kind, fields))
+        rollout = collector.play(collector.seat(rng.integers(2**53, size=games), learns, kind, fields))
         return rollout, kind[rollout.game], players
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:

@@ -50,5 +50,10 @@ def compiled(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a hot function whose arguments cost more to pass than its body does to run."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
 def compiled_allocating(function: Function) -> Function:
     return _compile(function)

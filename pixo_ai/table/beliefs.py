@@ -1,28 +1,39 @@
 """What a seat's eyes believe about a box, given what it sees and what has been refuted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.decks.deck import Deck
-from pixo_ai.game.rules import NOBODY
+from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.game.rules import NOBODY, VIEWS
 from pixo_ai.game.state import Game, is_refuted
-from pixo_ai.store.compiled import compiled
+from pixo_ai.store.compiled import compiled, inlined
+from pixo_ai.table.layout import SHOWN
 
 LEAST = 1e-7  # a stored probability can round to 0, and must still be renormalised when all others are refuted
 
+VIEW = np.dtype([("probabilities", np.float32, DEPTH + 1), ("words", np.int16, DEPTH)])  # one line of a cache
+# What one kind of eyes make of one drawing. After a view's `depth` probabilities comes that of each unlisted word.
+CARD = np.dtype(
+    [
+        ("own_probability", np.float32, VIEWS),
+        ("own_rank", np.int8, VIEWS),  # where the true word stands among the top words, or NOBODY
+        ("depth", np.int64),
+        ("padding", np.int8, 40),
+        ("views", VIEW, VIEWS),
+    ]
+)
+Card = Any  # one `CARD` record
+
 
 class Beliefs(NamedTuple):
-    """The decks of a table, one for each kind of eyes, as compiled code reads them. All but the first start `[eyes]`."""
+    """The decks of a table, one for each kind of eyes, as compiled code reads them."""
 
     first_drawing: np.ndarray
-    depth: np.ndarray
-    top_words: np.ndarray  # [drawings, views, depth]
-    top_probabilities: np.ndarray  # the same, then the probability of all other words together
-    own_rank: np.ndarray  # [drawings, views]: where the true word stands among the top words, or NOBODY
-    own_probability: np.ndarray
-    word_ease: np.ndarray  # [words]
+    cards: np.ndarray  # [eyes, drawings]
+    word_ease: np.ndarray  # [eyes, words]
 
 
 def word_ease(words: Sequence[str], train_deck: Deck) -> np.ndarray:
@@ -34,74 +45,75 @@ def word_ease(words: Sequence[str], train_deck: Deck) -> np.ndarray:
 
 
 def stack_beliefs(decks: Sequence[Deck], train_decks: Sequence[Deck]) -> Beliefs:
-    depth = np.array([deck.top_words.shape[-1] for deck in decks], np.int64)
-    shape = (len(decks), *decks[0].rest.shape)
-    beliefs = Beliefs(
-        decks[0].first_drawing,
-        depth,
-        np.zeros((*shape, depth.max()), np.int16),
-        np.zeros((*shape, depth.max() + 1), np.float32),
-        np.zeros(shape, np.int8),
-        np.zeros(shape, np.float32),
-        np.stack([word_ease(decks[0].words, train_deck) for train_deck in train_decks]),
-    )
-    for eyes, deck in enumerate(decks):
-        set_beliefs(beliefs, eyes, slice(None), deck)
-    return beliefs
+    cards = np.stack([cards_of(deck) for deck in decks]) if len(decks) > 1 else cards_of(decks[0])[None]
+    return Beliefs(decks[0].first_drawing, cards, np.stack([word_ease(decks[0].words, deck) for deck in train_decks]))
 
 
-def set_beliefs(beliefs: Beliefs, eyes: int, drawings: slice, deck: Deck) -> None:
-    depth = beliefs.depth[eyes]
-    beliefs.top_words[eyes, drawings, :, :depth] = deck.top_words
-    probabilities = beliefs.top_probabilities[eyes, drawings]
-    probabilities[..., :depth], probabilities[..., depth] = deck.top_probabilities, deck.rest
-    np.maximum(probabilities, LEAST, out=probabilities)
+@lru_cache(4)
+def cards_of(deck: Deck) -> np.ndarray:
+    cards, depth = np.zeros(len(deck), CARD), deck.top_words.shape[-1]
+    top = np.maximum(deck.top_probabilities.astype(np.float32), LEAST)
+    each = np.maximum(deck.rest.astype(np.float32), LEAST) / max(len(deck.words) - depth, 1)
+    cards["depth"], cards["views"]["words"][..., :depth] = depth, deck.top_words
+    cards["views"]["probabilities"][..., :depth] = top
+    cards["views"]["probabilities"][..., depth] = np.minimum(each, top[..., -1])
     is_true = deck.top_words == deck.word[:, None, None]
+    is_true[:, 0] = False
     rank, is_listed = is_true.argmax(-1), is_true.any(-1)
-    beliefs.own_rank[eyes, drawings] = np.where(is_listed, rank, NOBODY)
-    beliefs.own_probability[eyes, drawings] = np.take_along_axis(probabilities, rank[..., None], -1)[..., 0] * is_listed
+    cards["own_rank"] = np.where(is_listed, rank, NOBODY)
+    cards["own_probability"] = np.take_along_axis(top, rank[..., None], -1)[..., 0] * is_listed
+    return cards
 
 
-@compiled
-def believe(game: Game, beliefs: Beliefs, eyes: int, box: int, view: int, best: np.ndarray) -> None:
+@inlined
+def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.ndarray) -> None:
     """Fill `best` with the highest probabilities of the words that are left."""
-    words, wrong, drawing = len(beliefs.first_drawing) - 1, game.wrong_guesses[box], game.drawing[box]
-    depth = beliefs.depth[eyes] if view else 0  # with no door seen, the deck is not read at all
-    listed, total = 0, 0.0
-    for place in range(depth):
-        if not (wrong and is_refuted(game, box, np.int64(beliefs.top_words[eyes, drawing, view, place]))):
-            probability = beliefs.top_probabilities[eyes, drawing, view, place]
-            if listed < len(best):
-                best[listed] = probability
-            listed, total = listed + 1, total + probability
-    unlisted = words - wrong - listed
-    if unlisted:
-        each = 1.0
-        if view:
-            last, rest = beliefs.top_probabilities[eyes, drawing, view, depth - 1 : depth + 1]
-            each = min(rest / (words - depth), last)
-        total += each * unlisted
-        for place in range(listed, min(len(best), listed + unlisted)):
-            best[place] = each
-    for place in range(len(best)):
-        best[place] /= total
+    wrong, top = game.wrong_guesses[box], card.views[view]
+    listed, total, each = 0, np.float32(0), np.float32(1)
+    if view:  # with no door seen, the deck is not read at all
+        for place in range(card.depth):
+            # Written whether or not it is kept, since the processor cannot predict which words are refuted.
+            is_left = 1 - is_refuted(game, box, np.int64(top.words[place]))
+            if listed < SHOWN:
+                best[listed] = top.probabilities[place]
+            listed, total = listed + is_left, total + top.probabilities[place] * np.float32(is_left)
+        each = top.probabilities[card.depth]
+    left = words - wrong
+    scale = np.float32(1) / (total + each * np.float32(left - listed))
+    for place in range(SHOWN):
+        best[place] = (best[place] if place < listed else each) * scale if place < left else 0
+
+
+@inlined
+def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
+    """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
+    rank = ahead = np.int64(card.own_rank[view])
+    if game.wrong_guesses[box]:
+        for place in range(rank):
+            ahead -= is_refuted(game, box, np.int64(card.views[view].words[place]))
+    return (rank != NOBODY) / np.float32(1 + max(ahead, 0))
 
 
 @compiled
-def best_word(game: Game, beliefs: Beliefs, eyes: int, box: int, view: int, skip: int) -> int:
+def best_word(game: Game, card: Card, words: int, box: int, view: int, skip: int) -> int:
     """The best word that is left, after `skip` better ones. Past the deck's top words, the vocabulary's order holds."""
-    top = beliefs.top_words[eyes, game.drawing[box], view, : beliefs.depth[eyes] if view else 0]
-    for word in top:
-        if not is_refuted(game, box, np.int64(word)):
+    top, depth = card.views[view], card.depth if view else 0
+    for place in range(depth):
+        if not is_refuted(game, box, np.int64(top.words[place])):
             if not skip:
-                return np.int64(word)  # type: ignore[return-value]
+                return np.int64(top.words[place])  # type: ignore[return-value]
             skip -= 1
-    for word in range(len(beliefs.first_drawing) - 1):
+    for word in range(words):
         is_listed = False
-        for listed in top:
-            is_listed |= listed == word
+        for place in range(depth):
+            is_listed |= top.words[place] == word
         if not is_listed and not is_refuted(game, box, word):
             if not skip:
                 return word
             skip -= 1
     return NOBODY
+
+
+@inlined
+def word_count(beliefs: Beliefs) -> int:
+    return len(beliefs.first_drawing) - 1

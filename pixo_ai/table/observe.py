@@ -5,22 +5,22 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.game.actions import CHOICES, box_at, legal_choices, seat_at
-from pixo_ai.game.board import lap, step_forward, steps_to_finish
+from pixo_ai.game.board import is_blocked, lap, shortcut_length
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
-from pixo_ai.store.compiled import compiled
-from pixo_ai.table.beliefs import Beliefs, believe, best_word
+from pixo_ai.store.compiled import compiled, inlined
+from pixo_ai.table.beliefs import Beliefs, Card, believe, best_word, reciprocal_rank, word_count
 from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
 
 Seating = Any  # one `SEATING` record
 
 
-@compiled
+@inlined
 def visible_doors(game: Game, seating: Seating, seat: int, box: int) -> int:
     return game.seen_doors[box] if seating.remembers[seat] else game.open_doors[box]
 
 
-@compiled
+@inlined
 def offset_of(game: Game, seat: int, other: int) -> int:
     return other - seat if other >= seat else other - seat + game.players
 
@@ -41,21 +41,32 @@ def observe_turn(game: Game, seat: int, seen: Observation) -> None:
 
 @compiled
 def observe_pawns(game: Game, seat: int, seen: Observation) -> None:
-    per_field = 1 / lap(game)
+    per_field, saving = 1 / lap(game), shortcut_length(game) - 1
+    free = 0  # a bit for each shortcut, twice over, so that a lap from any colour reads straight on
+    for box in range(BOXES):
+        free |= (1 - is_blocked(game, box)) * (1 + (1 << BOXES)) << box
     for offset in range(game.players):
         other = seat_at(game, seat, offset)
         progress = game.progress[other]
+        field = progress + (game.colour[other] - game.colour[seat]) * game.sector_length
+        field += lap(game) * ((field < 0) - (field >= lap(game)))
         seen.present[offset] = 1
-        seen.progress[offset] = progress * per_field
-        seen.steps_left[offset] = steps_to_finish(game, other) * per_field
-        seen.field[offset] = (progress + (game.colour[other] - game.colour[seat]) * game.sector_length) % lap(game) * per_field
+        seen.progress[offset], seen.field[offset] = progress * per_field, field * per_field
         seen.stock[offset] = stock_size(game, other) / CARD_WORDS
-        for points in range(DOORS):
-            progress = step_forward(game, other, progress)
-            seen.advance[offset, points] = (progress - game.progress[other]) * per_field
+        # The steps at which the pawn would come to the next two free shortcuts; no guess takes it past a third.
+        saved, nearest, second = 0, DOORS, DOORS
+        for sector in range(BOXES):
+            distance = sector * game.sector_length + game.shortcut_from - progress
+            is_ahead = (distance >= 0) & (free >> game.colour[other] + sector)
+            steps = distance - saved if is_ahead else DOORS
+            nearest, second, saved = min(nearest, steps), min(second, max(nearest, steps)), saved + saving * is_ahead
+        seen.steps_left[offset] = (lap(game) - progress - saved) * per_field
+        for step in range(DOORS):
+            fields = step + 1 + saving * ((step >= nearest) + (step >= second))
+            seen.advance[offset, step] = min(fields, lap(game) - progress) * per_field
 
 
-@compiled
+@inlined
 def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observation) -> None:
     box = box_at(game, seat, offset)
     seen.on_board[offset] = game.on_board[box]
@@ -78,38 +89,25 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 
 @compiled
-def reciprocal_rank(game: Game, beliefs: Beliefs, eyes: int, box: int, view: int) -> float:
-    """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
-    drawing = game.drawing[box]
-    rank = ahead = np.int64(beliefs.own_rank[eyes, drawing, view])
-    if rank == NOBODY or not view:
-        return 0.0
-    for place in range(rank if game.wrong_guesses[box] else 0):
-        ahead -= is_refuted(game, box, np.int64(beliefs.top_words[eyes, drawing, view, place]))
-    return 1 / (1 + float(ahead))
+def observe_own_drawing(game: Game, card: Card, box: int, offset: int, seen: Observation) -> None:
+    for view in range(VIEWS):
+        seen.own_probability[offset, view] = card.own_probability[view]
+        seen.own_rank[offset, view] = reciprocal_rank(game, card, box, view)
 
 
-@compiled
-def observe_own_drawing(game: Game, beliefs: Beliefs, eyes: int, box: int, offset: int, seen: Observation) -> None:
-    drawing = game.drawing[box]
-    for view in range(1, VIEWS):
-        seen.own_probability[offset, view] = beliefs.own_probability[eyes, drawing, view]
-        seen.own_rank[offset, view] = reciprocal_rank(game, beliefs, eyes, box, view)
-
-
-@compiled
+@inlined
 def observe_stock(game: Game, beliefs: Beliefs, eyes: int, seat: int, seen: Observation) -> None:
     for slot in range(CARD_WORDS):
         if game.slot[seat, slot] == Slot.STOCK:
             seen.held[slot] = 1
             seen.held_ease[slot] = beliefs.word_ease[eyes, game.slot_word[seat, slot]]
             if game.phase != Phase.DROP:  # words are dropped before anything is drawn
-                drawing = game.slot_drawing[seat, slot]
-                for view in range(1, VIEWS):
-                    seen.held_probability[slot, view] = beliefs.own_probability[eyes, drawing, view]
+                card = beliefs.cards[eyes, game.slot_drawing[seat, slot]]
+                for view in range(VIEWS):
+                    seen.held_probability[slot, view] = card.own_probability[view]
 
 
-@compiled
+@inlined
 def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Observation) -> None:
     """Fill in an observation that starts as zeros."""
     eyes = seating.eyes[seat]
@@ -120,9 +118,9 @@ def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Obs
         visible = visible_doors(game, seating, seat, box)
         observe_box(game, seat, offset, visible, seen)
         if game.on_board[box]:
-            believe(game, beliefs, eyes, box, visible, seen.belief[offset])
+            believe(game, beliefs.cards[eyes, game.drawing[box]], word_count(beliefs), box, visible, seen.belief[offset])
         if game.drawer[box] == seat and game.drawing[box] != NOBODY:
-            observe_own_drawing(game, beliefs, eyes, box, offset, seen)
+            observe_own_drawing(game, beliefs.cards[eyes, game.drawing[box]], box, offset, seen)
     observe_stock(game, beliefs, eyes, seat, seen)
 
 
@@ -132,8 +130,9 @@ def observe_words(game: Game, seating: Seating, beliefs: Beliefs, seat: int, ids
     for offset in range(BOXES):
         box = box_at(game, seat, offset)
         visible = visible_doors(game, seating, seat, box)
+        card = beliefs.cards[seating.eyes[seat], game.drawing[box]]
         for place in range(SHOWN):
-            word = best_word(game, beliefs, seating.eyes[seat], box, visible, place) if game.on_board[box] else NOBODY
+            word = best_word(game, card, word_count(beliefs), box, visible, place) if game.on_board[box] else NOBODY
             ids.candidates[offset, place] = word
         ids.own_word[offset] = game.word[box] if game.drawer[box] == seat else NOBODY
         for word in range(refuted.shape[1] if game.wrong_guesses[box] else 0):
@@ -142,7 +141,7 @@ def observe_words(game: Game, seating: Seating, beliefs: Beliefs, seat: int, ids
         ids.held_word[slot] = game.slot_word[seat, slot] if game.slot[seat, slot] == Slot.STOCK else NOBODY
 
 
-@compiled
+@inlined
 def fill_mask(game: Game, seat: int, mask: np.ndarray) -> None:
     """Mark the legal actions in a mask that starts as False. A seat that is not to act has none."""
     if seat == game.seat:

@@ -6,9 +6,9 @@ from pixo_ai.game.actions import box_at
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
 from pixo_ai.game.state import Slot
 from pixo_ai.store.compiled import compiled
-from pixo_ai.table.beliefs import Beliefs
+from pixo_ai.table.beliefs import Beliefs, reciprocal_rank
 from pixo_ai.table.layout import SIZE, bounds
-from pixo_ai.table.observe import reciprocal_rank, visible_doors
+from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.table import Table
 
 SECRETS = 8
@@ -38,13 +38,13 @@ def _fill(games: np.ndarray, seatings: np.ndarray, beliefs: Beliefs, rows: np.nd
             box = box_at(game, seat, offset)
             if game.drawing[box] < 0:
                 continue
-            view = visible_doors(game, seatings[row], seat, box)
-            now = reciprocal_rank(game, beliefs, eyes, box, view)
-            whole = reciprocal_rank(game, beliefs, eyes, box, ALL_DOORS)
+            card, view = beliefs.cards[eyes, game.drawing[box]], visible_doors(game, seatings[row], seat, box)
+            now = reciprocal_rank(game, card, box, view)
+            whole = reciprocal_rank(game, card, box, ALL_DOORS)
             out[index, offset, 0], out[index, offset, 1] = now, now == 1
             out[index, offset, 2], out[index, offset, 3] = whole, whole == 1
             for door in range(DOORS):
-                then = reciprocal_rank(game, beliefs, eyes, box, view | 1 << door)
+                then = reciprocal_rank(game, card, box, view | 1 << door)
                 out[index, offset, 4] += then / DOORS
                 out[index, offset, 5] += (then == 1) / DOORS
                 if door == game.face:

@@ -9,8 +9,8 @@ from pixo_ai.game.chance import Purpose, random_number, take_chance
 from pixo_ai.game.engine import play
 from pixo_ai.game.rules import NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
-from pixo_ai.store.compiled import compiled
-from pixo_ai.table.beliefs import Beliefs, best_word
+from pixo_ai.store.compiled import compiled, inlined
+from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.observe import Seating, fill_mask, observe, observe_words, visible_doors
 from pixo_ai.table.tally import count
 
@@ -37,14 +37,15 @@ NO_ACTION = -1
 FINE, LOG_FULL = -1, -2
 
 
-@compiled
+@inlined
 def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
     """The action of a seat that has no choice: its only legal one, or the word that its eyes say for it."""
     seat, box = game.seat, game.box
     if game.phase == Phase.WORD:
         if seating.names_words[seat]:
             return NO_ACTION
-        return CHOICES + best_word(game, beliefs, seating.eyes[seat], box, visible_doors(game, seating, seat, box), 0)
+        card = beliefs.cards[seating.eyes[seat], game.drawing[box]]
+        return CHOICES + best_word(game, card, word_count(beliefs), box, visible_doors(game, seating, seat, box), 0)
     legal, action = legal_choices(game), 0
     if legal & legal - 1:
         return NO_ACTION
@@ -53,7 +54,7 @@ def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
     return action
 
 
-@compiled
+@inlined
 def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int) -> bool:
     """Play `action`, and all that follows without a choice. Returns False if it had to stop for want of room in the log."""
     while game.phase != Phase.OVER:
@@ -115,7 +116,7 @@ def step_games(
 
     Returns FINE, LOG_FULL, or the index of an illegal action, in which case no game has changed.
     """
-    result = first_illegal(games, len(beliefs.first_drawing) - 1, rows, actions) if len(actions) else FINE
+    result = first_illegal(games, word_count(beliefs), rows, actions) if len(actions) else FINE
     if result != FINE:
         return result
     for index, row in enumerate(rows):
