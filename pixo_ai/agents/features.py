@@ -24,7 +24,13 @@ from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation, as_records
 
 FEATURES_VERSION = 1
-PARTS = {"table": (1, 32), "boxes": (BOXES, 48), "opponents": (SEATS - 1, 16), "slots": (CARD_WORDS, 8), "doors": (DOORS, 4)}
+PARTS = {
+    "table": (1, 32),
+    "boxes": (BOXES, 48),
+    "opponents": (SEATS - 1, 16),
+    "slots": (CARD_WORDS, 8),
+    "doors": (DOORS, 4),
+}
 FEATURES = np.dtype([(name, np.float32, shape) for name, shape in PARTS.items()])
 FEATURES_SIZE = FEATURES.itemsize // 4
 FAR = 12  # steps that count as a long way
@@ -73,9 +79,38 @@ def describe_table(seen: Observation, at: Position, row: np.ndarray) -> None:
     mine, fewest = at.steps[0], at.steps[1]
     for seat in range(2, at.players):
         fewest = min(fewest, at.steps[seat])
-    put(row, 7, at.face == PLUS, at.face == MINUS, at.players == 3, at.players == 5, at.players == 6, mine <= 1, mine <= 2, mine <= 3, mine <= 4)
-    put(row, 16, min(mine / FAR, 3), 1 / mine, min(fewest / FAR, 3), 1 / fewest, math.tanh((fewest - mine) / 8), 2 * at.threat[0])
-    put(row, 22, min(at.penalty / 2, 2), min(at.penalty, at.progress[0], 4) / 2, best_guess(at, NOBODY) / 2, at.mover / at.players, 2 * seen.stock[0])
+    put(
+        row,
+        7,
+        at.face == PLUS,
+        at.face == MINUS,
+        at.players == 3,
+        at.players == 5,
+        at.players == 6,
+        mine <= 1,
+        mine <= 2,
+        mine <= 3,
+        mine <= 4,
+    )
+    put(
+        row,
+        16,
+        min(mine / FAR, 3),
+        1 / mine,
+        min(fewest / FAR, 3),
+        1 / fewest,
+        math.tanh((fewest - mine) / 8),
+        2 * at.threat[0],
+    )
+    put(
+        row,
+        22,
+        min(at.penalty / 2, 2),
+        min(at.penalty, at.progress[0], 4) / 2,
+        best_guess(at, NOBODY) / 2,
+        at.mover / at.players,
+        2 * seen.stock[0],
+    )
     put(row, 27, seen.stock[0] > 0, seen.away[0], seen.skips_next[0], would_miss_turn(at), min(at.drawing_turns / 2, 2))
 
 
@@ -83,7 +118,16 @@ def describe_table(seen: Observation, at: Position, row: np.ndarray) -> None:
 def describe_guess(seen: Observation, at: Position, fit: Fit, box: int, row: np.ndarray) -> None:
     best, second, closed = seen.belief[box, 0], seen.belief[box, 1], at.closed[box]
     others = best_guess(at, box)
-    put(row, 0, 2 * best, 3 * second, 4 * seen.belief[box, 2], min(second / max(1 - best, 1e-6), 1), at.guess[box] / 2, others / 2)
+    put(
+        row,
+        0,
+        2 * best,
+        3 * second,
+        4 * seen.belief[box, 2],
+        min(second / max(1 - best, 1e-6), 1),
+        at.guess[box] / 2,
+        others / 2,
+    )
     put(row, 6, best * (points(closed) >= at.steps[0]) * can_guess(at, box), 2 * seen.wrong[box])
     if at.phase == Phase.DOOR:
         closes, is_new = at.open[box] >> at.face & 1, 1 - (at.seen[box] >> at.face & 1)
@@ -99,7 +143,15 @@ def describe_own(seen: Observation, at: Position, box: int, row: np.ndarray) -> 
     view, soon = at.seen[box], 0.0
     for door in range(DOORS):
         soon += (seen.own_rank[box, view | 1 << door] == 1) / DOORS
-    put(row, 0, seen.own_rank[box, view] == 1, seen.own_rank[box, view], seen.own_probability[box, view], soon, seen.own_rank[box, ALL_DOORS])
+    put(
+        row,
+        0,
+        seen.own_rank[box, view] == 1,
+        seen.own_rank[box, view],
+        seen.own_probability[box, view],
+        soon,
+        seen.own_rank[box, ALL_DOORS],
+    )
     if at.phase == Phase.DOOR:
         then = view | 1 << at.face
         put(row, 5, seen.own_rank[box, then] == 1, seen.own_rank[box, then], seen.own_probability[box, then])
@@ -108,7 +160,16 @@ def describe_own(seen: Observation, at: Position, box: int, row: np.ndarray) -> 
 @compiled
 def describe_box(seen: Observation, at: Position, fit: Fit, box: int, row: np.ndarray) -> None:
     drawer = at.drawer[box]
-    put(row, 0, at.on_board[box], drawer == 0, seen.joker[box], seen.focus[box], seen.wait[box], count_doors(at.seen[box]) / 2)
+    put(
+        row,
+        0,
+        at.on_board[box],
+        drawer == 0,
+        seen.joker[box],
+        seen.focus[box],
+        seen.wait[box],
+        count_doors(at.seen[box]) / 2,
+    )
     if at.on_board[box]:
         row[6 + at.closed[box]] = 1
         describe_guess(seen, at, fit, box, row[11:25])
@@ -116,7 +177,15 @@ def describe_box(seen: Observation, at: Position, fit: Fit, box: int, row: np.nd
         describe_own(seen, at, box, row[25:33])
     if drawer >= 0:
         steps = at.steps[drawer]
-        put(row, 33, min(steps / FAR, 3), 1 / steps, steps <= DRAWER_POINTS, 2 * share_of_threat(at, drawer), drawer == 1)
+        put(
+            row,
+            33,
+            min(steps / FAR, 3),
+            1 / steps,
+            steps <= DRAWER_POINTS,
+            2 * share_of_threat(at, drawer),
+            drawer == 1,
+        )
         put(row, 38, drawer / at.players, seen.stock[drawer] > 0, seen.skips_next[drawer])
     mine = theirs = ahead = 0.0
     for seat in range(at.players):
@@ -137,7 +206,17 @@ def describe_opponent(seen: Observation, at: Position, seat: int, row: np.ndarra
             exposed += seen.belief[box, 0]
         else:
             theirs = max(theirs, seen.belief[box, 0] * points(at.closed[box]))
-    put(row, 0, 1.0, min(steps / FAR, 3), 1 / steps, steps <= 2, steps <= 4, 2 * share_of_threat(at, seat), math.tanh((steps - at.steps[0]) / 8))
+    put(
+        row,
+        0,
+        1.0,
+        min(steps / FAR, 3),
+        1 / steps,
+        steps <= 2,
+        steps <= 4,
+        2 * share_of_threat(at, seat),
+        math.tanh((steps - at.steps[0]) / 8),
+    )
     put(row, 7, seat / at.players, seat == 1, seen.skips_next[seat], seen.stock[seat] > 0, exposed, theirs / 2)
     if at.phase == Phase.PUSH:
         after = steps_after_push(at, seat, False)

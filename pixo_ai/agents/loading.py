@@ -7,6 +7,8 @@ from typing import Any
 
 from pixo_ai.agents import baselines
 from pixo_ai.agents.search import Search
+from pixo_ai.decks.deck import Deck
+from pixo_ai.sketches.splits import ALL
 from pixo_ai.store.errors import PixoError, check_choice, suggestion
 from pixo_ai.store.files import shipped
 from pixo_ai.store.plugins import instantiate, names_a_class
@@ -38,8 +40,26 @@ class Player:
     def privileged(self) -> bool:
         return bool(getattr(self.agent, "privileged", False))
 
+    @property
+    def learned(self) -> dict[str, Any]:
+        learned = getattr(self.agent, "learned", None)
+        return learned if isinstance(learned, dict) else {}
+
     def senses(self, seat: Senses) -> Senses:
         return replace(seat, **self.needs)
+
+    def other_eyes(self, deck: Deck) -> str | None:
+        """A caveat, if it is a policy that learned with other eyes than this deck's."""
+        if deck.about["eyes"] in self.learned.get("eyes", [deck.about["eyes"]]):
+            return None
+        return f"{self.name} learned with other eyes than it plays with here, so it may misjudge their confidence."
+
+    def known_drawings(self, deck: Deck) -> str | None:
+        """A caveat, if it may have learned from this deck's drawings. Splits go by id, whatever folder holds them."""
+        learned, split = self.learned.get("split"), deck.about["split"]
+        if learned is None or (learned != split and ALL not in (learned, split)):
+            return None
+        return f"{self.name} learned on split={learned}, so it may know drawings that are in play on split={split}."
 
 
 def policy_file(name: str | os.PathLike[str]) -> Path:
@@ -48,7 +68,9 @@ def policy_file(name: str | os.PathLike[str]) -> Path:
     path = Path(name).expanduser()
     if not path.exists():
         known = [*BASELINES, *PRETRAINED]
-        raise PixoError(f"unknown agent {str(name)!r}. {suggestion(name, known)} A run folder or module:Class will do too.")
+        raise PixoError(
+            f"unknown agent {str(name)!r}. {suggestion(name, known)} A run folder or module:Class will do too."
+        )
     return path / POLICY_FILE if path.is_dir() else path
 
 

@@ -56,7 +56,9 @@ class PolicyNetwork(nn.Module):
         the lengths of the whole games that the rows hold, one after the other.
         """
         parts = features.split([rows * columns for rows, columns in PARTS.values()], 1)
-        table, boxes, opponents, slots, doors = (part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True))
+        table, boxes, opponents, slots, doors = (
+            part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
+        )
         boxes, others = self.box(boxes), self.opponent(opponents) * opponents[..., :1]
         if self.recurrent and past is not None:
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
@@ -64,7 +66,9 @@ class PolicyNetwork(nn.Module):
         door, guess = self.box_actions(boxes, summary).unbind(1)
         new_card, passing = self.lone_actions(summary).split(1, 1)
         slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
-        logits = torch.cat([slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1)
+        logits = torch.cat(
+            [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
+        )
         log_probabilities = torch.where(mask, logits.float(), ILLEGAL).log_softmax(1)
         if secrets is None:
             return log_probabilities, log_probabilities.new_zeros(len(features))

@@ -15,7 +15,7 @@ from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.agents.sight import Sight
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
-from pixo_ai.store.arrays import load_arrays, save_arrays
+from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.store.checkpoints import set_weights, weights_of
 from pixo_ai.store.errors import PixoError
 from pixo_ai.table.layout import LAYOUT
@@ -25,7 +25,9 @@ from pixo_ai.vision.networks import Shape
 class Policy(Agent):
     """It plays its most likely action. `learned` says what it was trained with: eyes, drawings, splits."""
 
-    def __init__(self, network: PolicyNetwork, sight: Sight | None = None, learned: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, network: PolicyNetwork, sight: Sight | None = None, learned: dict[str, Any] | None = None
+    ) -> None:
         self.network, self.sight, self.learned = network, sight, learned or {}
         self.needs = {"observe": "pixels", "guess": "words"} if sight else {}
         if self.learned.get("memory") == "none":
@@ -42,7 +44,9 @@ class Policy(Agent):
             self.sight.prepare(briefing.words)
 
     @torch.no_grad()
-    def think(self, decisions: Decisions, secrets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def think(
+        self, decisions: Decisions, secrets: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of the decisions, the log-probabilities of their actions, and their values."""
         if self.sight:
             self.sight.look(decisions)
@@ -66,7 +70,7 @@ class Policy(Agent):
             "layout": [LAYOUT, FEATURES_VERSION],
             "network": {"width": self.network.width, "recurrent": self.network.recurrent},
             "sight": self.sight and {"shape": asdict(self.sight.shape), "words": self.sight.words},
-            "learned": self.learned,
+            "learned": self.learned | {"hash": fingerprint(*weights_of(self.modules).values())},
         }
         save_arrays(path, "policy", weights_of(self.modules), header)
 

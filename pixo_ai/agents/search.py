@@ -117,7 +117,9 @@ def act_by_search(
                 seed = random_number(streams[index], Purpose.AGENT, 0, world)
                 me = imagine(room.games[1], seen, at, beliefs, pool, seed)
                 for place in range(count):
-                    room.values[place] += roll_out(room, beliefs, fit, weights, me, room.candidates[place], turns) / worlds
+                    room.values[place] += (
+                        roll_out(room, beliefs, fit, weights, me, room.candidates[place], turns) / worlds
+                    )
             best = np.argmax(room.values[:count])  # type: ignore[assignment]
         actions[index] = room.candidates[best] if count else 0
 

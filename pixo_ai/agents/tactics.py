@@ -123,13 +123,17 @@ def own_leftover(seen: Observation, at: Position, w: Weights, box: int, view: in
 
 
 @inlined
-def guess_value(seen: Observation, at: Position, w: Weights, box: int, best: float, second: float, closed: int) -> float:
+def guess_value(
+    seen: Observation, at: Position, w: Weights, box: int, best: float, second: float, closed: int
+) -> float:
     """The worth of guessing at a box, its leftover afterwards included."""
     right = at.gain[closed] + w.joker * seen.joker[box]
     if closed < at.steps[0]:  # else the guesser finishes first
         right -= drawer_loss(at, w, box)
         right += w.drawer_away * at.threat[at.drawer[box]] * (seen.stock[at.drawer[box]] == 0)
-    wrong = leftover(at, w, box, min(second / max(1 - best, 1e-6), 1), closed) - w.penalty * min(at.penalty, at.progress[0])
+    wrong = leftover(at, w, box, min(second / max(1 - best, 1e-6), 1), closed) - w.penalty * min(
+        at.penalty, at.progress[0]
+    )
     return best * right + (1 - best) * wrong
 
 
@@ -164,7 +168,9 @@ def shortcut_value(at: Position, w: Weights, box: int) -> float:
 
 
 @compiled
-def other_box_value(seen: Observation, at: Position, fit: Fit, w: Weights, box: int, closed: int, otherwise: float) -> float:
+def other_box_value(
+    seen: Observation, at: Position, fit: Fit, w: Weights, box: int, closed: int, otherwise: float
+) -> float:
     is_new, confidence = not at.seen[box] >> at.face & 1, seen.belief[box, 0]
     outcomes, total = OUTCOMES if is_new else 1, 0.0
     for outcome in range(outcomes):
@@ -219,7 +225,9 @@ def push_value(at: Position, w: Weights, seat: int, by_shortcut: bool) -> float:
     if steps <= 0:
         return -1000.0
     nearness = w.push_finish * (1 / at.steps[seat] - 1 / steps)
-    return (steps - at.steps[seat]) * at.threat[seat] + nearness + (1e-3 if by_shortcut and steps > at.steps[seat] else 0)
+    return (
+        (steps - at.steps[seat]) * at.threat[seat] + nearness + (1e-3 if by_shortcut and steps > at.steps[seat] else 0)
+    )
 
 
 @compiled

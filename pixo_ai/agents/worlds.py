@@ -97,7 +97,11 @@ def imagine(game: Game, seen: Observation, at: Position, beliefs: Beliefs, pool:
             drawing = like_own(beliefs, seen.own_probability[offset], view, seen.own_rank[offset, view] == 1, box_seed)
         else:
             drawing = like_belief(beliefs, pool, view, seen.belief[offset], box_seed)
-        game.drawer[box], game.drawing[box], game.word[box] = seat_at(game, me, at.drawer[offset]), drawing, pool.word[drawing]
+        game.drawer[box], game.drawing[box], game.word[box] = (
+            seat_at(game, me, at.drawer[offset]),
+            drawing,
+            pool.word[drawing],
+        )
         game.on_board[box], game.open_doors[box], game.seen_doors[box] = at.on_board[offset], at.open[offset], view
         game.turns_off[box] = whole(seen.wait[offset] * max(at.drawing_turns, 1))
         for door in range(DOORS):

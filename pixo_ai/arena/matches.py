@@ -1,6 +1,7 @@
 """Duplicate play: each deal and its dice are replayed with the agent in every seat."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,11 @@ from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.game.record import Line
 from pixo_ai.game.rules import NOBODY, Rules
 from pixo_ai.sketches.source import Source
+from pixo_ai.store.arrays import load_arrays, save_arrays
 from pixo_ai.store.errors import check_integer
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
+from pixo_ai.table.tally import TALLY
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,21 @@ class Outcomes:
     def truncated(self) -> np.ndarray:
         return self.winner == NOBODY
 
+    def save(self, path: Path) -> None:
+        arrays = {name: array for name, array in vars(self).items() if name != "records"}
+        save_arrays(path, "outcomes", arrays | {"tallies": self.tallies.view(np.int32)}, {"records": self.records})
+
+    @classmethod
+    def load(cls, path: Path) -> "Outcomes":
+        arrays, header = load_arrays(path, "outcomes")
+        return cls(**arrays | {"tallies": arrays["tallies"].view(TALLY)}, records=header["records"])
+
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
         arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts]) for name in vars(parts[0]) if name != "records"
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in vars(parts[0])
+            if name != "records"
         }
         return cls(**arrays, records=[record for part in parts for record in part.records])
 
@@ -85,8 +99,15 @@ def play_deals(
     def record(row: int) -> list[Line]:
         seated = [cast.roles[role][0] for role in cast.role[row, :players]]
         privileged = [seat for seat, player in enumerate(seated) if player.privileged]
-        return table.record(row, agents=[player.name for player in seated], **({"privileged": privileged} if privileged else {}))
+        return table.record(
+            row, agents=[player.name for player in seated], **({"privileged": privileged} if privileged else {})
+        )
 
-    by_game = (table.games["winner"], table.games["turn"], table.tallies["decisions"].sum(1), table.tallies[table.rows, agent_seat])
+    by_game = (
+        table.games["winner"],
+        table.games["turn"],
+        table.tallies["decisions"].sum(1),
+        table.tallies[table.rows, agent_seat],
+    )
     winner, turns, decisions, tallies = (np.array(array).reshape(-1, players) for array in by_game)
     return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]])

@@ -32,7 +32,9 @@ def tune_threshold(penalty: int, deals: int = 1000) -> float:
     return best
 
 
-def tune_tactician(penalty: int, generations: int, start: Mapping[str, float] | None = None, seed: int = 0) -> dict[str, float]:
+def tune_tactician(
+    penalty: int, generations: int, start: Mapping[str, float] | None = None, seed: int = 0
+) -> dict[str, float]:
     """An evolution strategy with mirrored samples, against itself for the most part and `threshold` for the rest."""
     win_rate, rng = _arena(penalty), np.random.default_rng(seed)
     first, scale = np.array(list(FIRST_WEIGHTS.values())).T

@@ -36,6 +36,10 @@ class Deck:
         return fingerprint(self.words, self.ids, self.word, self.top_words, self.top_probabilities)
 
     @property
+    def hashes(self) -> dict[str, str]:
+        return {"data": self.about["data"], "eyes": self.about["eyes"], "deck": self.hash}
+
+    @property
     def first_drawing(self) -> np.ndarray:
         """The drawings of word `w` are those from `first_drawing[w]` up to `first_drawing[w + 1]`."""
         return np.searchsorted(self.word, np.arange(len(self.words) + 1)).astype(np.int64)

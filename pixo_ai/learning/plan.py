@@ -39,11 +39,28 @@ class Plan:
     checkpoint_seconds: float = 15
 
     def __post_init__(self) -> None:
-        for name, low in {"steps": 1, "seed": 0, "width": 2, "copies": 0, "games": 1, "horizon": 1, "epochs": 1, "minibatch": 2}.items():
+        for name, low in {
+            "steps": 1,
+            "seed": 0,
+            "width": 2,
+            "copies": 0,
+            "games": 1,
+            "horizon": 1,
+            "epochs": 1,
+            "minibatch": 2,
+        }.items():
             check_integer(name, getattr(self, name), low)
         for name in ("imitate_share", "gamma", "gae_lambda"):
             check_number(name, getattr(self, name), 0, 1)
-        for name in ("learning_rate", "clip", "entropy", "final_entropy", "value_weight", "shaping", "checkpoint_seconds"):
+        for name in (
+            "learning_rate",
+            "clip",
+            "entropy",
+            "final_entropy",
+            "value_weight",
+            "shaping",
+            "checkpoint_seconds",
+        ):
             check_number(name, getattr(self, name), 0)
         for name in ("opponents", "seats", "player_counts"):
             value = getattr(self, name)

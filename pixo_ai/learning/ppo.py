@@ -47,7 +47,9 @@ def rewards_of(rollout: Rollout, plan: Plan) -> np.ndarray:
     return reward
 
 
-def minibatches(length: np.ndarray, size: int, whole_games: bool, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, list[int] | None]]:
+def minibatches(
+    length: np.ndarray, size: int, whole_games: bool, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, list[int] | None]]:
     count = max(round(length.sum() / size), 1)
     if not whole_games:
         yield from ((steps, None) for steps in np.array_split(rng.permutation(length.sum()), count))
@@ -75,10 +77,20 @@ def update(
     precision: torch.dtype,
     rng: np.random.Generator,
 ) -> dict[str, float]:
-    advantage = gae(rewards_of(rollout, plan), rollout.value, rollout.length, rollout.final_value, plan.gamma, plan.gae_lambda)
+    advantage = gae(
+        rewards_of(rollout, plan), rollout.value, rollout.length, rollout.final_value, plan.gamma, plan.gae_lambda
+    )
     returns = advantage + rollout.value
     advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-    columns = (rollout.features, rollout.mask, rollout.secrets, rollout.action, rollout.log_probability, advantage, returns)
+    columns = (
+        rollout.features,
+        rollout.mask,
+        rollout.secrets,
+        rollout.action,
+        rollout.log_probability,
+        advantage,
+        returns,
+    )
     size, history = min(IMITATION_MINIBATCH, plan.minibatch) if imitating else plan.minibatch, []
     for _ in range(plan.epochs):
         for steps, lengths in minibatches(rollout.length, size, policy.network.recurrent, rng):
@@ -99,7 +111,9 @@ def update(
     return dict(zip(("policy_loss", "value_loss", "entropy", "kl"), torch.stack(history).mean(0).tolist(), strict=True))
 
 
-def update_sight(policy: Policy, optimiser: torch.optim.Optimizer, rollout: Rollout, rng: np.random.Generator) -> dict[str, float]:
+def update_sight(
+    policy: Policy, optimiser: torch.optim.Optimizer, rollout: Rollout, rng: np.random.Generator
+) -> dict[str, float]:
     """A pixel policy's word loss: plain supervision, with the true words of sheets that it saw."""
     sheets, doors, words = map(torch.from_numpy, rollout.glimpses)
     if policy.sight is None or not len(words):

@@ -46,7 +46,9 @@ def potential_of(observation: np.ndarray) -> np.ndarray:
 
 
 class Collector:
-    def __init__(self, learner: Player, teacher: Player | None, conditions: Conditions, setup: Setup, games: int) -> None:
+    def __init__(
+        self, learner: Player, teacher: Player | None, conditions: Conditions, setup: Setup, games: int
+    ) -> None:
         self.learner, self.teacher, self.conditions = learner, teacher, conditions
         self.table = Table(setup, games)
 
@@ -56,7 +58,9 @@ class Collector:
         senses = np.zeros(learns.shape, np.int64)
         for seat, usual in enumerate(self.conditions.seats):
             seated = [(self.own, self.learner, learns[:, seat])]
-            seated += [(self.cast, rival, ~learns[:, seat] & (kind == place)) for place, rival in enumerate(fields) if rival]
+            seated += [
+                (self.cast, rival, ~learns[:, seat] & (kind == place)) for place, rival in enumerate(fields) if rival
+            ]
             for cast, player, rows in seated:
                 cast.role[rows, seat] = cast.add(player, player.senses(usual))
                 senses[rows, seat] = self.table.setup.senses.index(player.senses(usual))
@@ -97,7 +101,16 @@ class Collector:
         else:
             actions = draw(np.exp(log_probabilities), decisions.uniform())
         chosen = log_probabilities[np.arange(len(which)), actions]
-        kept = (decisions.games, features, secrets, mask, actions.copy(), chosen, values, potential_of(decisions.observation))
+        kept = (
+            decisions.games,
+            features,
+            secrets,
+            mask,
+            actions.copy(),
+            chosen,
+            values,
+            potential_of(decisions.observation),
+        )
         self.kept.append(kept if mask.shape == decisions.mask.shape else tuple(part[mask.any(1)] for part in kept))
         if decisions.sheets is not None:
             self.glimpse(decisions, decisions.sheets)

@@ -44,7 +44,9 @@ def first_policy(plan: Plan) -> Policy:
     if plan.sight:
         eyes = load_classifier(plan.sight)
         if not isinstance(eyes, Eyes):
-            raise PixoError(f"ppo.sight={plan.sight} has no network to start from. Give sharp, weak or a run of experiment=eyes.")
+            raise PixoError(
+                f"ppo.sight={plan.sight} has no network to start from. Give sharp, weak or a run of experiment=eyes."
+            )
         sight = Sight(eyes.shape, eyes.words)
         sight.network.load_state_dict(eyes.network.state_dict())
     return Policy(PolicyNetwork(plan.width, plan.recurrent), sight)
@@ -58,11 +60,17 @@ class Training:
         for seat in plan.seats or ():
             check_integer("each of ppo.seats", seat, 0, min(plan.player_counts or [conditions.rules.players]) - 1)
         self.policy = first_policy(plan)
-        self.learner = Player("policy", self.policy, {name: need for name, need in self.policy.needs.items() if name != "memory"})
+        self.learner = Player(
+            "policy", self.policy, {name: need for name, need in self.policy.needs.items() if name != "memory"}
+        )
         self.league, self.teacher = League(plan, self.policy), load_player(plan.imitate) if plan.imitate else None
         if self.teacher and self.teacher.privileged:
-            raise PixoError(f"{self.teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician.")
-        self.optimisers = [torch.optim.Adam(self.policy.network.parameters(), plan.learning_rate, (0.9, 0.99), fused=True)]
+            raise PixoError(
+                f"{self.teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician."
+            )
+        self.optimisers = [
+            torch.optim.Adam(self.policy.network.parameters(), plan.learning_rate, (0.9, 0.99), fused=True)
+        ]
         if self.policy.sight:
             self.optimisers.append(torch.optim.Adam(self.policy.sight.parameters(), SIGHT_LEARNING_RATE))
         self.tables = {count: self._laid_for(count) for count in plan.player_counts or [conditions.rules.players]}
@@ -76,7 +84,9 @@ class Training:
         }
 
     def _laid_for(self, players: int) -> tuple[Conditions, Any]:
-        rules = replace(self.conditions.rules, players=players, max_turns=min(self.conditions.rules.max_turns, self.plan.horizon))
+        rules = replace(
+            self.conditions.rules, players=players, max_turns=min(self.conditions.rules.max_turns, self.plan.horizon)
+        )
         conditions = replace(self.conditions, rules=rules, seats=tuple(islice(cycle(self.conditions.seats), players)))
         return conditions, conditions.setup_for(self.learner, *self.league.fixed.values(), copies=self.plan.copies)
 
@@ -123,25 +133,32 @@ class Training:
         return rates
 
 
-def train_policy(plan: Plan, conditions: Conditions, folder: Path) -> Policy:
+def train_policy(training: Training, folder: Path) -> Policy:
     """Train into `folder`, going on from its checkpoint if it has one."""
-    training = Training(plan, conditions)
-    policy, networks = training.policy, [training.policy.modules]
+    plan, policy, networks = training.plan, training.policy, [training.policy.modules]
     state: dict[str, Any] = {"step": 0, "batch": 0, "metrics": [], "learned": policy.learned}
     if (folder / CHECKPOINT).exists():
         state, arrays = load_checkpoint(folder / CHECKPOINT, networks, training.optimisers)
         training.league.restore(arrays)
         if state["learned"] != policy.learned:
-            raise PixoError(f"the eyes or drawings have changed since {folder} was started. Restore them, or start a new run.")
+            raise PixoError(
+                f"the eyes or drawings have changed since {folder} was started. Restore them, or start a new run."
+            )
     saved = -math.inf
-    with closing(Metrics(folder, state["metrics"], state["step"])) as metrics, progress("Training", plan.steps, state["step"]) as advance:
+    with (
+        closing(Metrics(folder, state["metrics"], state["step"])) as metrics,
+        progress("Training", plan.steps, state["step"]) as advance,
+    ):
         while (before := state["step"]) < plan.steps:
             steps, figures = training.learn(state["batch"], before)
             if not all(map(math.isfinite, figures.values())):
                 raise DivergedError(before + steps, folder)
             state["step"], state["batch"] = before + steps, state["batch"] + 1
             is_last = state["step"] >= plan.steps
-            passed = {count: state["step"] * count // plan.steps > before * count // plan.steps for count in (REPORTS, 20 * REPORTS)}
+            passed = {
+                count: state["step"] * count // plan.steps > before * count // plan.steps
+                for count in (REPORTS, 20 * REPORTS)
+            }
             if passed[20 * REPORTS] or not before:
                 metrics.add(state["step"], **figures, **(training.win_rates() if passed[REPORTS] or not before else {}))
             if is_last or time.monotonic() - saved > plan.checkpoint_seconds:

@@ -64,7 +64,10 @@ class Collection:
 
 def load_collection(source: Source) -> Collection:
     reader = Reader(source)
-    stamps = [(str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path in reader.files]
+    stamps = [
+        (str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        for path in reader.files
+    ]
     folder = cache_folder("drawings") / fingerprint(READER_VERSION, asdict(source), stamps)
     if not folder.is_dir():
         unfinished = Path(tempfile.mkdtemp(prefix=".reading-", dir=folder.parent))
@@ -86,7 +89,11 @@ def load_collection(source: Source) -> Collection:
 def _write(reader: Reader, folder: Path) -> None:
     words: dict[str, int] = {}
     has_ids, point_count, id_bytes, digest = True, 0, 0, 0
-    with (folder / "points").open("wb") as points, (folder / "ids").open("wb") as ids, (folder / "entries").open("wb") as entries:
+    with (
+        (folder / "points").open("wb") as points,
+        (folder / "ids").open("wb") as ids,
+        (folder / "entries").open("wb") as entries,
+    ):
         for drawing in reader:
             content, key_id, key = drawing.points.tobytes(), drawing.key_id.encode(), key_of(drawing)
             spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))

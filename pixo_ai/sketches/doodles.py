@@ -40,7 +40,10 @@ def shapes(rng: np.random.Generator) -> dict[str, list[Stroke]]:
 
 def wobble(strokes: list[Stroke], rng: np.random.Generator) -> list[np.ndarray]:
     slant = np.eye(2) + rng.normal(0, 0.08, (2, 2))
-    return [(np.array(stroke) + rng.normal(0, 0.09, (len(stroke), 2)) + rng.normal(0, 0.12, 2)) @ slant for stroke in strokes]
+    return [
+        (np.array(stroke) + rng.normal(0, 0.09, (len(stroke), 2)) + rng.normal(0, 0.12, 2)) @ slant
+        for stroke in strokes
+    ]
 
 
 def doodles(per_word: int = PER_WORD) -> Iterator[Drawing]:

@@ -132,7 +132,9 @@ def simplify(strokes: list[np.ndarray]) -> np.ndarray:
         along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(stroke, axis=0).T))])
         length += along[-1]
         if length > 2 * MAX_POINTS:
-            raise DataError("a drawing's lines are over 390 times as long as it is wide, which is the limit. Remove it.")
+            raise DataError(
+                "a drawing's lines are over 390 times as long as it is wide, which is the limit. Remove it."
+            )
         marks = np.append(np.arange(0, along[-1]), along[-1])
         resampled = np.stack([np.interp(marks, along, stroke[:, axis]) for axis in (0, 1)], axis=1)
         simplified.append(approximate_polygon(resampled, 2.0) if len(marks) > 2 else resampled)

@@ -77,7 +77,9 @@ class Fetcher:
             found, size = self._download(word, partial)
         except DataError as error:
             partial.unlink()
-            raise PixoError(f"what {self._address(word)} sent is not a file of drawings ({error}). Check the URL.") from None
+            raise PixoError(
+                f"what {self._address(word)} sent is not a file of drawings ({error}). Check the URL."
+            ) from None
         if found < self.count:
             notify(f"{word} has only {found:,} recognized drawings, fewer than the {self.count:,} asked for.")
         os.truncate(partial, size)
@@ -108,8 +110,15 @@ class Fetcher:
                     raise DataError("it is empty")
                 return found, checked
             try:
-                is_whole = self._append(word, partial, size, min((self.count - found) * BYTES_A_DRAWING + 4096, MAX_RANGE))
-            except (PassingError, requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError) as error:
+                is_whole = self._append(
+                    word, partial, size, min((self.count - found) * BYTES_A_DRAWING + 4096, MAX_RANGE)
+                )
+            except (
+                PassingError,
+                requests.ConnectionError,
+                requests.Timeout,
+                requests.exceptions.ChunkedEncodingError,
+            ) as error:
                 failures = 0 if partial.stat().st_size > size else failures + 1
                 if failures > self.retries:
                     cause = error if isinstance(error, PassingError) else "the connection failed or timed out"

@@ -111,4 +111,6 @@ def parse(stream: IO[bytes], suffix: str, word: str) -> Iterator[Drawing]:
     elif kind == "JSON" or text.lstrip().startswith(("{", "[")):
         yield from read_json(stream, word, is_array=suffix == ".json" or text.lstrip().startswith("[{"))
     else:
-        raise DataError(f"this is not a {kind} file that we can read. Give ndjson, JSON, .bin, .npy, .npz, PNG or JPEG.")
+        raise DataError(
+            f"this is not a {kind} file that we can read. Give ndjson, JSON, .bin, .npy, .npz, PNG or JPEG."
+        )

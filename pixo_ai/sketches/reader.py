@@ -113,18 +113,27 @@ class Reader:
             if word_key(word) not in self._words:
                 raise PixoError(f"{source.name} has no drawing of {word!r}. {suggestion(word, self.origins)}")
         for reason, count in self.skipped.items():
-            self.notices.append(f"left out {count:,} drawings that are {reason}; the first is {self._examples[reason]}.")
+            self.notices.append(
+                f"left out {count:,} drawings that are {reason}; the first is {self._examples[reason]}."
+            )
         wanted = [word for word in self.origins if self._wanted is None or word_key(word) in self._wanted]
         short = [f"{word} ({self.counts[word]})" for word in wanted if self.counts[word] < (source.per_word or 1)]
         if short:
             kind = "usable" if source.unrecognized else "recognized"
-            self.notices.append(f"{len(short)} words have fewer than {source.per_word or 1} {kind} drawings: {some(short)}.")
+            self.notices.append(
+                f"{len(short)} words have fewer than {source.per_word or 1} {kind} drawings: {some(short)}."
+            )
         for notice in self.notices:
             notify(notice)
 
 
-def read_drawings(path: str | os.PathLike[str], blocked: tuple[str, ...] = ()) -> list[Drawing]:
-    """Every drawing in a file or folder, recognized or not, each with its `word`, `key_id` and `strokes`."""
+def source_at(path: str | os.PathLike[str], blocked: tuple[str, ...] = ()) -> Source:
+    """All of a file or folder, recognized or not. A real folder called `doodles` goes before the generated ones."""
     name = os.fspath(path)
     is_shadowed = name in (EMBEDDED, DOODLES, QUICKDRAW) and os.path.exists(name)
-    return list(Reader(Source(os.path.abspath(name) if is_shadowed else name, unrecognized=True, blocked=blocked)))
+    return Source(os.path.abspath(name) if is_shadowed else name, unrecognized=True, blocked=blocked)
+
+
+def read_drawings(path: str | os.PathLike[str], blocked: tuple[str, ...] = ()) -> list[Drawing]:
+    """Every drawing in a file or folder, recognized or not, each with its `word`, `key_id` and `strokes`."""
+    return list(Reader(source_at(path, blocked)))

@@ -1,10 +1,13 @@
 """Learning curves: `metrics.csv`, and TensorBoard's events where it is installed."""
 
+import csv
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from pixo_ai.store.errors import PixoError
 from pixo_ai.store.tables import write_csv
+from pixo_ai.store.text import read_text
 
 METRICS = "metrics.csv"
 
@@ -30,3 +33,14 @@ class Metrics:
     def close(self) -> None:
         if self.board:
             self.board.close()
+
+
+def read_metrics(folder: Path) -> list[dict[str, float]]:
+    path = folder / METRICS
+    try:
+        rows = list(csv.DictReader(filter(str.strip, read_text(path).splitlines())))
+        return [
+            {"step": float(row["step"])} | {name: float(cell) for name, cell in row.items() if cell} for row in rows
+        ]
+    except (ValueError, TypeError, KeyError, csv.Error):
+        raise PixoError(f"{path} is damaged. It must be comma-separated numbers, with a step column.") from None

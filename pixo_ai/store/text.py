@@ -3,11 +3,13 @@
 import codecs
 import io
 import json
+from pathlib import Path
 from typing import IO, Any
 
 from pixo_ai.store.errors import PixoError
 
 MAX_NESTING = 32
+MAX_WHOLE = 64 * 2**20
 TOO_DEEP = f"lists or objects are nested more than {MAX_NESTING} deep, which is the limit. Remove that value."
 
 
@@ -37,6 +39,17 @@ def mend(text: str) -> str:
     except UnicodeEncodeError:
         return text.encode(errors="surrogateescape").decode("cp1252", errors="replace")
     return text
+
+
+def read_text(path: Path) -> str:
+    """A small file, whole."""
+    with path.open("rb") as stream:
+        text = as_text(stream).read(MAX_WHOLE + 1)
+    if len(text) > MAX_WHOLE:
+        raise PixoError(
+            f"{path} is over {MAX_WHOLE >> 20} MB, the limit for its kind. Check that it is the right file."
+        )
+    return mend(text).rstrip("\x1a")
 
 
 def parse_json(text: str) -> Any:

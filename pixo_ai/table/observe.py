@@ -118,7 +118,9 @@ def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Obs
         visible = visible_doors(game, seating, seat, box)
         observe_box(game, seat, offset, visible, seen)
         if game.on_board[box]:
-            believe(game, beliefs.cards[eyes, game.drawing[box]], word_count(beliefs), box, visible, seen.belief[offset])
+            believe(
+                game, beliefs.cards[eyes, game.drawing[box]], word_count(beliefs), box, visible, seen.belief[offset]
+            )
         if game.drawer[box] == seat and game.drawing[box] != NOBODY:
             observe_own_drawing(game, beliefs.cards[eyes, game.drawing[box]], box, offset, seen)
     observe_stock(game, beliefs, eyes, seat, seen)

@@ -30,7 +30,9 @@ def state_bounds(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def _fill(games: np.ndarray, seatings: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray) -> None:
+def _fill(
+    games: np.ndarray, seatings: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray
+) -> None:
     for index, row in enumerate(rows):
         game, seat = games[row], seats[index]
         eyes = seatings[row].eyes[seat]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.decks.deck import Deck
-from pixo_ai.game.rules import MAX_WORDS, Rules
+from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.sketches.source import Source
 from pixo_ai.store.errors import PixoError, check_choice
 from pixo_ai.table.beliefs import stack_beliefs
-from pixo_ai.vision.library import DEFAULT_EYES, load_deck, load_sheets, load_train_deck
+from pixo_ai.vision.library import DEFAULT_EYES, load_deck, load_sheets, load_train_deck, name_of
 
 MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": ("beliefs", "pixels")}
 
@@ -32,7 +32,7 @@ class Senses:
             check_choice(name, getattr(self, name), modes)
 
     def described(self) -> dict[str, str]:
-        return {name: str(getattr(self, name)) for name in SENSES}
+        return {name: str(getattr(self, name)) for name in SENSES} | {"eyes": name_of(self.eyes)}
 
 
 SENSES = tuple(field.name for field in fields(Senses))
@@ -42,7 +42,9 @@ def for_each_seat(name: str, value: Any, players: int) -> list[Any]:
     if not isinstance(value, list | tuple):
         return [value] * players
     if len(value) != players:
-        raise PixoError(f"{name} lists {len(value)} values for {players} players. Give one value, or one for each seat.")
+        raise PixoError(
+            f"{name} lists {len(value)} values for {players} players. Give one value, or one for each seat."
+        )
     return list(value)
 
 
@@ -51,11 +53,25 @@ def senses_by_seat(players: int, **settings: Any) -> list[Senses]:
     return [Senses(**{name: column[seat] for name, column in columns.items()}) for seat in range(players)]
 
 
+def read_settings(settings: dict[str, Any], also: Sequence[str] = ()) -> tuple[Rules, list[Senses], Source, str]:
+    """The keywords that environments and tournaments share."""
+    for name in settings:
+        check_choice("setting", name, [*RULE_NAMES, *SENSES, "data", "words", "split", *also])
+    rules = Rules(**{name: settings[name] for name in RULE_NAMES if name in settings})
+    senses = senses_by_seat(rules.players, **{name: settings[name] for name in SENSES if name in settings})
+    return rules, senses, Source.of(settings.get("data"), settings.get("words")), settings.get("split", "play_train")
+
+
 class Setup:
     """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
 
     def __init__(
-        self, rules: Rules, senses: Sequence[Senses], source: Source | None = None, split: str = "play_train", copies: int = 0
+        self,
+        rules: Rules,
+        senses: Sequence[Senses],
+        source: Source | None = None,
+        split: str = "play_train",
+        copies: int = 0,
     ) -> None:
         self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
         self.eyes: list[Any] = []

@@ -11,6 +11,7 @@ from pixo_ai.game.rules import NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
 from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
+from pixo_ai.table.layout import OBSERVATION
 from pixo_ai.table.observe import Seating, fill_mask, observe, observe_words, visible_doors
 from pixo_ai.table.tally import count
 
@@ -33,8 +34,9 @@ STATUS = np.dtype(
     ],
     align=True,
 )
+BLANK = np.zeros(1, OBSERVATION)
 NO_ACTION = -1
-FINE, LOG_FULL = -1, -2
+FINE = -1
 
 
 @inlined
@@ -80,10 +82,14 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
 
 
 @compiled
-def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray) -> int:
+def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray, resting: np.ndarray) -> int:
     for index in range(len(rows)):
         if not is_legal(games[rows[index]], actions[index], words):
-            return index
+            is_resting = False
+            for other in resting:
+                is_resting |= other == index
+            if not is_resting:
+                return index
     return FINE
 
 
@@ -111,27 +117,23 @@ def step_games(
     statuses: np.ndarray,
     observations: np.ndarray,
     masks: np.ndarray,
-) -> int:
-    """Play `actions`, if any, and show each game to `seats`, or else to the seat that is to act.
+) -> bool:
+    """Play legal `actions`, if any, and show each game to `seats`, or else to the seat that is to act.
 
-    Returns FINE, LOG_FULL, or the index of an illegal action, in which case no game has changed.
+    Returns False if a game had to stop for want of room in its log.
     """
-    result = first_illegal(games, word_count(beliefs), rows, actions) if len(actions) else FINE
-    if result != FINE:
-        return result
+    has_room = True
     for index, row in enumerate(rows):
-        game, seating, action = games[row], seatings[row], NO_ACTION
-        if len(actions):
-            action = actions[index]
-            tallies[row, game.seat].decisions += 1
+        game, seating, action = games[row], seatings[row], actions[index] if len(actions) else NO_ACTION
+        tallies[row, game.seat].decisions += action != NO_ACTION
         log = logs[row] if row < len(logs) else logs[0, :0]
-        if not play_on(game, seating, tallies[row], beliefs, log, action):
-            result = LOG_FULL
+        has_room &= play_on(game, seating, tallies[row], beliefs, log, action)
         seat = seats[index] if len(seats) else game.seat
         report(game, tallies[row, seat], seat, statuses[index])
+        observations[index] = BLANK[0]
         observe(game, seating, beliefs, seat, observations[index])
         fill_mask(game, seat, masks[index])
-    return result
+    return has_room
 
 
 @compiled

@@ -1,5 +1,8 @@
 """A batch of games on a deck. Every environment, tournament and training plays through it."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +15,11 @@ from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
 from pixo_ai.sketches.render import cover
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
 from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.stepping import FINE, LOG_FULL, SEATING, STATUS, show_words, step_games
+from pixo_ai.table.stepping import FINE, NO_ACTION, SEATING, STATUS, first_illegal, show_words, step_games
 from pixo_ai.table.tally import TALLY
 
 NOTHING = np.zeros(0, np.int64)
+ROWS_A_THREAD = 256  # with fewer, handing them over costs more than it saves
 
 
 class Step(NamedTuple):
@@ -55,7 +59,7 @@ class Table:
         self.tallies = np.zeros((games, SEATS), TALLY)
         self.senses = np.zeros((games, setup.rules.players), np.int64)
         self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
-        self.rows = np.arange(games)
+        self.rows, self.threads = np.arange(games), 1
         self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
         self.modes = {
             "eyes": np.array([setup.eyes.index(kind.eyes) for kind in setup.senses]),
@@ -85,14 +89,30 @@ class Table:
             self.seatings[name][rows, : self.setup.rules.players] = values[self.senses[rows]]
         return self._run(rows, NOTHING, NOTHING)
 
-    def step(self, actions: Any, rows: np.ndarray | None = None) -> Step:
-        """Play one action in each game, and show it to the seat that is next to act."""
-        rows, given = self.rows if rows is None else rows, np.asarray(actions)
+    def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:
+        given = np.asarray(actions)
         if given.shape != rows.shape or given.dtype.kind not in "iu":
             raise IllegalActionError(
                 f"{len(rows)} games need one whole-number action each, not {given.dtype} of shape {given.shape}."
             )
-        return self._run(rows, np.ascontiguousarray(given, np.int64), NOTHING)
+        return np.ascontiguousarray(given, np.int64)
+
+    def step(self, actions: Any, rows: np.ndarray | None = None, resting: np.ndarray = NOTHING) -> Step:
+        """Play one action in each game, and show it to the seat that is next to act.
+
+        The actions at the places `resting` are ignored. If any other is illegal, no game changes.
+        """
+        rows = self.rows if rows is None else rows
+        actions = self.checked(actions, rows)
+        index = first_illegal(self.games, len(self.setup.words), rows, actions, resting)
+        if index != FINE:
+            game = self.games[rows[index]]
+            reason = why_illegal(game, actions[index], len(self.setup.words))
+            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", index)
+        if len(resting):
+            actions = actions.copy()
+            actions[resting] = NO_ACTION
+        return self._run(rows, actions, NOTHING)
 
     def observe(self, seats: Any = None, rows: np.ndarray | None = None) -> Step:
         """Show games to any of their seats. Only the seat that is to act has legal actions."""
@@ -121,17 +141,18 @@ class Table:
     def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray) -> Step:
         count = len(rows)
         status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
-        records = np.zeros(count, OBSERVATION)
-        result = step_games(
-            self.games, self.seatings, self.tallies, self.beliefs, self.logs, rows, actions, seats, status, records, mask
+        records = np.empty(count, OBSERVATION)
+        shared, by_row = (
+            (self.games, self.seatings, self.tallies, self.beliefs, self.logs),
+            (rows, actions, seats, status, records, mask),
         )
-        if result == LOG_FULL:
+        if self.threads > 1 and count >= self.threads * ROWS_A_THREAD:
+            has_room = _in_threads(self.threads, shared, by_row)
+        else:
+            has_room = step_games(*shared, *by_row)
+        if not has_room:
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._run(rows, NOTHING, seats)
-        if result != FINE:
-            game = self.games[rows[result]]
-            reason = why_illegal(game, actions[result], len(self.setup.words))
-            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", result)
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
         if self.setup.names_words:
             observation = self._with_words(rows, status, observation)
@@ -151,6 +172,19 @@ class Table:
         visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
         visible *= self.seatings["sees_pixels"][rows, seats, None]
         return cover(sheets[self.games["drawing"][boxes]], visible)
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(threads)
+
+
+def _in_threads(threads: int, shared: tuple[Any, ...], by_row: tuple[np.ndarray, ...]) -> bool:
+    size = -(-len(by_row[0]) // threads)
+    first, *others = ([array[start : start + size] for array in by_row] for start in range(0, len(by_row[0]), size))
+    running = [_pool(threads - 1, os.getpid()).submit(step_games, *shared, *part) for part in others]
+    return all([step_games(*shared, *first), *(part.result() for part in running)])
 
 
 def _one_or_each(values: list[str]) -> str | list[str]:

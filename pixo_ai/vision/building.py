@@ -35,12 +35,16 @@ def look(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: list[i
     return summarise_beliefs(softmax(eyes.logits(sheets)[..., columns]), word, depth)
 
 
-def build_deck(eyes: Classifier, drawings: Collection, split: str, depth: int = DEPTH, copies: int = 0) -> Deck:
+def build_deck(
+    eyes: Classifier, drawings: Collection, split: str, depth: int = DEPTH, copies: int = 0, all_words: bool = False
+) -> Deck:
     """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
     rows = drawings.rows(split).repeat(1 + copies)
     present, word = np.unique(drawings.word(rows), return_inverse=True)
     words = tuple(drawings.words[number] for number in present)
     columns, parts = columns_of(eyes.words, words, drawings.origins), []
+    if all_words:
+        words, word, columns = eyes.words, np.take(columns, word), list(range(len(eyes.words)))
     with progress(f"Looking at {split}", len(rows)) as advance:
         for first in range(0, len(rows), CHUNK):
             chunk = np.arange(first, min(first + CHUNK, len(rows)))

@@ -69,7 +69,9 @@ class ForeignEyes(Classifier):
             answer = self.model.predict(covered)
             beliefs = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer, np.float64)
         except Exception as error:
-            raise PixoError(f"{self.name}.predict raised {error!r}. It is given uint8 sheets {covered.shape}.") from error
+            raise PixoError(
+                f"{self.name}.predict raised {error!r}. It is given uint8 sheets {covered.shape}."
+            ) from error
         wanted = (len(covered), len(self.words))
         if beliefs.shape != wanted:
             raise PixoError(f"{self.name}.predict must return an array of shape {wanted}, not {beliefs.shape}.")

@@ -33,10 +33,16 @@ def is_embedded(eyes: Any) -> bool:
     return isinstance(eyes, str) and eyes in EMBEDDED_EYES
 
 
+def name_of(eyes: Any) -> str:
+    return os.fspath(eyes) if isinstance(eyes, str | os.PathLike) else type(eyes).__name__
+
+
 def eyes_file(eyes: Any) -> Path | None:
     """The file of our own kind of eyes; None for an object or a class."""
     if is_embedded(eyes):
         return embedded_file(eyes, "eyes")
+    if isinstance(eyes, list | tuple | int | float):
+        raise PixoError(f"eyes={eyes} names no eyes. Give sharp, weak, a run folder or module:Class.")
     if names_a_class(eyes) or not isinstance(eyes, str | os.PathLike):
         return None
     path = Path(eyes).expanduser()
@@ -90,30 +96,31 @@ def _embedded_deck(source: Source, split: str, eyes: Any, copies: int) -> Deck:
     return stored_deck(embedded_file(eyes, split))
 
 
-def _cached_deck(drawings: "Collection", split: str, eyes: Any, copies: int = 0) -> Deck:
+def _cached_deck(drawings: "Collection", split: str, eyes: Any, copies: int = 0, all_words: bool = False) -> Deck:
     stored = eyes_file(eyes)
     classifier = None if stored else load_classifier(eyes)
     eyes_hash = read_header(stored, "eyes")["hash"] if stored else classifier.hash  # type: ignore[union-attr]
-    key = fingerprint(eyes_hash, drawings.hash, drawings.words, split, DEPTH, RENDERER_VERSION, copies)
+    key = fingerprint(eyes_hash, drawings.hash, drawings.words, split, DEPTH, RENDERER_VERSION, copies, all_words)
     path = cache_folder("decks") / f"{key}.safetensors"
     try:
         return stored_deck(path)
     except PixoError:  # not there yet, or damaged
         from pixo_ai.vision.building import build_deck
 
-        build_deck(classifier or load_classifier(eyes), drawings, split, copies=copies).save(path)
+        build_deck(classifier or load_classifier(eyes), drawings, split, DEPTH, copies, all_words).save(path)
         return stored_deck(path)
 
 
-def load_deck(source: Source, split: str, eyes: Any = DEFAULT_EYES, copies: int = 0) -> Deck:
+def load_deck(source: Source, split: str, eyes: Any = DEFAULT_EYES, copies: int = 0, all_words: bool = False) -> Deck:
+    """With `all_words` the eyes choose among all that they know, not just the deck's. No game can use such a deck."""
     check_choice("split", split, [*SPLITS, ALL])
     if source.name == EMBEDDED:
         return _embedded_deck(source, split, eyes, copies)
     drawings = drawings_of(source, "a deck")
     if not len(drawings.rows(split)):
         raise PixoError(f"none of the {len(drawings)} drawings of {source.name} falls in {split}. Use data.split=all.")
-    deck = _cached_deck(drawings, split, eyes, copies)
-    if missing := sorted(set(drawings.words) - set(deck.words)):
+    deck = _cached_deck(drawings, split, eyes, copies, all_words)
+    if missing := sorted(set(drawings.words) - set(deck.words)) * (not all_words):
         notify(f"{len(missing)} words have no drawing in {split}, and leave its deck: {some(missing)}.")
     for caveat in caveats(source, deck):
         notify(caveat)
@@ -126,7 +133,9 @@ def caveats(source: Source, deck: Deck) -> list[str]:
     if source.name == DOODLES:
         return ["these drawings are generated doodles, so figures on them say nothing about real drawings."]
     if split not in PLAY_SPLITS:
-        found.append(f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were in their data.")
+        found.append(
+            f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were in their data."
+        )
     if not deck.about["has_ids"]:
         found.append("some drawings have no key_id, so an overlap with what the eyes learned from cannot be ruled out.")
     return found

@@ -80,7 +80,9 @@ class Batches:
 
 def loss_of(logits: Tensor, word: Tensor) -> Tensor:
     views = logits.shape[1]
-    losses = cross_entropy(logits.flatten(0, 1).float(), word.repeat_interleave(views), reduction="none", label_smoothing=0.05)
+    losses = cross_entropy(
+        logits.flatten(0, 1).float(), word.repeat_interleave(views), reduction="none", label_smoothing=0.05
+    )
     by_view = losses.view(-1, views).mean(0)
     return by_view[0] if views == 1 else FULL_VIEW_WEIGHT * by_view[0] + (1 - FULL_VIEW_WEIGHT) * by_view[1:].mean()
 
@@ -199,7 +201,9 @@ def _learn(
             state["step"], state["cpu_seconds"] = step + 1, state["cpu_seconds"] + time.process_time() - started
             is_last = step + 1 == plan.steps
             if metrics and ((step + 1) % max(plan.steps // REPORTS, 1) == 0 or is_last):
-                metrics.add(step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **validation_scores(eyes, *held_out))
+                metrics.add(
+                    step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **validation_scores(eyes, *held_out)
+                )
             if metrics and (is_last or time.monotonic() - saved > plan.checkpoint_seconds):
                 save_checkpoint(folder / CHECKPOINT, [network], optimisers, state)
                 saved = time.monotonic()

@@ -43,7 +43,9 @@ def read_npy(stream: IO[bytes], word: str, prefix: str = "") -> Iterator[Drawing
         return
     is_bitmaps = (len(axes) <= 2 and axes[-1:] == [SIDE * SIDE]) or (len(axes) <= 3 and axes[-2:] == [SIDE, SIDE])
     if dtype.kind not in "biuf" or not is_bitmaps or min(shape) < 0:
-        raise DataError(f"{prefix}it holds {dtype} of shape {shape}. Save bitmaps as numbers of shape [n, 784] or [n, 28, 28].")
+        raise DataError(
+            f"{prefix}it holds {dtype} of shape {shape}. Save bitmaps as numbers of shape [n, 784] or [n, 28, 28]."
+        )
     count, size = math.prod(shape) // SIDE**2, SIDE**2 * dtype.itemsize
     whole = _whole_array(stream, shape, True, dtype).reshape(count, SIDE * SIDE) if is_fortran else None
     for index in range(count):
@@ -59,7 +61,9 @@ def _read_whole(stream: IO[bytes]) -> bytes:
     while part := stream.read(2**24):
         parts.append(part)
         if len(parts) * 2**24 > MAX_WHOLE:
-            raise DataError(f"an array is over {MAX_WHOLE >> 20} MB, the limit for its kind. Split it into several files.")
+            raise DataError(
+                f"an array is over {MAX_WHOLE >> 20} MB, the limit for its kind. Split it into several files."
+            )
     return b"".join(parts)
 
 
@@ -100,7 +104,9 @@ def read_npz(stream: IO[bytes], word: str) -> Iterator[Drawing]:
         with zipfile.ZipFile(stream) as archive:
             for member in archive.infolist():
                 if not member.filename.endswith(".npy"):
-                    raise DataError(f"it is a zip archive that holds {member.filename[:80]!r}, not a NumPy file. Unpack it.")
+                    raise DataError(
+                        f"it is a zip archive that holds {member.filename[:80]!r}, not a NumPy file. Unpack it."
+                    )
                 with archive.open(member) as array:
                     yield from read_npy(array, word, f"{member.filename[:-4]}, ")
     except (zipfile.BadZipFile, NotImplementedError, RuntimeError, UnicodeDecodeError):

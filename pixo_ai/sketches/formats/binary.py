@@ -31,7 +31,9 @@ def read_binary(stream: IO[bytes], word: str) -> Iterator[Drawing]:
         key_id, _, recognized, _, strokes = HEADER.unpack(first_byte + read(HEADER.size - 1))
         place = f"drawing {count + 1}"
         if recognized not in (0, 1):
-            raise DataError(f"{place}, byte {position}: this is not in Google's binary format. Download the file again.")
+            raise DataError(
+                f"{place}, byte {position}: this is not in Google's binary format. Download the file again."
+            )
         xs, ys, starts = bytearray(), bytearray(), []
         for _ in range(strokes):
             points = int.from_bytes(read(2), "little")

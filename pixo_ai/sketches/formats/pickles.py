@@ -13,7 +13,9 @@ import numpy as np
 
 from pixo_ai.sketches.drawing import DataError
 
-NAMES = re.compile(r"numpy(\._?core\.(multiarray|numeric))? (_reconstruct|_frombuffer|ndarray|dtype)|_codecs encode|\w*builtin\w* bytes")
+NAMES = re.compile(
+    r"numpy(\._?core\.(multiarray|numeric))? (_reconstruct|_frombuffer|ndarray|dtype)|_codecs encode|\w*builtin\w* bytes"
+)
 LITERALS = re.compile(r"(SHORT_)?(BIN)?(INT|STRING|BYTES|UNICODE|FLOAT|LONG|BYTEARRAY)\d?")
 CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}
 DAMAGED = "its object array is damaged, or holds something other than arrays of numbers. Download or save it again."
@@ -61,7 +63,9 @@ def follow(pickled: bytes) -> Any:
         elif name in ("GLOBAL", "STACK_GLOBAL"):
             wanted = argument or " ".join(pop_from(-2))
             if not NAMES.fullmatch(wanted):
-                raise DataError(f"it holds a pickle that would run {wanted[:80]!r}. Nothing was run. Do not use this file.")
+                raise DataError(
+                    f"it holds a pickle that would run {wanted[:80]!r}. Nothing was run. Do not use this file."
+                )
             stack.append(wanted.split()[1])
         elif LITERALS.fullmatch(name):
             stack.append(argument)

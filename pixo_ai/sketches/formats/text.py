@@ -67,7 +67,12 @@ def _drawing(value: Any, word: str, place: str) -> Drawing:
     if "drawing" not in fields:
         raise DataError('there is no "drawing" key. Give each drawing as {"word": ..., "drawing": [[xs, ys], ...]}.')
     word = word if fields.get("word") in (None, "") else fields["word"]
-    if not isinstance(word, str) or not word.strip() or len(word) > MAX_WORD or not " ".join(word.split()).isprintable():
+    if (
+        not isinstance(word, str)
+        or not word.strip()
+        or len(word) > MAX_WORD
+        or not " ".join(word.split()).isprintable()
+    ):
         raise DataError(f'"word" must be printable text of up to {MAX_WORD} characters. Mend or remove the drawing.')
     recognized = str(fields.get("recognized")).lower()
     if recognized not in ("true", "false", "1", "0", "none"):
@@ -83,5 +88,7 @@ def key_id_of(value: Any) -> str | None:
     if value is None:
         return None
     if type(value) not in (int, str) or len(str(value)) > MAX_ID or not str(value).strip().isprintable():
-        raise DataError(f'"key_id" must be a whole number, or text of up to {MAX_ID} characters. Mend it, or leave it out.')
+        raise DataError(
+            f'"key_id" must be a whole number, or text of up to {MAX_ID} characters. Mend it, or leave it out.'
+        )
     return str(value).strip() or None

@@ -1,0 +1,12 @@
+# @package _global_
+# The policy reads the sheets and names the words itself. It needs drawings: data=quickdraw, folder or doodles.
+name: pixels
+steps: 300_000
+games: 1000
+baselines: [greedy]
+ppo:
+  imitate: greedy
+  imitate_share: 0.25
+  sight: sharp
+  games: 256
+  minibatch: 1024

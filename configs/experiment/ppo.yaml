@@ -1,0 +1,4 @@
+# @package _global_
+# Against fixed opponents.
+ppo:
+  imitate: greedy

@@ -1,0 +1,7 @@
+# @package _global_
+# Only open doors are visible, and the policy keeps a memory for each box.
+name: recurrent
+memory: none
+ppo:
+  imitate: greedy
+  recurrent: true

@@ -1,0 +1,2 @@
+# @package _global_
+# The rules as they are printed.

@@ -1,0 +1,204 @@
+"""A tournament: many matches on the same deals, cut into pieces that give the same results wherever they run."""
+
+import shutil
+import sys
+import uuid
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
+from pixo_ai.arena.results import Match, Tournament
+from pixo_ai.arena.workers import spread
+from pixo_ai.store.errors import PixoError, PixoWarning, check_integer, notify
+from pixo_ai.store.progress import progress
+from pixo_ai.table.setup import Setup, read_settings
+from pixo_ai.vision.library import caveats, name_of
+
+GAMES_A_PIECE = 2048
+MAX_GAMES = 10_000_000
+
+
+class Entrant(NamedTuple):
+    name: str
+    spec: Any
+
+    def load(self) -> Player:
+        return load_player(self.spec, self.name)
+
+
+class Piece(NamedTuple):
+    match: str  # unique, so that a worker lays the table once for all of a match's pieces
+    agent: Entrant
+    field: Entrant
+    conditions: Conditions
+    seeds: np.ndarray
+    records: int
+
+
+_laid: dict[str, Setup] = {}
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """A network's sums can depend on the number of threads, and results must not depend on where they are made."""
+    torch = sys.modules.get("torch")
+    threads = torch.get_num_threads() if torch else 1
+    if torch:
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        if torch:
+            torch.set_num_threads(threads)
+
+
+def play_piece(piece: Piece) -> Outcomes:
+    agent, field = piece.agent.load(), piece.field.load()
+    if piece.match not in _laid:
+        _laid.clear()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PixoWarning)  # the tournament has given them already
+            _laid[piece.match] = piece.conditions.setup_for(agent, field)
+    with one_thread():
+        return play_deals(agent, field, piece.conditions, _laid[piece.match], piece.seeds, piece.records)
+
+
+def entrants_of(specs: Any) -> list[Entrant]:
+    if isinstance(specs, dict):
+        return [Entrant(str(name), spec) for name, spec in specs.items()]
+    entrants: list[Entrant] = []
+    for spec in specs if isinstance(specs, list | tuple) else [specs]:
+        spec = str(spec) if isinstance(spec, int | float | Path) else spec
+        name = spec if isinstance(spec, str) else load_player(spec).name
+        if any(other.name == name and not (isinstance(spec, str) or other.spec is spec) for other in entrants):
+            raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
+        if all(other.name != name for other in entrants):
+            entrants.append(Entrant(name, spec))
+    if not entrants:
+        raise PixoError("there is no agent to play. Give some, as in agents=[greedy,tactician].")
+    return entrants
+
+
+def pairings(agents: Any, field: Any = None) -> list[tuple[Entrant, Entrant]]:
+    entrants = entrants_of(agents)
+    if field is not None:
+        return [(agent, rival) for rival in entrants_of(field) for agent in entrants]
+    return list(permutations(entrants, 2)) or [(entrants[0], entrants[0])]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    games: int = 2000  # for each match, rounded up to whole deals
+    seed: int = 0
+    records: int = 0
+    workers: int = 1
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        check_integer("games", self.games, 1, MAX_GAMES)
+        check_integer("records", self.records, 0, 10_000)
+        check_integer("workers", self.workers, 1, 1024)
+        check_integer("seed", self.seed, 0, 2**63 - 1)
+
+
+def introduce(
+    pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions
+) -> tuple[dict[str, Any], list[str], dict[str, Any]]:
+    """Load every agent before any plays. Returns how each is seated, the caveats, and the hashes of what is in play."""
+    seated: dict[str, Any] = {}
+    notes: list[str] = []
+    hashes: dict[str, str] = {}
+    for name, entrant in {entrant.name: entrant for pair in pairs for entrant in pair}.items():
+        player = entrant.load()
+        setup = conditions.setup_for(player)
+        senses = [player.senses(seat).described() for seat in conditions.seats]
+        by_sense = {sense: [seat[sense] for seat in senses] for sense in senses[0]}
+        seated[name] = {sense: values[0] if len(set(values)) == 1 else values for sense, values in by_sense.items()}
+        seated[name]["privileged"] = player.privileged
+        for eyes, deck in zip(setup.eyes, setup.decks, strict=True):
+            hashes |= {
+                f"{kind} ({name_of(eyes)})" if len(setup.eyes) > 1 or eyes != conditions.seats[0].eyes else kind: value
+                for kind, value in deck.hashes.items()
+            }
+            notes += caveats(conditions.source, deck)
+            notes += filter(None, (player.other_eyes(deck), player.known_drawings(deck)))
+        if "hash" in player.learned:
+            hashes[f"policy ({name})"] = player.learned["hash"]
+    return seated, list(dict.fromkeys(notes)), hashes
+
+
+def play_tournament(
+    pairs: Sequence[tuple[Entrant, Entrant]],
+    conditions: Conditions,
+    schedule: Schedule,
+    keep: Path | None = None,
+    expected: bool = False,
+) -> Tournament:
+    """Finished pieces wait in the folder `keep` until all are done, so that a stopped tournament can go on.
+
+    Caveats are given as warnings too, unless they are `expected`.
+    """
+    seated, notes, hashes = introduce(pairs, conditions)
+    for note in () if expected else notes:
+        notify(note)
+    players, token = conditions.rules.players, uuid.uuid4().hex
+    seeds, size = deal_seeds(schedule.seed, -(-schedule.games // players)), GAMES_A_PIECE // players
+    starts = range(0, len(seeds), size)
+    pieces = [
+        Piece(
+            f"{token}{number}",
+            *pair,
+            conditions,
+            seeds[start : start + size],
+            max(schedule.records - start * players, 0),
+        )
+        for number, pair in enumerate(pairs)
+        for start in starts
+    ]
+    paths = [keep and keep / f"{number}.safetensors" for number in range(len(pieces))]
+    done = {number: Outcomes.load(path) for number, path in enumerate(paths) if path and path.exists()}
+    due = [number for number in range(len(pieces)) if number not in done]
+    with progress("Playing", len(pieces), len(done)) as advance:
+        played = spread(play_piece, [pieces[number] for number in due], schedule.workers, schedule.ray)
+        for number, outcomes in zip(due, played, strict=True):
+            done[number] = outcomes
+            if path := paths[number]:
+                outcomes.save(path)
+            advance(1)
+    _laid.clear()
+    if keep:
+        shutil.rmtree(keep, ignore_errors=True)
+    matches = [
+        Match(
+            agent.name,
+            field.name,
+            conditions.split,
+            Outcomes.joined([done[number * len(starts) + part] for part in range(len(starts))]),
+        )
+        for number, (agent, field) in enumerate(pairs)
+    ]
+    return Tournament(matches, conditions.rules, seated, notes, hashes)
+
+
+def compare(
+    agents: Any,
+    field: Any = None,
+    games: int = 2000,
+    seed: int = 0,
+    records: int = 0,
+    workers: int = 1,
+    **settings: Any,
+) -> Tournament:
+    """`pixo compare`, from Python. `settings` are those of the environments, but `split` is `play_test` by default."""
+    rules, seats, source, split = read_settings({"split": "play_test", **settings})
+    return play_tournament(
+        pairings(agents, field), Conditions(rules, tuple(seats), source, split), Schedule(games, seed, records, workers)
+    )

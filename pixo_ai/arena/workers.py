@@ -1,0 +1,62 @@
+"""Run a tournament's pieces in this process, in local ones, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from pixo_ai.store.errors import PixoError, check_integer
+
+
+def _in_folder(folder: str, work: Callable[[Any], Any], piece: Any) -> Any:
+    """A user's module and run folders are found from the working folder, which a cluster's nodes must share."""
+    if os.path.isdir(folder):
+        os.chdir(folder)
+    return work(piece)
+
+
+def _on_ray(work: Callable[[Any], Any], pieces: Sequence[Any], address: str) -> Iterator[Any]:
+    try:
+        import ray
+    except ImportError:
+        raise PixoError("ray= needs Ray. Install it with `pip install 'pixo-ai[ray]'`.") from None
+    is_ours = not ray.is_initialized()
+    try:
+        if is_ours:
+            ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+        remote = ray.remote(_in_folder)
+        for running in [remote.remote(os.getcwd(), work, piece) for piece in pieces]:
+            yield ray.get(running)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None
+    except ConnectionError:
+        raise PixoError(f"no Ray cluster answers at {address}. Start one with `ray start --head`.") from None
+    finally:
+        if is_ours:
+            ray.shutdown()
+
+
+def spread(
+    work: Callable[[Any], Any], pieces: Sequence[Any], workers: int = 1, ray: str | None = None
+) -> Iterator[Any]:
+    """The result of each piece, in order."""
+    if ray:
+        yield from _on_ray(work, pieces, ray)
+    elif check_integer("workers", workers, 1, 1024) == 1:
+        yield from map(work, pieces)
+    else:
+        # Workers leave Ctrl-C to this process, which then cancels what has not begun.
+        pool = ProcessPoolExecutor(
+            workers, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
+        )
+        try:
+            yield from pool.map(work, pieces)
+        except BrokenProcessPool:
+            raise PixoError(
+                'a worker died. Try workers=1; in a script, call this under `if __name__ == "__main__":`.'
+            ) from None
+        finally:
+            pool.shutdown(cancel_futures=True)

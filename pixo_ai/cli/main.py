@@ -1,0 +1,143 @@
+"""The `pixo` command."""
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+from pixo_ai import __version__
+from pixo_ai.cli.terminal import say
+from pixo_ai.sketches.source import GOOGLE_URL
+from pixo_ai.store.errors import PixoError, PixoWarning, check_choice
+
+EXPERIMENTS = {
+    "train": "train a policy or eyes (Hydra overrides)",
+    "compare": "play a tournament (Hydra overrides)",
+    "reveal": "accuracy and calibration under every set of doors (Hydra overrides)",
+}
+EXTRAS = {"fastapi": "play", "uvicorn": "play", "pyspiel": "dev", "sb3_contrib": "dev", "pygame": "dev"}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise PixoError(f"{message}. See `{self.prog} --help`.")
+
+
+def parser() -> tuple[Parser, list[str]]:
+    top = Parser(prog="pixo", description="PIXO as a research harness for guessing under partial reveal.")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+    for name, purpose in EXPERIMENTS.items():
+        commands.add_parser(name, help=purpose)
+
+    def command(name: str, module: str, purpose: str) -> Any:
+        added = commands.add_parser(name, help=purpose, description=purpose)
+        added.set_defaults(module=module)
+        return added.add_argument
+
+    option = command("inspect", "drawings", "count what a data file or folder holds")
+    option("path")
+    option("--json", action="store_true")
+    option = command("classify", "drawings", "name a picture, or each drawing of a file")
+    option("path")
+    option("--doors", default="PIXO", help="the open doors, as letters (default: PIXO)")
+    option("--eyes", help="sharp, weak, a run folder or module:Class")
+    option("--top", type=int, default=5, help="how many words to give")
+    option("--json", action="store_true")
+    option = command("fetch", "drawings", "download the first drawings of words from Google")
+    option("words", nargs="*", help="default: all 345")
+    option("-n", "--count", type=int, default=1000, help="recognized drawings of each word (default: 1000)")
+    option("--out", type=Path, help="default: the cache, where data=quickdraw looks")
+    option("--url", default=os.environ.get("PIXO_URL", GOOGLE_URL), help="the base URL, also set by PIXO_URL")
+    option("--workers", type=int, default=8)
+    option("--timeout", type=float, default=30, help="in seconds")
+    option = command("replay", "records", "check a game record, and write a page that steps through it")
+    option("record", type=Path)
+    option("--out", type=Path, help="default: beside the record")
+    option("--gif", type=Path, nargs="?", const=True, help="write a GIF too")
+    option("--data", action="append", default=[], help="a folder with the drawings, or doodles or quickdraw")
+    option("--eyes", help="the eyes that the game was played with, unless they are embedded")
+    option = command("report", "records", "merge runs, sweeps, games or studies into one report")
+    option("folders", nargs="+", type=Path)
+    option("--out", type=Path, help="a new folder for it")
+    option = command("play", "play", "play against the agents in a browser")
+    option("--port", type=int, default=8345, help="0 takes any free one")
+    option("--no-browser", action="store_true")
+    option("--host", default="127.0.0.1", help="any other than loopback lets other machines in")
+    option(
+        "--allow-host", action="append", default=[], metavar="NAME", help="another name that browsers may reach it by"
+    )
+    option("--data", help="a folder of drawings (default: what `pixo fetch` got, or else doodles)")
+    option("--eyes", help="sharp, weak, a run folder or module:Class")
+    option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
+    option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")
+    option("--study", action="store_true", help="the short form, for experiments with people")
+    option("--trials", type=int, default=20, help="drawings for each participant of a study")
+    option("--seed", type=int, default=0, help="of a study's drawings and doors")
+    option = command("bench", "bench", "measure speed against peers")
+    option("names", nargs="*", help="default: all")
+    option("--seconds", type=float, default=2, help="for each measurement")
+    option("--json", action="store_true")
+    return top, list(commands.choices)
+
+
+def dispatch(arguments: Sequence[str]) -> None:
+    if arguments and arguments[0] in EXPERIMENTS:
+        import_module("pixo_ai.cli.experiments").experiment(arguments[0], arguments[1:])
+        return
+    top, commands = parser()
+    if arguments and not arguments[0].startswith("-"):
+        check_choice("command", arguments[0], commands)
+    options = top.parse_args(arguments)
+    if options.command is None:
+        top.print_help()
+        return
+    getattr(import_module(f"pixo_ai.cli.{options.module}"), options.command)(options)
+
+
+def show_notices() -> None:
+    usual, shown = warnings.showwarning, set()
+
+    def show(message: Any, category: type[Warning], *place: Any, **options: Any) -> None:
+        if category is not PixoWarning:
+            usual(message, category, *place, **options)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            say(f"note: {message}", error=True)
+
+    warnings.showwarning = show
+    warnings.simplefilter("always", PixoWarning)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """With PIXO_DEBUG=1, an error shows its traceback."""
+    try:
+        with warnings.catch_warnings():
+            show_notices()
+            dispatch(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (PixoError, OSError, ModuleNotFoundError, MemoryError) as error:
+        message = explain(error)
+        if message is None or os.environ.get("PIXO_DEBUG"):
+            raise
+        say(f"error: {message}", error=True)
+        sys.exit(2)
+
+
+def explain(error: Exception) -> str | None:
+    if isinstance(error, ModuleNotFoundError):
+        extra = EXTRAS.get(error.name or "")
+        return extra and f"this needs {error.name}. Install it with `pip install 'pixo-ai[{extra}]'`."
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Check the path, its permissions and the free space."
+    return (
+        "there is not enough memory. Ask for fewer games or drawings." if isinstance(error, MemoryError) else str(error)
+    )

@@ -1,0 +1,141 @@
+"""A batch of games as one learner sees them, with agents in the other seats. Both Gymnasium environments are this."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from pixo_ai.agents.baselines import random_legal
+from pixo_ai.agents.cast import CALLER, Cast
+from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.envs.common import NOT_RESET, Camera, Outfit, game_seeds, read_keywords
+from pixo_ai.game.actions import Action
+from pixo_ai.game.chance import Purpose, random_numbers
+from pixo_ai.game.scripted import IllegalActionError
+from pixo_ai.store.errors import PixoError, check_choice, check_integer, notify
+from pixo_ai.table.setup import Setup
+from pixo_ai.table.table import Step, Table
+
+
+def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[int, list[Player | None]]:
+    """For each seat that the learner may take, who sits where."""
+    listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * (players - 1)
+    if len(listed) not in (players, players - 1):
+        raise PixoError(
+            f"opponents lists {len(listed)} agents. Give one, one for each of the {players} seats, or one for each other seat."
+        )
+    loaded = {id(spec): load_player(spec) for spec in listed if spec is not None}
+    seating = {}
+    for learner in learners:
+        places = [seat if len(listed) == players else (seat - learner) % players - 1 for seat in range(players)]
+        if opponents is not None and any(listed[place] is None for seat, place in enumerate(places) if seat != learner):
+            raise PixoError("in a list of opponents, None may stand only for the learner's own seat.")
+        seating[learner] = [
+            None if seat == learner else loaded.get(id(listed[place])) for seat, place in enumerate(places)
+        ]
+    return seating
+
+
+class LearnerGames:
+    def __init__(
+        self, count: int, recorded: int, opponents: Any, seat: int | None, illegal: str, settings: dict[str, Any]
+    ) -> None:
+        rules, usual, source, split = read_keywords(settings)
+        if (
+            seat is None
+            and isinstance(opponents, list | tuple)
+            and len(opponents) == rules.players
+            and None in opponents
+        ):
+            seat = opponents.index(None)
+        self.seats = list(range(rules.players)) if seat is None else [check_integer("seat", seat, 0, rules.players - 1)]
+        self.replaces = check_choice("illegal", illegal, ["replace", "raise"]) == "replace"
+        self.plays_all = opponents is None
+        seating = seated_opponents(opponents, rules.players, self.seats)
+        senses = [
+            [rival.senses(kind) if rival else kind for rival, kind in zip(row, usual, strict=True)]
+            for row in seating.values()
+        ]
+        kinds = [kind for row in senses for kind in row]
+        kinds = [kind for place, kind in enumerate(kinds) if kind not in kinds[:place]]
+        self.table = Table(Setup(rules, kinds, source, split), count, recorded)
+        self.cast, self.camera = Cast(self.table), Camera(self.table, settings.get("render_mode"))
+        self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
+        self.roles = np.array(
+            [
+                [self.cast.add(rival, kind) if rival else CALLER for rival, kind in zip(row, row_senses, strict=True)]
+                for row, row_senses in zip(seating.values(), senses, strict=True)
+            ]
+        )
+        for player, kind in self.cast.roles:
+            if caveat := player.other_eyes(self.table.setup.deck_of(kind)):
+                notify(caveat)
+        self.outfit = Outfit(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
+        parts = self.outfit.parts()
+        self.observation_space = spaces.Dict(parts) if self.outfit.sees_pixels else parts["observation"]
+        self.seeds: np.ndarray | None = None
+        self.seat = np.zeros(count, np.int64)  # the learner's; with no opponents, the seat that was last shown
+        self.mask = np.zeros((count, self.outfit.actions), np.bool_)
+
+    def reset(self, seed: Any) -> Step:
+        self.seeds = game_seeds(seed, self.seeds, len(self.seat))
+        return self.settle(self.deal(self.table.rows))
+
+    def deal(self, rows: np.ndarray) -> Step:
+        assert self.seeds is not None
+        choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
+        self.seat[rows] = np.take(self.seats, choice)
+        self.cast.role[rows, : self.roles.shape[1]] = self.roles[choice]
+        return self.table.reset(self.seeds[rows], rows, self.senses[choice])
+
+    def step(self, actions: Any, ended: np.ndarray) -> tuple[Step, np.ndarray, np.ndarray]:
+        """Play the actions, but deal anew in the rows that have `ended`. Returns the learner's rewards and slips too."""
+        if self.seeds is None:
+            raise PixoError(NOT_RESET)
+        illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)
+        try:
+            step = self.table.step(actions, resting=ended)
+        except IllegalActionError:
+            illegal = self.stand_in(actions := actions.copy(), ended)
+            step = self.table.step(actions, resting=ended)
+        if len(ended):
+            self.seeds[ended] = random_numbers(self.seeds[ended], Purpose.NEXT_GAME)
+            step.put(ended, self.deal(ended))
+        step = self.settle(step)
+        return step, step.status["rewards"][step.rows, step.seat], illegal
+
+    def stand_in(self, actions: np.ndarray, ended: np.ndarray) -> np.ndarray:
+        """Replace illegal actions by legal ones, unless they are to raise or lie outside the action space."""
+        now, is_known = self.table.observe(), (actions >= 0) & (actions < self.outfit.actions)
+        illegal = is_known & ~now.mask[now.rows, actions * is_known] & self.replaces
+        illegal[ended] = False
+        actions[illegal] = random_legal(now.mask[illegal], now.status["stream"][illegal])
+        return illegal
+
+    def settle(self, step: Step) -> Step:
+        """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
+        step = step if self.plays_all else self.cast.play_on(step)
+        over = np.flatnonzero(step.over)
+        if len(over):
+            step.put(over, self.table.observe(self.seat[over], over))
+            step.mask[over, Action.PASS] = True  # so that sampling from the mask still works; the action is ignored
+        self.seat, self.mask = step.seat.copy(), step.mask[:, : self.outfit.actions].copy()
+        return step
+
+    def observation(self, step: Step, rows: int | slice = slice(None)) -> Any:
+        vector = step.observation[rows, : self.outfit.size]
+        return (
+            {"observation": vector, "sheets": step.sheets[rows]}
+            if self.outfit.sees_pixels and step.sheets is not None
+            else vector
+        )
+
+    def info(self, step: Step, illegal: np.ndarray) -> dict[str, np.ndarray]:
+        info = {
+            "action_mask": step.mask[:, : self.outfit.actions].view(np.int8),
+            "seat": step.seat.copy(),
+            "illegal_action": illegal,
+        }
+        if self.plays_all:
+            info["rewards"] = step.status["rewards"][:, : self.roles.shape[1]].copy()
+        return info

@@ -1,0 +1,113 @@
+"""The reports of `train`, `compare` and `reveal`."""
+
+from pixo_ai.arena.results import Row, interval, label
+from pixo_ai.decks.deck import Deck
+from pixo_ai.views import match_plots, reveal_plots, tables
+from pixo_ai.views.match_plots import Curve
+from pixo_ai.views.pages import Report, Section
+
+CONDITIONAL = (
+    "One agent plays against copies of the field, and each deal is replayed with it in every seat. A truncated game "
+    "counts as not won. Intervals take the deal as their unit. They are conditional on this deck and on each trained "
+    "policy: they cover the luck of the cards and dice, not other drawings or other training seeds."
+)
+PAIRED = (
+    "Differences in win rate on the same deals. The intervals hold all together at 95% (Bonferroni), and the p-values "
+    "are corrected for the number of comparisons (Holm)."
+)
+STYLE = (
+    "Means for a game. 'Closes first' is the share of guesses at a box whose door the agent has just closed. 'Variance "
+    "saved' is what duplicate play takes off the win rate's variance, against separate deals."
+)
+
+
+def headline(results: Row, row: Row) -> str:
+    rivals = f"{row['players'] - 1} \N{MULTIPLICATION SIGN} {label(results, row['field'])}"
+    return (
+        f"{label(results, row['agent'])} wins {interval(row)} of {row['games']:,} games against {rivals} on "
+        f"{row['split']}; a fair share is {1 / row['players']:.1%}."
+    )
+
+
+def tournament_lead(results: Row) -> str:
+    honest = [row for row in results["matches"] if not row["privileged"]] or results["matches"]
+    worst = {row["agent"]: row for row in sorted(honest, key=lambda row: -row["win_rate"])}
+    lead = headline(results, max(worst.values(), key=lambda row: row["win_rate"]))
+    return lead + " No agent does better in its hardest match." * (len(honest) > len(worst) > 1)
+
+
+def tournament_sections(results: Row) -> list[Section]:
+    rows = results["matches"]
+    is_grid = len({row["field"] for row in rows}) > 2 and len({row["agent"] for row in rows}) > 2
+    plot = match_plots.win_matrix if is_grid else match_plots.win_rates
+    sections = [Section("Win rates", CONDITIONAL, tables.matches(results), [plot(results)])]
+    if results["differences"]:
+        plots = [match_plots.paired_differences(results)] if len(results["differences"]) <= 40 else []
+        sections.append(Section("Paired differences", PAIRED, tables.differences(results), plots))
+    rules = ", ".join(f"{name}={value}" for name, value in results["rules"].items())
+    return [
+        *sections,
+        Section("How each agent plays", STYLE, tables.styles(results), [match_plots.playing_styles(results)]),
+        Section("How each was seated", rules, tables.seating(results)),
+    ]
+
+
+def compare_report(results: Row) -> Report:
+    return Report("PIXO tournament", tournament_lead(results), tournament_sections(results), results["caveats"])
+
+
+def training_lead(results: Row) -> str:
+    return headline(results, next(row for row in results["matches"] if row["agent"] == "policy"))
+
+
+def training_story(training: Row) -> str:
+    story = f"PPO for {training['steps']:,} steps against {', '.join(training['opponents'])}."
+    if training["start"]:
+        story += f" It started from the weights of {training['start']}."
+    if training["imitate"]:
+        story += f" It began by imitating {training['imitate']}, for {training['imitate_share']:.0%} of those steps."
+    return story
+
+
+def training_report(results: Row, curve: Curve) -> Report:
+    keys = [key for key in curve[0] if key.endswith("_win_rate") and key != "training_win_rate"]
+    story = (
+        training_story(results["training"])
+        + " If the win rates on play_train and play_val part, it is memorising its deck."
+    )
+    plot = match_plots.learning_curves({"policy": [curve]}, keys, "Games won, in a short match")
+    first, *others = tournament_sections(results)
+    sections = [first, Section("Training", story, tables.matches(results, "splits"), [plot]), *others]
+    return Report("PIXO training", training_lead(results), sections, results["caveats"])
+
+
+def reveal_lead(results: Row) -> str:
+    masks = results["masks"]
+    one_door = sum(masks[str(1 << door)]["top1"] for door in range(4)) / 4
+    return (
+        f"With all doors open the eyes name {interval(masks['15'], 'top1')} of {masks['15']['n']:,} drawings in "
+        f"{results['split']}, among {results['words']} words; with one door, {one_door:.1%}."
+    )
+
+
+def reveal_report(results: Row, deck: Deck, curve: Curve = ()) -> Report:
+    text = "Intervals take the drawing as their unit, and are conditional on these eyes. Calibration error uses 15 equal bins."
+    sections = [
+        Section(
+            "Accuracy under every set of doors",
+            text,
+            tables.views(results),
+            [reveal_plots.accuracy_by_doors(deck), reveal_plots.lattice(deck)],
+        ),
+        Section("Which door tells the most", figures=[reveal_plots.shapley(deck), reveal_plots.word_by_quadrant(deck)]),
+        Section("Words", figures=[reveal_plots.easy_and_hard_words(deck), reveal_plots.confusions(deck)]),
+        Section("Calibration", figures=[reveal_plots.reliability_diagrams(deck)]),
+    ]
+    if curve:
+        sections.append(
+            Section(
+                "Training",
+                figures=[match_plots.learning_curves({"eyes": [curve]}, ["eyes_val_top1"], "Top-1, all doors open")],
+            )
+        )
+    return Report("PIXO partial reveal", reveal_lead(results), sections, results["caveats"])

@@ -1,0 +1,72 @@
+"""One look for every plot: safe for colour-blind readers, and fit for a paper as PDF or SVG."""
+
+import base64
+import io
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
+MARKERS = "osD^vPX"
+GREY = "#666666"
+STYLE: Any = {
+    "axes.prop_cycle": cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "font.size": 9,
+    "legend.frameon": False,
+    "image.cmap": "cividis",
+    "text.parse_math": False,  # a dollar sign in a user's word stays a dollar sign
+    "svg.hashsalt": "pixo",
+}
+Arguments = ParamSpec("Arguments")
+
+
+class Plot(Figure):
+    """A figure that a notebook shows without pyplot, and whose PDF embeds real fonts."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(STYLE | {"pdf.fonttype": 42}):
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(content := io.BytesIO(), format="png", dpi=90)
+        return content.getvalue()
+
+
+def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    @wraps(plot)
+    def in_style(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+        with matplotlib.rc_context(STYLE):
+            return plot(*arguments, **options)
+
+    return in_style
+
+
+def panels(
+    title: str, width: float = 5.6, height: float = 3.4, rows: int = 1, columns: int = 1, **options: Any
+) -> tuple[Figure, Any]:
+    figure = Plot((width, height), layout="constrained")
+    figure.suptitle(title, fontsize=10)
+    return figure, figure.subplots(rows, columns, **options)
+
+
+def in_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def short(name: str, most: int = 34) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= most else "…" + name[1 - most :]
+
+
+def as_address(figure: Figure) -> str:
+    """An SVG for an `img`, in which a browser runs nothing."""
+    figure.savefig(content := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()

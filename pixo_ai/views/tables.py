@@ -1,0 +1,98 @@
+"""Results as rows of text, for the terminal, the reports and LaTeX alike."""
+
+from pixo_ai.arena.results import Row, interval, label
+from pixo_ai.game.rules import door_letters
+from pixo_ai.views.pages import Cells
+
+
+def matches(results: Row, key: str = "matches") -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            "Wins (95% interval)": interval(row),
+            "Games": f"{row['games']:,}",
+            "Truncated": f"{row['truncated']:,}",
+            "Split": row["split"],
+        }
+        for row in results[key]
+    ]
+
+
+def differences(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Minus": label(results, row["other"]),
+            "Against": label(results, row["field"] or "each other"),
+            "Points (interval)": interval(row, "difference"),
+            "p, corrected": "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}",
+        }
+        for row in results["differences"]
+    ]
+
+
+def seating(results: Row) -> list[Cells]:
+    def text(value: str | list[str]) -> str:
+        return value if isinstance(value, str) else ", ".join(value)
+
+    return [
+        {
+            "Agent": label(results, name),
+            **{sense.capitalize(): text(seated[sense]) for sense in ("eyes", "memory", "guess", "observe")},
+        }
+        for name, seated in results["agents"].items()
+    ]
+
+
+def style_cells(style: Row) -> Cells:
+    return {
+        "Guesses": f"{sum(style['guesses']):.1f}",
+        "Passes": f"{sum(style['passes']):.1f}",
+        "Closes first": f"{style['closes_before_guessing']:.1%}",
+        "Points to drawers": f"{style['points_to_drawers']:.1f}",
+        "Opens its own": f"{style['own_opens']:.1f}",
+    }
+
+
+def styles(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            **style_cells(row["style"]),
+            "Turns": f"{row['turns']:.1f}",
+            "Wins by seat, %": " / ".join(f"{100 * rate:.0f}" for rate in row["wins_by_seat"]),
+            "Variance saved": "" if row["variance_saved"] is None else f"{row['variance_saved']:.0%}",
+        }
+        for row in results["matches"]
+    ]
+
+
+def views(results: Row) -> list[Cells]:
+    return [
+        {
+            "Open": door_letters(int(view)) or "none",
+            "Top-1 (95% interval)": interval(row, "top1"),
+            "Top-5": f"{row['top5']:.1%}",
+            "Calibration error": f"{row['ece']:.3f}",
+            "Drawings": f"{row['n']:,}",
+        }
+        for view, row in sorted(results["masks"].items(), key=lambda item: (int(item[0]).bit_count(), int(item[0])))
+    ]
+
+
+def flat_matches(results: Row) -> list[Row]:
+    """For `matches.csv`: numbers as numbers, and a column for each entry of a list."""
+    rows = []
+    for match in results["matches"]:
+        row: Row = {}
+        for name, value in ({name: value for name, value in match.items() if name != "style"} | match["style"]).items():
+            if name == "privileged":
+                row[name] = " ".join(value)
+            elif isinstance(value, list):
+                row |= {f"{name}_{index}": entry for index, entry in enumerate(value)}
+            else:
+                row[name] = value
+        rows.append(row)
+    return rows

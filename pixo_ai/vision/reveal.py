@@ -1,0 +1,135 @@
+"""Partial-reveal figures: what each set of doors lets the eyes name."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import permutations
+from math import factorial, sqrt
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.decks.deck import Deck
+from pixo_ai.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
+from pixo_ai.vision.calibration import calibration_error
+
+Z = 1.959964
+OPEN_COUNT = np.array([view.bit_count() for view in range(VIEWS)])
+ORDERS = np.cumsum(1 << np.array(list(permutations(range(DOORS)))), axis=1)  # the four views that each order passes
+PRIOR_DRAWINGS = 20  # how far a word's best next door is drawn toward that of all words
+
+
+def wilson(rate: float, count: float, z: float = Z) -> tuple[float, float]:
+    middle, reach = rate + z * z / (2 * count), z * sqrt(rate * (1 - rate) / count + z * z / (4 * count**2))
+    return float(max((middle - reach) / (1 + z * z / count), 0)), float(min((middle + reach) / (1 + z * z / count), 1))
+
+
+def mean_and_error(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Over the first axis, which is that of the drawings: the mean, and half the width of its 95% interval."""
+    return values.mean(0), Z * values.std(0, ddof=len(values) > 1) / sqrt(len(values))
+
+
+def is_named(deck: Deck) -> np.ndarray:
+    return deck.true_rank == 0
+
+
+def by_view(deck: Deck) -> dict[str, dict[str, float]]:
+    figures = {}
+    for view in range(VIEWS):
+        right = is_named(deck)[:, view]
+        low, high = wilson(right.mean(), len(deck))
+        figures[str(view)] = {
+            "n": len(deck),
+            "top1": float(right.mean()),
+            "top5": float((deck.true_rank[:, view] < 5).mean()),
+            "ece": calibration_error(deck.top_probabilities[:, view, 0], right),
+            "low": low,
+            "high": high,
+        }
+    return figures
+
+
+def by_open_count(deck: Deck, top: int = 1) -> np.ndarray:
+    """`[drawings, 0 to 4 doors open]`: the share of those views in which the word is among the `top` best."""
+    return np.stack([(deck.true_rank[:, count == OPEN_COUNT] < top).mean(1) for count in range(DOORS + 1)], 1)
+
+
+def shapley_values(deck: Deck) -> np.ndarray:
+    """`[drawings, doors]`: what each quadrant adds to top-1 accuracy, averaged over the orders of opening."""
+    right, values = is_named(deck).astype(np.float64), np.zeros((len(deck), DOORS))
+    for door in range(DOORS):
+        for view in range(VIEWS):
+            if not view >> door & 1:
+                weight = factorial(view.bit_count()) * factorial(DOORS - 1 - view.bit_count()) / factorial(DOORS)
+                values[:, door] += weight * (right[:, view | 1 << door] - right[:, view])
+    return values
+
+
+def by_word(deck: Deck, values: np.ndarray) -> np.ndarray:
+    """The mean of `[drawings, ...]` values for each word, or NaN for one without drawings."""
+    totals = np.zeros((len(deck.words), *values.shape[1:]))
+    np.add.at(totals, deck.word, values)
+    counts = np.bincount(deck.word, minlength=len(deck.words))
+    return (totals.T / np.where(counts, counts, np.nan)).T
+
+
+def confusions(deck: Deck, view: int = ALL_DOORS, most: int = 12) -> list[tuple[str, str, int]]:
+    """The commonest mistakes: the true word, the one said, and how often."""
+    said = deck.top_words[:, view, 0]
+    pairs = Counter(zip(deck.word[said != deck.word].tolist(), said[said != deck.word].tolist(), strict=True))
+    return [(deck.words[true], deck.words[wrong], count) for (true, wrong), count in pairs.most_common(most)]
+
+
+def adaptive_views(deck: Deck, train_deck: Deck) -> np.ndarray:
+    """Open next the door that, on `play_train`, helped most when the eyes favoured the word that they favour now."""
+    known = {word: number for number, word in enumerate(train_deck.words)}
+    in_train = np.array([known.get(word, len(known)) for word in deck.words])
+    gains = np.full((VIEWS, len(known) + 1, DOORS), -1.0)
+    for view in range(ALL_DOORS):
+        favoured = train_deck.top_words[:, view, 0] if view else np.full(len(train_deck), len(known))
+        counts = np.bincount(favoured, minlength=len(known) + 1)
+        for door in range(DOORS):
+            if not view >> door & 1:
+                then = train_deck.true_probability[:, view | 1 << door].astype(np.float64)
+                totals = np.bincount(favoured, then, len(known) + 1)
+                gains[view, :, door] = (totals + PRIOR_DRAWINGS * then.mean()) / (counts + PRIOR_DRAWINGS)
+    views = [np.zeros(len(deck), np.int64)]
+    for _ in range(DOORS):
+        favoured = in_train[deck.top_words[np.arange(len(deck)), views[-1], 0]]
+        views.append(views[-1] | 1 << gains[views[-1], favoured].argmax(1))
+    return np.stack(views[1:], 1)
+
+
+def opening_orders(deck: Deck, train_deck: Deck) -> dict[str, np.ndarray]:
+    """For ways to open the doors: `[drawings, 1 to 4 doors open]`, whether the word is named."""
+    right, drawings = is_named(deck), np.arange(len(deck))[:, None]
+    fixed = ORDERS[is_named(train_deck).mean(0)[ORDERS].sum(1).argmax()]
+    letters = "".join(door_letters(int(door)) for door in np.diff(fixed, prepend=0))
+    return {
+        "random": by_open_count(deck)[:, 1:],
+        f"fixed ({letters})": right[:, fixed],
+        "adaptive": right[drawings, adaptive_views(deck, train_deck)],
+        "best possible (knows the word)": right[drawings, ORDERS[right[:, ORDERS].sum(2).argmax(1)]],
+    }
+
+
+def summary(deck: Deck) -> dict[str, Any]:
+    shares, errors = mean_and_error(shapley_values(deck))
+    doors = {
+        letter: {"value": share, "low": share - error, "high": share + error}
+        for letter, share, error in zip(LETTERS, shares.tolist(), errors.tolist(), strict=True)
+    }
+    return {"split": deck.about["split"], "words": len(deck.words), "masks": by_view(deck), "shapley": doors}
+
+
+def view_rows(deck: Deck) -> Iterator[dict[str, Any]]:
+    """A row for each drawing and view. The best word has rank 1."""
+    ranks, probabilities = (deck.true_rank + 1).tolist(), deck.true_probability.astype(np.float64).round(7).tolist()
+    for drawing, (key_id, word) in enumerate(zip(deck.ids, deck.word, strict=True)):
+        for view in range(VIEWS):
+            yield {
+                "id": key_id,
+                "word": deck.words[word],
+                "doors": view,
+                "rank": ranks[drawing][view],
+                "probability": probabilities[drawing][view],
+            }
