@@ -75,7 +75,7 @@ def share_of_threat(at: Position, seat: int) -> float:
 @compiled
 def describe_table(seen: Observation, at: Position, row: np.ndarray) -> None:
     for phase in range(Phase.ROUND + 1):
-        row[phase] = seen.phase[phase]
+        row[phase] = seen.phase[phase] * seen.to_act[0]
     mine, fewest = at.steps[0], at.steps[1]
     for seat in range(2, at.players):
         fewest = min(fewest, at.steps[seat])

@@ -48,9 +48,13 @@ class PolicyNetwork(nn.Module):
             self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
 
     def forward(
-        self, features: Tensor, mask: Tensor, secrets: Tensor | None = None, past: Tensor | list[int] | None = None
+        self,
+        features: Tensor,
+        mask: Tensor | None,
+        secrets: Tensor | None = None,
+        past: Tensor | list[int] | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of the actions, and values if there are `secrets`.
+        """Log-probabilities of the actions if there is a `mask`, and values if there are `secrets`.
 
         For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
         the lengths of the whole games that the rows hold, one after the other.
@@ -63,18 +67,25 @@ class PolicyNetwork(nn.Module):
         if self.recurrent and past is not None:
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
         summary = self.summary(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
+        log_probabilities = (
+            summary.new_zeros(0) if mask is None else self.choose(summary, boxes, others, slots, doors, mask)
+        )
+        if secrets is None:
+            return log_probabilities, log_probabilities.new_zeros(len(features))
+        known = (self.secrets(secrets) + self.secret_boxes(boxes)).relu_().sum(1) / 3
+        hidden = self.critic(torch.cat([summary, known], 1)).float()
+        return log_probabilities, (hidden * self.value.weight).sum(1) + self.value.bias
+
+    def choose(
+        self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor, mask: Tensor
+    ) -> Tensor:
         door, guess = self.box_actions(boxes, summary).unbind(1)
         new_card, passing = self.lone_actions(summary).split(1, 1)
         slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
         logits = torch.cat(
             [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
         )
-        log_probabilities = torch.where(mask, logits.float(), ILLEGAL).log_softmax(1)
-        if secrets is None:
-            return log_probabilities, log_probabilities.new_zeros(len(features))
-        known = (self.secrets(secrets) + self.secret_boxes(boxes)).relu_().sum(1) / 3
-        hidden = self.critic(torch.cat([summary, known], 1)).float()
-        return log_probabilities, (hidden * self.value.weight).sum(1) + self.value.bias
+        return torch.where(mask, logits.float(), ILLEGAL).log_softmax(1)
 
     def remember(self, boxes: Tensor, past: Tensor | list[int]) -> Tensor:
         with torch.autocast("cpu", enabled=False):

@@ -43,14 +43,17 @@ class Policy(Agent):
         if self.sight:
             self.sight.prepare(briefing.words)
 
+    def perceive(self, decisions: Decisions) -> np.ndarray:
+        if self.sight:
+            self.sight.look(decisions)
+        return features_of(decisions.observation, self.fit)
+
     @torch.no_grad()
     def think(
         self, decisions: Decisions, secrets: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of the decisions, the log-probabilities of their actions, and their values."""
-        if self.sight:
-            self.sight.look(decisions)
-        features, past = features_of(decisions.observation, self.fit), None
+        features, past = self.perceive(decisions), None
         if self.network.recurrent:
             past = self.memories[decisions.games] * torch.tensor(~decisions.new_game)[:, None, None]
         mask = torch.from_numpy(decisions.mask[:, :CHOICES])

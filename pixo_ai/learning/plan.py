@@ -29,7 +29,9 @@ class Plan:
     minibatch: int = 2048
     learning_rate: float = 2e-3
     gamma: float = 1.0
-    gae_lambda: float = 0.8
+    afterstates: bool = True
+    gae_lambda: float = 0.3
+    value_lambda: float = 0.7
     clip: float = 0.2
     entropy: float = 0.03
     final_entropy: float = 0.005
@@ -50,7 +52,7 @@ class Plan:
             "minibatch": 2,
         }.items():
             check_integer(name, getattr(self, name), low)
-        for name in ("imitate_share", "gamma", "gae_lambda"):
+        for name in ("imitate_share", "gamma", "gae_lambda", "value_lambda"):
             check_number(name, getattr(self, name), 0, 1)
         for name in (
             "learning_rate",

@@ -1,10 +1,11 @@
 """Masked PPO (Schulman et al., 2017), with generalised advantage estimation (Schulman et al., 2016).
 
 A step is one decision of one seat, and runs to that seat's next decision, so a seat is credited with whatever arrives
-while the others play. Each batch holds whole games.
+while the others play. The table as a seat leaves it is a step too, for the critic alone: it parts what an action did
+from the luck of the turns that follow. Each batch holds whole games.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from pixo_ai.agents.policy import Policy
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.rollout import Rollout
 from pixo_ai.vision.hardware import autocast
+from pixo_ai.vision.muon import Muon
 
 CPU = torch.device("cpu")
 MAX_GRADIENT_NORM = 1.0
@@ -48,28 +50,53 @@ def rewards_of(rollout: Rollout, plan: Plan) -> np.ndarray:
 
 
 def minibatches(
-    length: np.ndarray, size: int, whole_games: bool, rng: np.random.Generator
+    length: np.ndarray, size: int, whole_games: bool, rng: np.random.Generator | None = None
 ) -> Iterator[tuple[np.ndarray, list[int] | None]]:
-    count = max(round(length.sum() / size), 1)
+    """Every step once, shuffled if there is an `rng`."""
+    order, total = rng.permutation if rng else np.arange, int(length.sum())
     if not whole_games:
-        yield from ((steps, None) for steps in np.array_split(rng.permutation(length.sum()), count))
+        # All of one size, since the CPU's kernels are generated anew for each; the last is filled up from the first.
+        size = min(size, total)
+        yield from ((steps, None) for steps in np.resize(order(total), (-(-total // size), size)))
         return
     starts = length.cumsum() - length
-    for episodes in np.array_split(rng.permutation(len(length)), min(count, len(length))):
+    for episodes in np.array_split(order(len(length)), min(-(-total // size), len(length))):
         steps = np.concatenate([starts[episode] + np.arange(length[episode]) for episode in episodes])
         yield steps, length[episodes].tolist()
 
 
-def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
-    optimiser.zero_grad()
+def optimisers_for(network: torch.nn.Module, plan: Plan, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+    """Muon for the wide matrices, and Adam for the rest."""
+    is_wide = {weight: weight.ndim == 2 and min(weight.shape) >= min(16, plan.width) for weight in network.parameters()}
+    wide, rest = ([weight for weight in is_wide if is_wide[weight] == wanted] for wanted in (True, False))
+    return [
+        Muon(wide, plan.learning_rate, 0.01, precision),
+        torch.optim.Adam(rest, plan.learning_rate, (0.9, 0.99), fused=True),
+    ]
+
+
+def descend(optimisers: Sequence[torch.optim.Optimizer], loss: Tensor) -> None:
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], MAX_GRADIENT_NORM, foreach=True)
-    optimiser.step()
+    weights = [weight for optimiser in optimisers for weight in optimiser.param_groups[0]["params"]]
+    torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True)
+    for optimiser in optimisers:
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+@torch.no_grad()
+def values_of(policy: Policy, rollout: Rollout, size: int, precision: torch.dtype) -> np.ndarray:
+    values = np.zeros(len(rollout.action), np.float32)
+    for steps, lengths in minibatches(rollout.length, size, policy.network.recurrent):
+        features, secrets = torch.from_numpy(rollout.features[steps]), torch.from_numpy(rollout.secrets[steps])
+        with autocast(CPU, precision):
+            values[steps] = policy.network(features.to(precision), None, secrets, lengths)[1].numpy()
+    return values
 
 
 def update(
     policy: Policy,
-    optimiser: torch.optim.Optimizer,
+    optimisers: Sequence[torch.optim.Optimizer],
     rollout: Rollout,
     plan: Plan,
     entropy_weight: float,
@@ -77,11 +104,17 @@ def update(
     precision: torch.dtype,
     rng: np.random.Generator,
 ) -> dict[str, float]:
-    advantage = gae(
-        rewards_of(rollout, plan), rollout.value, rollout.length, rollout.final_value, plan.gamma, plan.gae_lambda
+    values, rewards, counts = (
+        values_of(policy, rollout, plan.minibatch, precision),
+        rewards_of(rollout, plan),
+        rollout.is_decision,
     )
-    returns = advantage + rollout.value
-    advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+    # The policy trusts the critic more than the critic trusts itself: most of what follows an action is luck.
+    advantage, error = (
+        gae(rewards, values, rollout.length, rollout.final_value, plan.gamma, weight)
+        for weight in (plan.gae_lambda, plan.value_lambda)
+    )
+    advantage = counts * (advantage - advantage[counts].mean()) / (advantage[counts].std() + 1e-8)
     columns = (
         rollout.features,
         rollout.mask,
@@ -89,7 +122,7 @@ def update(
         rollout.action,
         rollout.log_probability,
         advantage,
-        returns,
+        values + error,
     )
     size, history = min(IMITATION_MINIBATCH, plan.minibatch) if imitating else plan.minibatch, []
     for _ in range(plan.epochs):
@@ -97,22 +130,22 @@ def update(
             features, mask, secrets, action, old, gain, target = (torch.from_numpy(column[steps]) for column in columns)
             with autocast(CPU, precision):
                 log_probabilities, value = policy.network(features.to(precision), mask, secrets, lengths)
+            # An afterstate has one action, so it adds nothing to the sums over decisions.
+            decisions = max(int(counts[steps].sum()), 1)
             chosen = log_probabilities.gather(1, action[:, None])[:, 0]
             ratio = (chosen - old).exp()
-            if imitating:
-                policy_loss = -chosen.mean()
-            else:
-                policy_loss = -torch.min(ratio * gain, ratio.clamp(1 - plan.clip, 1 + plan.clip) * gain).mean()
+            surrogate = torch.min(ratio * gain, ratio.clamp(1 - plan.clip, 1 + plan.clip) * gain)
+            policy_loss = -(chosen if imitating else surrogate).sum() / decisions
             value_loss = (value - target).square().mean()
-            entropy = -(log_probabilities.clamp(min=-30).exp() * mask * log_probabilities).sum(1).mean()
-            descend(optimiser, policy_loss + plan.value_weight * value_loss - entropy_weight * entropy)
-            kl = (ratio - 1 - (chosen - old)).mean() * (not imitating)
+            entropy = -(log_probabilities.clamp(min=-30).exp() * mask * log_probabilities).sum() / decisions
+            descend(optimisers, policy_loss + plan.value_weight * value_loss - entropy_weight * entropy)
+            kl = (ratio - 1 - (chosen - old)).sum() / decisions * (not imitating)
             history.append(torch.stack([policy_loss, value_loss, entropy, kl]).detach())
     return dict(zip(("policy_loss", "value_loss", "entropy", "kl"), torch.stack(history).mean(0).tolist(), strict=True))
 
 
 def update_sight(
-    policy: Policy, optimiser: torch.optim.Optimizer, rollout: Rollout, rng: np.random.Generator
+    policy: Policy, optimisers: Sequence[torch.optim.Optimizer], rollout: Rollout, rng: np.random.Generator
 ) -> dict[str, float]:
     """A pixel policy's word loss: plain supervision, with the true words of sheets that it saw."""
     sheets, doors, words = map(torch.from_numpy, rollout.glimpses)
@@ -121,6 +154,6 @@ def update_sight(
     losses = []
     for chosen in torch.from_numpy(rng.permutation(len(words))).split(WORD_MINIBATCH):
         loss = cross_entropy(policy.sight(sheets[chosen], doors[chosen]), words[chosen])
-        descend(optimiser, loss)
+        descend(optimisers, loss)
         losses.append(loss.item())
     return {"word_loss": float(np.mean(losses))}

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pixo_ai.agents.cast import CALLER, Cast, decisions_of
+from pixo_ai.agents.features import features_of
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.policy import Policy
 from pixo_ai.agents.protocol import Decisions, draw
 from pixo_ai.agents.sight import doors_seen
 from pixo_ai.arena.matches import Conditions
-from pixo_ai.game.actions import CHOICES
+from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.table.layout import named
 from pixo_ai.table.secrets import box_secrets
@@ -22,14 +23,16 @@ GLIMPSE_SHARE = 0.02  # of the sheets that a pixel policy sees, those kept for i
 
 @dataclass
 class Rollout:
-    """An episode is one seat's game. The first seven arrays have a row for each decision, episode after episode."""
+    """An episode is one seat's game. The first six arrays have a row for each step, episode after episode.
+
+    A step is a decision, or an afterstate: the table as a seat leaves it to the others. Its only action is to pass.
+    """
 
     features: np.ndarray
     secrets: np.ndarray
     mask: np.ndarray
     action: np.ndarray
     log_probability: np.ndarray
-    value: np.ndarray
     potential: np.ndarray
     length: np.ndarray
     game: np.ndarray
@@ -37,6 +40,10 @@ class Rollout:
     final_value: np.ndarray  # where the game was truncated, and else 0
     final_potential: np.ndarray
     glimpses: tuple[np.ndarray, ...]  # sheets, doors and true words
+
+    @property
+    def is_decision(self) -> np.ndarray:
+        return self.mask.sum(1) > 1
 
 
 def potential_of(observation: np.ndarray) -> np.ndarray:
@@ -67,54 +74,54 @@ class Collector:
         self.teachers = Cast(self.table, [(self.teacher, kind) for _, kind in self.own.roles] if self.teacher else ())
         return self.table.reset(seeds, senses=senses)
 
-    def play(self, step: Step) -> Rollout:
+    def play(self, step: Step, afterstates: bool) -> Rollout:
         self.kept: list[tuple[np.ndarray, ...]] = []
         self.glimpses: list[tuple[np.ndarray, ...]] = []
         rewards = np.zeros((len(self.table.games), SEATS), np.float32)
-        while len(step.rows):
-            over = step.over
-            rewards[step.rows[over]] = step.status["rewards"][over]
+        while not (over := step.over).all():
             actions, roles = self.cast.choose(step, self.cast.roles_to_act(step)), self.own.roles_to_act(step)
-            for role in np.unique(roles[roles != CALLER]):
-                which = np.flatnonzero(roles == role)
-                actions[which] = self.decide(role, step, which)
-            step = self.cast.step(actions[~over], step.rows[~over])
+            for role in range(len(self.own.roles)):
+                if len(which := np.flatnonzero(roles == role)):
+                    actions[which] = self.decide(role, step, which)
+            seats, step = step.seat[~over], self.cast.step(actions[~over], step.rows[~over])
+            rewards[step.rows] = step.status["rewards"]
+            for role in range(len(self.own.roles) if afterstates else 0):
+                has_left = (roles[~over] == role) & (step.seat != seats) & ~step.over
+                if has_left.any():
+                    self.keep_afterstates(role, self.table.observe(seats[has_left], step.rows[has_left]))
         episode, *columns = (np.concatenate(column) for column in zip(*self.kept, strict=True))
         self.kept, order = [], np.argsort(episode, kind="stable")
         episodes, length = np.unique(episode, return_counts=True)
         game, seat = np.divmod(episodes, SEATS)
         glimpses = tuple(np.concatenate(column) for column in zip(*self.glimpses, strict=True))
-        by_decision = [column[order] for column in columns]
-        return Rollout(*by_decision, length, game, rewards[game, seat], *self.final_values(game, seat), glimpses)  # type: ignore[call-arg,arg-type]
-
-    def think(self, role: int, step: Step, which: np.ndarray) -> tuple[Decisions, np.ndarray, tuple[np.ndarray, ...]]:
-        policy: Policy = self.own.agents[role]
-        decisions = decisions_of(step, which, self.own.roles[role][1])
-        secrets = box_secrets(self.table, step.rows[which], step.seat[which])
-        return decisions, secrets, policy.think(decisions, secrets)
+        by_step = [column[order] for column in columns]
+        return Rollout(*by_step, length, game, rewards[game, seat], *self.final_values(game, seat), glimpses)  # type: ignore[call-arg,arg-type]
 
     def decide(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
-        decisions, secrets, (features, log_probabilities, values) = self.think(role, step, which)
+        decisions = decisions_of(step, which, self.own.roles[role][1])
+        policy: Policy = self.own.agents[role]
         mask = decisions.mask[:, :CHOICES]
         if self.teacher:
+            features, chosen = policy.perceive(decisions), np.zeros(len(which), np.float32)
             actions = np.minimum(self.teachers.agents[role].act(decisions), CHOICES - 1)
         else:
+            features, log_probabilities, _ = policy.think(decisions)
             actions = draw(np.exp(log_probabilities), decisions.uniform())
-        chosen = log_probabilities[np.arange(len(which)), actions]
-        kept = (
-            decisions.games,
-            features,
-            secrets,
-            mask,
-            actions.copy(),
-            chosen,
-            values,
-            potential_of(decisions.observation),
-        )
+            chosen = log_probabilities[np.arange(len(which)), actions]
+        secrets = box_secrets(self.table, step.rows[which], step.seat[which])
+        kept = (decisions.games, features, secrets, mask, actions.copy(), chosen, potential_of(decisions.observation))
         self.kept.append(kept if mask.shape == decisions.mask.shape else tuple(part[mask.any(1)] for part in kept))
-        if decisions.sheets is not None:
+        if decisions.sheets is not None and policy.sight:
             self.glimpse(decisions, decisions.sheets)
         return decisions.with_best_words(actions)
+
+    def keep_afterstates(self, role: int, left: Step) -> None:
+        count = len(left.rows)
+        features = features_of(left.observation, self.own.agents[role].fit)
+        secrets, mask = box_secrets(self.table, left.rows, left.seat), np.zeros((count, CHOICES), np.bool_)
+        mask[:, Action.PASS] = True
+        choice = (mask, np.full(count, int(Action.PASS)), np.zeros(count, np.float32))
+        self.kept.append((left.rows * SEATS + left.seat, features, secrets, *choice, potential_of(left.observation)))
 
     def glimpse(self, decisions: Decisions, sheets: np.ndarray) -> None:
         (rows, seats), games, doors = np.divmod(decisions.games, SEATS), self.table.games, doors_seen(decisions)
@@ -128,6 +135,7 @@ class Collector:
         for role in np.unique(roles[roles != CALLER]):
             cut = np.flatnonzero(roles == role)
             step = self.table.observe(seat[cut], game[cut])
-            values[cut] = self.think(role, step, np.arange(len(cut)))[2][2]
+            decisions = decisions_of(step, np.arange(len(cut)), self.own.roles[role][1])
+            values[cut] = self.own.agents[role].think(decisions, box_secrets(self.table, step.rows, step.seat))[2]
             potentials[cut] = potential_of(step.observation)
         return values, potentials

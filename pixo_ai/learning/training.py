@@ -21,7 +21,7 @@ from pixo_ai.agents.sight import Sight
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.learning.league import League
 from pixo_ai.learning.plan import Plan
-from pixo_ai.learning.ppo import CPU, update, update_sight
+from pixo_ai.learning.ppo import CPU, optimisers_for, update, update_sight
 from pixo_ai.learning.rollout import Collector, Rollout
 from pixo_ai.store.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.store.errors import PixoError, check_integer
@@ -68,9 +68,7 @@ class Training:
             raise PixoError(
                 f"{self.teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician."
             )
-        self.optimisers = [
-            torch.optim.Adam(self.policy.network.parameters(), plan.learning_rate, (0.9, 0.99), fused=True)
-        ]
+        self.optimisers = optimisers_for(self.policy.network, plan, self.precision)
         if self.policy.sight:
             self.optimisers.append(torch.optim.Adam(self.policy.sight.parameters(), SIGHT_LEARNING_RATE))
         self.tables = {count: self._laid_for(count) for count in plan.player_counts or [conditions.rules.players]}
@@ -104,7 +102,9 @@ class Training:
             learns[:] = np.isin(np.arange(players), plan.seats)
         learns[is_self[kind]] = True
         collector = Collector(self.learner, self.teacher if imitating else None, *self.tables[players], games)
-        rollout = collector.play(collector.seat(rng.integers(2**53, size=games), learns, kind, fields))
+        # A memory would learn to lean on afterstates, which it never gets in play, and a sight is too slow for them.
+        afterstates = plan.afterstates and not (self.policy.network.recurrent or self.policy.sight)
+        rollout = collector.play(collector.seat(rng.integers(2**53, size=games), learns, kind, fields), afterstates)
         return rollout, kind[rollout.game], players
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:
@@ -112,12 +112,13 @@ class Training:
         plan, rng, share = self.plan, np.random.default_rng([self.plan.seed, batch]), steps_done / self.plan.steps
         imitating = self.teacher is not None and share < plan.imitate_share
         rollout, kind, players = self.collect(batch, imitating, rng)
-        self.optimisers[0].param_groups[0]["lr"] = plan.learning_rate * (1 - share)
+        for optimiser in self.optimisers[:2]:
+            optimiser.param_groups[0]["lr"] = plan.learning_rate * (1 - share)
         entropy = plan.entropy + share * (plan.final_entropy - plan.entropy)
-        figures = update(self.policy, self.optimisers[0], rollout, plan, entropy, imitating, self.precision, rng)
+        figures = update(self.policy, self.optimisers[:2], rollout, plan, entropy, imitating, self.precision, rng)
         if self.policy.sight:
-            figures |= update_sight(self.policy, self.optimisers[1], rollout, rng)
-        steps, won = len(rollout.action), rollout.reward > 0
+            figures |= update_sight(self.policy, self.optimisers[2:], rollout, rng)
+        steps, won = int(rollout.is_decision.sum()), rollout.reward > 0
         self.league.note(kind, won * players, share + steps / plan.steps, share)
         return steps, {**figures, "imitating": imitating, "training_win_rate": float(won.mean())}
 

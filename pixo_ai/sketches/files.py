@@ -26,6 +26,14 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def is_our_record(path: Path) -> bool:
+    """`pixo play` keeps games and studies beside the drawings that people made."""
+    if path.suffix != ".jsonl" or not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        return stream.read(12).startswith((b'{"event": ', b'{"format": '))
+
+
 def data_files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
@@ -45,7 +53,7 @@ def data_files(path: Path) -> list[Path]:
             and os.path.realpath(Path(folder, name)) not in visited
         )
         for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if suffix_of(file) in KINDS:
+            if suffix_of(file) in KINDS and not is_our_record(file):
                 found.append(file)
             elif not PAPERWORK.fullmatch(file.name):
                 others.append(file)

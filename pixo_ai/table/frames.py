@@ -1,5 +1,6 @@
 """A scene as text, or as a picture."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -106,9 +107,10 @@ def as_picture(
         x += 0.02 * (fields[:seat].count(field) - (fields.count(field) - 1) / 2)
         canvas.pen.ellipse(canvas.around((x, y), 0.02), PALETTE[pawn["colour"]], INK, 3)
         canvas.text((x, y), str(seat), 0.026, "white")
-    canvas.pen.rounded_rectangle(canvas.around((0.5, 0.48), 0.035), 14, "white", INK, 3)
-    canvas.text((0.5, 0.48), scene["face"] or "", 0.05)
+    canvas.pen.rounded_rectangle(canvas.around((0.5, 0.46), 0.035), 14, "white", INK, 3)
+    canvas.text((0.5, 0.46), scene["face"] or "", 0.05)
     ending = None if scene["winner"] is None else f"seat {scene['winner']} wins"
-    canvas.text((0.5, 0.545), ending or f"turn {scene['turn']}", 0.024)
-    canvas.text((0.5, 0.58), caption[:34], 0.016)
+    canvas.text((0.5, 0.52), ending or f"turn {scene['turn']}", 0.024)
+    for row, line in enumerate(textwrap.wrap(caption, 30)[:3]):
+        canvas.text((0.5, 0.555 + 0.02 * row), line, 0.017)
     return np.asarray(canvas.picture.reduce(FINE)).copy()

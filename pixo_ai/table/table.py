@@ -9,16 +9,19 @@ import numpy as np
 
 from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
-from pixo_ai.game.rules import BOXES, SEATS
+from pixo_ai.game.rules import BOXES, NOBODY, SEATS
 from pixo_ai.game.scripted import IllegalActionError
 from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
-from pixo_ai.sketches.render import cover
+from pixo_ai.sketches.render import PAPER, cover
+from pixo_ai.sketches.source import EMBEDDED
+from pixo_ai.table.beliefs import CARD
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.stepping import FINE, NO_ACTION, SEATING, STATUS, first_illegal, show_words, step_games
 from pixo_ai.table.tally import TALLY
 
 NOTHING = np.zeros(0, np.int64)
+DRAWINGS, SPARE_DRAWINGS = ("beliefs", "ids", "sheets"), 64
 ROWS_A_THREAD = 256  # with fewer, handing them over costs more than it saves
 
 
@@ -51,7 +54,7 @@ class Step(NamedTuple):
 class Table:
     def __init__(self, setup: Setup, games: int = 1, recorded: int = 0) -> None:
         """The first `recorded` games keep their events, for `record`."""
-        self.setup, self.beliefs = setup, setup.beliefs
+        self.setup, self.beliefs, self.ids, self.sheets = setup, setup.beliefs, setup.ids, setup.sheets
         self.fresh_game = new_games(setup.rules)
         self.games = self.fresh_game.repeat(games)
         self.games["phase"] = Phase.OVER
@@ -69,13 +72,32 @@ class Table:
         }
 
     def __getstate__(self) -> dict[str, Any]:
-        # A copy shares its beliefs through the setup.
-        return {**vars(self), "beliefs": None if self.beliefs is self.setup.beliefs else self.beliefs}
+        # A copy shares the drawings through the setup.
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in DRAWINGS or value is not getattr(self.setup, name)
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if state["beliefs"] is None:
-            self.beliefs = self.setup.beliefs
+        vars(self).update({name: getattr(state["setup"], name) for name in DRAWINGS} | state)
+
+    def add_drawing(self, key_id: str) -> int:
+        """The number of a drawing that is yet to be made. No card deals it: the caller puts it into a game."""
+        number, self.ids = len(self.ids), (*self.ids, key_id)
+        if number == self.beliefs.cards.shape[1]:
+            blank = np.zeros((len(self.beliefs.cards), SPARE_DRAWINGS), CARD)
+            blank["own_rank"], blank["views"]["probabilities"] = NOBODY, 1
+            self.beliefs = self.beliefs._replace(cards=np.concatenate([self.beliefs.cards, blank], 1))
+            if self.sheets is not None:
+                self.sheets = np.pad(self.sheets, ((0, SPARE_DRAWINGS), (0, 0), (0, 0)), constant_values=PAPER)
+        return number
+
+    def supply(self, number: int, cards: list[np.ndarray], sheet: np.ndarray) -> None:
+        """Fill in an added drawing: what each of the setup's eyes make of it, and its sheet."""
+        self.beliefs.cards[:, number] = cards
+        if self.sheets is not None:
+            self.sheets[number] = sheet
 
     def reset(self, seeds: Any, rows: np.ndarray | None = None, senses: Any = 0) -> Step:
         """Start new games. `senses` gives each seat of each an index into the setup's."""
@@ -133,10 +155,12 @@ class Table:
             "memory": _one_or_each([kind.memory for kind in senses]),
             "split": setup.split,
         }
+        if setup.source.name != EMBEDDED:
+            known["words"] = list(setup.words)
         if game["phase"] != Phase.DROP:
-            known["stock"] = kept_stock(game, setup.words, setup.ids)
+            known["stock"] = kept_stock(game, setup.words, self.ids)
         events = self.logs[row, : self.seatings["logged"][row]]
-        return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, setup.ids)]
+        return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, self.ids)]
 
     def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray) -> Step:
         count = len(rows)
@@ -156,7 +180,7 @@ class Table:
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
         if self.setup.names_words:
             observation = self._with_words(rows, status, observation)
-        sheets = None if self.setup.sheets is None else self._sheets(rows, status["seat"], self.setup.sheets)
+        sheets = None if self.sheets is None else self._sheets(rows, status["seat"], self.sheets)
         return Step(rows, status, observation, mask, sheets)
 
     def _with_words(self, rows: np.ndarray, status: np.ndarray, observation: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import torch.distributed as distributed
 
 from pixo_ai.store.errors import PixoError, check_choice
 
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -43,8 +43,8 @@ def keep_freed_memory() -> None:
     if sys.platform == "linux":
         with suppress(OSError, AttributeError):
             libc = ctypes.CDLL(None)
-            libc.mallopt(M_MMAP_THRESHOLD, 2**25)
-            libc.mallopt(M_TRIM_THRESHOLD, 2**29)
+            libc.mallopt(M_MMAP_MAX, 0)
+            libc.mallopt(M_TRIM_THRESHOLD, 2**30)
 
 
 @contextmanager

@@ -1,0 +1,58 @@
+"""`pixo play`."""
+
+import socket
+import webbrowser
+from argparse import Namespace
+from threading import Thread
+
+import uvicorn
+
+from pixo_ai.cli.terminal import say
+from pixo_ai.play.guard import LOOPBACK
+from pixo_ai.play.materials import Materials, default_source
+from pixo_ai.play.server import StudyPlan, create_app
+from pixo_ai.play.sitting import warm_up
+from pixo_ai.sketches.source import Source
+from pixo_ai.store.errors import PixoError, check_integer
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, check_integer("--port", port, 0, 65535)), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise PixoError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port, or --port 0."
+        ) from None
+
+
+def play(options: Namespace) -> None:
+    study = (
+        StudyPlan(check_integer("--trials", options.trials, 1), check_integer("--seed", options.seed, 0))
+        if options.study
+        else None
+    )
+    with listen(options.host, options.port) as listener:
+        materials = Materials(Source(options.data) if options.data else default_source(), options.eyes, options.agent)
+        if study and materials.split != "play_test":
+            raise PixoError(
+                f"a study shows drawings of play_test, and {materials.source.name} has too few. Give more data."
+            )
+        options.out.mkdir(parents=True, exist_ok=True)
+        if not study:
+            warm_up(materials)
+        is_public = options.host not in LOOPBACK
+        app = create_app(materials, options.out, study, [options.host, *options.allow_host], is_public)
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(options.host, options.host)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+        if is_public:
+            say("note: other machines can reach this server, and its traffic is not encrypted.", error=True)
+        if materials.notice:
+            say(materials.notice)
+        say(f"Open {address} Everything is saved in {options.out}. Ctrl-C stops the server.")
+        if not options.no_browser:
+            Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, proxy_headers=False)).run(
+            [listener]
+        )

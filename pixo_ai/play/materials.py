@@ -1,0 +1,57 @@
+"""The drawings, eyes and agents that a server's games are made of."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.agents.loading import BASELINES, load_player
+from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.sketches.drawing import pack_together
+from pixo_ai.sketches.fetch import fetched_folder
+from pixo_ai.sketches.render import render
+from pixo_ai.sketches.source import DOODLES, Source
+from pixo_ai.sketches.splits import ALL
+from pixo_ai.table.beliefs import cards_of
+from pixo_ai.views.board import quadrant_pictures, sheet_of
+from pixo_ai.vision.building import columns_of, look
+from pixo_ai.vision.library import DEFAULT_EYES, drawings_of, load_classifier, load_deck
+
+DOODLE_NOTICE = "These drawings are generated doodles. For real ones, run `pixo fetch`, or start with --data."
+PERSON = "person"
+
+
+def default_source() -> Source:
+    return Source(str(fetched_folder()) if any(fetched_folder().glob("*.bin")) else DOODLES)
+
+
+class Materials:
+    def __init__(self, source: Source, eyes: Any = None, agents: Sequence[str] = ()) -> None:
+        self.source, self.eyes = source, eyes or DEFAULT_EYES
+        self.drawings = drawings_of(source, "the browser table")
+        self.split = "play_test" if len(np.unique(self.drawings.word(self.drawings.rows("play_test")))) > 1 else ALL
+        self.rows, self.deck = self.drawings.rows(self.split), load_deck(source, self.split, self.eyes)
+        self.agents = ["pretrained", *BASELINES, *agents]
+        self.privileged = [name for name in self.agents if load_player(name).privileged]
+        self.notice = DOODLE_NOTICE if source.name == DOODLES else None
+        self.classifier = lru_cache(load_classifier)
+        self.pictures = lru_cache(512)(self._pictures)
+
+    def points(self, drawing: int) -> np.ndarray:
+        first, end = self.drawings.spans(self.rows[drawing])
+        return self.drawings.points[first:end]
+
+    def _pictures(self, drawing: int) -> list[str]:
+        return quadrant_pictures(sheet_of(self.points(drawing)))
+
+    def card(self, eyes: Any, points: np.ndarray, word: int) -> np.ndarray:
+        """What some eyes make of a person's drawing, in every view."""
+        classifier = self.classifier(eyes)
+        sheets, columns = (
+            render(*pack_together([points]), classifier.size),
+            columns_of(classifier.words, self.deck.words),
+        )
+        one: Deck = replace(self.deck, ids=("",), **look(classifier, sheets, np.array([word]), columns, DEPTH))
+        return cards_of.__wrapped__(one)[0]

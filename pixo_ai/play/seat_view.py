@@ -1,0 +1,104 @@
+"""All that a person's browser is sent about a game. Whatever is not put in here stays on the server."""
+
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.game.actions import CHOICES, Action
+from pixo_ai.game.geometry import COLOUR_NAMES
+from pixo_ai.game.rules import BOXES, DOORS, LETTERS, PLUS
+from pixo_ai.game.scene import scene_of
+from pixo_ai.game.state import Phase, Slot, is_refuted
+from pixo_ai.play.sitting import Sitting
+from pixo_ai.views.board import layout_of, story_of
+
+STORY_LINES = 40
+
+
+def names_at(sitting: Sitting) -> list[str]:
+    privileged = sitting.materials.privileged
+    return [f"{name}{' (privileged)' * (name in privileged)} {seat}" for seat, name in enumerate(sitting.seats)]
+
+
+def introduction(sitting: Sitting, seat: int) -> dict[str, Any]:
+    setup = sitting.table.setup
+    return {
+        "seat": seat,
+        "names": names_at(sitting),
+        "layout": layout_of(setup.rules),
+        "words": setup.words,
+        "notice": sitting.materials.notice,
+    }
+
+
+def choice_of(sitting: Sitting, seat: int, action: int) -> dict[str, Any]:
+    game, words = sitting.game, sitting.table.setup.words
+    kind = max(kind for kind in Action if kind <= action)
+    number = action - kind
+    if kind in (Action.DROP, Action.STOCK):
+        return {"action": action, "label": words[game["slot_word"][seat, number]]}
+    if kind in (Action.DOOR, Action.GUESS):
+        box = int(game["colour"][seat] + number) % BOXES
+        verb = "" if kind == Action.GUESS else "Close " if game["open_doors"][box] >> game["face"] & 1 else "Open "
+        return {
+            "action": action,
+            "box": box,
+            "label": f"{verb}{COLOUR_NAMES[box]}" + " (yours)" * int(game["drawer"][box] == seat),
+        }
+    if kind in (Action.PUSH, Action.PUSH_BY_SHORTCUT):
+        target = names_at(sitting)[(seat + number + 1) % len(sitting.seats)]
+        way = ("forward" if game["face"] == PLUS else "back") + " by the shortcut" * (kind == Action.PUSH_BY_SHORTCUT)
+        return {"action": action, "label": f"{target} {way}"}
+    return {
+        "action": action,
+        "label": {Action.NEW_CARD: "A new card", Action.PASS: "Pass"}.get(kind) or f"Door {LETTERS[number]}",
+    }
+
+
+def box_for(sitting: Sitting, seat: int, box: int) -> dict[str, Any]:
+    game, words = sitting.game, sitting.table.setup.words
+    drawing, is_own = int(game["drawing"][box]), game["drawer"][box] == seat
+    if drawing < 0:
+        return {}
+    sketch = sitting.sketches.get(drawing)
+    pictures = (sketch.pictures if sketch else sitting.materials.pictures(drawing)) or [None] * DOORS  # type: ignore[list-item]
+    return {
+        "pictures": [
+            picture if is_own or game["open_doors"][box] >> door & 1 else None for door, picture in enumerate(pictures)
+        ],
+        "word": words[game["word"][box]] if is_own else None,
+        "wrong": [
+            word for number, word in enumerate(words) if game["wrong_guesses"][box] and is_refuted(game, box, number)
+        ],
+    }
+
+
+def to_draw(sitting: Sitting, seat: int) -> list[dict[str, Any]]:
+    """First what is in a box, then the stock, which may be drawn while others play."""
+    game, words = sitting.game, sitting.table.setup.words
+    stock = game["slot_drawing"][seat][game["slot"][seat] == Slot.STOCK] if game["phase"] != Phase.DROP else []
+    return [
+        {"number": int(number), "word": words[sketch.word], "in_box": in_box}
+        for in_box, numbers in ((True, game["drawing"]), (False, stock))
+        for number in numbers
+        if (sketch := sitting.sketches.get(number)) and sketch.seat == seat and sketch.points is None
+    ]
+
+
+def seat_view(sitting: Sitting, seat: int) -> dict[str, Any]:
+    game, scene, lines = sitting.game, scene_of(sitting.game), sitting.record()
+    phase, overdue = Phase(game["phase"]).name.lower(), sitting.overdue()
+    if sitting.awaits_roll:
+        phase, scene["face"], lines = "roll", None, lines[:-1]
+    can_choose = game["seat"] == seat and phase != "roll" and not overdue
+    legal = np.flatnonzero(sitting.table.observe(seat).mask[0, :CHOICES]).tolist() if can_choose else []
+    return {
+        "version": sitting.version,
+        "phase": phase,
+        "scene": scene,
+        "boxes": [box_for(sitting, seat, box) for box in range(BOXES)],
+        "story": story_of(lines, names_at(sitting))[-STORY_LINES:],
+        "choices": [choice_of(sitting, seat, action) for action in legal],
+        "to_draw": [] if sitting.is_over else to_draw(sitting, seat),
+        "waiting_for": sorted(set(overdue)),
+    }

@@ -1,0 +1,172 @@
+"""A checked record, as a page that steps through it or as a GIF."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.game.checking import Checker, Record, check_record, rules_of
+from pixo_ai.game.record import Line
+from pixo_ai.game.rules import BOXES, MAX_WORDS
+from pixo_ai.game.scene import scene_of
+from pixo_ai.game.state import Game
+from pixo_ai.sketches.drawing import pack_together
+from pixo_ai.sketches.reader import Reader
+from pixo_ai.sketches.render import render
+from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.splits import PLAY_SPLITS
+from pixo_ai.store.arrays import read_header
+from pixo_ai.store.errors import PixoError
+from pixo_ai.store.files import replacing, write_atomically
+from pixo_ai.store.progress import progress
+from pixo_ai.table.beliefs import believe, best_word, cards_of
+from pixo_ai.table.frames import as_picture
+from pixo_ai.table.layout import SHOWN
+from pixo_ai.views.board import layout_of, quadrant_pictures, sheet_of, story_of
+from pixo_ai.views.pages import fill_template
+from pixo_ai.vision.building import columns_of, look
+from pixo_ai.vision.library import EMBEDDED_EYES, embedded_file, load_classifier, stored_deck
+
+Key = tuple[str, str]  # a drawing's word and id
+MAX_GIF_FRAMES = 2000
+
+
+def keys_of(record: Record) -> list[Key]:
+    return [(line["word"], line["drawing"]) for line in record.lines if line["event"] == "fill"]
+
+
+def find_drawings(record: Record, sources: Iterable[Source]) -> dict[Key, np.ndarray]:
+    wanted, found = set(keys_of(record)), dict[Key, np.ndarray]()
+    for source in sources:
+        for drawing in Reader(source) if len(found) < len(wanted) else ():
+            if (drawing.word, drawing.key_id) in wanted:
+                found[drawing.word, drawing.key_id] = drawing.points
+    return found
+
+
+def by_seat(start: Line, key: str) -> list[str | None]:
+    """An optional key of the first line, which holds one text or one for each seat. Anything else counts as absent."""
+    value = start.get(key)
+    values = value if isinstance(value, list) and len(value) == start["players"] else [value] * start["players"]
+    return [value if isinstance(value, str) else None for value in values]
+
+
+def names_of(start: Line) -> list[str]:
+    privileged = start.get("privileged") if isinstance(start.get("privileged"), list) else []
+    return [
+        (name or "seat") + " (privileged)" * (seat in privileged) for seat, name in enumerate(by_seat(start, "agents"))
+    ]  # type: ignore[operator]
+
+
+def find_deck(
+    start: Line, eyes_hash: str | None, deck_hash: str | None, drawings: Mapping[Key, np.ndarray], given: Any
+) -> Deck | None:
+    """The beliefs that a seat had: an embedded deck, or else what the same eyes make of the drawings at hand."""
+    name = next(
+        (name for name in EMBEDDED_EYES if read_header(embedded_file(name, "eyes"), "eyes")["hash"] == eyes_hash), None
+    )
+    for split in PLAY_SPLITS if name else ():
+        if (deck := stored_deck(embedded_file(name or "", split))).hash == deck_hash:
+            return deck
+    words = start.get("words")
+    if not (drawings and (name or given) and isinstance(words, list) and all(isinstance(word, str) for word in words)):
+        return None
+    eyes, keys = load_classifier(name or given), [key for key in drawings if key[0] in words]
+    if eyes.hash != eyes_hash or not keys or not 2 <= len(words) <= MAX_WORDS // 2:
+        return None
+    sheets = render(*pack_together([drawings[key] for key in keys]), eyes.size)
+    arrays = look(eyes, sheets, np.array([words.index(word) for word, _ in keys]), columns_of(eyes.words, words), DEPTH)
+    return Deck(tuple(words), tuple(key_id for _, key_id in keys), **arrays)
+
+
+class Replay:
+    def __init__(self, record: Record, sources: Iterable[Source] = (), eyes: Any = None) -> None:
+        check_record(record)
+        self.record, start = record, record.lines[0]
+        self.rules, self.keys, self.drawings = rules_of(start), keys_of(record), find_drawings(record, sources)
+        self.names = [f"{name} {seat}" for seat, name in enumerate(names_of(start))]
+        hashes = list(zip(by_seat(start, "eyes"), by_seat(start, "deck"), strict=True))
+        decks = {pair: find_deck(start, *pair, self.drawings, eyes) for pair in set(hashes)}
+        # Seats that see alike share one view.
+        views = [(decks[pair], memory != "none") for pair, memory in zip(hashes, by_seat(start, "memory"), strict=True)]
+        self.views = list(dict.fromkeys(views))
+        self.view_of_seat = [self.views.index(view) for view in views]
+        self.rows = {
+            deck: {
+                key: row for row, key in enumerate(zip(np.take(deck.words, deck.word).tolist(), deck.ids, strict=True))
+            }
+            for deck in decks.values()
+            if deck
+        }
+        checker, story = Checker(record), story_of(record.lines, self.names)
+        checker.words = list(next((deck.words for deck in self.rows), ()))
+        self.frames = [self._frame(game, text) for text, (_, game) in zip(story, checker.states(), strict=True)]
+
+    def _frame(self, game: Game, text: str) -> dict[str, Any]:
+        beliefs = [[self._belief(game, box, *view) for box in range(BOXES)] for view in self.views]
+        return {"scene": scene_of(game), "text": text, "drawings": game["drawing"].tolist(), "beliefs": beliefs}
+
+    def _belief(self, game: Game, box: int, deck: Deck | None, remembers: bool) -> list[tuple[str, float]]:
+        view = int(game["seen_doors" if remembers else "open_doors"][box])
+        row = self.rows[deck].get(self.keys[game["drawing"][box]]) if deck and view else None
+        if deck is None or row is None:
+            return []
+        card, best, count = cards_of(deck)[row], np.zeros(SHOWN, np.float32), len(deck.words)
+        believe(game, card, count, box, view, best)
+        words = [best_word(game, card, count, box, view, place) for place in range(3)]
+        return [
+            (deck.words[word], round(float(share), 3))
+            for word, share in zip(words, best, strict=False)
+            if word >= 0 and share > 0
+        ]
+
+    def write_page(self, path: Path) -> None:
+        drawings = [
+            {
+                "word": key[0],
+                "pictures": quadrant_pictures(sheet_of(self.drawings[key])) if key in self.drawings else None,
+            }
+            for key in self.keys
+        ]
+        data = {
+            "layout": layout_of(self.rules),
+            "names": self.names,
+            "views": self.view_of_seat,
+            "drawings": drawings,
+            "frames": self.frames,
+        }
+        notes = [
+            "This record stops before the game's end." * (not self.record.is_finished),
+            "The drawings are generated doodles." * any(key_id.startswith("doodle-") for _, key_id in self.keys),
+            "Some drawings are not at hand; give --data to see them." * (len(self.drawings) < len(set(self.keys))),
+            "The record's eyes or deck are not at hand, so it shows no beliefs." * (not self.rows),
+        ]
+        page = fill_template("replay.html", title=self.record.path.name, notes=filter(None, notes), data=data)
+        write_atomically(path, page.encode(errors="replace"))
+
+    def write_gif(self, path: Path) -> None:
+        shown = [
+            frame
+            for frame, line in zip(self.frames, self.record.lines, strict=True)
+            if line["event"] not in ("roll", "pass", "fill")
+        ]
+        if len(shown) > MAX_GIF_FRAMES:
+            raise PixoError(
+                f"a GIF is limited to {MAX_GIF_FRAMES:,} frames, and this game needs {len(shown):,}. Use the page."
+            )
+        with progress("Drawing frames", len(shown)) as advance:
+            pictures = []
+            for frame in shown:
+                pictures.append(Image.fromarray(self.picture(frame)).quantize(64, Image.Quantize.FASTOCTREE))
+                advance(1)
+        with replacing(path) as temporary:
+            pictures[0].save(temporary, "GIF", save_all=True, append_images=pictures[1:], duration=600, loop=0)
+
+    def picture(self, frame: Mapping[str, Any]) -> np.ndarray:
+        keys = {box: self.keys[drawing] for box, drawing in enumerate(frame["drawings"]) if drawing >= 0}
+        sheets = {box: sheet_of(self.drawings[key]) for box, key in keys.items() if key in self.drawings}
+        labels = {box: f"{best[0][0]} {best[0][1]:.0%}" for box, best in enumerate(frame["beliefs"][0]) if best}
+        return as_picture(frame["scene"], self.rules, sheets, labels, frame["text"])

@@ -1,0 +1,50 @@
+"use strict";
+const data = JSON.parse(byId("data").textContent);
+const board = new Board(byId("board"), data.layout, data.names);
+const slider = byId("step");
+const last = data.frames.length - 1;
+let timer = null;
+
+function show() {
+  const frame = data.frames[slider.valueAsNumber];
+  const beliefs = frame.beliefs[data.views[byId("seat").selectedIndex]];
+  const peeking = byId("peek").checked;
+  const drawings = frame.drawings.map((number) => data.drawings[number]);
+  const percent = ([word, share]) => `${word} ${Math.round(100 * share)}%`;
+  board.draw(frame.scene, drawings.map((drawing, box) => ({
+    pictures: drawing?.pictures,
+    seeThrough: peeking && drawing?.pictures,
+    label: !drawing?.pictures && beliefs[box].length ? percent(beliefs[box][0]) : null,
+    chosen: box === frame.scene.focus && frame.scene.boxes[box].on_board,
+  })));
+  byId("text").textContent = frame.text;
+  byId("place").textContent = `event ${slider.valueAsNumber + 1} of ${last + 1}`;
+  byId("seats").replaceChildren(...seatList(frame.scene, data.names, data.layout));
+  byId("beliefs").replaceChildren(...drawings.map((drawing, box) =>
+    element("li", {}, swatch(data.layout.palette[box]),
+      element("b", {}, `${data.layout.colours[box]}${peeking && drawing ? ` (${drawing.word})` : ""}: `),
+      beliefs[box].map(percent).join(", ") || "–")));
+}
+
+function go(change) {
+  slider.value = slider.valueAsNumber + change;
+  if (timer && slider.valueAsNumber === last) playOrPause();
+  show();
+}
+
+function playOrPause() {
+  timer = timer ? clearInterval(timer) : setInterval(() => go(1), 600);
+  byId("play").textContent = timer ? "Pause" : "Play";
+}
+
+slider.max = last;
+byId("seat").append(...data.names.map((name) => element("option", {}, name)));
+for (const id of ["step", "seat", "peek"]) byId(id).addEventListener("input", show);
+byId("back").addEventListener("click", () => go(-1));
+byId("next").addEventListener("click", () => go(1));
+byId("play").addEventListener("click", playOrPause);
+document.addEventListener("keydown", (event) => {
+  const change = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (change && !event.target.matches("input[type=range], select")) go(change);
+});
+show();
