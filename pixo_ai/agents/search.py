@@ -21,7 +21,8 @@ from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs, stack_beliefs
 from pixo_ai.table.layout import OBSERVATION, SIZE
 from pixo_ai.table.observe import fill_mask, observe
-from pixo_ai.table.stepping import SEATING, play_on
+from pixo_ai.table.seating import SEATING
+from pixo_ai.table.stepping import play_on
 from pixo_ai.table.tally import TALLY
 
 CANDIDATES = 3
@@ -62,6 +63,7 @@ def chance_to_win(game: Game, me: int) -> float:
 def roll_out(room: Room, beliefs: Beliefs, fit: Fit, weights: np.ndarray, me: int, action: int, turns: int) -> float:
     """Play an action in the imagined game, and then tacticians for some turns."""
     room.games[2] = room.games[1]
+    room.seatings[0].keys.fill(0)
     game, seen, at = room.games[2], room.observations[0], room.positions[0]
     last_turn = game.turn + turns
     while True:

@@ -79,7 +79,7 @@ def parser() -> tuple[Parser, list[str]]:
     option("--trials", type=int, default=20, help="drawings for each participant of a study")
     option("--seed", type=int, default=0, help="of a study's drawings and doors")
     option = command("bench", "bench", "measure speed against peers")
-    option("names", nargs="*", help="default: all")
+    option("names", nargs="*", help="default: all but scale")
     option("--seconds", type=float, default=2, help="for each measurement")
     option("--json", action="store_true")
     return top, list(commands.choices)

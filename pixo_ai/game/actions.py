@@ -35,12 +35,12 @@ CHOICES = int(Action.WORD)  # the actions that are not words
 def box_at(game: Game, seat: int, offset: int) -> int:
     """The colour of the box that lies `offset` boxes clockwise from the seat's own."""
     box = game.colour[seat] + offset
-    return box - BOXES if box >= BOXES else box
+    return box - BOXES * (box >= BOXES)
 
 
 @inlined
 def seat_at(game: Game, seat: int, offset: int) -> int:
-    return seat + offset - game.players if seat + offset >= game.players else seat + offset
+    return seat + offset - game.players * (seat + offset >= game.players)
 
 
 @compiled
@@ -54,8 +54,8 @@ def legal_choices(game: Game) -> int:
         legal = 1 << Action.PASS.value
         for offset in range(BOXES):
             box = box_at(game, seat, offset)
-            if game.on_board[box] and game.drawer[box] != seat and (game.phase == Phase.GUESS or box == game.box):
-                legal |= 1 << Action.GUESS + offset
+            is_in_reach = (game.phase == Phase.GUESS) | (box == game.box)
+            legal |= (game.on_board[box] & (game.drawer[box] != seat) & is_in_reach) << Action.GUESS + offset
     elif game.phase == Phase.PUSH:
         end = game.shortcut_from if game.face == PLUS else game.shortcut_to
         for offset in range(1, game.players):

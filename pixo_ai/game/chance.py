@@ -34,14 +34,14 @@ def scramble(bits: np.uint64) -> np.uint64:
 
 
 @compiled
-def random_number(seed: int, purpose: Purpose, seat: int, counter: int) -> int:
+def random_number(seed: int, purpose: int, seat: int, counter: int) -> int:
     """53 random bits. The key is folded in twice, so that a number cannot be run backwards to its seed."""
-    key = scramble(scramble(np.uint64(seed)) ^ np.uint64(purpose.value * SEATS + seat))
+    key = scramble(scramble(np.uint64(seed)) ^ np.uint64(purpose * SEATS + seat))
     return np.int64((scramble(key ^ scramble(np.uint64(counter))) + key) >> np.uint64(64 - SEED_BITS))  # type: ignore[return-value]
 
 
 @compiled
-def fill_random(numbers: np.ndarray, seeds: np.ndarray, purpose: Purpose, counter: int) -> None:
+def fill_random(numbers: np.ndarray, seeds: np.ndarray, purpose: int, counter: int) -> None:
     for index in range(len(seeds)):
         numbers[index] = random_number(seeds[index], purpose, 0, counter)
 
@@ -49,7 +49,7 @@ def fill_random(numbers: np.ndarray, seeds: np.ndarray, purpose: Purpose, counte
 def random_numbers(seeds: np.ndarray, purpose: Purpose, counter: int = 0) -> np.ndarray:
     """`random_number` of seat 0, for each seed."""
     numbers = np.empty(len(seeds), np.int64)
-    fill_random(numbers, np.ascontiguousarray(seeds, np.int64), purpose, counter)
+    fill_random(numbers, np.ascontiguousarray(seeds, np.int64), int(purpose), counter)
     return numbers
 
 

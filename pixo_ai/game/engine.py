@@ -65,7 +65,7 @@ def ask_for_fill(game: Game, box: int) -> None:
     game.word[box] = game.drawing[box] = game.road_door[box] = NOBODY
     if game.wrong_guesses[box]:
         game.wrong_guesses[box] = 0
-        game.refuted[box].fill(0)
+        game.refuted[:, box] = 0
     game.phase, game.seat, game.box, game.round_step = Phase.FILL, game.drawer[box], box, NOBODY
 
 

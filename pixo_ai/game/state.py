@@ -76,7 +76,7 @@ GAME = np.dtype(
         ("slot", np.int8, (SEATS, CARD_WORDS)),
         ("slot_word", np.int32, (SEATS, CARD_WORDS)),
         ("slot_drawing", np.int32, (SEATS, CARD_WORDS)),
-        ("refuted", np.uint8, (BOXES, MAX_WORDS // 8)),
+        ("refuted", np.int64, (MAX_WORDS // 64, BOXES)),
     ],
     align=True,
 )
@@ -126,13 +126,13 @@ def stock_size(game: Game, seat: int) -> int:
 
 @inlined
 def is_refuted(game: Game, box: int, word: int) -> bool:
-    return game.refuted[box, word >> 3] >> (word & 7) & 1 == 1
+    return game.refuted[word >> 6, box] >> (word & 63) & 1 == 1
 
 
 @compiled
 def refute(game: Game, box: int, word: int) -> None:
     if not is_refuted(game, box, word):
-        game.refuted[box, word >> 3] |= 1 << (word & 7)
+        game.refuted[word >> 6, box] |= 1 << (word & 63)
         game.wrong_guesses[box] += 1
 
 

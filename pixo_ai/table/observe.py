@@ -6,13 +6,16 @@ import numpy as np
 
 from pixo_ai.game.actions import CHOICES, box_at, legal_choices, seat_at
 from pixo_ai.game.board import is_blocked, lap, shortcut_length
-from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, NOBODY, VIEWS
+from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_WORDS, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
 from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, Card, believe, best_word, reciprocal_rank, word_count
 from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
+from pixo_ai.table.seating import BELIEF, OWN, Seating, is_stale
 
-Seating = Any  # one `SEATING` record
+# Looked up, since a load is quicker than a division or four shifts.
+DOOR_FLAGS = (np.arange(VIEWS)[:, None] >> np.arange(DOORS) & 1).astype(np.float32)
+WRONG = (np.arange(MAX_WORDS + 1) / (np.arange(MAX_WORDS + 1) + WRONG_SCALE)).astype(np.float32)
 
 
 @inlined
@@ -22,7 +25,7 @@ def visible_doors(game: Game, seating: Seating, seat: int, box: int) -> int:
 
 @inlined
 def offset_of(game: Game, seat: int, other: int) -> int:
-    return other - seat if other >= seat else other - seat + game.players
+    return other - seat + game.players * (other < seat)
 
 
 @compiled
@@ -72,11 +75,12 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
     seen.on_board[offset] = game.on_board[box]
     seen.joker[offset] = is_joker(game, box)
     seen.focus[offset] = box == game.box
-    seen.wrong[offset] = game.wrong_guesses[box] / (game.wrong_guesses[box] + WRONG_SCALE)
+    seen.wrong[offset] = WRONG[game.wrong_guesses[box]]
+    is_open, road = game.open_doors[box], 1 << game.road_door[box] + 1 >> 1
     for door in range(DOORS):
-        seen.open[offset, door] = game.open_doors[box] >> door & 1
-        seen.seen[offset, door] = visible >> door & 1
-        seen.road_door[offset, door] = door == game.road_door[box]
+        seen.open[offset, door] = DOOR_FLAGS[np.uint64(is_open), door]
+        seen.seen[offset, door] = DOOR_FLAGS[np.uint64(visible), door]
+        seen.road_door[offset, door] = DOOR_FLAGS[np.uint64(road), door]
     if game.drawer[box] == NOBODY:
         return
     drawer = offset_of(game, seat, game.drawer[box])
@@ -89,10 +93,35 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 
 @compiled
-def observe_own_drawing(game: Game, card: Card, box: int, offset: int, seen: Observation) -> None:
+def work_out_own(game: Game, card: Card, box: int, seating: Seating) -> None:
     for view in range(VIEWS):
-        seen.own_probability[offset, view] = card.own_probability[view]
-        seen.own_rank[offset, view] = reciprocal_rank(game, card, box, view)
+        seating.own[box, 0, view] = reciprocal_rank(game, card, box, view)
+        seating.own[box, 1, view] = card.own_probability[view]
+
+
+@compiled
+def work_out_belief(game: Game, card: Card, words: int, box: int, view: int, seating: Seating) -> None:
+    believe(game, card, words, box, view, seating.belief[box])
+
+
+@inlined
+def observe_drawing(game: Game, seating: Seating, beliefs: Beliefs, seat: int, offset: int, visible: int, seen: Observation) -> None:
+    box, eyes = box_at(game, seat, offset), seating.eyes[seat]
+    drawing, wrong = game.drawing[box], game.wrong_guesses[box]
+    if not game.on_board[box]:
+        seating.keys[box, BELIEF] = seating.keys[box, OWN] = 0
+    else:
+        if is_stale(seating, box, BELIEF, drawing, wrong, eyes, visible):
+            work_out_belief(game, beliefs.cards[eyes, drawing], word_count(beliefs), box, visible, seating)
+        for place in range(SHOWN):
+            seen.belief[offset, place] = seating.belief[box, place]
+    if game.drawer[box] == seat and drawing != NOBODY:
+        if is_stale(seating, box, OWN, drawing, wrong, eyes, 0):
+            work_out_own(game, beliefs.cards[eyes, drawing], box, seating)
+        for view in range(VIEWS):
+            seen.own_rank[offset, view] = seating.own[box, 0, view]
+        for view in range(VIEWS):
+            seen.own_probability[offset, view] = seating.own[box, 1, view]
 
 
 @inlined
@@ -117,12 +146,7 @@ def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Obs
         box = box_at(game, seat, offset)
         visible = visible_doors(game, seating, seat, box)
         observe_box(game, seat, offset, visible, seen)
-        if game.on_board[box]:
-            believe(
-                game, beliefs.cards[eyes, game.drawing[box]], word_count(beliefs), box, visible, seen.belief[offset]
-            )
-        if game.drawer[box] == seat and game.drawing[box] != NOBODY:
-            observe_own_drawing(game, beliefs.cards[eyes, game.drawing[box]], box, offset, seen)
+        observe_drawing(game, seating, beliefs, seat, offset, visible, seen)
     observe_stock(game, beliefs, eyes, seat, seen)
 
 

@@ -12,18 +12,10 @@ from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
 from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.layout import OBSERVATION
-from pixo_ai.table.observe import Seating, fill_mask, observe, observe_words, visible_doors
+from pixo_ai.table.seating import Seating
+from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
 from pixo_ai.table.tally import count
 
-# What the table keeps for a game, beside the engine's state.
-SEATING = np.dtype(
-    [
-        ("logged", np.int64),
-        ("eyes", np.int64, SEATS),
-        *((name, np.uint8, SEATS) for name in ("remembers", "names_words", "sees_pixels")),
-    ],
-    align=True,
-)
 # What it hands back for a game, beside the observation and the mask.
 STATUS = np.dtype(
     [
@@ -79,6 +71,20 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
             if seating.logged + MAX_EVENTS > len(log):
                 return False
     return True
+
+
+@compiled
+def start_games(
+    games: np.ndarray, seatings: np.ndarray, fresh: np.ndarray, modes: np.ndarray, rows: np.ndarray, seeds: np.ndarray, senses: np.ndarray
+) -> None:
+    for index, row in enumerate(rows):
+        games[row] = fresh[0]
+        games[row].seed, seating = seeds[index], seatings[row]
+        seating.logged = 0
+        for seat in range(senses.shape[1]):
+            kind = seating.senses[seat] = senses[index, seat]
+            seating.eyes[seat], seating.remembers[seat] = modes[kind, 0], modes[kind, 1]
+            seating.names_words[seat], seating.sees_pixels[seat] = modes[kind, 2], modes[kind, 3]
 
 
 @compiled

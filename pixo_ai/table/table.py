@@ -11,13 +11,14 @@ from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
 from pixo_ai.game.rules import BOXES, NOBODY, SEATS
 from pixo_ai.game.scripted import IllegalActionError
-from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
+from pixo_ai.game.state import EVENT_SIZE, GAME, Phase, new_games
 from pixo_ai.sketches.render import PAPER, cover
 from pixo_ai.sketches.source import EMBEDDED
 from pixo_ai.table.beliefs import CARD
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
+from pixo_ai.table.seating import SEATING
 from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.stepping import FINE, NO_ACTION, SEATING, STATUS, first_illegal, show_words, step_games
+from pixo_ai.table.stepping import FINE, NO_ACTION, STATUS, first_illegal, show_words, start_games, step_games
 from pixo_ai.table.tally import TALLY
 
 NOTHING = np.zeros(0, np.int64)
@@ -56,20 +57,17 @@ class Table:
         """The first `recorded` games keep their events, for `record`."""
         self.setup, self.beliefs, self.ids, self.sheets = setup, setup.beliefs, setup.ids, setup.sheets
         self.fresh_game = new_games(setup.rules)
-        self.games = self.fresh_game.repeat(games)
+        self.games = np.zeros(games, GAME)
+        self.games.view(np.uint8).reshape(games, -1)[:] = self.fresh_game.view(np.uint8)
         self.games["phase"] = Phase.OVER
         self.seatings = np.zeros(games, SEATING)
         self.tallies = np.zeros((games, SEATS), TALLY)
-        self.senses = np.zeros((games, setup.rules.players), np.int64)
         self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
         self.rows, self.threads = np.arange(games), 1
         self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
-        self.modes = {
-            "eyes": np.array([setup.eyes.index(kind.eyes) for kind in setup.senses]),
-            "remembers": np.array([kind.memory == "full" for kind in setup.senses]),
-            "names_words": np.array([kind.guess == "words" for kind in setup.senses]),
-            "sees_pixels": np.array([kind.observe == "pixels" for kind in setup.senses]),
-        }
+        self.modes = np.array(
+            [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words", kind.observe == "pixels") for kind in setup.senses]
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy shares the drawings through the setup.
@@ -95,20 +93,17 @@ class Table:
 
     def supply(self, number: int, cards: list[np.ndarray], sheet: np.ndarray) -> None:
         """Fill in an added drawing: what each of the setup's eyes make of it, and its sheet."""
-        self.beliefs.cards[:, number] = cards
+        self.beliefs.cards[:, number], self.seatings["keys"] = cards, 0
         if self.sheets is not None:
             self.sheets[number] = sheet
 
     def reset(self, seeds: Any, rows: np.ndarray | None = None, senses: Any = 0) -> Step:
         """Start new games. `senses` gives each seat of each an index into the setup's."""
         rows = self.rows if rows is None else rows
-        self.games[rows] = self.fresh_game
-        self.games["seed"][rows] = seeds
-        self.tallies[rows] = np.zeros((), TALLY)
-        self.seatings["logged"][rows] = 0
-        self.senses[rows] = senses
-        for name, values in self.modes.items():
-            self.seatings[name][rows, : self.setup.rules.players] = values[self.senses[rows]]
+        each_seed, each_sense = np.empty(len(rows), np.int64), np.empty((len(rows), self.setup.rules.players), np.int64)
+        each_seed[:], each_sense[:] = seeds, senses
+        start_games(self.games, self.seatings, self.fresh_game, self.modes, rows, each_seed, each_sense)
+        self.tallies.view(np.int32)[rows] = 0
         return self._run(rows, NOTHING, NOTHING)
 
     def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:
@@ -142,7 +137,7 @@ class Table:
         return self._run(rows, NOTHING, NOTHING if seats is None else np.full(len(rows), seats, np.int64))
 
     def senses_of(self, row: int, seat: int) -> Senses:
-        return self.setup.senses[self.senses[row, seat]]
+        return self.setup.senses[self.seatings["senses"][row, seat]]
 
     def record(self, row: int = 0, **extras: Any) -> list[Line]:
         """A recorded game's events so far."""
@@ -192,7 +187,7 @@ class Table:
 
     def _sheets(self, rows: np.ndarray, seats: np.ndarray, sheets: np.ndarray) -> np.ndarray:
         boxes = (rows[:, None], (self.games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
-        remembers = self.seatings["remembers"][rows, seats, None]
+        remembers = self.seatings["remembers"][rows, seats, None] > 0
         visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
         visible *= self.seatings["sees_pixels"][rows, seats, None]
         return cover(sheets[self.games["drawing"][boxes]], visible)
