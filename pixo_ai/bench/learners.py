@@ -1,0 +1,87 @@
+"""Our PPO against sb3-contrib's, with the same network, samples for an update, minibatch and epochs."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+from pixo_ai.agents.features import FEATURES_SIZE, features_of
+from pixo_ai.agents.fitting import fit_deck
+from pixo_ai.agents.network import PolicyNetwork
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.bench.timing import Figure, figure
+from pixo_ai.envs.single import PixoEnv
+from pixo_ai.game.actions import CHOICES
+from pixo_ai.game.rules import BOXES
+from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.ppo import update
+from pixo_ai.learning.training import Training
+from pixo_ai.table.secrets import SECRETS, box_secrets
+
+ENVIRONMENTS = 8  # as in scripts/example_sb3.py
+
+
+class Features(gymnasium.ObservationWrapper):
+    """The input of our network, for the peer."""
+
+    def __init__(self) -> None:
+        super().__init__(env := PixoEnv())
+        self.games, self.fit = env.games, fit_deck(env.table.setup.train_decks[0])
+        self.action_masks = env.action_masks
+        self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (FEATURES_SIZE + BOXES * SECRETS,))
+
+    def observation(self, observation: np.ndarray) -> np.ndarray:
+        secrets = box_secrets(self.games.table, self.games.table.rows, self.games.seat)
+        return np.concatenate([features_of(observation[None], self.fit)[0], secrets.ravel()])
+
+
+class Body(torch.nn.Module):
+    latent_dim_pi, latent_dim_vf = CHOICES, 1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.network = PolicyNetwork()
+
+    def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        features, secrets = inputs[:, :FEATURES_SIZE], inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, SECRETS)
+        logits, value = self.network(features, torch.ones(len(inputs), CHOICES, dtype=torch.bool), secrets)
+        return logits, value[:, None]
+
+    def forward_critic(self, inputs: torch.Tensor) -> torch.Tensor:
+        return self(inputs)[1]
+
+
+class SameNetwork(MaskableActorCriticPolicy):
+    def _build_mlp_extractor(self) -> None:
+        self.mlp_extractor = Body()  # type: ignore[assignment]
+
+
+def timed(work: Any, *arguments: Any) -> tuple[float, Any]:
+    started = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - started, result
+
+
+def ppo(seconds: float) -> Iterator[Figure]:
+    """Afterstates are off, so that both sides learn from the same number of rows."""
+    plan = Plan(games=min(int(200 * seconds) + 8, 1024), afterstates=False)
+    training, rng, times = Training(plan, Conditions(split="play_train")), np.random.default_rng(0), []
+    samples = len(training.collect(0, False, rng)[0].action)
+    steps = max(round(samples / plan.minibatch), 1) * plan.minibatch // ENVIRONMENTS
+    peer = MaskablePPO(SameNetwork, DummyVecEnv([Features] * ENVIRONMENTS), n_steps=steps, batch_size=plan.minibatch, n_epochs=plan.epochs, seed=0, device="cpu")
+    _, callback = peer._setup_learn(1)
+    for _ in range(3):
+        collecting, (rollout, *_) = timed(training.collect, 0, False, rng)
+        updating, _ = timed(update, training.policy, training.optimisers, rollout, plan, 0.01, False, training.precision, rng)
+        peer_times = timed(peer.collect_rollouts, peer.env, callback, peer.rollout_buffer, steps)[0], timed(peer.train)[0]
+        times.append([len(rollout.action) / own for own in (collecting, updating)] + [steps * ENVIRONMENTS / own for own in peer_times])
+    collection, updates, peer_collection, peer_updates = map(statistics.median, zip(*times, strict=True))
+    yield figure("PPO, collection", "samples/s", collection, "MaskablePPO", peer_collection)
+    yield figure("PPO, updates", "samples/s", updates, "MaskablePPO", peer_updates)

@@ -1,0 +1,32 @@
+"""What the table keeps for a game, beside the engine's state."""
+
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.game.rules import BOXES, SEATS, VIEWS
+from pixo_ai.store.compiled import inlined
+from pixo_ai.table.layout import SHOWN
+
+SEATING = np.dtype(
+    [
+        ("logged", np.int64),
+        ("senses", np.int16, SEATS),
+        *((name, np.uint8, SEATS) for name in ("eyes", "remembers", "names_words", "sees_pixels")),
+        # A decision changes one box at most, so what was last worked out for each is kept, under a key; 0 is none.
+        ("keys", np.int64, (BOXES, 2)),
+        ("belief", np.float32, (BOXES, SHOWN)),
+        ("own", np.float32, (BOXES, 2, VIEWS)),
+    ],
+    align=True,
+)
+Seating = Any  # one `SEATING` record
+BELIEF, OWN = 0, 1
+
+
+@inlined
+def is_stale(seating: Seating, box: int, kind: int, drawing: int, wrong: int, eyes: int, view: int) -> bool:
+    """Whether a kept result must be worked out anew. While a drawing stays, its count of wrong guesses names them."""
+    key = 1 + (drawing << 28 | wrong << 12 | np.int64(eyes) << 4 | view)
+    was, seating.keys[box, kind] = seating.keys[box, kind], key
+    return was != key
