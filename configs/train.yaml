@@ -7,7 +7,7 @@ defaults:
   - setting: printed
 
 name: ppo
-steps: 3_000_000  # a policy's decisions, or the eyes' batches
+steps: 1_500_000  # a policy's decisions, or the eyes' batches
 opponents: [greedy]  # agents, self and past; with several, the harder ones come more often
 baselines: [random, greedy, threshold, information, tactician]  # shown beside the policy, against the same field
 threads: null  # torch's; by default, as many as there are cores
@@ -28,9 +28,11 @@ ppo:
   horizon: 300  # turns after which a training game is cut off, and its value bootstrapped
   epochs: 1
   minibatch: 2048
-  learning_rate: 2.0e-3  # falls to 0
+  learning_rate: 3.0e-3  # falls to 0
   gamma: 1.0
-  gae_lambda: 0.8
+  afterstates: true  # the critic also judges the table as a seat leaves it
+  gae_lambda: 0.3  # for advantages
+  value_lambda: 0.7  # for the critic's targets
   clip: 0.2
   entropy: 0.03  # moves evenly to final_entropy
   final_entropy: 0.005

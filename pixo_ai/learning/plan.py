@@ -11,7 +11,7 @@ SELF, PAST = "self", "past"
 
 @dataclass(frozen=True)
 class Plan:
-    steps: int = 3_000_000
+    steps: int = 1_500_000
     seed: int = 0
     opponents: tuple[Any, ...] = ("greedy",)
     seats: tuple[int, ...] | None = None
@@ -27,7 +27,7 @@ class Plan:
     horizon: int = 300
     epochs: int = 1
     minibatch: int = 2048
-    learning_rate: float = 2e-3
+    learning_rate: float = 3e-3
     gamma: float = 1.0
     afterstates: bool = True
     gae_lambda: float = 0.3

@@ -1,0 +1,43 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+os.environ.setdefault("PIXO_CACHE", str(ROOT / ".test_cache"))
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["PIXO_URL"] = "http://127.0.0.1:9/nothing"  # so that no slip can reach Google
+DATA = os.environ.get("PIXO_DATA") and Path(os.environ["PIXO_DATA"]).absolute()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real():
+    if not DATA or not DATA.is_dir():
+        pytest.skip("needs real drawings: set PIXO_DATA to a folder with sample/ and official/")
+    return DATA
+
+
+@pytest.fixture
+def pixo(tmp_path, monkeypatch, capsys):
+    """Run a command in an empty folder. It returns what was printed, or with `fails` the one-line error."""
+    from pixo_ai.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, fails=False):
+        capsys.readouterr()
+        if not fails:
+            main(list(map(str, arguments)))
+            return capsys.readouterr().out
+        with pytest.raises(SystemExit) as stopped:
+            main(list(map(str, arguments)))
+        error = capsys.readouterr().err
+        assert stopped.value.code == 2
+        assert "Traceback" not in error
+        return error[error.index("error: ") :]
+
+    return run
