@@ -32,7 +32,9 @@ def any_legal(mask, rng):
 
 
 def ndjson(drawings):
-    return "".join(json.dumps({"word": one.word, "key_id": one.key_id, "drawing": one.strokes}) + "\n" for one in drawings)
+    return "".join(
+        json.dumps({"word": one.word, "key_id": one.key_id, "drawing": one.strokes}) + "\n" for one in drawings
+    )
 
 
 def doodle_folder(folder, each_word=40, words=None):

@@ -75,13 +75,29 @@ def ppo(seconds: float) -> Iterator[Figure]:
     training, rng, times = Training(plan, Conditions(split="play_train")), np.random.default_rng(0), []
     samples = len(training.collect(0, False, rng)[0].action)
     steps = max(round(samples / plan.minibatch), 1) * plan.minibatch // ENVIRONMENTS
-    peer = MaskablePPO(SameNetwork, DummyVecEnv([Features] * ENVIRONMENTS), n_steps=steps, batch_size=plan.minibatch, n_epochs=plan.epochs, seed=0, device="cpu")
+    peer = MaskablePPO(
+        SameNetwork,
+        DummyVecEnv([Features] * ENVIRONMENTS),
+        n_steps=steps,
+        batch_size=plan.minibatch,
+        n_epochs=plan.epochs,
+        seed=0,
+        device="cpu",
+    )
     _, callback = peer._setup_learn(1)
     for _ in range(3):
         collecting, (rollout, *_) = timed(training.collect, 0, False, rng)
-        updating, _ = timed(update, training.policy, training.optimisers, rollout, plan, 0.01, False, training.precision, rng)
-        peer_times = timed(peer.collect_rollouts, peer.env, callback, peer.rollout_buffer, steps)[0], timed(peer.train)[0]
-        times.append([len(rollout.action) / own for own in (collecting, updating)] + [steps * ENVIRONMENTS / own for own in peer_times])
+        updating, _ = timed(
+            update, training.policy, training.optimisers, rollout, plan, 0.01, False, training.precision, rng
+        )
+        peer_times = (
+            timed(peer.collect_rollouts, peer.env, callback, peer.rollout_buffer, steps)[0],
+            timed(peer.train)[0],
+        )
+        times.append(
+            [len(rollout.action) / own for own in (collecting, updating)]
+            + [steps * ENVIRONMENTS / own for own in peer_times]
+        )
     collection, updates, peer_collection, peer_updates = map(statistics.median, zip(*times, strict=True))
     yield figure("PPO, collection", "samples/s", collection, "MaskablePPO", peer_collection)
     yield figure("PPO, updates", "samples/s", updates, "MaskablePPO", peer_updates)

@@ -21,7 +21,11 @@ def number(value: float) -> str:
 
 
 def bench(options: Namespace) -> None:
-    names = [check_choice("benchmark", name, HOMES) for name in options.names or HOMES if options.names or name not in ONLY_BY_NAME]
+    names = [
+        check_choice("benchmark", name, HOMES)
+        for name in options.names or HOMES
+        if options.names or name not in ONLY_BY_NAME
+    ]
     seconds, figures = check_number("--seconds", options.seconds, 0, 600), []
     with redirect_stdout(sys.stderr), progress("Measuring", len(names)) as advance:  # some peers print as they load
         for name in names:
@@ -32,7 +36,13 @@ def bench(options: Namespace) -> None:
         return
     show_table(
         [
-            {"What": row["name"], "Ours": f"{number(row['ours'])} {row['unit']}", "Peer": row["peer"], "Peer's": number(row["peer_value"]), "Ratio": f"{row['ratio']:.2f}"}
+            {
+                "What": row["name"],
+                "Ours": f"{number(row['ours'])} {row['unit']}",
+                "Peer": row["peer"],
+                "Peer's": number(row["peer_value"]),
+                "Ratio": f"{row['ratio']:.2f}",
+            }
             for row in figures
         ]
     )

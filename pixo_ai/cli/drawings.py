@@ -35,7 +35,7 @@ def inspect(options: Namespace) -> None:
 
 def classify(options: Namespace) -> None:
     doors, top = parse_doors(options.doors), check_integer("--top", options.top, 1)
-    drawings, eyes, answers = iter(Reader(source_at(options.path))), load_classifier(options.eyes), []
+    drawings, eyes, answers = iter(Reader(source_at(options.path), repeats=True)), load_classifier(options.eyes), []
     while chunk := list(islice(drawings, 512)):
         for drawing, beliefs in zip(chunk, eyes.predict(chunk, doors), strict=True):
             best = np.argsort(-beliefs, kind="stable")[:top]

@@ -53,7 +53,9 @@ def files_of(source: Source) -> list[Path]:
 
 
 class Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, repeats: bool = False) -> None:
+        """With `repeats`, a drawing that is there twice is given twice."""
+        self.repeats = repeats
         self.source, self.files = source, files_of(source)
         self.counts: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()  # by reason
@@ -72,7 +74,7 @@ class Reader:
                 reason = "blocked"
             elif not (drawing.recognized or self.source.unrecognized):
                 reason = "not recognized by Quick, Draw!"
-            elif not seen.add(key_of(drawing)):
+            elif not (self.repeats or seen.add(key_of(drawing))):
                 reason = "there twice"
             else:
                 self.counts[drawing.word] += 1

@@ -105,7 +105,9 @@ def work_out_belief(game: Game, card: Card, words: int, box: int, view: int, sea
 
 
 @inlined
-def observe_drawing(game: Game, seating: Seating, beliefs: Beliefs, seat: int, offset: int, visible: int, seen: Observation) -> None:
+def observe_drawing(
+    game: Game, seating: Seating, beliefs: Beliefs, seat: int, offset: int, visible: int, seen: Observation
+) -> None:
     box, eyes = box_at(game, seat, offset), seating.eyes[seat]
     drawing, wrong = game.drawing[box], game.wrong_guesses[box]
     if not game.on_board[box]:

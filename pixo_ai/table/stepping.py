@@ -12,8 +12,8 @@ from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
 from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.layout import OBSERVATION
-from pixo_ai.table.seating import Seating
 from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
+from pixo_ai.table.seating import Seating
 from pixo_ai.table.tally import count
 
 # What it hands back for a game, beside the observation and the mask.
@@ -75,7 +75,13 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
 
 @compiled
 def start_games(
-    games: np.ndarray, seatings: np.ndarray, fresh: np.ndarray, modes: np.ndarray, rows: np.ndarray, seeds: np.ndarray, senses: np.ndarray
+    games: np.ndarray,
+    seatings: np.ndarray,
+    fresh: np.ndarray,
+    modes: np.ndarray,
+    rows: np.ndarray,
+    seeds: np.ndarray,
+    senses: np.ndarray,
 ) -> None:
     for index, row in enumerate(rows):
         games[row] = fresh[0]

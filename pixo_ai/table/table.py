@@ -66,7 +66,10 @@ class Table:
         self.rows, self.threads = np.arange(games), 1
         self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
         self.modes = np.array(
-            [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words", kind.observe == "pixels") for kind in setup.senses]
+            [
+                (setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words", kind.observe == "pixels")
+                for kind in setup.senses
+            ]
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -58,7 +58,10 @@ def test_each_seat_gets_its_reward_exactly_once(players, max_turns):
     through_last, through_rewards = finish(env)
     winner = env.record()[-1]["winner"]
     assert (winner is None) == (max_turns == 5)
-    due = {f"player_{seat}": 0 if winner is None else 1 if seat == winner else -1 / (players - 1) for seat in range(players)}
+    due = {
+        f"player_{seat}": 0 if winner is None else 1 if seat == winner else -1 / (players - 1)
+        for seat in range(players)
+    }
     assert dict(through_last) == dict(through_rewards) == due
 
 
@@ -106,7 +109,11 @@ def test_game_i_of_a_batch_is_the_single_game_of_that_seed_through_autoresets(op
         seen, rewards, terminated, truncated, info = many.step(actions)
         assert many.observation_space.contains(seen)
         for index, one in enumerate(singles):
-            *outcome, own_info = (lambda seen, info: (seen, 0, False, False, info))(*one.reset()) if ended[index] else one.step(actions[index])
+            *outcome, own_info = (
+                (lambda seen, info: (seen, 0, False, False, info))(*one.reset())
+                if ended[index]
+                else one.step(actions[index])
+            )
             assert np.array_equal(seen[index], outcome[0])
             assert [rewards[index], terminated[index], truncated[index]] == outcome[1:]
             assert all(np.array_equal(info[key][index], value) for key, value in own_info.items())

@@ -38,7 +38,10 @@ def swap_secrets(table, seat, rng):
         if other != seat or game["phase"] == Phase.DROP:  # words are dropped before anything is drawn
             game["slot_drawing"][other] = rng.integers(len(table.setup.ids), size=6)
         if other != seat:
-            game["slot_word"][other], game["slot"][other] = rng.integers(words, size=6), rng.permutation(game["slot"][other])
+            game["slot_word"][other], game["slot"][other] = (
+                rng.integers(words, size=6),
+                rng.permutation(game["slot"][other]),
+            )
     game["seed"] = rng.integers(2**60)
 
 
@@ -70,7 +73,11 @@ def test_no_seat_is_given_what_it_may_not_know(players, memory, guess, observe):
 
 
 def test_nor_at_a_table_of_mixed_seats():
-    seats = {"memory": ["full", "none"] * 2, "eyes": ["sharp", "weak", "weak", "sharp"], "guess": ["words"] * 2 + ["assisted"] * 2}
+    seats = {
+        "memory": ["full", "none"] * 2,
+        "eyes": ["sharp", "weak", "weak", "sharp"],
+        "guess": ["words"] * 2 + ["assisted"] * 2,
+    }
     assert leaks(every=25, **seats) == 0
     assert leaks(**seats, observe=["pixels", "beliefs", "beliefs", "pixels"], data="doodles") == 0
 
@@ -110,7 +117,10 @@ def leak_closed_doors(table, step):
     step.observation[0, 0] += table.games["seen_doors"][0].sum()
 
 
-@pytest.mark.parametrize("leak", [leak_word, leak_pixels, leak_covered_view, leak_order_with_no_door_seen, leak_stock, leak_dice, leak_closed_doors])
+@pytest.mark.parametrize(
+    "leak",
+    [leak_word, leak_pixels, leak_covered_view, leak_order_with_no_door_seen, leak_stock, leak_dice, leak_closed_doors],
+)
 def test_a_planted_leak_is_caught(leak, monkeypatch):
     honest = Table._run
 

@@ -25,7 +25,12 @@ def test_a_played_game_keeps_the_rules_with_or_without_its_optional_keys(players
     assert [event["event"] for event in events[:7]] == ["fill"] * 6 + ["roll"]
     assert events[-1]["event"] == "end"
     check([start, *events])
-    check([{key: start[key] for key in ("event", "format", "players", "rules")}, *({**event, "note": 1} for event in events)])
+    check(
+        [
+            {key: start[key] for key in ("event", "format", "players", "rules")},
+            *({**event, "note": 1} for event in events),
+        ]
+    )
 
 
 def test_any_changed_outcome_is_caught_at_its_line():
@@ -45,7 +50,20 @@ def test_any_changed_outcome_is_caught_at_its_line():
 def test_a_value_of_any_wrong_kind_is_an_error_and_no_crash(value):
     lines = record_of(3)
     for number in {line["event"]: number for number, line in reversed(list(enumerate(lines[:60])))}.values():
-        for key in lines[number].keys() & {"event", "format", "players", "rules", "box", "seat", "drawer", "to", "target", "face", "road_door", "source"}:
+        for key in lines[number].keys() & {
+            "event",
+            "format",
+            "players",
+            "rules",
+            "box",
+            "seat",
+            "drawer",
+            "to",
+            "target",
+            "face",
+            "road_door",
+            "source",
+        }:
             with pytest.raises(PixoError, match=f"line {number + 1}:"):
                 check([*lines[:number], lines[number] | {key: value}, *lines[number + 1 :]])
 
@@ -59,7 +77,13 @@ def test_nothing_may_follow_the_end_and_stock_must_be_the_seats_own():
 
 
 @pytest.mark.parametrize(
-    "save", [lambda text: text.encode("utf-8-sig"), lambda text: text.encode("utf-16"), lambda text: text.replace("\n", "\r\n\r\n").encode(), lambda text: gzip.compress(text.encode())]
+    "save",
+    [
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n\r\n").encode(),
+        lambda text: gzip.compress(text.encode()),
+    ],
 )
 def test_a_record_reads_the_same_however_it_was_saved(tmp_path, save):
     write_record(path := tmp_path / "game.jsonl", lines := record_of())
@@ -79,5 +103,7 @@ def test_dice_words_and_lots_are_fair():
     faces = [next(line["face"] for line in record if line["event"] == "roll") for record in records]
     jokers = [(record[3]["drawer"], record[6]["drawer"]) for record in records]
     assert all(70 < faces.count(face) < 130 for face in "PIXO+-")
-    assert all((jokers.count((a, b)) == 0) if a == b else (25 < jokers.count((a, b)) < 75) for a in range(4) for b in range(4))
+    assert all(
+        (jokers.count((a, b)) == 0) if a == b else (25 < jokers.count((a, b)) < 75) for a in range(4) for b in range(4)
+    )
     assert len({line["word"] for record in records for line in record[1:7]}) > 340

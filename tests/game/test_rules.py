@@ -178,9 +178,13 @@ def test_a_push_is_one_step_by_road_or_shortcut_and_a_guess_follows(face, before
     assert (game.progress, game.state.phase) == ([0, after, 0, 0], Phase.GUESS)
 
 
-@pytest.mark.parametrize(("face", "progress", "doors"), [("+", 5, {}), ("-", 2, {}), ("+", 2, {1: "O"}), ("-", 5, {1: "O"})])
+@pytest.mark.parametrize(
+    ("face", "progress", "doors"), [("+", 5, {}), ("-", 2, {}), ("+", 2, {1: "O"}), ("-", 5, {1: "O"})]
+)
 def test_a_push_by_shortcut_needs_the_right_end_of_a_free_one(face, progress, doors):
-    assert Staged(doors=doors, progress=[0, progress], roll=face).legal_actions() == [Action.PUSH + seat for seat in range(3)]
+    assert Staged(doors=doors, progress=[0, progress], roll=face).legal_actions() == [
+        Action.PUSH + seat for seat in range(3)
+    ]
 
 
 def test_a_pawn_pushed_to_its_finish_wins():
@@ -231,7 +235,9 @@ def test_a_refill_from_stock_is_back_at_once_closed_and_with_nothing_known():
     assert stock_size(game.games[0], 2) == 1
 
 
-@pytest.mark.parametrize(("turns", "played"), [(0, [1, 1, 1, 1, 1]), (2, [0, 1, 1, 1, 1]), (4, [0, 1, 1, 1, 1]), (5, [0, 1, 1, 1, 0])])
+@pytest.mark.parametrize(
+    ("turns", "played"), [(0, [1, 1, 1, 1, 1]), (2, [0, 1, 1, 1, 1]), (4, [0, 1, 1, 1, 1]), (5, [0, 1, 1, 1, 0])]
+)
 def test_a_new_card_keeps_the_box_off_and_its_drawer_away(turns, played):
     game = Staged(roll="P", drawing_turns=turns)
     game.door(1)
@@ -300,7 +306,16 @@ def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(action):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"players": 2}, {"players": 7}, {"players": 4.0}, {"shortcut_to": 6}, {"shortcut_from": 4}, {"max_turns": 0}, {"drawing_turns": -1}, {"wrong_guess_penalty": True}],
+    [
+        {"players": 2},
+        {"players": 7},
+        {"players": 4.0},
+        {"shortcut_to": 6},
+        {"shortcut_from": 4},
+        {"max_turns": 0},
+        {"drawing_turns": -1},
+        {"wrong_guess_penalty": True},
+    ],
 )
 def test_settings_outside_the_rules_are_refused(settings):
     with pytest.raises(PixoError, match=next(iter(settings))):

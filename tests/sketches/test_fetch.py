@@ -50,7 +50,9 @@ def fetch(bucket, folder, count=90, **options):
     return Fetcher(folder, count, bucket.url, first_wait=0, **options).fetch(["Hot_Dog"])[0]
 
 
-@pytest.mark.parametrize("faults", [[], ["cut"], ["no range"], ["cut", "no range"], [408, 429, 500, 503], ["page"], ["hang"]])
+@pytest.mark.parametrize(
+    "faults", [[], ["cut"], ["no range"], ["cut", "no range"], [408, 429, 500, 503], ["page"], ["hang"]]
+)
 def test_the_first_drawings_arrive_whole_whatever_the_server_does(bucket, tmp_path, faults):
     bucket.faults += faults
     path = fetch(bucket, tmp_path, timeout=1)
@@ -88,5 +90,13 @@ def test_the_commands_fetch(bucket, pixo, tmp_path, monkeypatch):
     monkeypatch.setattr("pixo_ai.sketches.fetch.fetched_folder", lambda: tmp_path / "cache")
     assert "Did you mean 'cat'" in pixo("fetch", "catt", "--url", bucket.url, fails=True)
     assert "1 words" in pixo("fetch", "cat", "-n", 200, "--url", bucket.url)
-    pixo("compare", "agents=[greedy]", "games=4", "data=quickdraw", "data.words=[cat,hot dog]", "data.per_word=200", f"data.url={bucket.url}")
+    pixo(
+        "compare",
+        "agents=[greedy]",
+        "games=4",
+        "data=quickdraw",
+        "data.words=[cat,hot dog]",
+        "data.per_word=200",
+        f"data.url={bucket.url}",
+    )
     assert [path for path, _ in bucket.asked] == ["/cat.bin", "/hot%20dog.bin"]

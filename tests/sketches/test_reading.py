@@ -54,13 +54,19 @@ def sheets(drawings):
         ("a.ndjson", (TEXT + TEXT).encode()),
         ("a.json", json.dumps(LINES, indent=1).encode()),
         ("a.ndjson", lines(lambda line: line | {"key_id": int(line["key_id"]), "word": "Hot_Dog"})),
-        *((name, lines(lambda line: {"key_id": line["key_id"], "drawing": HOUSE})) for name in ("full_simplified_hot dog.ndjson", "hot_dog.ndjson", "Hot-Dog.ndjson")),
+        *(
+            (name, lines(lambda line: {"key_id": line["key_id"], "drawing": HOUSE}))
+            for name in ("full_simplified_hot dog.ndjson", "hot_dog.ndjson", "Hot-Dog.ndjson")
+        ),
         ("hot dog.bin", binary(2)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, content):
-    assert [(one.word, one.key_id, one.strokes) for one in read(tmp_path, name, content)] == [("hot dog", "1", HOUSE), ("hot dog", "2", HOUSE)]
+    assert [(one.word, one.key_id, one.strokes) for one in read(tmp_path, name, content)] == [
+        ("hot dog", "1", HOUSE),
+        ("hot dog", "2", HOUSE),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +101,10 @@ def test_a_huge_picture_is_refused(tmp_path):
 
 def sketch_rnn(protocol=None):
     drawings = np.empty(2, object)
-    drawings[:] = [np.array([[100, 0, 0], [0, 100, 1], [-50, 0, 0], [0, -50, 1]], np.int16), np.array([[9, 3, 1]], np.int16)]
+    drawings[:] = [
+        np.array([[100, 0, 0], [0, 100, 1], [-50, 0, 0], [0, -50, 1]], np.int16),
+        np.array([[9, 3, 1]], np.int16),
+    ]
     if protocol is None:
         return saved(drawings, lambda file, array: np.savez(file, train=array))
     return with_pickle(pickle.dumps(drawings, protocol))
@@ -124,7 +133,12 @@ def test_a_pickles_code_is_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-SAMPLES = {".ndjson": TEXT.encode(), ".bin": binary(2), ".npz": sketch_rnn(4), ".npy": saved(np.eye(28, dtype=np.uint8))}
+SAMPLES = {
+    ".ndjson": TEXT.encode(),
+    ".bin": binary(2),
+    ".npz": sketch_rnn(4),
+    ".npy": saved(np.eye(28, dtype=np.uint8)),
+}
 
 
 @pytest.mark.parametrize("suffix", SAMPLES)
@@ -142,7 +156,14 @@ def test_a_damaged_file_gives_drawings_or_our_error(suffix, damage):
 
 
 @pytest.mark.parametrize(
-    "change", [lambda rows: rows.reshape(-1, 28, 28, 1), lambda rows: rows[:, None] / 255, lambda rows: 255 - rows, np.asfortranarray, lambda rows: rows.astype(">f4")]
+    "change",
+    [
+        lambda rows: rows.reshape(-1, 28, 28, 1),
+        lambda rows: rows[:, None] / 255,
+        lambda rows: 255 - rows,
+        np.asfortranarray,
+        lambda rows: rows.astype(">f4"),
+    ],
 )
 def test_bitmaps_read_the_same_in_any_shape_or_type(tmp_path, change):
     bitmaps = render_bitmaps(*pack_together([one.points for one in doodles(1)])).reshape(-1, 784)
@@ -157,7 +178,12 @@ def test_bitmaps_read_the_same_in_any_shape_or_type(tmp_path, change):
         ("png", 300, 16, ImageOps.invert),
         ("jpg", 1400, 9, lambda picture: picture.convert("RGB")),
         ("png", 300, 5, lambda picture: Image.merge("LA", [Image.new("L", picture.size), ImageOps.invert(picture)])),
-        ("png", 300, 5, lambda picture: Image.merge("LA", [Image.new("L", picture.size, 255), ImageOps.invert(picture)])),
+        (
+            "png",
+            300,
+            5,
+            lambda picture: Image.merge("LA", [Image.new("L", picture.size, 255), ImageOps.invert(picture)]),
+        ),
         ("png", 80, 2, lambda picture: ImageOps.expand(picture, (300, 10, 20, 200), 255)),
     ],
 )
@@ -165,11 +191,20 @@ def test_a_picture_is_named_whatever_its_colours_size_place_or_pen(tmp_path, suf
     for drawing in (one for one in doodles(1) if one.word in ("house", "ladder", "envelope")):
         pen = ImageDraw.Draw(picture := Image.new("L", (size, size), 255))
         for stroke in drawing.strokes:
-            pen.line([((x + 22) * size / 300, (y + 22) * size / 300) for x, y in zip(*stroke, strict=True)], 0, width, "curve")
+            pen.line(
+                [((x + 22) * size / 300, (y + 22) * size / 300) for x, y in zip(*stroke, strict=True)],
+                0,
+                width,
+                "curve",
+            )
         (tmp_path / drawing.word).mkdir()
         change(picture).save(tmp_path / drawing.word / f"1.{suffix}")
     eyes, found = load_classifier(), read_drawings(tmp_path)
-    assert [eyes.words[best] for best in eyes.predict(found).argmax(1)] == [one.word for one in found] == ["envelope", "house", "ladder"]
+    assert (
+        [eyes.words[best] for best in eyes.predict(found).argmax(1)]
+        == [one.word for one in found]
+        == ["envelope", "house", "ladder"]
+    )
 
 
 def test_nothing_is_left_out_silently(tmp_path):
@@ -178,7 +213,15 @@ def test_nothing_is_left_out_silently(tmp_path):
         drawings = load_collection(Source(tmp_path, per_word=5, blocked=[3]))
     assert sorted(drawings.ids(drawings.rows("all"))) == ["2", "5", "6"]
     said = " ".join(str(notice.message) for notice in notices)
-    assert all(part in said for part in ("2 drawings that are not recognized", "blocked", "twice", "fewer than 5 recognized drawings: cat (3)"))
+    assert all(
+        part in said
+        for part in (
+            "2 drawings that are not recognized",
+            "blocked",
+            "twice",
+            "fewer than 5 recognized drawings: cat (3)",
+        )
+    )
 
 
 def test_a_collection_does_not_depend_on_its_files_and_notices_an_edit(tmp_path):
@@ -192,7 +235,13 @@ def test_a_collection_does_not_depend_on_its_files_and_notices_an_edit(tmp_path)
 
 def test_splits_are_fixed_and_have_their_shares():
     assert hash_id("abc") == 0xBA7816BF8F01CFEA  # the start of SHA-256's own test vector
-    vectors = {'eyes_train': '5453577673768960', 'play_test': '5464572790046720', 'play_train': '5468970836557824', 'eyes_val': '5482164976091136', 'play_val': '5495359115624448'}
+    vectors = {
+        "eyes_train": "5453577673768960",
+        "play_test": "5464572790046720",
+        "play_train": "5468970836557824",
+        "eyes_val": "5482164976091136",
+        "play_val": "5495359115624448",
+    }
     assert {SPLITS[split_of(key_id)]: key_id for key_id in vectors.values()} == vectors
     shares = np.bincount([split_of(str(number << 21)) for number in range(20_000)]) / 200
     assert shares == pytest.approx([78, 4, 9, 3, 6], abs=0.7)
@@ -200,7 +249,12 @@ def test_splits_are_fixed_and_have_their_shares():
 
 def test_a_drawing_is_centred_unless_it_was_made_at_our_table(tmp_path):
     small = [[[10, 60, 60], [10, 10, 30]]]
-    centred, in_place = sheets(read(tmp_path, "a.json", json.dumps([{"drawing": small}, {"drawing": small, "in_place": True}]).encode())) < 128
+    centred, in_place = (
+        sheets(
+            read(tmp_path, "a.json", json.dumps([{"drawing": small}, {"drawing": small, "in_place": True}]).encode())
+        )
+        < 128
+    )
     assert np.flatnonzero(centred.any(0))[[0, -1]].tolist() == [2, 61]
     assert np.flatnonzero(centred.any(1))[[0, -1]].sum() == 63
     assert in_place[:32, :32].sum() == in_place.sum() > 0
@@ -217,8 +271,13 @@ def test_our_binary_reader_agrees_with_the_quickdraw_package(tmp_path):
 
     (cache := tmp_path / ".quickdrawcache").mkdir()
     (cache / "cat.bin").write_bytes(binary(5, 2**50, unrecognized_every=2))
-    theirs, ours = list(QuickDrawDataGroup("cat", cache_dir=str(cache), print_messages=False).drawings), read_drawings(tmp_path)
-    assert [(str(one.key_id), one.recognized, np.array(one.image_data[0]).tolist()) for one in theirs] == [(one.key_id, one.recognized, one.strokes[0]) for one in ours]
+    theirs, ours = (
+        list(QuickDrawDataGroup("cat", cache_dir=str(cache), print_messages=False).drawings),
+        read_drawings(tmp_path),
+    )
+    assert [(str(one.key_id), one.recognized, np.array(one.image_data[0]).tolist()) for one in theirs] == [
+        (one.key_id, one.recognized, one.strokes[0]) for one in ours
+    ]
     eyes = load_classifier("weak")
     assert np.array_equal(eyes.predict(theirs), eyes.predict(ours))
 
@@ -229,7 +288,9 @@ def test_raw_drawings_are_simplified_like_their_twins(real):
     errors = np.abs(sheets(raw).astype(int) - sheets([twins[one.key_id] for one in raw])).mean((1, 2))
     assert len(raw) == 221
     assert errors.mean() < 4
-    assert sum(len(one.points) for one in raw) == pytest.approx(sum(len(twins[one.key_id].points) for one in raw), rel=0.1)
+    assert sum(len(one.points) for one in raw) == pytest.approx(
+        sum(len(twins[one.key_id].points) for one in raw), rel=0.1
+    )
 
 
 def test_our_bitmaps_match_googles(real):

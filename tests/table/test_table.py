@@ -56,7 +56,11 @@ def test_one_players_choices_never_shift_anothers_luck():
         while not step.over[0]:
             step = table.step(np.flatnonzero(step.mask[0])[[pick]])
         lines = table.record()
-        return [[line.get("face") or line["drawing"] for line in lines if line["event"] == event and line[key] == seat] for event, key in (("roll", "seat"), ("fill", "drawer")) for seat in range(6)]
+        return [
+            [line.get("face") or line["drawing"] for line in lines if line["event"] == event and line[key] == seat]
+            for event, key in (("roll", "seat"), ("fill", "drawer"))
+            for seat in range(6)
+        ]
 
     first, second = luck(0), luck(-2)
     assert first != second
@@ -81,12 +85,17 @@ def test_beliefs_are_the_decks_without_refuted_words_renormalised(senses):
         while not step.over[0]:
             game, seen = table.games[0], table.observe(0).observation[0]
             for box in np.flatnonzero(game["on_board"]):
-                view, drawing = game["seen_doors" if senses.memory == "full" else "open_doors"][box], game["drawing"][box]
+                view, drawing = (
+                    game["seen_doors" if senses.memory == "full" else "open_doors"][box],
+                    game["drawing"][box],
+                )
                 beliefs, top = np.ones(345), deck.top_probabilities[drawing, view].astype(float)
                 if view:
                     beliefs *= min(float(deck.rest[drawing, view]) / (345 - len(top)), top[-1])
                     beliefs[deck.top_words[drawing, view]] = top
-                beliefs[[word for word in range(345 * bool(game["wrong_guesses"][box])) if is_refuted(game, box, word)]] = 0
+                beliefs[
+                    [word for word in range(345 * bool(game["wrong_guesses"][box])) if is_refuted(game, box, word)]
+                ] = 0
                 assert named(seen, "belief")[box] == pytest.approx(np.sort(beliefs)[::-1][:5] / beliefs.sum(), abs=1e-3)
                 checked += bool(view and game["wrong_guesses"][box])
             step = table.step(random_legal(step.mask, step.status["stream"]))

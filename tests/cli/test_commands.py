@@ -1,0 +1,205 @@
+import csv
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+import yaml
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hypothesis import given
+from hypothesis import strategies as st
+from omegaconf import OmegaConf
+
+from pixo_ai.cli.config import checked_overrides, compose_config, quoted
+from pixo_ai.learning.plan import Plan
+from pixo_ai.store.files import shipped
+from pixo_ai.vision.training import EyesTraining
+from tests.helpers import binary, doodle_folder
+
+BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
+TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
+
+
+def results(folder):
+    return json.loads(Path(folder, "results.json").read_text())
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+@pytest.mark.parametrize("path", sorted(shipped("configs").glob("*/*.yaml")), ids=lambda path: path.stem)
+def test_every_config_composes_and_adds_no_key(path):
+    config = compose_config("train", [f"{path.parent.name}={path.stem}", "players=5"])
+    default = compose_config("train", [])
+    assert [config.keys(), config["ppo"].keys(), config["data"].keys()] == [
+        default.keys(),
+        default["ppo"].keys(),
+        default["data"].keys(),
+    ]
+
+
+def test_the_configs_defaults_are_those_of_the_dataclasses():
+    config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesTraining())
+    assert Plan(steps=config["steps"], **config["ppo"]) == Plan()
+    assert config["vision"] | {"views": 4} == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
+
+
+@given(st.text("a \\'\"${}[],=(é", min_size=1, max_size=6))
+def test_any_folder_name_gets_through_hydra(name):
+    assert OmegaConf.create({"out": OverridesParser.create().parse_override(f"out={quoted(name)}").value()}).out == name
+
+
+def test_names_with_spaces_need_no_quotes():
+    assert compose_config("compare", checked_overrides("compare", ["agents=[runs/my (1), greedy@weak]"]))["agents"] == [
+        "runs/my (1)",
+        "greedy@weak",
+    ]
+
+
+def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritten(pixo):
+    assert "imitating greedy" in pixo("train", *BRIEF, "out=a", "records=1")
+    files = {
+        "config.yaml",
+        "manifest.json",
+        "results.json",
+        "report.html",
+        "metrics.csv",
+        "policy.safetensors",
+        "games.csv",
+        "games",
+        "tensorboard",
+    }
+    assert files <= {path.name for path in Path("a").iterdir()}
+    assert [(row["agent"], row["field"], row["games"], row["deals"]) for row in results("a")["matches"]] == [
+        ("policy", "greedy", 8, 2),
+        ("greedy", "greedy", 8, 2),
+    ]
+    assert [row["split"] for row in results("a")["splits"]] == ["play_train", "play_val"]
+    assert {"data", "eyes", "deck"} <= json.loads(Path("a/manifest.json").read_text())["hashes"].keys()
+    assert "imitating greedy" in Path("a/report.html").read_text()
+    assert "never overwrites" in pixo("train", *BRIEF, "out=a", fails=True)
+    shutil.move("a", "moved")
+    before = results("moved")
+    assert "ppo.clip: 0.2 then, 0.1 now" in pixo("train", "resume=moved", "ppo.clip=0.1", fails=True)
+    assert "name: 'ppo' then" in pixo("train", "resume=moved", "experiment=league", fails=True)
+    pixo("train", "resume=moved", *BRIEF)
+    assert results("moved") == before
+    assert "moved" in pixo("compare", "agents=[moved]", "games=4", "max_turns=9")
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        ["experiment=selfplay", "setting=buzzer"],
+        ["experiment=league", "setting=mixed_eyes", "players=3", "field=greedy"],
+        ["experiment=recurrent"],
+        ["experiment=pixels", "data=doodles", "ppo.sight=weak", "eyes=weak"],
+        ["experiment=best_response", "ppo.start=pretrained"],
+    ],
+    ids=lambda overrides: overrides[0],
+)
+def test_each_experiment_runs(pixo, overrides):
+    pixo("train", *BRIEF, *overrides, "out=a")
+    assert results("a")["matches"][0]["agent"] == "policy"
+    assert float(rows("a/metrics.csv")[-1]["step"]) >= 300
+
+
+def test_trained_eyes_serve_reveal_and_the_table(pixo):
+    pixo("train", *TINY_EYES, "out=eyes")
+    pixo("reveal", "data=doodles", "eyes=eyes", "out=seen")
+    assert results("seen")["masks"] == results("eyes")["masks"]
+    assert "generated doodles" in results("seen")["caveats"][0]
+    views = [row for row in rows("seen/views.csv") if row["doors"] == "15"]
+    assert sum(row["rank"] == "1" for row in views) / len(views) == results("seen")["masks"]["15"]["top1"]
+    assert "eyes, sharp, sharp" in pixo(
+        "compare", "agents=[greedy]", "games=3", "players=3", "data=doodles", "eyes=[eyes,sharp,sharp]"
+    )
+
+
+def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
+    Path("my_module.py").write_text(
+        "class MyAgent:\n    def act(self, decisions):\n        return decisions.mask.argmax(1)\n"
+    )
+    assert "oracle (privileged)" in pixo(
+        "compare", "agents=[my_module:MyAgent,oracle,greedy@weak]", "games=5", "records=2", "out=a", "max_turns=30"
+    )
+    assert (len(results("a")["matches"]), len(rows("a/games.csv")), len(list(Path("a/games").iterdir()))) == (6, 48, 12)
+    assert r"my\_module:MyAgent" in Path("a/matches.tex").read_text()
+    assert "has no class 'MyAgnt'. Did you mean 'MyAgent'" in pixo("compare", "agents=[my_module:MyAgnt]", fails=True)
+
+
+def test_a_sweep_becomes_one_report(pixo, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["pixo"])
+    pixo(
+        "compare",
+        "-m",
+        "seed=1,2,3",
+        "agents=[tactician]",
+        "field=greedy",
+        "games=40",
+        "data.split=play_val",
+        "out=sweep",
+    )
+    shutil.copytree("sweep/0", "sweep/copy")
+    assert "pooled as one" in pixo("report", "sweep", "--out", "merged")
+    (pooled,) = results("merged")["pooled"]
+    assert pooled["seeds"] == 3
+    assert pooled["iqm"] == pytest.approx(
+        sum(results(f"sweep/{job}")["matches"][0]["win_rate"] for job in range(3)) / 3
+    )
+    assert yaml.safe_load(Path("sweep/2/config.yaml").read_text())["seed"] == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("trian", "Did you mean 'train'"),
+        ("train step=5", "Did you mean 'steps'"),
+        ("train entropy=0.1", "Did you mean 'ppo.entropy'"),
+        ("train experiment=leage", "Did you mean 'league'"),
+        ("train steps=many", "steps must be a whole number"),
+        ("train experiment=eyes", "pixo fetch"),
+        ("train experiment=eyes data=doodles eyes=resnet19", "Did you mean 'resnet18'"),
+        ("train resume=nowhere", "not a run folder"),
+        ("compare agents=[gredy]", "Did you mean 'greedy'"),
+        ("compare players=9", "from 3 to 6"),
+        ("compare games=0", "games must be"),
+        ("compare seed=1,2", "needs -m"),
+        ("compare data=folder", "data.path"),
+        ("compare data=doodles data.words=[hous,sun]", "Did you mean 'house'"),
+        ("reveal data.split=test", "Did you mean 'play_test'"),
+        ("reveal eyes=nothing:Here", "no module"),
+        ("inspect nowhere", "no file or folder"),
+        ("classify x --doors PQ", "letters from PIXO"),
+        ("replay nowhere.jsonl", "cannot read"),
+        ("report .", "no finished run"),
+        ("bench vectr", "Did you mean 'vector'"),
+        ("play --port 99999", "--port"),
+    ],
+)
+def test_bad_input_gets_the_cause_and_leaves_nothing_behind(pixo, arguments, message):
+    assert message in pixo(*arguments.split(), fails=True)
+    assert not list(Path().iterdir())
+
+
+def test_inspect_and_classify(pixo, tmp_path):
+    Path("cat.bin").write_bytes(binary(4, unrecognized_every=2) + binary(1))
+    assert json.loads(pixo("inspect", ".", "--json")) == {
+        "drawings": 4,
+        "words": {"cat": 4},
+        "skipped": 1,
+        "unrecognized": 2,
+    }
+    answers = json.loads(pixo("classify", "cat.bin", "--json"))
+    assert [answer["words"][0] for answer in answers] == ["house"] * 5
+    assert answers[0]["probabilities"] == sorted(answers[0]["probabilities"], reverse=True)
+
+
+def test_an_unknown_word_is_named_with_its_file_and_line(pixo, tmp_path):
+    path = doodle_folder(tmp_path / "data", 1) / "all.ndjson"
+    path.write_text(path.read_text().replace('"fish"', '"fisch"'))
+    assert "all.ndjson line 3: the eyes do not know the word 'fisch'. Did you mean 'fish'" in pixo(
+        "reveal", "data=folder", "data.path=data", "data.split=all", fails=True
+    )
