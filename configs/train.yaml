@@ -3,7 +3,7 @@ defaults:
   - table
   - data: embedded
   - _self_
-  - experiment: ppo  # or selfplay, league, recurrent, pixels, best_response, eyes
+  - experiment: ppo  # or selfplay, league, recurrent, pixels, best_response, pretrained, eyes
   - setting: printed
 
 name: ppo

@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Action": "pixo_ai.game.actions",
     "Agent": "pixo_ai.agents.protocol",
+    "Decisions": "pixo_ai.agents.protocol",
     "PixoError": "pixo_ai.store.errors",
     "compare": "pixo_ai.arena.tournament",
     "load_classifier": "pixo_ai.vision.library",

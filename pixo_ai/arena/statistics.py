@@ -20,14 +20,14 @@ class Estimate(NamedTuple):
 def win_rate(won: np.ndarray) -> Estimate:
     """From `[deals, seats]` wins: Wilson's interval, on as many independent games as the deals are worth.
 
-    One imagined deal lost in every seat and one won in every seat join the variance, so that a few deals that happen
-    to agree do not pass for certainty.
+    The spread is taken to be at least that of one imagined deal, won or lost in every seat, so that a few deals that
+    happen to agree do not pass for certainty.
     """
     shares, deals = won.mean(1), len(won)
     rate = float(shares.mean())
     if deals < 2:
         return Estimate(rate, 0.0, 1.0)
-    variance = (np.square(shares - rate).sum() + (rate**2 + (1 - rate) ** 2) / 2) / (deals - 1) / deals
+    variance = max(np.square(shares - rate).sum(), (rate**2 + (1 - rate) ** 2) / 2) / (deals - 1) / deals
     shrunk = (shares.sum() + 0.5) / (deals + 1)
     low, high = wilson(rate, shrunk * (1 - shrunk) / variance, special.stdtrit(deals - 1, 1 - ALPHA / 2))
     return Estimate(rate, min(low, rate), max(high, rate))
@@ -52,8 +52,8 @@ def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[t
             estimates.append(Estimate(gap, -1.0, 1.0))
             raw.append(1.0)
             continue
-        # As in `win_rate`, a little imagined spread keeps identical results from giving an interval of no width.
-        error = np.sqrt((np.square(gaps - gap).sum() + 0.5) / (deals - 1) / deals)
+        # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
+        error = np.sqrt(max(np.square(gaps - gap).sum(), 0.5) / (deals - 1) / deals)
         reach = float(special.stdtrit(deals - 1, 1 - ALPHA / 2 / len(pairs)) * error)
         estimates.append(Estimate(gap, max(gap - reach, -1.0), min(gap + reach, 1.0)))
         raw.append(float(2 * special.stdtr(deals - 1, -abs(gap) / error)))

@@ -11,7 +11,7 @@ from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.game.rules import Rules
 from pixo_ai.store.progress import progress
 
-PAIRS, DEALS = 48, 128
+PAIRS, DEALS, STRIDE = 48, 128, 80
 
 
 def _arena(penalty: int) -> Callable[[Player, Player, np.ndarray], float]:
@@ -52,6 +52,6 @@ def tune_tactician(
                 up, down = (load_player(Tactician(named(centre + sign * scale * direction))) for sign in (1, -1))
                 rival = rivals[pair % len(rivals)]
                 gradient += direction * (win_rate(up, rival, seeds) - win_rate(down, rival, seeds)) / (2 * PAIRS)
-            centre = centre + scale * gradient * 120 * (1.05 - generation / generations)
+            centre = centre + scale * gradient * STRIDE * (1.05 - generation / generations)
             advance(1)
     return named(centre)

@@ -1,5 +1,6 @@
 """Run a tournament's pieces in this process, in local ones, or on a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -26,7 +27,7 @@ def _on_ray(work: Callable[[Any], Any], pieces: Sequence[Any], address: str) -> 
     is_ours = not ray.is_initialized()
     try:
         if is_ours:
-            ray.init(address=address, log_to_driver=False, logging_level="ERROR")
+            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
         remote = ray.remote(_in_folder)
         for running in [remote.remote(os.getcwd(), work, piece) for piece in pieces]:
             yield ray.get(running)

@@ -29,7 +29,8 @@ def inspect(options: Namespace) -> None:
         return
     show_table([{"Word": word, "Drawings": f"{count:,}"} for word, count in words.items()])
     say(
-        f"{found['drawings']:,} drawings of {len(words)} words, {unrecognized:,} of them unrecognized; {found['skipped']:,} skipped."
+        f"{found['drawings']:,} drawings of {len(words)} words, {unrecognized:,} of them unrecognized; "
+        f"{found['skipped']:,} skipped."
     )
 
 

@@ -137,7 +137,8 @@ def explain(error: Exception) -> str | None:
         extra = EXTRAS.get(error.name or "")
         return extra and f"this needs {error.name}. Install it with `pip install 'pixo-ai[{extra}]'`."
     if isinstance(error, OSError):
-        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}. Check the path, its permissions and the free space."
+        place = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror or error}{place}. Check the path, its permissions and the free space."
     return (
         "there is not enough memory. Ask for fewer games or drawings." if isinstance(error, MemoryError) else str(error)
     )

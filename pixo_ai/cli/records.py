@@ -64,11 +64,17 @@ def found_in(folders: list[Path], pattern: str) -> list[Path]:
 def lead_of(results: Row) -> str:
     if results.get("study"):
         people, eyes = results["study"][-2:]
-        return f"With {people['doors']} doors open, people name {interval(people, 'accuracy')} of the drawings, and the eyes {interval(eyes, 'accuracy')}."
+        return (
+            f"With {people['doors']} doors open, people name {interval(people, 'accuracy')} of the drawings, and "
+            f"the eyes {interval(eyes, 'accuracy')}."
+        )
     if results.get("pooled"):
         best = results["pooled"][0]
         rate = interval(best, "iqm") if best["seeds"] > 1 else f"{best['iqm']:.1%}"
-        return f"In {best['group']}, {best['agent']} wins {rate} against {best['field']}, as the interquartile mean of {best['seeds']} seed(s)."
+        return (
+            f"In {best['group']}, {best['agent']} wins {rate} against {best['field']}, as the interquartile mean "
+            f"of {best['seeds']} seed(s)."
+        )
     if results.get("players"):
         rates = [f"{row['player']} {row['right'] / row['guesses']:.0%}" for row in results["players"] if row["guesses"]]
         return f"Guesses that were right in the recorded games: {', '.join(rates) or 'none was made'}."
@@ -101,7 +107,8 @@ def report(options: Namespace) -> None:
         results, sections, caveats = merge_runs(runs)
     except (KeyError, TypeError, ValueError, IndexError) as error:
         raise PixoError(
-            f"a run's {RESULTS}, {MANIFEST} or {CONFIG} was edited or damaged ({error!r}). Report the runs one by one to find it."
+            f"a run's {RESULTS}, {MANIFEST} or {CONFIG} was edited or damaged ({error!r}). Report the runs "
+            "one by one to find it."
         ) from None
     caveats += [f"{home} has not finished, and is left out." for home in homes if not (home / RESULTS).exists()]
     loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]

@@ -55,7 +55,7 @@ class Deck:
 
 
 def summarise_beliefs(beliefs: np.ndarray, word: np.ndarray, depth: int = DEPTH) -> dict[str, np.ndarray]:
-    """A deck's arrays, from probabilities `[drawings, views, words]`. Ties go to the earlier word, never the true one."""
+    """A deck's arrays, from probabilities `[drawings, views, words]`. A tie goes to the earlier word."""
     order = np.argsort(-beliefs, axis=-1, kind="stable")
     ranked = np.take_along_axis(beliefs, order, axis=-1)
     return {

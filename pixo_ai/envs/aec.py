@@ -50,7 +50,7 @@ class PixoAEC(AECEnv):
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._arrive(self.table.reset(self.seeds, senses=np.arange(len(self.agents))))
 
     def step(self, action: Any) -> None:

@@ -45,7 +45,7 @@ class Outfit:
 
 
 def game_seeds(seed: Any, previous: np.ndarray | None, count: int) -> np.ndarray:
-    """Game `i` gets `seed + i`. Without a seed each game follows from the one before it, or from the system's entropy."""
+    """Game `i` gets `seed + i`. With no seed, a game follows from the one before it, or else from entropy."""
     if seed is None and previous is not None:
         return random_numbers(previous, Purpose.NEXT_GAME)
     if np.ndim(seed) == 0:

@@ -22,7 +22,8 @@ def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[
     listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * (players - 1)
     if len(listed) not in (players, players - 1):
         raise PixoError(
-            f"opponents lists {len(listed)} agents. Give one, one for each of the {players} seats, or one for each other seat."
+            f"opponents lists {len(listed)} agents. Give one, one for each of the {players} seats, or one for "
+            "each other seat."
         )
     loaded = {id(spec): load_player(spec) for spec in listed if spec is not None}
     seating = {}
@@ -89,7 +90,7 @@ class LearnerGames:
         return self.table.reset(self.seeds[rows], rows, self.senses[choice])
 
     def step(self, actions: Any, ended: np.ndarray) -> tuple[Step, np.ndarray, np.ndarray]:
-        """Play the actions, but deal anew in the rows that have `ended`. Returns the learner's rewards and slips too."""
+        """Play the actions, but deal anew in the rows that have `ended`. Also gives rewards and illegal flags."""
         if self.seeds is None:
             raise PixoError(NOT_RESET)
         illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)

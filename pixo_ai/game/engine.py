@@ -1,7 +1,7 @@
 """The rules of PIXO, as transitions of one game. `docs/rules.md` states them in words.
 
-`play` takes a player's legal action. `deal`, `draw_lots`, `take_card`, `begin_turn` and `roll` take what chance decides,
-from `chance.py` or from any other caller. Each leaves the game in its next phase, and adds to `game.events`.
+`play` takes a player's legal action. `deal`, `draw_lots`, `take_card`, `begin_turn` and `roll` take what chance
+decides, from `chance.py` or any other caller. Each leaves the game in its next phase, and adds to `game.events`.
 """
 
 from pixo_ai.game.actions import Action, box_at, seat_at

@@ -54,8 +54,8 @@ class Sitting:
     def __init__(
         self, materials: Materials, seats: list[str], pace: float, folder: Path, seed: int | None = None
     ) -> None:
-        for seat in seats:
-            check_choice("player", seat, [PERSON, *materials.agents])
+        for name in seats:
+            check_choice("player", name, [PERSON, *materials.agents])
         if PERSON not in seats:
             raise PixoError("a game needs a person in one seat at least. To watch agents, use `pixo replay`.")
         self.materials, self.seats, self.pace, self.folder, self.name = materials, seats, pace, folder, new_name()

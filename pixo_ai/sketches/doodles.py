@@ -22,12 +22,13 @@ def box(left: float, top: float, right: float, bottom: float) -> Stroke:
 def shapes(rng: np.random.Generator) -> dict[str, list[Stroke]]:
     """Each word once, on a 10 by 10 grid with y downward."""
     rays, rungs, shift = rng.integers(7, 12), rng.integers(3, 7), rng.uniform(-1, 1)
+    rung_lines: list[Stroke] = [[(3, y), (7, y)] for y in np.linspace(1.5, 8.5, rungs)]
     return {
         "clock": [arc(5, 5, 5), [(5, 1.5), (5, 5), (7.5, 5 + 2 * shift)]],
         "envelope": [box(0, 2, 10, 8), [(0, 2), (5, 5.5 + shift), (10, 2)]],
         "fish": [arc(4, 5, 4, squash=0.5), [(8, 5), (10, 3), (10, 7), (8, 5)], arc(1.8, 4.6, 0.25)],
         "house": [box(1, 4, 9, 10), [(0.5, 4), (5 + shift, 0), (9.5, 4)], box(4 + shift, 7, 6 + shift, 10)],
-        "ladder": [[(3, 0), (3, 10)], [(7, 0), (7, 10)], *([(3, y), (7, y)] for y in np.linspace(1.5, 8.5, rungs))],
+        "ladder": [[(3, 0), (3, 10)], [(7, 0), (7, 10)], *rung_lines],
         "lollipop": [arc(5, 2.5, 2.5), arc(5, 2.5, 1.2, end=0.8), [(5, 5), (5 + shift / 2, 10)]],
         "mountain": [[(0, 9), (3 + shift, 2), (5, 6), (7, 3 + shift), (10, 9)]],
         "snowman": [arc(5, 1.4, 1.4), arc(5, 4.6, 1.8), arc(5, 8.8, 2.4), [(3.2, 4.5), (1, 3)], [(6.8, 4.5), (9, 3)]],

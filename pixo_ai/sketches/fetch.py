@@ -89,7 +89,7 @@ class Fetcher:
         return done
 
     def _download(self, word: str, partial: Path) -> tuple[int, int]:
-        """Grow the partial file until it holds enough. Returns its recognized drawings, and the bytes that they fill."""
+        """Grow the partial file until it holds enough. Returns its recognized drawings, and their size."""
         found = checked = failures = 0
         is_whole = False
         while not self.stopped.is_set():

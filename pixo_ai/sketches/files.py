@@ -44,7 +44,7 @@ def data_files(path: Path) -> list[Path]:
         raise PixoError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.")
 
     found, others, visited = [], [], set()
-    for folder, folders, names in os.walk(path, refuse, followlinks=True):
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
         visited.add(os.path.realpath(folder))
         folders[:] = sorted(
             name

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress(description: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+def progress(description: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield a function that moves the bar on by an amount."""
     if not sys.stderr.isatty():
         yield lambda amount: None

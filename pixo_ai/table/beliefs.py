@@ -73,7 +73,7 @@ def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.nd
     if view:  # with no door seen, the deck is not read at all
         for place in range(card.depth):
             # Written whether or not it is kept, since the processor cannot predict which words are refuted.
-            is_left = 1 - is_refuted(game, box, np.int64(top.words[place]))
+            is_left = 1 - is_refuted(game, box, int(top.words[place]))
             if listed < SHOWN:
                 best[listed] = top.probabilities[place]
             listed, total = listed + is_left, total + top.probabilities[place] * np.float32(is_left)
@@ -87,10 +87,10 @@ def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.nd
 @inlined
 def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
     """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
-    rank = ahead = np.int64(card.own_rank[view])
+    rank = ahead = int(card.own_rank[view])
     if game.wrong_guesses[box]:
         for place in range(rank):
-            ahead -= is_refuted(game, box, np.int64(card.views[view].words[place]))
+            ahead -= is_refuted(game, box, int(card.views[view].words[place]))
     return (rank != NOBODY) / np.float32(1 + max(ahead, 0))
 
 
@@ -99,7 +99,7 @@ def best_word(game: Game, card: Card, words: int, box: int, view: int, skip: int
     """The best word that is left, after `skip` better ones. Past the deck's top words, the vocabulary's order holds."""
     top, depth = card.views[view], card.depth if view else 0
     for place in range(depth):
-        if not is_refuted(game, box, np.int64(top.words[place])):
+        if not is_refuted(game, box, int(top.words[place])):
             if not skip:
                 return np.int64(top.words[place])  # type: ignore[return-value]
             skip -= 1

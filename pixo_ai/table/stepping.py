@@ -50,7 +50,7 @@ def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
 
 @inlined
 def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int) -> bool:
-    """Play `action`, and all that follows without a choice. Returns False if it had to stop for want of room in the log."""
+    """Play `action`, and all that follows without a choice. Returns False if it stopped because the log is full."""
     while game.phase != Phase.OVER:
         game.event_count = 0
         if game.phase > Phase.WORD:
@@ -108,7 +108,7 @@ def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.n
 @compiled
 def report(game: Game, tally: Any, seat: int, status: Any) -> None:
     status.seat = seat
-    status.stream = random_number(game.seed, Purpose.AGENT, seat, np.int64(tally.decisions))
+    status.stream = random_number(game.seed, Purpose.AGENT, seat, int(tally.decisions))
     status.new_game = tally.decisions == 0
     if game.phase == Phase.OVER:
         status.terminated, status.truncated = game.winner != NOBODY, game.winner == NOBODY

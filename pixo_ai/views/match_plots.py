@@ -48,7 +48,8 @@ def win_rates(results: Row) -> Figure:
 def paired_differences(results: Row) -> Figure:
     rows = results["differences"]
     names = [
-        f"{_named(results, row['agent'])} \N{MINUS SIGN} {_named(results, row['other'])}, against {_named(results, row['field'] or 'each other')}"
+        f"{_named(results, row['agent'])} \N{MINUS SIGN} {_named(results, row['other'])}, "
+        f"against {_named(results, row['field'] or 'each other')}"
         for row in rows
     ]
     figure, axes = _forest(

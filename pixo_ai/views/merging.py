@@ -17,7 +17,8 @@ from pixo_ai.views.reports import CONDITIONAL
 INCIDENTAL = ("seed", "out", "resume", "workers", "ray", "threads", "checkpoint_seconds", "records")
 FEW_SEEDS = 5
 POOLED = (
-    "The interquartile mean (IQM) over the seeds of runs that are otherwise alike, with a 95% interval from a bootstrap "
+    "The interquartile mean (IQM) over the seeds of runs that are otherwise alike, with a 95% interval from "
+    "a bootstrap "
     "that resamples the runs within each match. It is conditional on the deck."
 )
 

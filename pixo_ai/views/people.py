@@ -71,7 +71,8 @@ def players_section(rows: Sequence[Row]) -> Section:
     ]
     return Section(
         "Recorded games",
-        "Wins are for one seat, over finished games. Opponents differ from game to game, so this is no controlled comparison.",
+        "Wins are for one seat, over finished games. Opponents differ from game to game, so this is no "
+        "controlled comparison.",
         table,
     )
 
@@ -121,7 +122,8 @@ def study_rows(participants: Sequence[Sequence[Row]]) -> list[Row]:
 @styled
 def study_plot(rows: Sequence[Row], participants: int) -> Figure:
     figure, axes = panels(
-        f"People and eyes, on the same drawings and doors\n{participants} participant(s), {rows[0]['drawings']} drawings; 95% intervals"
+        f"People and eyes, on the same drawings and doors\n{participants} participant(s), "
+        f"{rows[0]['drawings']} drawings; 95% intervals"
     )
     for place, who in enumerate(("people", "eyes")):
         doors, accuracy, low, high = np.array(
@@ -151,5 +153,8 @@ def study_section(rows: Sequence[Row], participants: int) -> Section:
         }
         for row in rows
     ]
-    text = "Nobody is told an answer, and a pass counts as wrong. Intervals take the drawing as their unit, and are conditional on these participants."
+    text = (
+        "Nobody is told an answer, and a pass counts as wrong. Intervals take the drawing as their unit, and are "
+        "conditional on these participants."
+    )
     return Section("The study", text, table, [study_plot(rows, participants)])

@@ -55,7 +55,7 @@ def by_seat(start: Line, key: str) -> list[str | None]:
 
 
 def names_of(start: Line) -> list[str]:
-    privileged = start.get("privileged") if isinstance(start.get("privileged"), list) else []
+    privileged = start["privileged"] if isinstance(start.get("privileged"), list) else []
     return [
         (name or "seat") + " (privileged)" * (seat in privileged) for seat, name in enumerate(by_seat(start, "agents"))
     ]  # type: ignore[operator]

@@ -61,7 +61,7 @@ def training_lead(results: Row) -> str:
 
 
 def training_story(training: Row) -> str:
-    story = f"PPO for {training['steps']:,} steps against {', '.join(training['opponents'])}."
+    story = f"PPO for {training['steps']:,} steps against {', '.join(dict.fromkeys(training['opponents']))}."
     if training["start"]:
         story += f" It started from the weights of {training['start']}."
     if training["imitate"]:
@@ -91,7 +91,10 @@ def reveal_lead(results: Row) -> str:
 
 
 def reveal_report(results: Row, deck: Deck, curve: Curve = ()) -> Report:
-    text = "Intervals take the drawing as their unit, and are conditional on these eyes. Calibration error uses 15 equal bins."
+    text = (
+        "Intervals take the drawing as their unit, and are conditional on these eyes. Calibration error uses 15 "
+        "equal bins."
+    )
     sections = [
         Section(
             "Accuracy under every set of doors",

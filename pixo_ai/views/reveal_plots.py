@@ -55,7 +55,7 @@ def lattice(deck: Deck) -> Figure:
         f"Top-1 accuracy of all 16 views; grey doors are closed\n{sample(deck)}; ± is the 95% interval", 6.4, 5.4
     )
     accuracy, error = reveal.mean_and_error(reveal.is_named(deck))
-    places = {}
+    places: dict[int, tuple[float, float]] = {}
     for count in range(DOORS + 1):
         views = np.flatnonzero(count == reveal.OPEN_COUNT)
         places |= {view: (1.9 * (place - (len(views) - 1) / 2), 1.8 * count) for place, view in enumerate(views)}

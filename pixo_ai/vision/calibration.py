@@ -3,6 +3,7 @@
 import numpy as np
 
 BINS = 15
+COLDEST, HOTTEST = 0.35, 5.0
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -11,15 +12,20 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 
 def fit_temperature(logits: np.ndarray, word: np.ndarray) -> float:
-    """The divisor of `[drawings, words]` logits that makes the true words most likely."""
-    from scipy.optimize import minimize_scalar
+    """The divisor of `[drawings, words]` logits at which the mean confidence in the best word is its accuracy.
 
-    def loss(log_temperature: float) -> float:
-        beliefs = softmax(logits / np.float32(np.exp(log_temperature)))
-        return float(-np.log(beliefs[np.arange(len(word)), word] + 1e-12).mean())
+    Play turns on the best word. The most likely temperature fits the long tail too, and overstates the best word.
+    """
+    from scipy.optimize import brentq
 
-    # The bounds keep a handful of drawings, all named rightly, from making the eyes certain of everything.
-    return float(np.exp(minimize_scalar(loss, bounds=(-1, 1.5), method="bounded", options={"xatol": 1e-3}).x))
+    accuracy = (np.sum(logits.argmax(1) == word) + 0.5) / (len(word) + 1)  # a few drawings never prove certainty
+
+    def excess(temperature: float) -> float:
+        return float(softmax(logits / np.float32(temperature)).max(1).mean() - accuracy)
+
+    if excess(COLDEST) < 0 or excess(HOTTEST) > 0:
+        return COLDEST if excess(COLDEST) < 0 else HOTTEST
+    return float(brentq(excess, COLDEST, HOTTEST, xtol=1e-4))
 
 
 def reliability(confidence: np.ndarray, is_right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -48,7 +48,8 @@ def eyes_file(eyes: Any) -> Path | None:
     path = Path(eyes).expanduser()
     if not path.exists():
         raise PixoError(
-            f"there are no eyes {str(eyes)!r}. {suggestion(eyes, EMBEDDED_EYES)} A run folder or module:Class will do too."
+            f"there are no eyes {str(eyes)!r}. {suggestion(eyes, EMBEDDED_EYES)} A run folder or module:Class "
+            "will do too."
         )
     return path / EYES_FILE if path.is_dir() else path
 
@@ -134,7 +135,8 @@ def caveats(source: Source, deck: Deck) -> list[str]:
         return ["these drawings are generated doodles, so figures on them say nothing about real drawings."]
     if split not in PLAY_SPLITS:
         found.append(
-            f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were in their data."
+            f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "
+            "in their data."
         )
     if not deck.about["has_ids"]:
         found.append("some drawings have no key_id, so an overlap with what the eyes learned from cannot be ruled out.")

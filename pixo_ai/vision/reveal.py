@@ -79,24 +79,24 @@ def confusions(deck: Deck, view: int = ALL_DOORS, most: int = 12) -> list[tuple[
     return [(deck.words[true], deck.words[wrong], count) for (true, wrong), count in pairs.most_common(most)]
 
 
-def adaptive_views(deck: Deck, train_deck: Deck) -> np.ndarray:
+def adaptive_views(deck: Deck, train_deck: Deck, first: int) -> np.ndarray:
     """Open next the door that, on `play_train`, helped most when the eyes favoured the word that they favour now."""
     known = {word: number for number, word in enumerate(train_deck.words)}
     in_train = np.array([known.get(word, len(known)) for word in deck.words])
     gains = np.full((VIEWS, len(known) + 1, DOORS), -1.0)
-    for view in range(ALL_DOORS):
-        favoured = train_deck.top_words[:, view, 0] if view else np.full(len(train_deck), len(known))
+    for view in range(1, ALL_DOORS):
+        favoured = train_deck.top_words[:, view, 0]
         counts = np.bincount(favoured, minlength=len(known) + 1)
         for door in range(DOORS):
             if not view >> door & 1:
                 then = train_deck.true_probability[:, view | 1 << door].astype(np.float64)
                 totals = np.bincount(favoured, then, len(known) + 1)
                 gains[view, :, door] = (totals + PRIOR_DRAWINGS * then.mean()) / (counts + PRIOR_DRAWINGS)
-    views = [np.zeros(len(deck), np.int64)]
-    for _ in range(DOORS):
+    views = [np.full(len(deck), first)]
+    for _ in range(DOORS - 1):
         favoured = in_train[deck.top_words[np.arange(len(deck)), views[-1], 0]]
         views.append(views[-1] | 1 << gains[views[-1], favoured].argmax(1))
-    return np.stack(views[1:], 1)
+    return np.stack(views, 1)
 
 
 def opening_orders(deck: Deck, train_deck: Deck) -> dict[str, np.ndarray]:
@@ -107,7 +107,7 @@ def opening_orders(deck: Deck, train_deck: Deck) -> dict[str, np.ndarray]:
     return {
         "random": by_open_count(deck)[:, 1:],
         f"fixed ({letters})": right[:, fixed],
-        "adaptive": right[drawings, adaptive_views(deck, train_deck)],
+        "adaptive": right[drawings, adaptive_views(deck, train_deck, fixed[0])],
         "best possible (knows the word)": right[drawings, ORDERS[right[:, ORDERS].sum(2).argmax(1)]],
     }
 

@@ -1,4 +1,4 @@
-"""Train eyes. Each batch is a pure function of the seed and the step, so a resumed run ends where an unbroken one does."""
+"""Train eyes. A batch is a pure function of the seed and the step, so a resumed run ends as an unbroken one."""
 
 import time
 from contextlib import closing, nullcontext

@@ -1,8 +1,10 @@
 """NumPy files: 28x28 bitmaps, and Sketch-RNN's strokes."""
 
+import lzma
 import math
 import tokenize
 import zipfile
+import zlib
 from collections.abc import Iterator
 from typing import IO
 
@@ -109,5 +111,7 @@ def read_npz(stream: IO[bytes], word: str) -> Iterator[Drawing]:
                     )
                 with archive.open(member) as array:
                     yield from read_npy(array, word, f"{member.filename[:-4]}, ")
-    except (zipfile.BadZipFile, NotImplementedError, RuntimeError, UnicodeDecodeError):
+    except DataError:
+        raise
+    except (zipfile.BadZipFile, RuntimeError, ValueError, OSError, EOFError, OverflowError, zlib.error, lzma.LZMAError):
         raise DataError(f"the archive is cut off or damaged. {AGAIN}") from None

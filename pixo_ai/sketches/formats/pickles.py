@@ -14,7 +14,8 @@ import numpy as np
 from pixo_ai.sketches.drawing import DataError
 
 NAMES = re.compile(
-    r"numpy(\._?core\.(multiarray|numeric))? (_reconstruct|_frombuffer|ndarray|dtype)|_codecs encode|\w*builtin\w* bytes"
+    r"numpy(\._?core\.(multiarray|numeric))? (_reconstruct|_frombuffer|ndarray|dtype)"
+    r"|_codecs encode|\w*builtin\w* bytes"
 )
 LITERALS = re.compile(r"(SHORT_)?(BIN)?(INT|STRING|BYTES|UNICODE|FLOAT|LONG|BYTEARRAY)\d?")
 CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False, "EMPTY_TUPLE": ()}

@@ -98,6 +98,8 @@ def _ink_mask(ink: np.ndarray) -> np.ndarray:
         shrunk = Image.fromarray(mask[window].astype(np.float32)).resize(size, Image.Resampling.BOX)
         return np.asarray(shrunk) > 0
     enlarged = np.asarray(Image.fromarray(ink[window].astype(np.float32)).resize(size, Image.Resampling.BICUBIC))
+    if len(np.unique(ink[window])) <= 2:  # without shades of grey, Otsu's level is that of the paper itself
+        return ndimage.gaussian_filter(enlarged, scale / 2) > level + 0.3 * (int(ink.max()) - level)
     # Lines that lie close run together in a small picture. The valley between them is not ink.
     is_ridge = enlarged > ndimage.uniform_filter(enlarged, int(2.5 * scale) | 1) - 4
     return (enlarged > min(level, enlarged.max() - 1)) & is_ridge

@@ -101,6 +101,6 @@ function seatList(scene, names, layout) {
     element("li", { class: seat === (scene.winner ?? scene.seat) ? "active" : null },
       swatch(layout.palette[pawn.colour]),
       element("span", { class: "name" }, names[seat] + (pawn.away ? " ✎" : "")),
-      element("progress", { max: scene.lap, value: pawn.progress, "aria-label": "progress", style: { accentColor: layout.palette[pawn.colour] } }),
+      element("progress", { max: scene.lap, value: pawn.progress, "aria-label": "progress", style: { color: layout.palette[pawn.colour] } }),
       element("span", { class: "note" }, `${pawn.progress}/${scene.lap}`)));
 }
