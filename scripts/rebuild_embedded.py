@@ -27,11 +27,11 @@ def eyes(options: argparse.Namespace) -> None:
 
 
 def baseline(options: argparse.Namespace) -> None:
-    """One agent and penalty at a time. The tactician starts from its weights for no penalty, once it has them."""
+    """One agent and penalty at a time. The tactician goes on from the weights that it plays with now."""
     if options.agent == "threshold":
         found: object = tune_threshold(options.penalty)
     else:
-        found = tune_tactician(options.penalty, options.generations, tuned("tactician", 0) if options.penalty else None)
+        found = tune_tactician(options.penalty, options.generations, tuned("tactician", options.penalty), options.seed)
     known = json.loads(shipped(TUNED).read_text())
     known[options.agent][str(options.penalty)] = found
     write_atomically(shipped(TUNED), json.dumps(known, indent=1) + "\n")
@@ -54,6 +54,7 @@ if __name__ == "__main__":
         else:
             command.add_argument("agent", choices=("threshold", "tactician"))
             command.add_argument("penalty", type=int)
+            command.add_argument("--seed", type=int, default=0)
             command.add_argument("--generations", type=int, default=24)
         if work is eyes:
             command.add_argument("data")

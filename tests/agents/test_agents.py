@@ -42,8 +42,8 @@ def test_greedy_opens_the_most_telling_door_and_closes_one_only_when_it_must():
 
 def test_greedy_guesses_for_expected_points_and_pushes_the_leader_back():
     assert choice("greedy", Phase.GUESS, doors={1: "PIX", 2: "P"}, beliefs={1: 0.9, 2: 0.4}) == Action.GUESS + 2
-    assert choice("greedy", Phase.PUSH, "-", progress=[0, 3, 20, 7, 1, 9]) == Action.PUSH + 1
-    assert choice("greedy", Phase.PUSH, "+", progress=[0, 3, 20, 7, 1, 9]) == Action.PUSH + 3
+    assert choice("greedy", Phase.PUSH, "-", progress=[0, 6, 20, 7, 1, 9]) == Action.PUSH + 1
+    assert choice("greedy", Phase.PUSH, "+", progress=[0, 6, 20, 7, 1, 9]) == Action.PUSH + 3
 
 
 def test_threshold_passes_on_a_doubtful_guess_under_a_penalty():

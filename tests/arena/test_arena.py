@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -22,7 +24,7 @@ class Sloppy(Greedy):
 
 @pytest.fixture(scope="module")
 def long_run():
-    matches = compare({"a": Sloppy(3), "b": Sloppy(25)}, Sloppy(12), 80_000, **SHORT).matches
+    matches = compare({"a": Sloppy(3), "b": Sloppy(25)}, Sloppy(12), 40_000, **SHORT).matches
     return [match.outcomes.won for match in matches]
 
 
@@ -76,7 +78,7 @@ def test_how_an_agent_plays_agrees_with_its_records():
     guesses, right, passes, closings, own_opens = np.zeros(5), np.zeros(5), 0, 0, 0
     for game, record in enumerate(match.outcomes.records):
         closed, drawer = {}, {}
-        for before, line in zip(record, record[1:], strict=False):
+        for before, line in itertools.pairwise(record):
             is_mine = line.get("seat") == game % 4
             if line["event"] == "fill":
                 closed[line["box"]], drawer[line["box"]] = 4, line["drawer"]

@@ -170,7 +170,7 @@ def test_a_sweep_becomes_one_report(pixo, monkeypatch):
         ("compare data=folder", "data.path"),
         ("compare data=doodles data.words=[hous,sun]", "Did you mean 'house'"),
         ("reveal data.split=test", "Did you mean 'play_test'"),
-        ("reveal eyes=nothing:Here", "no module"),
+        ("reveal data=doodles eyes=nothing:Here", "no module"),
         ("inspect nowhere", "no file or folder"),
         ("classify x --doors PQ", "letters from PIXO"),
         ("replay nowhere.jsonl", "cannot read"),

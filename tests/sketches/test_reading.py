@@ -102,7 +102,7 @@ def test_a_huge_picture_is_refused(tmp_path):
 def sketch_rnn(protocol=None):
     drawings = np.empty(2, object)
     drawings[:] = [
-        np.array([[100, 0, 0], [0, 100, 1], [-50, 0, 0], [0, -50, 1]], np.int16),
+        np.array([[100, 0, 0], [0, 100, 1], [-20, 0, 0], [0, -20, 1]], np.int16),
         np.array([[9, 3, 1]], np.int16),
     ]
     if protocol is None:
@@ -120,7 +120,7 @@ def with_pickle(content):
 @pytest.mark.parametrize("protocol", [None, 2, 4])
 def test_sketch_rnn_offsets_become_strokes(tmp_path, protocol):
     first, _ = read(tmp_path, "cat.npz", sketch_rnn(protocol))
-    assert first.strokes == [[[0, 255, 255], [0, 0, 255]], [[128, 128], [255, 128]]]
+    assert first.strokes == [[[0, 255, 255], [0, 0, 255]], [[204, 204], [255, 204]]]
 
 
 def test_a_pickles_code_is_never_run(tmp_path):

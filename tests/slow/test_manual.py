@@ -1,0 +1,56 @@
+"""The notebooks, and the code examples of the README and the docs."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+from pixo_ai.cli.config import checked_overrides, compose_config
+from pixo_ai.cli.main import EXPERIMENTS, parser
+from pixo_ai.store.files import shipped
+
+pytestmark = pytest.mark.slow
+PAGES = [shipped("README.md"), shipped("data/README.md"), *sorted(shipped("docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("path", sorted(shipped("notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_runs_and_shows_plots(path, tmp_path):
+    import nbformat
+    from nbclient import NotebookClient
+
+    notebook = NotebookClient(nbformat.read(path, 4), timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
+)
+def test_the_python_examples_run(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)))
+    ran = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+
+
+def test_every_command_in_the_docs_is_one_that_pixo_takes():
+    """Many take minutes or need a download, so they are parsed and composed here, and other tests run their like."""
+    text = "\n".join(page.read_text().replace("\\\n", "") for page in PAGES)
+    lines = {*re.findall(r"^pixo (.*)", text, re.MULTILINE), *re.findall(r"`pixo (\w+ [^`]*)`", text)}
+    assert len(lines) > 20
+    for line in lines:
+        command, *arguments = shlex.split(line, comments=True)
+        if "--help" in arguments:
+            continue
+        if command not in EXPERIMENTS:
+            parser()[0].parse_args([command, *arguments])
+        elif "-m" in arguments:
+            checked_overrides(command, [part for part in arguments if part != "-m"], sweeping=True)
+        else:
+            compose_config(command, checked_overrides(command, arguments))
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
+    assert links
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
