@@ -75,7 +75,9 @@ def read_record(path: Path) -> Record:
 def rules_of(start: Any) -> Rules:
     if not isinstance(start, dict) or start.get("event") != "start":
         raise PixoError('a record begins with {"event": "start", ...}. Is this a game record?')
-    if type(start.get("format")) is not int or start["format"] != FORMAT:
+    if type(start.get("format")) is not int:
+        raise PixoError(f'"format" must be the whole number {FORMAT}.')
+    if start["format"] != FORMAT:
         raise PixoError(f"this version reads records of format {FORMAT}, not {start.get('format')!r}. Upgrade pixo-ai.")
     settings = start.get("rules")
     if not isinstance(settings, dict) or any(name not in settings for name in RULE_NAMES[1:]):

@@ -18,7 +18,7 @@ DECORATIONS = re.compile(
 
 def word_key(word: str) -> str:
     """The same for `hot dog`, `hot_dog` and `Hot-Dog`."""
-    return " ".join(re.sub("[-_]", " ", unicodedata.normalize("NFC", word)).casefold().split())
+    return " ".join(re.sub("[-_]", " ", unicodedata.normalize("NFKC", word)).casefold().split()).removesuffix(".")
 
 
 @cache

@@ -91,7 +91,7 @@ def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
     if game.wrong_guesses[box]:
         for place in range(rank):
             ahead -= is_refuted(game, box, int(card.views[view].words[place]))
-    return (rank != NOBODY) / np.float32(1 + max(ahead, 0))
+    return (rank != NOBODY) / (1.0 + max(ahead, 0))
 
 
 @compiled

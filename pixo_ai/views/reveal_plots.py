@@ -57,7 +57,7 @@ def lattice(deck: Deck) -> Figure:
     accuracy, error = reveal.mean_and_error(reveal.is_named(deck))
     places: dict[int, tuple[float, float]] = {}
     for count in range(DOORS + 1):
-        views = np.flatnonzero(count == reveal.OPEN_COUNT)
+        views = np.flatnonzero(count == reveal.OPEN_COUNT).tolist()
         places |= {view: (1.9 * (place - (len(views) - 1) / 2), 1.8 * count) for place, view in enumerate(views)}
     for view, (x, y) in places.items():
         for door in range(DOORS):

@@ -58,6 +58,7 @@ def sheets(drawings):
             (name, lines(lambda line: {"key_id": line["key_id"], "drawing": HOUSE}))
             for name in ("full_simplified_hot dog.ndjson", "hot_dog.ndjson", "Hot-Dog.ndjson")
         ),
+        ("a.ndjson", lines(lambda line: line | {"word": "\uff48ot dog."})),
         ("hot dog.bin", binary(2)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
