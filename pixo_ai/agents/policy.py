@@ -13,6 +13,7 @@ from pixo_ai.agents.fitting import fit_deck
 from pixo_ai.agents.network import MEMORY, PolicyNetwork
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.agents.sight import Sight
+from pixo_ai.agents.trace import Trace
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
@@ -30,6 +31,8 @@ class Policy(Agent):
     ) -> None:
         self.network, self.sight, self.learned = network, sight, learned or {}
         self.needs = {"observe": "pixels", "guess": "words"} if sight else {}
+        if network.recurrent:
+            self.needs = {**self.needs, "guess": "words"}
         if self.learned.get("memory") == "none":
             self.needs = {**self.needs, "memory": "none"}
 
@@ -40,12 +43,15 @@ class Policy(Agent):
     def prepare(self, briefing: Briefing) -> None:
         self.fit = fit_deck(briefing.train_deck)
         self.memories = torch.zeros(briefing.capacity if self.network.recurrent else 0, BOXES, MEMORY)
+        self.trace = Trace(briefing.capacity) if self.network.recurrent else None
         if self.sight:
             self.sight.prepare(briefing.words)
 
     def perceive(self, decisions: Decisions) -> np.ndarray:
         if self.sight:
             self.sight.look(decisions)
+        if self.trace:
+            self.trace.recall(decisions)
         return features_of(decisions.observation, self.fit)
 
     @torch.no_grad()

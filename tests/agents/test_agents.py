@@ -3,10 +3,12 @@ import pytest
 
 from pixo_ai import Action, Agent, PixoError, compare
 from pixo_ai.agents import policy
+from pixo_ai.agents.baselines import Tactician
 from pixo_ai.agents.cast import Cast, decisions_of
 from pixo_ai.agents.loading import BASELINES, PRETRAINED, load_player
 from pixo_ai.agents.position import POSITION, read
 from pixo_ai.agents.search import Search
+from pixo_ai.agents.trace import Trace
 from pixo_ai.agents.worlds import imagine, pool_of
 from pixo_ai.game.rules import parse_doors
 from pixo_ai.game.state import Phase, new_games
@@ -167,3 +169,19 @@ def test_a_policy_out_of_its_element_is_warned_of(settings, message):
 @pytest.mark.parametrize("name", PRETRAINED)
 def test_a_shipped_policy_learned_with_the_shipped_eyes_on_play_train(name):
     assert not compare(name, "greedy", 4, split="play_val").caveats
+
+
+class Remembers(Tactician):
+    needs = {"guess": "words"}
+
+    def prepare(self, briefing):
+        super().prepare(briefing)
+        self.trace = Trace(briefing.capacity)
+
+    def act(self, decisions):
+        self.trace.recall(decisions)
+        return super().act(decisions)
+
+
+def test_a_trace_of_its_own_observations_beats_having_no_memory():
+    assert compare([Remembers()], "tactician", 1000, memory="none", split="play_val").matches[0].row()["low"] > 0.3
