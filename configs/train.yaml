@@ -28,15 +28,16 @@ ppo:
   horizon: 300  # turns after which a training game is cut off, and its value bootstrapped
   epochs: 1
   minibatch: 2048
-  learning_rate: 3.0e-3  # falls to 0
+  learning_rate: 4.0e-3  # falls to 0
   gamma: 1.0
   afterstates: true  # the critic also judges the table as a seat leaves it
-  gae_lambda: 0.3  # for advantages
-  value_lambda: 0.7  # for the critic's targets
+  lookahead: true  # and the table after each action that it might have played; needs afterstates
+  gae_lambda: 0.0  # for advantages
+  value_lambda: 0.1  # for the critic's targets
   clip: 0.2
-  entropy: 0.03  # moves evenly to final_entropy
-  final_entropy: 0.005
-  value_weight: 4.0
+  entropy: 0.01  # moves evenly to final_entropy
+  final_entropy: 0.002
+  value_weight: 30.0
   shaping: 0.0  # the weight of a potential: the seat's lead, in laps
 
 vision:  # for experiment=eyes

@@ -10,3 +10,7 @@ ppo:
   sight: sharp
   games: 256
   minibatch: 1024
+  # Without a lookahead, advantages need some of what really followed.
+  gae_lambda: 0.3
+  value_lambda: 0.5
+  entropy: 0.03

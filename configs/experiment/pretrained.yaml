@@ -8,8 +8,8 @@ games: 10_000
 baselines: []
 ppo:
   imitate: tactician
-  imitate_share: 0.07
+  imitate_share: 0.03
   player_counts: [4, 4, 3, 4, 5, 4, 4, 6]
   minibatch: 4096
-  learning_rate: 2.5e-3
-  entropy: 0.025
+  learning_rate: 3.0e-3
+  final_entropy: 0.001

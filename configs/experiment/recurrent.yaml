@@ -5,3 +5,7 @@ memory: none
 ppo:
   imitate: greedy
   recurrent: true
+  # Without a lookahead, advantages need some of what really followed.
+  gae_lambda: 0.3
+  value_lambda: 0.5
+  entropy: 0.03

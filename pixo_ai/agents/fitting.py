@@ -17,6 +17,7 @@ class Fit(NamedTuple):
     accuracy: np.ndarray  # [view]
     # [view, door, level of confidence now, equally likely outcome]: the best two probabilities once that door is seen
     outlook: np.ndarray
+    hope: np.ndarray  # [view, door, level]: the mean of the best probability over those outcomes
 
 
 @inlined
@@ -41,4 +42,4 @@ def fit_deck(deck: Deck) -> Fit:
                     alike = alike if len(alike) >= ENOUGH else outcomes.repeat(OUTCOMES if len(deck) < ENOUGH else 1, 0)
                     edges = np.arange(OUTCOMES + 1) * len(alike) // OUTCOMES
                     outlook[before, door, level] = np.add.reduceat(alike, edges[:-1]) / np.diff(edges)[:, None]
-    return Fit((deck.true_rank == 0).mean(0), outlook)
+    return Fit((deck.true_rank == 0).mean(0), outlook, outlook[..., 0].mean(-1))

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pixo_ai.agents.features import PARTS
+from pixo_ai.agents.features import ODDS, PARTS, RIVALS
 from pixo_ai.game.rules import BOXES
 from pixo_ai.table.secrets import SECRETS
 
@@ -43,7 +43,9 @@ class PolicyNetwork(nn.Module):
         self.lone_actions = nn.Linear(wide, 2)
         # Only the critic is told the secrets, and nothing flows from it to an action.
         self.secrets, self.secret_boxes = nn.Linear(SECRETS, narrow), nn.Linear(width, narrow, bias=False)
-        self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 1)
+        self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 2)
+        self.is_shaped = False  # whether values may leave the range of the game's own rewards
+        nn.init.zeros_(self.value.weight)
         if recurrent:
             self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
 
@@ -74,7 +76,12 @@ class PolicyNetwork(nn.Module):
             return log_probabilities, log_probabilities.new_zeros(len(features))
         known = (self.secrets(secrets) + self.secret_boxes(boxes)).relu_().sum(1) / 3
         hidden = self.critic(torch.cat([summary, known], 1)).float()
-        return log_probabilities, (hidden * self.value.weight).sum(1) + self.value.bias
+        # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
+        odds, rivals = 2 * table[:, 0, ODDS].float(), 4 * table[:, 0, RIVALS].float()
+        with torch.autocast("cpu", enabled=False):
+            correction, offset = self.value(hidden).unbind(1)
+        chance = (odds + correction).sigmoid()
+        return log_probabilities, chance - (1 - chance) / rivals + self.is_shaped * offset
 
     def choose(
         self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor, mask: Tensor

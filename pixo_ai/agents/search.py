@@ -1,6 +1,5 @@
 """`search`: try the tactician's best few moves in imagined games, and play the one that ends up best."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +8,18 @@ from pixo_ai.agents.baselines import Tactician
 from pixo_ai.agents.fitting import Fit
 from pixo_ai.agents.plain import best_legal
 from pixo_ai.agents.position import Position, read
+from pixo_ai.agents.prospects import PROSPECTS, weigh_race
 from pixo_ai.agents.protocol import Briefing, Decisions
 from pixo_ai.agents.tactics import score_tactically
 from pixo_ai.agents.worlds import Pool, imagine, pool_of
 from pixo_ai.game.actions import CHOICES
-from pixo_ai.game.board import steps_to_finish
 from pixo_ai.game.chance import Purpose, random_number
 from pixo_ai.game.rules import SEATS
-from pixo_ai.game.state import EVENT_SIZE, Game, Phase, new_games
+from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
 from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs, stack_beliefs
 from pixo_ai.table.layout import OBSERVATION, SIZE
-from pixo_ai.table.observe import fill_mask, observe
+from pixo_ai.table.observe import fill_mask, observe, offset_of
 from pixo_ai.table.seating import SEATING
 from pixo_ai.table.stepping import play_on
 from pixo_ai.table.tally import TALLY
@@ -41,39 +40,30 @@ class Room(NamedTuple):
     observations: np.ndarray  # the same memory as `vector`
     mask: np.ndarray
     positions: np.ndarray
+    prospects: np.ndarray
     scores: np.ndarray
     candidates: np.ndarray
     values: np.ndarray
 
 
 @compiled
-def chance_to_win(game: Game, me: int) -> float:
-    if game.phase == Phase.OVER:
-        return 1.0 if game.winner == me else 0.0
-    mine, fewest = steps_to_finish(game, me), steps_to_finish(game, me)
-    for seat in range(game.players):
-        fewest = min(fewest, steps_to_finish(game, seat))
-    total = 0.0
-    for seat in range(game.players):
-        total += math.exp(min((mine - steps_to_finish(game, seat)) / (1 + 0.6 * math.sqrt(fewest)), 30))
-    return 1 / total
-
-
-@compiled
 def roll_out(room: Room, beliefs: Beliefs, fit: Fit, weights: np.ndarray, me: int, action: int, turns: int) -> float:
-    """Play an action in the imagined game, and then tacticians for some turns."""
+    """Play an action in the imagined game, and then tacticians for some turns. Returns the chance to win."""
     room.games[2] = room.games[1]
     room.seatings[0].keys.fill(0)
     game, seen, at = room.games[2], room.observations[0], room.positions[0]
     last_turn = game.turn + turns
     while True:
         play_on(game, room.seatings[0], room.tallies, beliefs, room.log, action)
-        if game.phase == Phase.OVER or game.turn > last_turn:
-            return chance_to_win(game, me)
+        if game.phase == Phase.OVER:
+            return 1.0 if game.winner == me else 0.0
         room.vector.fill(0)
         observe(game, room.seatings[0], beliefs, game.seat, seen)
-        fill_mask(game, game.seat, room.mask)
         read(seen, at)
+        if game.turn > last_turn:
+            weigh_race(at, room.prospects[0])
+            return room.prospects[0].chance[offset_of(game, game.seat, me)]
+        fill_mask(game, game.seat, room.mask)
         score_tactically(seen, at, fit, weights[0], room.scores)
         action = best_legal(room.scores, room.mask, game.seed + game.turn)
 
@@ -149,6 +139,7 @@ class Search(Tactician):
             vector.view(OBSERVATION),
             np.zeros(CHOICES, np.bool_),
             self.positions.copy(),
+            np.zeros(1, PROSPECTS),
             self.scores.copy(),
             np.zeros(CANDIDATES, np.int64),
             np.zeros(CANDIDATES),

@@ -6,7 +6,7 @@ from pixo_ai.cli.config import source_of
 from pixo_ai.cli.experiments import Run
 from pixo_ai.cli.terminal import show_table
 from pixo_ai.decks.deck import Deck
-from pixo_ai.store.errors import PixoError
+from pixo_ai.store.errors import PixoError, check_flag
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views import tables
 from pixo_ai.views.reports import reveal_report
@@ -24,7 +24,8 @@ def write_reveal(run: Run, deck: Deck, curve: Sequence[Mapping[str, float]] = ()
 
 def run(run: Run) -> float:
     config = run.config
-    deck = load_deck(source_of(config), config["data"]["split"], config["eyes"], all_words=config["all_words"])
+    all_words = check_flag("all_words", config["all_words"])
+    deck = load_deck(source_of(config), config["data"]["split"], config["eyes"], all_words=all_words)
     if len(deck.words) < 2:
         raise PixoError(
             f"the drawings are all of one word, {deck.words[0]}, which cannot be missed. Add all_words=true."

@@ -33,14 +33,3 @@ def step_forward(game: Game, seat: int, progress: int) -> int:
     if progress >= lap(game):
         return lap(game)
     return progress + (shortcut_length(game) if at_free_shortcut(game, seat, progress, game.shortcut_from) else 1)
-
-
-@compiled
-def steps_to_finish(game: Game, seat: int) -> int:
-    """Scoring steps to the finish, if no shortcut were blocked or freed on the way."""
-    steps = lap(game) - game.progress[seat]
-    for sector in range(BOXES):
-        is_ahead = game.progress[seat] <= sector * game.sector_length + game.shortcut_from
-        if is_ahead and not is_blocked(game, (game.colour[seat] + sector) % BOXES):
-            steps -= shortcut_length(game) - 1
-    return steps

@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from pixo_ai.game.rules import SEATS
-from pixo_ai.store.errors import PixoError, check_integer, check_number
+from pixo_ai.store.errors import PixoError, check_flag, check_integer, check_number
 
 SELF, PAST = "self", "past"
+LEAST = {"steps": 1, "seed": 0, "width": 2, "copies": 0, "games": 1, "horizon": 1, "epochs": 1, "minibatch": 2}
+SHARES = ("imitate_share", "gamma", "gae_lambda", "value_lambda")
+AMOUNTS = ("learning_rate", "clip", "entropy", "final_entropy", "value_weight", "shaping", "checkpoint_seconds")
+FLAGS = ("recurrent", "afterstates", "lookahead")
 
 
 @dataclass(frozen=True)
@@ -27,43 +31,29 @@ class Plan:
     horizon: int = 300
     epochs: int = 1
     minibatch: int = 2048
-    learning_rate: float = 3e-3
+    learning_rate: float = 4e-3
     gamma: float = 1.0
     afterstates: bool = True
-    gae_lambda: float = 0.3
-    value_lambda: float = 0.7
+    lookahead: bool = True
+    gae_lambda: float = 0.0
+    value_lambda: float = 0.1
     clip: float = 0.2
-    entropy: float = 0.03
-    final_entropy: float = 0.005
-    value_weight: float = 4.0
+    entropy: float = 0.01
+    final_entropy: float = 0.002
+    value_weight: float = 30.0
     shaping: float = 0.0
     precision: str = "auto"
     checkpoint_seconds: float = 15
 
     def __post_init__(self) -> None:
-        for name, low in {
-            "steps": 1,
-            "seed": 0,
-            "width": 2,
-            "copies": 0,
-            "games": 1,
-            "horizon": 1,
-            "epochs": 1,
-            "minibatch": 2,
-        }.items():
+        for name, low in LEAST.items():
             check_integer(name, getattr(self, name), low)
-        for name in ("imitate_share", "gamma", "gae_lambda", "value_lambda"):
+        for name in SHARES:
             check_number(name, getattr(self, name), 0, 1)
-        for name in (
-            "learning_rate",
-            "clip",
-            "entropy",
-            "final_entropy",
-            "value_weight",
-            "shaping",
-            "checkpoint_seconds",
-        ):
+        for name in AMOUNTS:
             check_number(name, getattr(self, name), 0)
+        for name in FLAGS:
+            check_flag(name, getattr(self, name))
         for name in ("opponents", "seats", "player_counts"):
             value = getattr(self, name)
             if value is not None:

@@ -2,7 +2,8 @@
 
 A step is one decision of one seat, and runs to that seat's next decision, so a seat is credited with whatever arrives
 while the others play. The table as a seat leaves it is a step too, for the critic alone: it parts what an action did
-from the luck of the turns that follow. Each batch holds whole games.
+from the luck of the turns that follow. With a lookahead, the clipped objective sums over the actions that were tried,
+not just the one that was played. Each batch holds whole games.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,10 +16,9 @@ from torch.nn.functional import cross_entropy
 from pixo_ai.agents.policy import Policy
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.rollout import Rollout
-from pixo_ai.vision.hardware import autocast
+from pixo_ai.vision.hardware import CPU, autocast
 from pixo_ai.vision.muon import Muon
 
-CPU = torch.device("cpu")
 MAX_GRADIENT_NORM = 1.0
 IMITATION_MINIBATCH, WORD_MINIBATCH = 512, 128
 
@@ -94,6 +94,21 @@ def values_of(policy: Policy, rollout: Rollout, size: int, precision: torch.dtyp
     return values
 
 
+def gains_and_targets(rollout: Rollout, values: np.ndarray, plan: Plan) -> tuple[np.ndarray, np.ndarray]:
+    """Each action's weight in the objective, `[steps, actions]`, and the critic's targets."""
+    rewards, counts = rewards_of(rollout, plan), rollout.is_decision
+    # The policy trusts the critic more than the critic trusts itself: most of what follows an action is luck.
+    delta, advantage, error = (
+        gae(rewards, values, rollout.length, rollout.final_value, plan.gamma, weight)
+        for weight in (0, plan.gae_lambda, plan.value_lambda)
+    )
+    # A lookahead replaces the first term of the advantage by its expectation over the actions.
+    sampled = advantage if rollout.lookahead is None else advantage - delta
+    gains = np.zeros(rollout.mask.shape, np.float32) if rollout.lookahead is None else rollout.lookahead.copy()
+    gains[counts, rollout.action[counts]] += sampled[counts] - sampled[counts].mean()
+    return gains / (advantage[counts].std() + 1e-8), values + error
+
+
 def update(
     policy: Policy,
     optimisers: Sequence[torch.optim.Optimizer],
@@ -104,26 +119,9 @@ def update(
     precision: torch.dtype,
     rng: np.random.Generator,
 ) -> dict[str, float]:
-    values, rewards, counts = (
-        values_of(policy, rollout, plan.minibatch, precision),
-        rewards_of(rollout, plan),
-        rollout.is_decision,
-    )
-    # The policy trusts the critic more than the critic trusts itself: most of what follows an action is luck.
-    advantage, error = (
-        gae(rewards, values, rollout.length, rollout.final_value, plan.gamma, weight)
-        for weight in (plan.gae_lambda, plan.value_lambda)
-    )
-    advantage = counts * (advantage - advantage[counts].mean()) / (advantage[counts].std() + 1e-8)
-    columns = (
-        rollout.features,
-        rollout.mask,
-        rollout.secrets,
-        rollout.action,
-        rollout.log_probability,
-        advantage,
-        values + error,
-    )
+    gains, targets = gains_and_targets(rollout, values_of(policy, rollout, plan.minibatch, precision), plan)
+    counts = rollout.is_decision
+    columns = rollout.features, rollout.mask, rollout.secrets, rollout.action, rollout.log_probabilities, gains, targets
     size, history = min(IMITATION_MINIBATCH, plan.minibatch) if imitating else plan.minibatch, []
     for _ in range(plan.epochs):
         for steps, lengths in minibatches(rollout.length, size, policy.network.recurrent, rng):
@@ -133,13 +131,13 @@ def update(
             # An afterstate has one action, so it adds nothing to the sums over decisions.
             decisions = max(int(counts[steps].sum()), 1)
             chosen = log_probabilities.gather(1, action[:, None])[:, 0]
-            ratio = (chosen - old).exp()
+            ratio = (log_probabilities - old).clamp(max=30).exp()
             surrogate = torch.min(ratio * gain, ratio.clamp(1 - plan.clip, 1 + plan.clip) * gain)
             policy_loss = -(chosen if imitating else surrogate).sum() / decisions
             value_loss = (value - target).square().mean()
             entropy = -(log_probabilities.clamp(min=-30).exp() * mask * log_probabilities).sum() / decisions
             descend(optimisers, policy_loss + plan.value_weight * value_loss - entropy_weight * entropy)
-            kl = (ratio - 1 - (chosen - old)).sum() / decisions * (not imitating)
+            kl = (old.clamp(min=-30).exp() * mask * (old - log_probabilities)).sum() / decisions * (not imitating)
             history.append(torch.stack([policy_loss, value_loss, entropy, kl]).detach())
     return dict(zip(("policy_loss", "value_loss", "entropy", "kl"), torch.stack(history).mean(0).tolist(), strict=True))
 

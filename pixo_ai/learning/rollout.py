@@ -13,17 +13,18 @@ from pixo_ai.agents.sight import doors_seen
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.rules import BOXES, SEATS
-from pixo_ai.table.layout import named
+from pixo_ai.learning.lookahead import Lookahead, potential_of
 from pixo_ai.table.secrets import box_secrets
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
+LOW_BITS = 2**16
 GLIMPSE_SHARE = 0.02  # of the sheets that a pixel policy sees, those kept for its word loss
 
 
 @dataclass
 class Rollout:
-    """An episode is one seat's game. The first six arrays have a row for each step, episode after episode.
+    """An episode is one seat's game. The first seven arrays have a row for each step, episode after episode.
 
     A step is a decision, or an afterstate: the table as a seat leaves it to the others. Its only action is to pass.
     """
@@ -32,8 +33,9 @@ class Rollout:
     secrets: np.ndarray
     mask: np.ndarray
     action: np.ndarray
-    log_probability: np.ndarray
+    log_probabilities: np.ndarray
     potential: np.ndarray
+    lookahead: np.ndarray | None  # `Lookahead.gains`
     length: np.ndarray
     game: np.ndarray
     reward: np.ndarray  # a game pays only at its end, whoever's turn that is
@@ -44,12 +46,6 @@ class Rollout:
     @property
     def is_decision(self) -> np.ndarray:
         return self.mask.sum(1) > 1
-
-
-def potential_of(observation: np.ndarray) -> np.ndarray:
-    """A seat's lead over the mean of its opponents, in laps."""
-    steps, players = named(observation, "steps_left"), named(observation, "present").sum(1)
-    return steps[:, 1:].sum(1) / (players - 1) - steps[:, 0]
 
 
 class Collector:
@@ -74,7 +70,8 @@ class Collector:
         self.teachers = Cast(self.table, [(self.teacher, kind) for _, kind in self.own.roles] if self.teacher else ())
         return self.table.reset(seeds, senses=senses)
 
-    def play(self, step: Step, afterstates: bool) -> Rollout:
+    def play(self, step: Step, afterstates: bool, lookahead: Lookahead | None) -> Rollout:
+        self.lookahead, self.steps = lookahead, 0
         self.kept: list[tuple[np.ndarray, ...]] = []
         self.glimpses: list[tuple[np.ndarray, ...]] = []
         rewards = np.zeros((len(self.table.games), SEATS), np.float32)
@@ -94,7 +91,8 @@ class Collector:
         episodes, length = np.unique(episode, return_counts=True)
         game, seat = np.divmod(episodes, SEATS)
         glimpses = tuple(np.concatenate(column) for column in zip(*self.glimpses, strict=True))
-        by_step = [column[order] for column in columns]
+        gains = lookahead.gains(np.exp(columns[4]))[order] if lookahead else None
+        by_step = [*(column[order] for column in columns), gains]
         return Rollout(*by_step, length, game, rewards[game, seat], *self.final_values(game, seat), glimpses)  # type: ignore[call-arg,arg-type]
 
     def decide(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
@@ -102,26 +100,33 @@ class Collector:
         policy: Policy = self.own.agents[role]
         mask = decisions.mask[:, :CHOICES]
         if self.teacher:
-            features, chosen = policy.perceive(decisions), np.zeros(len(which), np.float32)
+            features, log_probabilities = policy.perceive(decisions), np.zeros(mask.shape, np.float32)
             actions = np.minimum(self.teachers.agents[role].act(decisions), CHOICES - 1)
         else:
             features, log_probabilities, _ = policy.think(decisions)
-            actions = draw(np.exp(log_probabilities), decisions.uniform())
-            chosen = log_probabilities[np.arange(len(which)), actions]
+            actions = draw(chances := np.exp(log_probabilities), decisions.uniform())
+            if self.lookahead:
+                uniform = decisions.streams % LOW_BITS / LOW_BITS  # the action was drawn with the high ones
+                self.lookahead.try_actions(self.table, step.rows[which], self.steps, chances, uniform, policy.fit)
         secrets = box_secrets(self.table, step.rows[which], step.seat[which])
-        kept = (decisions.games, features, secrets, mask, actions.copy(), chosen, potential_of(decisions.observation))
-        self.kept.append(kept if mask.shape == decisions.mask.shape else tuple(part[mask.any(1)] for part in kept))
+        choice = (mask, actions.copy(), log_probabilities)
+        kept = (decisions.games, features, secrets, *choice, potential_of(decisions.observation))
+        self.keep(*(kept if mask.shape == decisions.mask.shape else (part[mask.any(1)] for part in kept)))
         if decisions.sheets is not None and policy.sight:
             self.glimpse(decisions, decisions.sheets)
         return decisions.with_best_words(actions)
+
+    def keep(self, *columns: np.ndarray) -> None:
+        self.kept.append(columns)
+        self.steps += len(columns[0])
 
     def keep_afterstates(self, role: int, left: Step) -> None:
         count = len(left.rows)
         features = features_of(left.observation, self.own.agents[role].fit)
         secrets, mask = box_secrets(self.table, left.rows, left.seat), np.zeros((count, CHOICES), np.bool_)
         mask[:, Action.PASS] = True
-        choice = (mask, np.full(count, int(Action.PASS)), np.zeros(count, np.float32))
-        self.kept.append((left.rows * SEATS + left.seat, features, secrets, *choice, potential_of(left.observation)))
+        choice = (mask, np.full(count, int(Action.PASS)), np.zeros(mask.shape, np.float32))
+        self.keep(left.rows * SEATS + left.seat, features, secrets, *choice, potential_of(left.observation))
 
     def glimpse(self, decisions: Decisions, sheets: np.ndarray) -> None:
         (rows, seats), games, doors = np.divmod(decisions.games, SEATS), self.table.games, doors_seen(decisions)

@@ -20,15 +20,16 @@ from pixo_ai.agents.policy import Policy
 from pixo_ai.agents.sight import Sight
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.learning.league import League
+from pixo_ai.learning.lookahead import Lookahead
 from pixo_ai.learning.plan import Plan
-from pixo_ai.learning.ppo import CPU, optimisers_for, update, update_sight
+from pixo_ai.learning.ppo import optimisers_for, update, update_sight
 from pixo_ai.learning.rollout import Collector, Rollout
 from pixo_ai.store.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.store.errors import PixoError, check_integer
 from pixo_ai.store.metrics import Metrics
 from pixo_ai.store.progress import progress
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.hardware import keep_freed_memory, pick_precision
+from pixo_ai.vision.hardware import CPU, keep_freed_memory, pick_precision
 from pixo_ai.vision.library import load_classifier
 
 DECISIONS_A_GAME = 50  # roughly, for one seat
@@ -60,6 +61,7 @@ class Training:
         for seat in plan.seats or ():
             check_integer("each of ppo.seats", seat, 0, min(plan.player_counts or [conditions.rules.players]) - 1)
         self.policy = first_policy(plan)
+        self.policy.network.is_shaped = plan.shaping > 0
         self.learner = Player(
             "policy", self.policy, {name: need for name, need in self.policy.needs.items() if name != "memory"}
         )
@@ -104,7 +106,12 @@ class Training:
         collector = Collector(self.learner, self.teacher if imitating else None, *self.tables[players], games)
         # A memory would learn to lean on afterstates, which it never gets in play, and a sight is too slow for them.
         afterstates = plan.afterstates and not (self.policy.network.recurrent or self.policy.sight)
-        rollout = collector.play(collector.seat(rng.integers(2**53, size=games), learns, kind, fields), afterstates)
+        # The critic never sees a guess that still waits for its word.
+        is_assisted = all(seat.guess == "assisted" for seat in self.conditions.seats)
+        looks_ahead = plan.lookahead and afterstates and is_assisted and not imitating
+        first = collector.seat(rng.integers(2**53, size=games), learns, kind, fields)
+        lookahead = Lookahead(self.policy.network, plan, self.precision) if looks_ahead else None
+        rollout = collector.play(first, afterstates, lookahead)
         return rollout, kind[rollout.game], players
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from pixo_ai.store.errors import PixoError, check_integer
+from pixo_ai.store.errors import PixoError, check_flag, check_integer
 
 EMBEDDED, DOODLES, QUICKDRAW = "embedded", "doodles", "quickdraw"
 GOOGLE_URL = "https://storage.googleapis.com/quickdraw_dataset/full/binary"
@@ -26,6 +26,7 @@ class Source:
         object.__setattr__(self, "blocked", _texts(self.blocked))
         if self.words is not None:
             object.__setattr__(self, "words", _texts(self.words))
+        check_flag("data.unrecognized", self.unrecognized)
         if self.per_word is not None:
             check_integer("per_word", self.per_word, 1)
 

@@ -53,5 +53,11 @@ def check_number(what: str, value: object, low: float, high: float = math.inf) -
     return float(value)
 
 
+def check_flag(what: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise PixoError(f"{what} must be true or false, not {value!r}.")
+    return value
+
+
 def some(names: list[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

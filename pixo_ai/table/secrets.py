@@ -4,14 +4,14 @@ import numpy as np
 
 from pixo_ai.game.actions import box_at
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
-from pixo_ai.game.state import Slot
+from pixo_ai.game.state import Phase, Slot
 from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs, reciprocal_rank
 from pixo_ai.table.layout import SIZE, bounds
 from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.table import Table
 
-SECRETS = 8
+SECRETS = 10
 
 
 def full_state(table: Table, row: int = 0) -> np.ndarray:
@@ -45,6 +45,8 @@ def _fill(
             whole = reciprocal_rank(game, card, box, ALL_DOORS)
             out[index, offset, 0], out[index, offset, 1] = now, now == 1
             out[index, offset, 2], out[index, offset, 3] = whole, whole == 1
+            if game.phase == Phase.ROAD and box == game.box:
+                out[index, offset, 8], out[index, offset, 9] = game.from_card, 1 - game.from_card
             for door in range(DOORS):
                 then = reciprocal_rank(game, card, box, view | 1 << door)
                 out[index, offset, 4] += then / DOORS
@@ -54,7 +56,10 @@ def _fill(
 
 
 def box_secrets(table: Table, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
-    """For each box, how near a seat's eyes are to the true word: now, with all doors, one more, and the rolled one."""
+    """For each box, how near a seat's eyes are to the true word: now, with all doors, one more, and the rolled one.
+
+    The last two columns say whether a box that is being turned was filled from a card or from stock.
+    """
     secrets = np.zeros((len(rows), BOXES, SECRETS), np.float32)
     _fill(table.games, table.seatings, table.beliefs, rows, np.ascontiguousarray(seats), secrets)
     return secrets

@@ -1,5 +1,6 @@
 """A batch of games on a deck. Every environment, tournament and training plays through it."""
 
+import copy
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -139,6 +140,14 @@ class Table:
         rows = self.rows if rows is None else rows
         return self._run(rows, NOTHING, NOTHING if seats is None else np.full(len(rows), seats, np.int64))
 
+    def what_if(self, actions: np.ndarray, rows: np.ndarray) -> tuple["Table", Step]:
+        """Copies of some games after a legal action each, and what the seat that played it then sees."""
+        other, seats = copy.copy(self), self.games["seat"][rows]
+        other.games, other.seatings = _copies(self.games, rows), _copies(self.seatings, rows)
+        other.rows, other.tallies = np.arange(len(rows)), np.zeros((len(rows), SEATS), TALLY)
+        other.logs = np.zeros((1, 0, EVENT_SIZE), np.int32)
+        return other, other._run(other.rows, self.checked(actions, rows), seats)
+
     def senses_of(self, row: int, seat: int) -> Senses:
         return self.setup.senses[self.seatings["senses"][row, seat]]
 
@@ -194,6 +203,11 @@ class Table:
         visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
         visible *= self.seatings["sees_pixels"][rows, seats, None]
         return cover(sheets[self.games["drawing"][boxes]], visible)
+
+
+def _copies(records: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """As bytes, since numpy would copy field by field."""
+    return records.view(np.uint8).reshape(len(records), -1).take(rows, 0).view(records.dtype)[:, 0]
 
 
 @cache

@@ -11,6 +11,7 @@ import torch.distributed as distributed
 
 from pixo_ai.store.errors import PixoError, check_choice
 
+CPU = torch.device("cpu")
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 

@@ -6,16 +6,19 @@ import pytest
 import torch
 
 from pixo_ai import PixoError
+from pixo_ai.agents.fitting import fit_deck
+from pixo_ai.agents.network import PolicyNetwork
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
-from pixo_ai.learning import training
+from pixo_ai.learning import lookahead, training
 from pixo_ai.learning.plan import Plan
-from pixo_ai.learning.ppo import gae, rewards_of
+from pixo_ai.learning.ppo import gae, gains_and_targets, rewards_of, values_of
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.sketches.source import Source
 from pixo_ai.store import arrays
 from pixo_ai.store.checkpoints import CHECKPOINT
 from pixo_ai.table.setup import Senses
+from tests.helpers import table_of
 
 TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
 BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
@@ -64,13 +67,63 @@ def test_an_update_sees_the_probabilities_that_were_played_and_secrets_move_only
     )
     features, mask, secrets = map(torch.from_numpy, (rollout.features, rollout.mask, rollout.secrets))
     with torch.no_grad():
+        run.policy.network.value.weight.normal_()
         told, misled = (
             run.policy.network(features, mask, given, rollout.length.tolist()) for given in (secrets, 1 - secrets)
         )
-    assert told[0][np.arange(len(mask)), rollout.action].numpy() == pytest.approx(rollout.log_probability, abs=1e-4)
+    assert told[0][mask].numpy() == pytest.approx(rollout.log_probabilities[rollout.mask], abs=1e-4)
     assert rollout.mask[np.arange(len(mask)), rollout.action].all()
     assert torch.equal(told[0], misled[0])
     assert not torch.equal(told[1], misled[1])
+
+
+@pytest.mark.parametrize("shaping", [0, 2])
+def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
+    def gains(self, chances):
+        self._judge()
+        step, action, _, reward, discount = map(np.concatenate, zip(*self.trials, strict=True))
+        values = np.full(chances.shape, np.nan)
+        values[step, action] = reward + discount * np.concatenate(self.values)
+        return values
+
+    monkeypatch.setattr(lookahead, "JUDGED_TOGETHER", 10**9)
+    monkeypatch.setattr(lookahead.Lookahead, "gains", gains)
+    run = Training(plan := replace(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
+    torch.nn.init.normal_(run.policy.network.value.weight)
+    rollout = run.collect(0, False, np.random.default_rng(0))[0]
+    values, tried = values_of(run.policy, rollout, 128, torch.float32), rollout.lookahead
+    met = gae(rewards_of(rollout, plan), values, rollout.length, rollout.final_value, plan.gamma, 0) + values
+    played = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
+    assert played == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
+    assert np.isnan(tried[~rollout.mask]).all()
+
+
+def test_trying_unlikely_actions_only_now_and_then_adds_no_bias():
+    table, chances = table_of(400), np.zeros((400, 40), np.float32)
+    table.reset(0)
+    chances[:, :3] = 0.9, 0.094, 0.006
+
+    def gains(uniform):
+        ahead = lookahead.Lookahead(network, BRIEF, torch.float32)
+        ahead.try_actions(table, table.rows, 0, chances, uniform, fit_deck(table.setup.train_decks[0]))
+        return ahead.gains(chances)
+
+    torch.manual_seed(0)
+    torch.nn.init.normal_((network := PolicyNetwork()).value.weight)
+    sometimes = gains(np.arange(400) / 400 + 1e-6)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lookahead, "SURE_TRIAL", 1e-9)
+        always = gains(np.zeros(400))[0]
+    assert len(np.unique(sometimes[:, 2].round(9))) > 1
+    assert always[:3].all()
+    assert sometimes.mean(0) == pytest.approx(always, rel=0.02)
+
+
+def test_without_a_lookahead_only_the_played_action_has_a_gain():
+    _, rollout = rollout_of(plan := replace(BRIEF, lookahead=False))
+    gains = gains_and_targets(rollout, np.random.default_rng(0).random(len(rollout.action)), plan)[0]
+    assert gains[rollout.is_decision, rollout.action[rollout.is_decision]].std() == pytest.approx(1, abs=1e-4)
+    assert np.count_nonzero(gains) == rollout.is_decision.sum()
 
 
 def weights(plan, folder):

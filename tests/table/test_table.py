@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pixo_ai.agents.baselines import random_legal
-from pixo_ai.game.board import step_forward, steps_to_finish
+from pixo_ai.game.board import step_forward
 from pixo_ai.game.scripted import IllegalActionError
 from pixo_ai.game.state import is_refuted
 from pixo_ai.table.layout import bounds, named
@@ -39,7 +39,7 @@ def test_invariants_hold_over_random_playouts(rules, seed):
         walked = [game["progress"][seat]]
         while walked[-1] < lap:
             walked.append(step_forward(game, seat, walked[-1]))
-        assert round(named(seen, "steps_left")[0] * lap) == steps_to_finish(game, seat) == len(walked) - 1
+        assert round(named(seen, "steps_left")[0] * lap) == len(walked) - 1
         assert np.rint(named(seen, "advance")[0] * lap + walked[0]).tolist() == (walked[1:] + [lap] * 4)[:4]
         step = step.take(~step.over)
         step = table.step(random_legal(step.mask, step.status["stream"]), step.rows)
@@ -65,6 +65,19 @@ def test_one_players_choices_never_shift_anothers_luck():
     first, second = luck(0), luck(-2)
     assert first != second
     assert all(one[: len(other)] == other[: len(one)] for one, other in zip(first, second, strict=True))
+
+
+def test_a_what_if_shows_what_the_action_would_do_and_changes_nothing():
+    table = table_of(3, 3)
+    step = table.reset([1, 2, 3])
+    for _ in range(30):
+        step = table.step(random_legal(step.mask, step.status["stream"]))
+    before, actions, rows = table.record(2), step.mask.argmax(1), np.array([2, 2, 0])
+    imagined = table.what_if(actions[rows], rows)[1]
+    assert table.record(2) == before
+    assert np.array_equal(table.observe().observation, step.observation)
+    table.step(actions)
+    assert np.array_equal(imagined.observation, table.observe(step.seat[rows], rows).observation)
 
 
 def test_one_illegal_action_leaves_every_game_as_it_was():
