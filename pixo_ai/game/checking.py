@@ -87,8 +87,10 @@ def rules_of(start: Any) -> Rules:
 
 def check_form(line: Any) -> None:
     event = line.get("event") if isinstance(line, dict) else None
-    if not isinstance(event, str) or event not in EVENT_KEYS:
-        raise PixoError(f"{str(event)[:40]!r} is not an event that can stand here. {suggestion(event, EVENT_KEYS)}")
+    if not isinstance(event, str):
+        raise PixoError(f'a line needs an "event", which is one of: {", ".join(EVENT_KEYS)}.')
+    if event not in EVENT_KEYS:
+        raise PixoError(f"{event[:40]!r} is not an event that can stand here. {suggestion(event, EVENT_KEYS)}")
     for key in EVENT_KEYS[event]:
         kind = TYPES.get(key, int)
         if key not in line or (type(line[key]) is not kind and not (key == "winner" and line[key] is None)):
