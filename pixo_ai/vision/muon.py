@@ -7,6 +7,8 @@ from torch import Tensor
 
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 BLOCK = 128  # rows orthogonalised together: on a CPU, whole matrices would cost as much as the gradient
+# A dead unit's velocity fades into subnormal numbers, on which a CPU is many times slower.
+FADED = 1e-12
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
@@ -36,7 +38,7 @@ class Muon(torch.optim.Optimizer):
                     continue
                 gradient = weight.grad.flatten(1)
                 velocity = self.state[weight].setdefault("velocity", torch.zeros_like(gradient))
-                velocity.mul_(group["momentum"]).add_(gradient)
+                torch.hardshrink(velocity.mul_(group["momentum"]).add_(gradient), FADED, out=velocity)
                 ahead = gradient.add(velocity, alpha=group["momentum"]).to(self.precision)
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 blocks = -(-len(weight) // BLOCK)

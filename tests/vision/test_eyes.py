@@ -13,6 +13,7 @@ from pixo_ai.vision import reveal, training
 from pixo_ai.vision.calibration import calibration_error, fit_temperature, softmax
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.library import EMBEDDED_EYES, load_deck
+from pixo_ai.vision.muon import Muon
 from pixo_ai.vision.networks import Shape
 from pixo_ai.vision.training import EyesTraining, train_eyes
 from tests.helpers import HOUSE, doodle_folder
@@ -152,3 +153,14 @@ def test_a_users_words_start_from_our_weights():
     weak = load_classifier("weak")
     assert torch.equal(network.namer.weight[0], weak.network.namer.weight[weak.words.index("cat")])
     assert torch.equal(network.trunk.patches.weight, weak.network.trunk.patches.weight)
+
+
+def test_a_dead_units_velocity_never_turns_subnormal():
+    weight = torch.nn.Parameter(torch.ones(2, 3))
+    optimiser = Muon([weight], 1e-3, 0, torch.float32)
+    for step in range(900):
+        weight.grad = torch.tensor([[1.0] * 3, [float(step == 0)] * 3])
+        optimiser.step()
+    alive, dead = optimiser.state[weight]["velocity"].tolist()
+    assert alive == pytest.approx([10] * 3)
+    assert dead == [0] * 3
