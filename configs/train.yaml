@@ -15,7 +15,7 @@ precision: auto  # bfloat16 where the hardware has it, or float32
 checkpoint_seconds: 15
 
 ppo:
-  start: null  # a policy to start from: pretrained, or a run folder
+  start: null  # a policy to start from, at its own width: pretrained, or a run folder
   imitate: null  # an agent to imitate first
   imitate_share: 0.1  # of the steps
   seats: null  # those that it learns from against fixed agents; by default one, drawn for each game

@@ -1,15 +1,15 @@
 # @package _global_
 # The policy reads the sheets and names the words itself. It needs drawings: data=quickdraw, folder or doodles.
 name: pixels
-steps: 300_000
+steps: 150_000
 games: 1000
 baselines: [greedy]
 ppo:
-  imitate: greedy
-  imitate_share: 0.25
+  imitate: tactician
+  imitate_share: 0.7
   sight: sharp
   games: 256
-  minibatch: 1024
+  minibatch: 256
   # Without a lookahead, advantages need some of what really followed.
   gae_lambda: 0.3
   value_lambda: 0.5

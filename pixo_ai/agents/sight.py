@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import adaptive_avg_pool2d
+from torch.nn.functional import interpolate
 
 from pixo_ai.agents.protocol import Decisions
 from pixo_ai.game.rules import DOORS
+from pixo_ai.sketches.render import PAPER
 from pixo_ai.table.layout import SHOWN, named
 from pixo_ai.vision.building import columns_of
 from pixo_ai.vision.calibration import softmax
@@ -19,6 +20,14 @@ MOST_REMEMBERED = 20_000
 
 def doors_seen(decisions: Decisions) -> np.ndarray:
     return (decisions["seen"] @ 2 ** np.arange(DOORS)).astype(np.int64)
+
+
+def rescaled(sheets: Tensor, size: int) -> Tensor:
+    """Each quadrant alone, so that no door's grey bleeds into the next. Averaging would blur the thin lines."""
+    half = sheets.shape[-1] // 2
+    quadrants = sheets.float().reshape(-1, 2, half, 2, half).transpose(2, 3).flatten(1, 2)
+    scaled = interpolate(quadrants, size // 2, mode="bicubic").clamp(0, PAPER)
+    return scaled.unflatten(1, (2, 2)).transpose(2, 3).reshape(-1, size, size)
 
 
 class Sight(nn.Module):
@@ -32,7 +41,7 @@ class Sight(nn.Module):
         self.answers: dict[bytes, np.ndarray] = {}  # most sheets stay as they are from one turn to the next
 
     def forward(self, sheets: Tensor, doors: Tensor) -> Tensor:
-        scaled = adaptive_avg_pool2d(sheets.float(), self.shape.size)
+        scaled = rescaled(sheets, self.shape.size)
         return self.network(scaled, doors[:, None], torch.zeros(len(doors), dtype=torch.bool))[:, 0, self.columns]
 
     @torch.no_grad()

@@ -39,10 +39,11 @@ SIGHT_LEARNING_RATE = 5e-5
 
 def first_policy(plan: Plan) -> Policy:
     torch.manual_seed(plan.seed)
-    if plan.start:
-        return Policy.load(policy_file(plan.start))
-    sight = None
-    if plan.sight:
+    old = Policy.load(policy_file(plan.start)) if plan.start else Policy(PolicyNetwork(plan.width, plan.recurrent))
+    if plan.recurrent and not old.network.recurrent:
+        raise PixoError(f"ppo.start={plan.start} has no memory, so ppo.recurrent cannot start from it. Drop one.")
+    sight = old.sight
+    if plan.sight and not sight:
         eyes = load_classifier(plan.sight)
         if not isinstance(eyes, Eyes):
             raise PixoError(
@@ -50,7 +51,7 @@ def first_policy(plan: Plan) -> Policy:
             )
         sight = Sight(eyes.shape, eyes.words)
         sight.network.load_state_dict(eyes.network.state_dict())
-    return Policy(PolicyNetwork(plan.width, plan.recurrent), sight)
+    return Policy(old.network, sight)
 
 
 class Training:

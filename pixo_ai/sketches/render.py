@@ -100,7 +100,8 @@ def render_bitmaps(points: np.ndarray, spans: np.ndarray) -> np.ndarray:
 def cover(sheets: np.ndarray, doors: int | np.ndarray) -> np.ndarray:
     """Copies of the sheets, with a door over each quadrant whose bit is not set in `doors`."""
     half = sheets.shape[-1] // 2
-    is_open = (np.asarray(doors)[..., None] >> np.arange(4) & 1).astype(bool)
-    quadrants = sheets.reshape(*sheets.shape[:-2], 2, half, 2, half)
-    visible = is_open.reshape(*is_open.shape[:-1], 2, 1, 2, 1)
-    return np.where(visible, quadrants, np.uint8(DOOR_GREY)).reshape(sheets.shape)
+    quadrants = sheets.reshape(-1, 2, half, 2, half).copy()
+    doors = np.broadcast_to(doors, sheets.shape[:-2]).ravel()
+    for door in range(4):
+        quadrants[doors >> door & 1 == 0, door // 2, :, door % 2] = DOOR_GREY
+    return quadrants.reshape(sheets.shape)

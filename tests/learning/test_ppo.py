@@ -8,12 +8,16 @@ import torch
 from pixo_ai import PixoError
 from pixo_ai.agents.fitting import fit_deck
 from pixo_ai.agents.network import PolicyNetwork
+from pixo_ai.agents.sight import rescaled
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.learning import lookahead, training
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.ppo import gae, gains_and_targets, rewards_of, values_of
 from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.sketches.doodles import doodles
+from pixo_ai.sketches.drawing import pack_together
+from pixo_ai.sketches.render import cover, render
 from pixo_ai.sketches.source import Source
 from pixo_ai.store import arrays
 from pixo_ai.store.checkpoints import CHECKPOINT
@@ -185,3 +189,20 @@ def test_distorted_copies_enlarge_only_the_training_deck():
     plain, larger = (Training(replace(BRIEF, copies=copies), conditions).tables[4][1].decks[0] for copies in (0, 2))
     assert larger.ids[::3] == plain.ids
     assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)
+
+
+def test_a_start_gains_the_sight_that_is_asked_for_and_cannot_gain_a_memory(tmp_path):
+    (old := training.first_policy(replace(BRIEF, seed=5))).save(path := tmp_path / "policy.safetensors")
+    policy = training.first_policy(replace(BRIEF, start=str(path), sight="weak"))
+    assert policy.needs["observe"] == "pixels"
+    assert torch.equal(policy.network.box[0].weight, old.network.box[0].weight)
+    with pytest.raises(PixoError, match="has no memory"):
+        training.first_policy(replace(BRIEF, start=str(path), recurrent=True))
+
+
+def test_a_sight_gets_sheets_like_those_that_its_eyes_learned_from():
+    strokes = pack_together([drawing.points for drawing in doodles(2)])
+    sheets, native = render(*strokes), render(*strokes, 48)
+    scaled = rescaled(torch.from_numpy(cover(sheets, 0b0110)), 48).numpy()
+    assert np.abs(scaled[:, :24, :24] - 128).max() < 0.01
+    assert np.abs(scaled - cover(native, 0b0110)).mean() < 1
