@@ -1,7 +1,7 @@
 # @package _global_
 # Against one frozen agent. What it wins above a fair share is a lower bound on how exploitable that agent is.
 name: best_response
-steps: 4_000_000
+steps: 3_000_000
 opponents: [pretrained]
 games: 10_000
 baselines: []
