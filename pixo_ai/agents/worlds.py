@@ -49,7 +49,8 @@ def like_belief(beliefs: Beliefs, pool: Pool, view: int, belief: np.ndarray, see
     while view and low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if pool.confidence[view, middle] < belief[0] else (low, middle)
-    window = min(NEIGHBOURS, count) if view else count
+    # Near either end of the pool, a wide window would reach to one side only.
+    window = min(NEIGHBOURS, 2 * (min(low, count - low) + TRIES), count) if view else count
     first = max(min(low - window // 2, count - window), 0)
     best, nearest = 0, np.inf
     for attempt in range(TRIES if view else 1):

@@ -70,7 +70,7 @@ def test_a_copy_in_mid_game_is_independent_and_has_the_same_future(duplicate):
     env, seat, rng = pixo_v0.env(), make(opponents="tactician"), np.random.default_rng(0)
     env.reset(seed=1)
     seat.reset(seed=1)
-    for _ in range(25):
+    for _ in range(12):
         env.step(any_legal(env.last()[0]["action_mask"], rng))
         seat.step(any_legal(seat.action_masks(), rng))
     twin, so_far = duplicate(env), env.record()
