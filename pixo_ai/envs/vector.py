@@ -1,5 +1,6 @@
 """Many games in one call, as a Gymnasium vector environment."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,13 @@ class PixoVectorEnv(VectorEnv):
         self.table.threads = check_integer("threads", threads, 1, 256)
         self.single_observation_space = self.games.observation_space
         self.single_action_space = spaces.Discrete(self.games.outfit.actions)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.ended = NOTHING
+
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
+        """Made on first use, since its bounds take nearly as much memory as the games do."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         if options and "reset_mask" in options:
