@@ -40,10 +40,12 @@ def pick_legal(masks: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> N
         legal = 0
         for action in range(masks.shape[1]):
             legal += masks[index, action] != 0
+        # Counted to the end of the mask, since the processor could not predict where to stop.
         skip, action = streams[index] % max(legal, 1), 0
-        while legal and (skip or not masks[index, action]):
-            skip, action = skip - (masks[index, action] != 0), action + 1
-        actions[index] = action
+        for place in range(masks.shape[1]):
+            skip -= masks[index, place] != 0
+            action += skip >= 0
+        actions[index] = action if legal else 0
 
 
 def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:

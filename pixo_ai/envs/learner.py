@@ -85,7 +85,7 @@ class LearnerGames:
     def deal(self, rows: np.ndarray) -> Step:
         assert self.seeds is not None
         choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
-        self.seat[rows] = np.take(self.seats, choice)
+        self.seat[rows] = self.seats[0] + choice
         self.cast.role[rows, : self.roles.shape[1]] = self.roles[choice]
         return self.table.reset(self.seeds[rows], rows, self.senses[choice])
 
@@ -116,7 +116,7 @@ class LearnerGames:
     def settle(self, step: Step) -> Step:
         """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
         step = step if self.plays_all else self.cast.play_on(step)
-        over = np.flatnonzero(step.over)
+        over = step.over.nonzero()[0]
         if len(over):
             step.put(over, self.table.observe(self.seat[over], over))
             step.mask[over, Action.PASS] = True  # so that sampling from the mask still works; the action is ignored

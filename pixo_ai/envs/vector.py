@@ -40,7 +40,7 @@ class PixoVectorEnv(VectorEnv):
         self.single_observation_space = self.games.observation_space
         self.single_action_space = spaces.Discrete(self.games.outfit.actions)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self.ended = NOTHING
+        self.ended, self.every_game = NOTHING, np.ones(num_envs, np.bool_)
 
     @cached_property
     def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
@@ -57,12 +57,12 @@ class PixoVectorEnv(VectorEnv):
     def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         step, rewards, illegal = self.games.step(actions, self.ended)
         terminated, truncated = step.status["terminated"].copy(), step.status["truncated"].copy()
-        self.ended = np.flatnonzero(terminated | truncated)
+        self.ended = (terminated | truncated).nonzero()[0]
         return self.games.observation(step), rewards, terminated, truncated, self._info(step, illegal)
 
     def _info(self, step: Step, illegal: np.ndarray) -> dict[str, Any]:
         info = self.games.info(step, illegal)
-        return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+        return info | {f"_{key}": self.every_game.copy() for key in info}
 
     def action_masks(self) -> np.ndarray:
         return self.games.mask.copy()

@@ -1,6 +1,6 @@
 """The road: where a pawn stands, and where a step takes it."""
 
-from pixo_ai.game.rules import BOXES
+from pixo_ai.game.rules import BOXES, DOORS
 from pixo_ai.game.state import Game
 from pixo_ai.store.compiled import compiled, inlined
 
@@ -12,7 +12,7 @@ def lap(game: Game) -> int:
 
 @inlined
 def is_blocked(game: Game, shortcut: int) -> bool:
-    return game.on_board[shortcut] != 0 and game.open_doors[shortcut] >> game.road_door[shortcut] & 1 == 1
+    return game.on_board[shortcut] & game.open_doors[shortcut] >> (game.road_door[shortcut] & DOORS - 1) == 1
 
 
 @compiled

@@ -12,6 +12,7 @@ from pixo_ai.game.state import Game, is_refuted
 from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import SHOWN
 
+BELIEF_ROOM = SHOWN + 1  # `believe` needs a place for scratch
 LEAST = 1e-7  # a stored probability can round to 0, and must still be renormalised when all others are refuted
 
 VIEW = np.dtype([("probabilities", np.float32, DEPTH + 1), ("words", np.int16, DEPTH)])  # one line of a cache
@@ -21,7 +22,9 @@ CARD = np.dtype(
         ("own_probability", np.float32, VIEWS),
         ("own_rank", np.int8, VIEWS),  # where the true word stands among the top words, or NOBODY
         ("depth", np.int64),
-        ("padding", np.int8, 40),
+        # The words that stand ahead of the true one, in all views, each as `word * VIEWS + view`.
+        ("rival_count", np.int64),
+        ("rivals", np.uint16, VIEWS * (DEPTH - 1)),
         ("views", VIEW, VIEWS),
     ]
 )
@@ -62,26 +65,30 @@ def cards_of(deck: Deck) -> np.ndarray:
     rank, is_listed = is_true.argmax(-1), is_true.any(-1)
     cards["own_rank"] = np.where(is_listed, rank, NOBODY)
     cards["own_probability"] = np.take_along_axis(top, rank[..., None], -1)[..., 0] * is_listed
+    drawing, view, place = np.nonzero(np.arange(depth) < cards["own_rank"][..., None])
+    cards["rival_count"] = np.bincount(drawing, minlength=len(deck))
+    in_list = np.arange(len(drawing)) - (cards["rival_count"].cumsum() - cards["rival_count"])[drawing]
+    cards["rivals"][drawing, in_list] = deck.top_words[drawing, view, place].astype(np.uint16) * VIEWS + view
     return cards
 
 
 @inlined
 def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.ndarray) -> None:
-    """Fill `best` with the highest probabilities of the words that are left."""
+    """Fill `best`, of length `BELIEF_ROOM`, with the `SHOWN` highest probabilities of the words that are left."""
     wrong, top = game.wrong_guesses[box], card.views[view]
     listed, total, each = 0, np.float32(0), np.float32(1)
     if view:  # with no door seen, the deck is not read at all
         for place in range(card.depth):
             # Written whether or not it is kept, since the processor cannot predict which words are refuted.
             is_left = 1 - is_refuted(game, box, int(top.words[place]))
-            if listed < SHOWN:
-                best[listed] = top.probabilities[place]
+            best[min(listed, SHOWN)] = top.probabilities[place]
             listed, total = listed + is_left, total + top.probabilities[place] * np.float32(is_left)
         each = top.probabilities[card.depth]
     left = words - wrong
     scale = np.float32(1) / (total + each * np.float32(left - listed))
     for place in range(SHOWN):
-        best[place] = (best[place] if place < listed else each) * scale if place < left else 0
+        kept = best[place]
+        best[place] = (kept if place < listed else each) * (scale if place < left else np.float32(0))
 
 
 @inlined
@@ -92,6 +99,18 @@ def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
         for place in range(rank):
             ahead -= is_refuted(game, box, int(card.views[view].words[place]))
     return (rank != NOBODY) / (1.0 + max(ahead, 0))
+
+
+@inlined
+def reciprocal_ranks(game: Game, card: Card, box: int, ranks: np.ndarray) -> None:
+    """`reciprocal_rank` of every view, in one pass over the card's rivals."""
+    for view in range(VIEWS):
+        ranks[view] = card.own_rank[view] + 1
+    for index in range(card.rival_count if game.wrong_guesses[box] else 0):
+        word, view = divmod(int(card.rivals[index]), VIEWS)
+        ranks[view] -= np.float32(is_refuted(game, box, word))
+    for view in range(VIEWS):
+        ranks[view] = np.float32(ranks[view] > 0) / max(ranks[view], np.float32(1))
 
 
 @compiled

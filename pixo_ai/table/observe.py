@@ -9,13 +9,19 @@ from pixo_ai.game.board import is_blocked, lap, shortcut_length
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_WORDS, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
 from pixo_ai.store.compiled import compiled, inlined
-from pixo_ai.table.beliefs import Beliefs, Card, believe, best_word, reciprocal_rank, word_count
+from pixo_ai.table.beliefs import Beliefs, Card, believe, best_word, reciprocal_ranks, word_count
 from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
+from pixo_ai.table.memory import copy_array
 from pixo_ai.table.seating import BELIEF, OWN, Seating, is_stale
 
 # Looked up, since a load is quicker than a division or four shifts.
 DOOR_FLAGS = (np.arange(VIEWS)[:, None] >> np.arange(DOORS) & 1).astype(np.float32)
 WRONG = (np.arange(MAX_WORDS + 1) / (np.arange(MAX_WORDS + 1) + WRONG_SCALE)).astype(np.float32)
+# For each set of sectors with a free shortcut: their number, and the first two, or else one far past the finish.
+ALL_SHORTCUTS = (1 << BOXES) - 1
+_SECTORS = [[sector for sector in range(BOXES) if bits >> sector & 1] for bits in range(ALL_SHORTCUTS + 1)]
+SHORTCUT_COUNT = np.array([len(sectors) for sectors in _SECTORS])
+NEXT_SECTORS = np.array([[*sectors, 2 * BOXES, 2 * BOXES][:2] for sectors in _SECTORS])
 
 
 @inlined
@@ -44,29 +50,28 @@ def observe_turn(game: Game, seat: int, seen: Observation) -> None:
 
 @compiled
 def observe_pawns(game: Game, seat: int, seen: Observation) -> None:
-    per_field, saving = 1 / lap(game), shortcut_length(game) - 1
+    whole_lap, length, entrance = lap(game), game.sector_length, game.shortcut_from
+    per_field, saving = 1 / whole_lap, shortcut_length(game) - 1
     free = 0  # a bit for each shortcut, twice over, so that a lap from any colour reads straight on
     for box in range(BOXES):
         free |= (1 - is_blocked(game, box)) * (1 + (1 << BOXES)) << box
     for offset in range(game.players):
         other = seat_at(game, seat, offset)
-        progress = game.progress[other]
-        field = progress + (game.colour[other] - game.colour[seat]) * game.sector_length
-        field += lap(game) * ((field < 0) - (field >= lap(game)))
+        progress, colour = game.progress[other], game.colour[other]
+        field = progress + (colour - game.colour[seat]) * length
+        field += whole_lap * ((field < 0) - (field >= whole_lap))
         seen.present[offset] = 1
         seen.progress[offset], seen.field[offset] = progress * per_field, field * per_field
         seen.stock[offset] = stock_size(game, other) / CARD_WORDS
         # The steps at which the pawn would come to the next two free shortcuts; no guess takes it past a third.
-        saved, nearest, second = 0, DOORS, DOORS
-        for sector in range(BOXES):
-            distance = sector * game.sector_length + game.shortcut_from - progress
-            is_ahead = (distance >= 0) & (free >> game.colour[other] + sector)
-            steps = distance - saved if is_ahead else DOORS
-            nearest, second, saved = min(nearest, steps), min(second, max(nearest, steps)), saved + saving * is_ahead
-        seen.steps_left[offset] = (lap(game) - progress - saved) * per_field
+        passed = np.uint32(progress + length - 1 - entrance) // np.uint32(length)
+        ahead = np.uint64(free >> colour & ALL_SHORTCUTS >> passed << passed)
+        nearest = NEXT_SECTORS[ahead, 0] * length + entrance - progress
+        second = NEXT_SECTORS[ahead, 1] * length + entrance - progress - saving
+        seen.steps_left[offset] = (whole_lap - progress - saving * SHORTCUT_COUNT[ahead]) * per_field
         for step in range(DOORS):
             fields = step + 1 + saving * ((step >= nearest) + (step >= second))
-            seen.advance[offset, step] = min(fields, lap(game) - progress) * per_field
+            seen.advance[offset, step] = min(fields, whole_lap - progress) * per_field
 
 
 @inlined
@@ -77,10 +82,9 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
     seen.focus[offset] = box == game.box
     seen.wrong[offset] = WRONG[game.wrong_guesses[box]]
     is_open, road = game.open_doors[box], 1 << game.road_door[box] + 1 >> 1
-    for door in range(DOORS):
-        seen.open[offset, door] = DOOR_FLAGS[np.uint64(is_open), door]
-        seen.seen[offset, door] = DOOR_FLAGS[np.uint64(visible), door]
-        seen.road_door[offset, door] = DOOR_FLAGS[np.uint64(road), door]
+    copy_array(seen.open[offset], DOOR_FLAGS[np.uint64(is_open)])
+    copy_array(seen.seen[offset], DOOR_FLAGS[np.uint64(visible)])
+    copy_array(seen.road_door[offset], DOOR_FLAGS[np.uint64(road)])
     if game.drawer[box] == NOBODY:
         return
     drawer = offset_of(game, seat, game.drawer[box])
@@ -94,9 +98,8 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 @compiled
 def work_out_own(game: Game, card: Card, box: int, seating: Seating) -> None:
-    for view in range(VIEWS):
-        seating.own[box, 0, view] = reciprocal_rank(game, card, box, view)
-        seating.own[box, 1, view] = card.own_probability[view]
+    reciprocal_ranks(game, card, box, seating.own[box, 0])
+    copy_array(seating.own[box, 1], card.own_probability)
 
 
 @compiled
@@ -115,15 +118,12 @@ def observe_drawing(
     else:
         if is_stale(seating, box, BELIEF, drawing, wrong, eyes, visible):
             work_out_belief(game, beliefs.cards[eyes, drawing], word_count(beliefs), box, visible, seating)
-        for place in range(SHOWN):
-            seen.belief[offset, place] = seating.belief[box, place]
+        copy_array(seen.belief[offset], seating.belief[box])
     if game.drawer[box] == seat and drawing != NOBODY:
         if is_stale(seating, box, OWN, drawing, wrong, eyes, 0):
             work_out_own(game, beliefs.cards[eyes, drawing], box, seating)
-        for view in range(VIEWS):
-            seen.own_rank[offset, view] = seating.own[box, 0, view]
-        for view in range(VIEWS):
-            seen.own_probability[offset, view] = seating.own[box, 1, view]
+        copy_array(seen.own_rank[offset], seating.own[box, 0])
+        copy_array(seen.own_probability[offset], seating.own[box, 1])
 
 
 @inlined
@@ -134,8 +134,7 @@ def observe_stock(game: Game, beliefs: Beliefs, eyes: int, seat: int, seen: Obse
             seen.held_ease[slot] = beliefs.word_ease[eyes, game.slot_word[seat, slot]]
             if game.phase != Phase.DROP:  # words are dropped before anything is drawn
                 card = beliefs.cards[eyes, game.slot_drawing[seat, slot]]
-                for view in range(VIEWS):
-                    seen.held_probability[slot, view] = card.own_probability[view]
+                copy_array(seen.held_probability[slot], card.own_probability)
 
 
 @inlined

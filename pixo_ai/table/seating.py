@@ -6,7 +6,7 @@ import numpy as np
 
 from pixo_ai.game.rules import BOXES, SEATS, VIEWS
 from pixo_ai.store.compiled import inlined
-from pixo_ai.table.layout import SHOWN
+from pixo_ai.table.beliefs import BELIEF_ROOM
 
 SEATING = np.dtype(
     [
@@ -15,7 +15,7 @@ SEATING = np.dtype(
         *((name, np.uint8, SEATS) for name in ("eyes", "remembers", "names_words", "sees_pixels")),
         # A decision changes one box at most, so what was last worked out for each is kept, under a key; 0 is none.
         ("keys", np.int64, (BOXES, 2)),
-        ("belief", np.float32, (BOXES, SHOWN)),
+        ("belief", np.float32, (BOXES, BELIEF_ROOM)),
         ("own", np.float32, (BOXES, 2, VIEWS)),
     ],
     align=True,

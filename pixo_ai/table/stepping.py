@@ -13,8 +13,9 @@ from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.layout import OBSERVATION
 from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
+from pixo_ai.table.prefetching import prefetch_action, prefetch_game, prefetch_observation, prefetch_position
 from pixo_ai.table.seating import Seating
-from pixo_ai.table.tally import count
+from pixo_ai.table.tally import TALLY, count
 
 # What it hands back for a game, beside the observation and the mask.
 STATUS = np.dtype(
@@ -26,9 +27,10 @@ STATUS = np.dtype(
     ],
     align=True,
 )
-BLANK = np.zeros(1, OBSERVATION)
+BLANK, NO_TALLY = np.zeros(1, OBSERVATION), np.zeros(1, TALLY)
 NO_ACTION = -1
 FINE = -1
+LEAD = 2
 
 
 @inlined
@@ -77,6 +79,7 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
 def start_games(
     games: np.ndarray,
     seatings: np.ndarray,
+    tallies: np.ndarray,
     fresh: np.ndarray,
     modes: np.ndarray,
     rows: np.ndarray,
@@ -87,6 +90,8 @@ def start_games(
         games[row] = fresh[0]
         games[row].seed, seating = seeds[index], seatings[row]
         seating.logged = 0
+        for seat in range(SEATS):
+            tallies[row, seat] = NO_TALLY[0]
         for seat in range(senses.shape[1]):
             kind = seating.senses[seat] = senses[index, seat]
             seating.eyes[seat], seating.remembers[seat] = modes[kind, 0], modes[kind, 1]
@@ -96,6 +101,7 @@ def start_games(
 @compiled
 def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray, resting: np.ndarray) -> int:
     for index in range(len(rows)):
+        prefetch_position(games[rows[min(index + 4 * LEAD, len(rows) - 1)]])
         if not is_legal(games[rows[index]], actions[index], words):
             is_resting = False
             for other in resting:
@@ -107,7 +113,6 @@ def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.n
 
 @compiled
 def report(game: Game, tally: Any, seat: int, status: Any) -> None:
-    status.seat = seat
     status.stream = random_number(game.seed, Purpose.AGENT, seat, int(tally.decisions))
     status.new_game = tally.decisions == 0
     if game.phase == Phase.OVER:
@@ -132,19 +137,32 @@ def step_games(
 ) -> bool:
     """Play legal `actions`, if any, and show each game to `seats`, or else to the seat that is to act.
 
+    Each game passes four stages, `LEAD` games apart, so that what one asks of memory is there for the next.
     Returns False if a game had to stop for want of room in its log.
     """
     has_room = True
-    for index, row in enumerate(rows):
-        game, seating, action = games[row], seatings[row], actions[index] if len(actions) else NO_ACTION
-        tallies[row, game.seat].decisions += action != NO_ACTION
-        log = logs[row] if row < len(logs) else logs[0, :0]
-        has_room &= play_on(game, seating, tallies[row], beliefs, log, action)
-        seat = seats[index] if len(seats) else game.seat
-        report(game, tallies[row, seat], seat, statuses[index])
-        observations[index] = BLANK[0]
-        observe(game, seating, beliefs, seat, observations[index])
-        fill_mask(game, seat, masks[index])
+    for index in range(len(rows) + LEAD):
+        if index + 2 * LEAD < len(rows):
+            row = rows[index + 2 * LEAD]
+            prefetch_game(games[row], seatings[row], beliefs)
+        if index + LEAD < len(actions):
+            row = rows[index + LEAD]
+            prefetch_action(games[row], seatings[row], tallies[row], beliefs, actions[index + LEAD])
+        if index < len(rows):
+            row = rows[index]
+            game, seating, action = games[row], seatings[row], actions[index] if len(actions) else NO_ACTION
+            tallies[row, game.seat].decisions += action != NO_ACTION
+            log = logs[row] if row < len(logs) else logs[0, :0]
+            has_room &= play_on(game, seating, tallies[row], beliefs, log, action)
+            seat = statuses[index].seat = seats[index] if len(seats) else game.seat
+            prefetch_observation(game, seating, tallies[row], beliefs, seat)
+        if index >= LEAD:
+            shown = index - LEAD
+            row, seat = rows[shown], statuses[shown].seat
+            report(games[row], tallies[row, seat], seat, statuses[shown])
+            observations[shown] = BLANK[0]
+            observe(games[row], seatings[row], beliefs, seat, observations[shown])
+            fill_mask(games[row], seat, masks[shown])
     return has_room
 
 

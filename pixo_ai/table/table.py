@@ -106,8 +106,7 @@ class Table:
         rows = self.rows if rows is None else rows
         each_seed, each_sense = np.empty(len(rows), np.int64), np.empty((len(rows), self.setup.rules.players), np.int64)
         each_seed[:], each_sense[:] = seeds, senses
-        start_games(self.games, self.seatings, self.fresh_game, self.modes, rows, each_seed, each_sense)
-        self.tallies.view(np.int32)[rows] = 0
+        start_games(self.games, self.seatings, self.tallies, self.fresh_game, self.modes, rows, each_seed, each_sense)
         return self._run(rows, NOTHING, NOTHING)
 
     def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:

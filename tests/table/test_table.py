@@ -115,6 +115,24 @@ def test_beliefs_are_the_decks_without_refuted_words_renormalised(senses):
     assert checked > 100
 
 
+@pytest.mark.parametrize("eyes", ["sharp", "weak"])
+def test_a_drawer_is_shown_its_words_rank_among_those_that_are_left(eyes):
+    table, moved_up = table_of(senses=[Senses(eyes)], max_turns=150), 0
+    deck, step = table.setup.decks[0], table.reset(0)
+    while not step.over[0]:
+        game = table.games[0]
+        for box in np.flatnonzero(game["on_board"]):
+            seat, word, expected = game["drawer"][box], game["word"][box], [0]
+            for top in deck.top_words[game["drawing"][box], 1:].tolist():
+                left = [other for other in top if not is_refuted(game, box, other)]
+                expected.append(1 / (1 + left.index(word)) if word in left else 0)
+                moved_up += word in top and left.index(word) < top.index(word)
+            seen = named(table.observe(seat).observation[0], "own_rank")
+            assert seen[(box - game["colour"][seat]) % 6] == pytest.approx(expected)
+        step = table.step(random_legal(step.mask, step.status["stream"]))
+    assert moved_up > 100
+
+
 def test_threads_change_nothing():
     tables = [table_of(600, max_turns=5), table_of(600, max_turns=5)]
     tables[1].threads = 2
