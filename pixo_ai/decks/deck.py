@@ -56,8 +56,9 @@ class Deck:
 
 def summarise_beliefs(beliefs: np.ndarray, word: np.ndarray, depth: int = DEPTH) -> dict[str, np.ndarray]:
     """A deck's arrays, from probabilities `[drawings, views, words]`. A tie goes to the earlier word."""
-    order = np.argsort(-beliefs, axis=-1, kind="stable")
-    ranked = np.take_along_axis(beliefs, order, axis=-1)
+    # Positive floats sort as their bits do. With the word below them, a plain sort is stable, and several times faster.
+    keys = np.sort(-beliefs.astype(np.float32).view(np.int32).astype(np.int64) << 32 | np.arange(beliefs.shape[-1]))
+    order, ranked = keys.astype(np.int32), (-(keys >> 32)).astype(np.int32).view(np.float32)
     return {
         "word": word.astype(np.int32),
         "top_words": order[..., :depth].astype(np.int16),

@@ -34,15 +34,15 @@ class Eyes(Classifier):
     def logits(self, sheets: np.ndarray, views: Sequence[int] = range(ALL_DOORS + 1)) -> np.ndarray:
         device = next(self.network.parameters()).device
         logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
-        for first in range(0, len(sheets), BATCH):
+        shown = np.flatnonzero(views)  # words are dealt uniformly, so with no door open, zeros are the prior
+        for first in range(0, len(sheets) if len(shown) else 0, BATCH):
             batch = torch.tensor(sheets[first : first + BATCH], device=device)
-            doors = torch.tensor(list(views), device=device).expand(len(batch), -1)
+            doors = torch.tensor(np.take(views, shown), device=device).expand(len(batch), -1)
             upright = torch.zeros(len(batch), dtype=torch.bool, device=device)
             found = self.network(batch, doors, upright)
             if self.about.get("mirrors"):
                 found = (found + self.network(*flipped(batch, doors), ~upright)) / 2
-            logits[first : first + BATCH] = found.cpu().numpy()
-        logits[:, np.equal(views, 0)] = 0  # words are dealt uniformly, so that is the prior
+            logits[first : first + BATCH, shown] = found.cpu().numpy()
         return logits / self.temperatures[list(views), None]
 
     def save(self, path: Path) -> None:

@@ -76,6 +76,13 @@ def test_a_tie_never_goes_to_the_true_word():
     assert summarise_beliefs(np.full((3, 16, 3), 1 / 3), np.arange(3))["true_rank"][:, 0].tolist() == [0, 1, 2]
 
 
+def test_a_deck_lists_the_likeliest_words_in_order_and_a_tie_goes_to_the_earlier():
+    beliefs = np.random.default_rng(0).choice(np.float32([0, 1e-42, 1e-3, 0.01, 0.02]), (5, 16, 30))
+    arrays, order = summarise_beliefs(beliefs, np.arange(5)), np.argsort(-beliefs, kind="stable")
+    assert np.array_equal(arrays["top_words"], order[..., :10])
+    assert np.array_equal(arrays["top_probabilities"], np.sort(beliefs)[..., :-11:-1].astype(np.float16))
+
+
 def test_calibration_error_by_hand_and_a_known_temperature():
     assert calibration_error(np.array([0.9, 0.9, 0.3, 0.3]), np.array([1, 0, 0, 0])) == pytest.approx((0.4 + 0.3) / 2)
     rng = np.random.default_rng(0)
