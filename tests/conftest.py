@@ -22,6 +22,12 @@ def real():
 
 
 @pytest.fixture
+def one_deal(monkeypatch):
+    """The browser table draws a secret seed for each game. A test needs the same game every time."""
+    monkeypatch.setattr("pixo_ai.play.sitting.secrets.randbits", lambda bits: 3_141_592_653_589_793)
+
+
+@pytest.fixture
 def pixo(tmp_path, monkeypatch, capsys):
     """Run a command in an empty folder. It returns what was printed, or with `fails` the one-line error."""
     from pixo_ai.cli.main import main

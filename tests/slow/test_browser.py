@@ -23,7 +23,7 @@ from pixo_ai.sketches.source import Source
 from pixo_ai.views.board import quadrant_pictures, sheet_of
 from tests.helpers import HOUSE
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("one_deal")]
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
