@@ -29,7 +29,6 @@ STATUS = np.dtype(
 )
 BLANK, NO_TALLY = np.zeros(1, OBSERVATION), np.zeros(1, TALLY)
 NO_ACTION = -1
-FINE = -1
 LEAD = 2
 
 
@@ -99,16 +98,10 @@ def start_games(
 
 
 @compiled
-def first_illegal(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray, resting: np.ndarray) -> int:
-    for index in range(len(rows)):
+def check_actions(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray, legal: np.ndarray) -> None:
+    for index, row in enumerate(rows):
         prefetch_position(games[rows[min(index + 4 * LEAD, len(rows) - 1)]])
-        if not is_legal(games[rows[index]], actions[index], words):
-            is_resting = False
-            for other in resting:
-                is_resting |= other == index
-            if not is_resting:
-                return index
-    return FINE
+        legal[index] = is_legal(games[row], actions[index], words)
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, NamedTuple
@@ -19,7 +20,7 @@ from pixo_ai.table.beliefs import CARD
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
 from pixo_ai.table.seating import SEATING
 from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.stepping import FINE, NO_ACTION, STATUS, first_illegal, show_words, start_games, step_games
+from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, show_words, start_games, step_games
 from pixo_ai.table.tally import TALLY
 
 NOTHING = np.zeros(0, np.int64)
@@ -124,14 +125,17 @@ class Table:
         """
         rows = self.rows if rows is None else rows
         actions = self.checked(actions, rows)
-        index = first_illegal(self.games, len(self.setup.words), rows, actions, resting)
-        if index != FINE:
-            game = self.games[rows[index]]
-            reason = why_illegal(game, actions[index], len(self.setup.words))
-            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", index)
         if len(resting):
             actions = actions.copy()
             actions[resting] = NO_ACTION
+        is_legal = np.zeros(len(rows), np.bool_)
+        self._spread(check_actions, (self.games, len(self.setup.words)), (rows, actions, is_legal))
+        is_legal[resting] = True
+        if not is_legal.all():
+            index = int(is_legal.argmin())
+            game = self.games[rows[index]]
+            reason = why_illegal(game, actions[index], len(self.setup.words))
+            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", index)
         return self._run(rows, actions, NOTHING)
 
     def observe(self, seats: Any = None, rows: np.ndarray | None = None) -> Step:
@@ -168,6 +172,16 @@ class Table:
         events = self.logs[row, : self.seatings["logged"][row]]
         return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, self.ids)]
 
+    def _spread(self, work: Callable[..., Any], shared: tuple[Any, ...], by_row: tuple[np.ndarray, ...]) -> list[Any]:
+        """Run a compiled loop over the rows, a share in each thread."""
+        count = len(by_row[0])
+        if self.threads == 1 or count < self.threads * ROWS_A_THREAD:
+            return [work(*shared, *by_row)]
+        size = -(-count // self.threads)
+        first, *others = ([array[start : start + size] for array in by_row] for start in range(0, count, size))
+        running = [_pool(self.threads - 1, os.getpid()).submit(work, *shared, *part) for part in others]
+        return [work(*shared, *first), *(part.result() for part in running)]
+
     def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray) -> Step:
         count = len(rows)
         status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
@@ -176,11 +190,7 @@ class Table:
             (self.games, self.seatings, self.tallies, self.beliefs, self.logs),
             (rows, actions, seats, status, records, mask),
         )
-        if self.threads > 1 and count >= self.threads * ROWS_A_THREAD:
-            has_room = _in_threads(self.threads, shared, by_row)
-        else:
-            has_room = step_games(*shared, *by_row)
-        if not has_room:
+        if not all(self._spread(step_games, shared, by_row)):
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._run(rows, NOTHING, seats)
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
@@ -213,13 +223,6 @@ def _copies(records: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(threads)
-
-
-def _in_threads(threads: int, shared: tuple[Any, ...], by_row: tuple[np.ndarray, ...]) -> bool:
-    size = -(-len(by_row[0]) // threads)
-    first, *others = ([array[start : start + size] for array in by_row] for start in range(0, len(by_row[0]), size))
-    running = [_pool(threads - 1, os.getpid()).submit(step_games, *shared, *part) for part in others]
-    return all([step_games(*shared, *first), *(part.result() for part in running)])
 
 
 def _one_or_each(values: list[str]) -> str | list[str]:
