@@ -15,6 +15,7 @@ from pixo_ai.sketches.render import PAPER
 from pixo_ai.store.errors import PixoError, check_choice, check_integer
 
 LANES = 32
+LARGE = 2**16  # numbers in an input
 
 
 def ink_of(sheets: Tensor) -> Tensor:
@@ -29,6 +30,16 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, pad
     """A 2D convolution over `[n, channels, height, width, lanes]`, which treats each lane alone."""
     flat = nn.Conv3d(inputs, outputs, (kernel, kernel, 1), (stride, stride, 1), (padding, padding, 0), bias=False)
     return nn.Sequential(flat, nn.BatchNorm3d(outputs), nn.ReLU(inplace=True))
+
+
+class Linear(nn.Linear):
+    """Large predictions go through oneDNN, since torch's usual library is three times slower on AMD's processors."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        is_plain = input.is_cpu and not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+        if is_plain and input.numel() >= LARGE and torch.backends.mkldnn.is_available():
+            return super().forward(input.contiguous().to_mkldnn()).to_dense()
+        return super().forward(input)
 
 
 class Residual(nn.Sequential):
@@ -84,15 +95,15 @@ class QuadrantNetwork(nn.Module):
         super().__init__()
         self.trunk = QuadrantTrunk(size, width)
         self.dropout = nn.Dropout(0.1)
-        self.places = nn.ModuleList(nn.Linear(self.trunk.features, joined, bias=False) for _ in range(4))
+        self.places = nn.ModuleList(Linear(self.trunk.features, joined, bias=False) for _ in range(4))
         self.view = nn.Embedding(32, joined)
         nn.init.zeros_(self.view.weight)
         self.head = nn.Sequential(
-            Residual(nn.LayerNorm(joined), nn.Linear(joined, 2 * joined), nn.GELU(), nn.Linear(2 * joined, joined)),
+            Residual(nn.LayerNorm(joined), Linear(joined, 2 * joined), nn.GELU(), Linear(2 * joined, joined)),
             nn.LayerNorm(joined),
             nn.GELU(),
         )
-        self.namer = nn.Linear(joined, words)
+        self.namer = Linear(joined, words)
 
     def forward(self, sheets: Tensor, doors: Tensor, mirrored: Tensor) -> Tensor:
         features = self.dropout(self.trunk(sheets))
