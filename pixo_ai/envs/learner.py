@@ -85,7 +85,7 @@ class LearnerGames:
     def deal(self, rows: np.ndarray) -> Step:
         assert self.seeds is not None
         choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
-        self.seat[rows] = self.seats[0] + choice
+        self.seat[rows] = np.take(self.seats, choice)
         self.cast.role[rows, : self.roles.shape[1]] = self.roles[choice]
         return self.table.reset(self.seeds[rows], rows, self.senses[choice])
 
