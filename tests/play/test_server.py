@@ -78,7 +78,7 @@ def test_the_table_waits_for_a_drawing_only_once_its_box_is_due(client):
     sitting.game["on_board"][5], sitting.game["turns_off"][5], sitting.game["drawing"][5] = 0, 2, sitting._blank(5, 0)
     sitting.game["phase"], sitting.game["turn"] = Phase.TURN, 6
     sitting.table.observe()
-    assert client.get(link).json()["waiting_for"] == [5]
+    assert (client.get(link).json()["waiting_for"], sitting.game["turn"]) == ([5], 9)
     played = [line["seat"] for line in sitting.record() if line["event"] in ("roll", "skip")]
     assert played[:4] == [0, 0, 1, 2]  # the first turn, two while the box is off, and the one that it is due for
     assert sitting.game["phase"] in (Phase.DOOR, Phase.PUSH)
