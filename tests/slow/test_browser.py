@@ -111,9 +111,14 @@ def draw_house(page):
         page.mouse.up()
 
 
+def refresh(page):
+    """The page drops an answer if its own poll has asked since, and would then still show the last move's buttons."""
+    page.evaluate("async () => { let mine; do { mine = asked + 1; await update(); } while (asked !== mine); }")
+
+
 def take_turn(page, name, word_at=lambda box: "sun"):
     """Make one move if one is due: the drawing with the mouse, and all else with the keyboard."""
-    page.evaluate("update()")
+    refresh(page)
     view = page.evaluate("view")
     if any(entry["in_box"] for entry in view["to_draw"]) and not view["choices"]:
         draw_house(page)
@@ -143,7 +148,7 @@ def test_a_person_draws_reloads_and_plays_to_the_win(new_page, tmp_path):
         while not sitting.is_over:
             take_turn(page, "desk", lambda box: sitting.table.setup.words[sitting.game["word"][box]])
             if sitting.game["turn"] > 4 and not has_reloaded:
-                page.evaluate("update()")
+                refresh(page)
                 before, has_reloaded = page.evaluate("view"), True
                 page.reload()
                 page.wait_for_selector("#story li")
