@@ -12,9 +12,9 @@ _HOMES = {
     "Action": "pixo_ai.game.actions",
     "Agent": "pixo_ai.agents.protocol",
     "Decisions": "pixo_ai.agents.protocol",
-    "PixoError": "pixo_ai.store.errors",
+    "PixoError": "pixo_ai.core.errors",
     "compare": "pixo_ai.arena.tournament",
-    "load_classifier": "pixo_ai.vision.library",
+    "load_classifier": "pixo_ai.vision.loading",
     "named": "pixo_ai.table.layout",
     "read_drawings": "pixo_ai.sketches.reader",
 }

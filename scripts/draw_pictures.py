@@ -6,10 +6,10 @@ from pathlib import Path
 from PIL import Image
 
 import pixo_ai
+from pixo_ai.core.paths import shipped
 from pixo_ai.game.checking import read_record
 from pixo_ai.game.record import write_record
 from pixo_ai.sketches.source import DOODLES, Source
-from pixo_ai.store.files import shipped
 from pixo_ai.views.replay import Replay
 from pixo_ai.views.reveal_plots import accuracy_by_doors
 from pixo_ai.vision.library import load_deck

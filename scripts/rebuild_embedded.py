@@ -4,15 +4,17 @@ import argparse
 import json
 import shutil
 
-from pixo_ai.agents.baselines import TUNED, tuned
 from pixo_ai.agents.loading import PRETRAINED, policy_file
+from pixo_ai.agents.scripted.baselines import TUNED, tuned
 from pixo_ai.arena.tuning import tune_tactician, tune_threshold
+from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import DEPTH
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
-from pixo_ai.store.files import replacing, shipped, write_atomically
+from pixo_ai.store.files import replacing, write_atomically
 from pixo_ai.vision.building import build_deck
-from pixo_ai.vision.library import EMBEDDED_EYES, drawings_of, embedded_file, eyes_file, load_classifier
+from pixo_ai.vision.library import drawings_of
+from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file, eyes_file, load_classifier
 
 DEPTHS = {"sharp": DEPTH, "weak": 5}  # a shallower deck for the weak eyes keeps the whole under 40 MB
 

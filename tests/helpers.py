@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from pixo_ai.agents.baselines import random_legal
+from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.game.rules import Rules
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.source import Source

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.agents import baselines
-from pixo_ai.agents.search import Search
+from pixo_ai.agents.scripted import baselines
+from pixo_ai.agents.scripted.search import Search
+from pixo_ai.core.errors import PixoError, check_choice, suggestion
+from pixo_ai.core.parts import instantiate, names_a_class
+from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.splits import ALL
-from pixo_ai.store.errors import PixoError, check_choice, suggestion
-from pixo_ai.store.files import shipped
-from pixo_ai.store.plugins import instantiate, names_a_class
 from pixo_ai.table.setup import SENSES, Senses
 
 BASELINES = {
@@ -80,7 +80,7 @@ def _agent_named(name: str) -> Any:
     if names_a_class(name):
         return instantiate(name)
     path = policy_file(name)
-    from pixo_ai.agents.policy import Policy
+    from pixo_ai.agents.learned.policy import Policy
 
     return Policy.load(path)
 

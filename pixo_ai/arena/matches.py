@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.cast import Cast
+from pixo_ai.agents.dispatch import Dispatcher
 from pixo_ai.agents.loading import Player
+from pixo_ai.core.errors import check_integer
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.game.record import Line
 from pixo_ai.game.rules import NOBODY, Rules
 from pixo_ai.sketches.source import Source
 from pixo_ai.store.arrays import load_arrays, save_arrays
-from pixo_ai.store.errors import check_integer
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
 from pixo_ai.table.tally import TALLY
@@ -88,7 +88,7 @@ def play_deals(
 ) -> Outcomes:
     players = conditions.rules.players
     table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
-    cast, agent_seat = Cast(table), table.rows % players
+    cast, agent_seat = Dispatcher(table), table.rows % players
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
         for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):

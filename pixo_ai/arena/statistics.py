@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from pixo_ai.vision.reveal import wilson
+from pixo_ai.core.intervals import wilson
 
 ALPHA = 0.05
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from pixo_ai.agents.baselines import Tactician, Threshold
 from pixo_ai.agents.loading import Player, load_player
-from pixo_ai.agents.tactics import FIRST_WEIGHTS
+from pixo_ai.agents.scripted.baselines import Tactician, Threshold
+from pixo_ai.agents.scripted.tactics import FIRST_WEIGHTS
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.core.progress import progress
 from pixo_ai.game.rules import Rules
-from pixo_ai.store.progress import progress
 
 PAIRS, DEALS, STRIDE = 48, 128, 80
 

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
-from pixo_ai.store.errors import PixoError, check_integer
+from pixo_ai.core.errors import PixoError, check_integer
 
 
 def _in_folder(folder: str, work: Callable[[Any], Any], piece: Any) -> Any:

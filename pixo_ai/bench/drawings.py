@@ -13,19 +13,19 @@ from pathlib import Path
 import numpy as np
 
 from pixo_ai.bench.timing import Figure, Work, figure, rates
+from pixo_ai.core.errors import PixoError
 from pixo_ai.decks.deck import DEPTH
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.render import render
-from pixo_ai.store.errors import PixoError
 
 SAMPLE = 130_701
 PREPARE_AND_TRAIN = """
 import sys, pathlib
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.source import Source
-from pixo_ai.vision.training import EyesTraining, train_eyes
-train_eyes(load_collection(Source(sys.argv[1])), EyesTraining(steps=int(sys.argv[3])), pathlib.Path(sys.argv[2]))
+from pixo_ai.vision.training import EyesConfig, train_eyes
+train_eyes(load_collection(Source(sys.argv[1])), EyesConfig(steps=int(sys.argv[3])), pathlib.Path(sys.argv[2]))
 """
 
 
@@ -47,14 +47,14 @@ def deck(seconds: float) -> Iterator[Figure]:
     from pixo_ai.vision.building import look
     from pixo_ai.vision.classifier import Classifier
     from pixo_ai.vision.eyes import Eyes
-    from pixo_ai.vision.library import load_classifier
-    from pixo_ai.vision.networks import Shape
+    from pixo_ai.vision.loading import load_classifier
+    from pixo_ai.vision.networks import ClassifierConfig
 
     def work(eyes: Classifier, each_word: int) -> Work:
         drawings, columns = list(doodles(each_word)), list(range(len(eyes.words)))
         return lambda: len(look(eyes, eyes.sheets(drawings), np.zeros(len(drawings), int), columns, DEPTH)["word"])
 
-    eyes, shape = load_classifier(), Shape("resnet18")
+    eyes, shape = load_classifier(), ClassifierConfig("resnet18")
     ours, peer = rates(seconds, work(eyes, 40), work(Eyes(shape.build(len(eyes.words)), shape, eyes.words, {}), 1))
     yield figure("Building a deck, all 16 views", "drawings/s", ours, "ResNet-18", peer)
 

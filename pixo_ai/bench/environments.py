@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.baselines import random_legal
+from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.arena.tournament import compare
 from pixo_ai.bench.timing import Figure, Work, figure, rates
 from pixo_ai.envs.aec import PixoAEC

@@ -12,9 +12,9 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from pixo_ai.agents.features import FEATURES_SIZE, features_of
-from pixo_ai.agents.fitting import fit_deck
-from pixo_ai.agents.network import PolicyNetwork
+from pixo_ai.agents.learned.features import FEATURES_SIZE, features_of
+from pixo_ai.agents.learned.network import PolicyNetwork
+from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.bench.timing import Figure, figure
 from pixo_ai.envs.single import PixoEnv
@@ -23,7 +23,7 @@ from pixo_ai.game.rules import BOXES
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.ppo import update
 from pixo_ai.learning.training import Training
-from pixo_ai.table.secrets import SECRETS, box_secrets
+from pixo_ai.table.privileged import PRIVILEGED_FEATURES, privileged_features
 
 ENVIRONMENTS = 8  # as in scripts/example_sb3.py
 
@@ -35,10 +35,10 @@ class Features(gymnasium.ObservationWrapper):
         super().__init__(env := PixoEnv())
         self.games, self.fit = env.games, fit_deck(env.table.setup.train_decks[0])
         self.action_masks = env.action_masks
-        self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (FEATURES_SIZE + BOXES * SECRETS,))
+        self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (FEATURES_SIZE + BOXES * PRIVILEGED_FEATURES,))
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
-        secrets = box_secrets(self.games.table, self.games.table.rows, self.games.seat)
+        secrets = privileged_features(self.games.table, self.games.table.rows, self.games.seat)
         return np.concatenate([features_of(observation[None], self.fit)[0], secrets.ravel()])
 
 
@@ -50,7 +50,7 @@ class Body(torch.nn.Module):
         self.network = PolicyNetwork()
 
     def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        features, secrets = inputs[:, :FEATURES_SIZE], inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, SECRETS)
+        features, secrets = inputs[:, :FEATURES_SIZE], inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, PRIVILEGED_FEATURES)
         logits, value = self.network(features, torch.ones(len(inputs), CHOICES, dtype=torch.bool), secrets)
         return logits, value[:, None]
 

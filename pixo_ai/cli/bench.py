@@ -8,8 +8,8 @@ from contextlib import redirect_stdout
 from importlib import import_module
 
 from pixo_ai.cli.terminal import show_table
-from pixo_ai.store.errors import check_choice, check_number
-from pixo_ai.store.progress import progress
+from pixo_ai.core.errors import check_choice, check_number
+from pixo_ai.core.progress import progress
 
 HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
 HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "scale": "drawings"}

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pixo_ai.arena.results import Row, Tournament
 from pixo_ai.arena.tournament import Schedule, introduce, pairings, play_tournament
-from pixo_ai.cli.config import Config, conditions_of
 from pixo_ai.cli.experiments import Run
 from pixo_ai.cli.terminal import show_table
 from pixo_ai.game.record import write_record
+from pixo_ai.runs.config import Config, conditions_of
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.tables import latex_table, write_csv
 from pixo_ai.views import tables

@@ -8,10 +8,10 @@ from itertools import islice
 import numpy as np
 
 from pixo_ai.cli.terminal import say, show_table
+from pixo_ai.core.errors import PixoError, check_integer, check_number
 from pixo_ai.game.rules import parse_doors
 from pixo_ai.sketches.reader import Reader, source_at
-from pixo_ai.store.errors import PixoError, check_integer, check_number
-from pixo_ai.vision.library import load_classifier
+from pixo_ai.vision.loading import load_classifier
 
 
 def inspect(options: Namespace) -> None:

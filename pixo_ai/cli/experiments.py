@@ -15,10 +15,11 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
-from pixo_ai.cli.config import Config, add_resolvers, checked_overrides, compose_config, plain, quoted, resumed_config
 from pixo_ai.cli.terminal import say
-from pixo_ai.store.errors import PixoError
-from pixo_ai.store.files import shipped, write_atomically
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.paths import shipped
+from pixo_ai.runs.config import Config, add_resolvers, checked_overrides, compose_config, plain, quoted, resumed_config
+from pixo_ai.store.files import write_atomically
 from pixo_ai.store.runs import (
     CONFIG,
     MANIFEST,

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pixo_ai import __version__
+from pixo_ai.cli.play_options import play_options, replay_options
 from pixo_ai.cli.terminal import say
+from pixo_ai.core.errors import PixoError, PixoWarning, check_choice
 from pixo_ai.sketches.source import GOOGLE_URL
-from pixo_ai.store.errors import PixoError, PixoWarning, check_choice
 
 EXPERIMENTS = {
     "train": "train a policy or eyes (Hydra overrides)",
@@ -55,29 +56,11 @@ def parser() -> tuple[Parser, list[str]]:
     option("--url", default=os.environ.get("PIXO_URL", GOOGLE_URL), help="the base URL, also set by PIXO_URL")
     option("--workers", type=int, default=8)
     option("--timeout", type=float, default=30, help="in seconds")
-    option = command("replay", "records", "check a game record, and write a page that steps through it")
-    option("record", type=Path)
-    option("--out", type=Path, help="default: beside the record")
-    option("--gif", type=Path, nargs="?", const=True, help="write a GIF too")
-    option("--data", action="append", default=[], help="a folder with the drawings, or doodles or quickdraw")
-    option("--eyes", help="the eyes that the game was played with, unless they are embedded")
-    option = command("report", "records", "merge runs, sweeps, games or studies into one report")
+    replay_options(command("replay", "replay", "check a game record, and write a page that steps through it"))
+    option = command("report", "report", "merge runs, sweeps, games or studies into one report")
     option("folders", nargs="+", type=Path)
     option("--out", type=Path, help="a new folder for it")
-    option = command("play", "play", "play against the agents in a browser")
-    option("--port", type=int, default=8345, help="0 takes any free one")
-    option("--no-browser", action="store_true")
-    option("--host", default="127.0.0.1", help="any other than loopback lets other machines in")
-    option(
-        "--allow-host", action="append", default=[], metavar="NAME", help="another name that browsers may reach it by"
-    )
-    option("--data", help="a folder of drawings (default: what `pixo fetch` got, or else doodles)")
-    option("--eyes", help="sharp, weak, a run folder or module:Class")
-    option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
-    option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")
-    option("--study", action="store_true", help="the short form, for experiments with people")
-    option("--trials", type=int, default=20, help="drawings for each participant of a study")
-    option("--seed", type=int, default=0, help="of a study's drawings and doors")
+    play_options(command("play", "play", "play against the agents in a browser"))
     option = command("bench", "bench", "measure speed against peers")
     option("names", nargs="*", help="default: all but scale")
     option("--seconds", type=float, default=2, help="for each measurement")

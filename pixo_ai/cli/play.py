@@ -8,12 +8,12 @@ from threading import Thread
 import uvicorn
 
 from pixo_ai.cli.terminal import say
+from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.play.guard import LOOPBACK
 from pixo_ai.play.materials import Materials, default_source
 from pixo_ai.play.server import StudyPlan, create_app
 from pixo_ai.play.sitting import warm_up
 from pixo_ai.sketches.source import Source
-from pixo_ai.store.errors import PixoError, check_integer
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from pixo_ai.cli.config import source_of
 from pixo_ai.cli.experiments import Run
 from pixo_ai.cli.terminal import show_table
+from pixo_ai.core.errors import PixoError, check_flag
 from pixo_ai.decks.deck import Deck
-from pixo_ai.store.errors import PixoError, check_flag
+from pixo_ai.runs.config import source_of
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views import tables
 from pixo_ai.views.reports import reveal_report

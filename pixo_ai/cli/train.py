@@ -8,20 +8,21 @@ import torch
 from pixo_ai.agents.loading import POLICY_FILE
 from pixo_ai.arena.tournament import Entrant, Schedule, entrants_of, introduce, play_tournament
 from pixo_ai.cli.compare import UNFINISHED, schedule_of, write_tournament
-from pixo_ai.cli.config import conditions_of, source_of
 from pixo_ai.cli.experiments import Run
 from pixo_ai.cli.reveal import write_reveal
 from pixo_ai.cli.terminal import say, show_table
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.learning.plan import PAST, SELF, Plan
 from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.runs.config import conditions_of, source_of
 from pixo_ai.sketches.splits import ALL, SPLITS
-from pixo_ai.store.errors import PixoError, check_choice, check_integer
 from pixo_ai.store.metrics import read_metrics
 from pixo_ai.views import tables
 from pixo_ai.views.reports import training_report, training_story
-from pixo_ai.vision.library import drawings_of, is_embedded, load_deck
-from pixo_ai.vision.networks import Shape
-from pixo_ai.vision.training import EyesTraining, first_network, train_eyes
+from pixo_ai.vision.library import drawings_of, load_deck
+from pixo_ai.vision.loading import is_embedded
+from pixo_ai.vision.networks import ClassifierConfig
+from pixo_ai.vision.training import EyesConfig, first_network, train_eyes
 
 
 def run(run: Run) -> float:
@@ -34,9 +35,11 @@ def run(run: Run) -> float:
 def run_eyes(run: Run) -> float:
     config, settings, name = run.config, dict(run.config["vision"]), str(run.config["eyes"])
     start = name if is_embedded(name) or os.path.exists(name) else None
-    shape = Shape("quadrants" if start else name, *(settings.pop(key) for key in ("size", "width", "joined")))
+    shape = ClassifierConfig(
+        "quadrants" if start else name, *(settings.pop(key) for key in ("size", "width", "joined"))
+    )
     settings["views"] = settings["views"] or (4 if shape.network == "quadrants" else 1)
-    plan = EyesTraining(
+    plan = EyesConfig(
         shape,
         config["steps"],
         start=start,

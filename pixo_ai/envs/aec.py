@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from pixo_ai.envs.common import METADATA, NOT_RESET, Camera, Outfit, game_seeds, read_keywords
+from pixo_ai.core.errors import PixoError
+from pixo_ai.envs.common import METADATA, NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords
 from pixo_ai.game.record import Line
-from pixo_ai.store.errors import PixoError
-from pixo_ai.table.secrets import full_state, state_bounds
+from pixo_ai.table.privileged import full_state, state_bounds
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
@@ -27,7 +27,7 @@ class PixoAEC(AECEnv):
         self.camera = Camera(self.table, self.render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.outfits = {
-            agent: Outfit(self.table, [kind]) for agent, kind in zip(self.possible_agents, senses, strict=True)
+            agent: SeatSpaces(self.table, [kind]) for agent, kind in zip(self.possible_agents, senses, strict=True)
         }
         self.action_spaces = {agent: spaces.Discrete(outfit.actions) for agent, outfit in self.outfits.items()}
         self.observation_spaces = {

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.game.rules import BOXES, Rules
 from pixo_ai.game.scene import scene_of
 from pixo_ai.sketches.render import SHEET
 from pixo_ai.sketches.source import EMBEDDED, Source
-from pixo_ai.store.errors import PixoError, check_choice, check_integer
 from pixo_ai.table.beliefs import best_word
 from pixo_ai.table.layout import bounds
 from pixo_ai.table.setup import Senses, read_settings
@@ -30,7 +30,7 @@ def read_keywords(settings: dict[str, Any]) -> tuple[Rules, list[Senses], Source
     return read_settings(settings, also=("render_mode",))
 
 
-class Outfit:
+class SeatSpaces:
     """The spaces of a seat that may have any of some senses."""
 
     def __init__(self, table: Table, senses: Sequence[Senses]) -> None:
@@ -77,7 +77,7 @@ class Camera:
             return as_text(scene_of(game))
         sheets, labels = {}, {}
         for box in np.flatnonzero(game["on_board"] * game["open_doors"]).tolist():
-            card = self.table.beliefs.cards[0, game["drawing"][box]]
+            card = self.table.beliefs.drawings[0, game["drawing"][box]]
             labels[box] = setup.words[best_word(game, card, len(setup.words), box, game["open_doors"][box], 0)] + "?"
             if self.sheets is not None:
                 sheets[box] = self.sheets[game["drawing"][box]]

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from pixo_ai.agents.baselines import random_legal
-from pixo_ai.agents.cast import CALLER, Cast
+from pixo_ai.agents.dispatch import CALLER, Dispatcher
 from pixo_ai.agents.loading import Player, load_player
-from pixo_ai.envs.common import NOT_RESET, Camera, Outfit, game_seeds, read_keywords
+from pixo_ai.agents.scripted.baselines import random_legal
+from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
+from pixo_ai.envs.common import NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords
 from pixo_ai.game.actions import Action
 from pixo_ai.game.chance import Purpose, random_numbers
-from pixo_ai.game.scripted import IllegalActionError
-from pixo_ai.store.errors import PixoError, check_choice, check_integer, notify
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
@@ -60,7 +59,7 @@ class LearnerGames:
         kinds = [kind for row in senses for kind in row]
         kinds = [kind for place, kind in enumerate(kinds) if kind not in kinds[:place]]
         self.table = Table(Setup(rules, kinds, source, split), count, recorded)
-        self.cast, self.camera = Cast(self.table), Camera(self.table, settings.get("render_mode"))
+        self.cast, self.camera = Dispatcher(self.table), Camera(self.table, settings.get("render_mode"))
         self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
         self.roles = np.array(
             [
@@ -71,7 +70,7 @@ class LearnerGames:
         for player, kind in self.cast.roles:
             if caveat := player.other_eyes(self.table.setup.deck_of(kind)):
                 notify(caveat)
-        self.outfit = Outfit(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
+        self.outfit = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
         parts = self.outfit.parts()
         self.observation_space = spaces.Dict(parts) if self.outfit.sees_pixels else parts["observation"]
         self.seeds: np.ndarray | None = None

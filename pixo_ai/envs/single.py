@@ -8,7 +8,7 @@ import numpy as np
 from pixo_ai.envs.common import METADATA
 from pixo_ai.envs.learner import LearnerGames
 from pixo_ai.game.record import Line
-from pixo_ai.table.secrets import full_state
+from pixo_ai.table.privileged import full_state
 from pixo_ai.table.table import NOTHING, Step
 
 

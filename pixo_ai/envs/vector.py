@@ -8,10 +8,10 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.envs.common import METADATA
 from pixo_ai.envs.learner import LearnerGames
-from pixo_ai.store.errors import PixoError, check_integer
-from pixo_ai.table.secrets import full_state
+from pixo_ai.table.privileged import full_state
 from pixo_ai.table.table import NOTHING, Step
 
 

@@ -7,10 +7,10 @@ from enum import IntEnum
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.board import at_free_shortcut
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, LETTERS, PLUS
 from pixo_ai.game.state import Game, Phase, Slot
-from pixo_ai.store.compiled import compiled, inlined
 
 
 class Action(IntEnum):

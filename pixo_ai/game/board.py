@@ -1,8 +1,8 @@
 """The road: where a pawn stands, and where a step takes it."""
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.rules import BOXES, DOORS
 from pixo_ai.game.state import Game
-from pixo_ai.store.compiled import compiled, inlined
 
 
 @inlined

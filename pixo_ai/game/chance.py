@@ -4,10 +4,10 @@ from enum import IntEnum
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled
 from pixo_ai.game import engine
 from pixo_ai.game.rules import CARD_WORDS, FACES, SEATS
 from pixo_ai.game.state import Game, Phase
-from pixo_ai.store.compiled import compiled
 
 FACE_COUNT = len(FACES)
 SEED_BITS = 53  # derived seeds survive JSON readers that hold numbers as doubles

@@ -11,12 +11,12 @@ from typing import IO, Any, NamedTuple, cast
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.game.actions import Action, legal_choices
 from pixo_ai.game.record import FORMAT, KEYS, Line, lines_of
 from pixo_ai.game.rules import BOXES, CARD_WORDS, FACES, KEPT_WORDS, LETTERS, MAX_WORDS, RULE_NAMES, SEATS, Rules
 from pixo_ai.game.scripted import ScriptedGame
 from pixo_ai.game.state import Game, Phase, Slot
-from pixo_ai.store.errors import PixoError, suggestion
 from pixo_ai.store.text import as_text, mend, parse_json
 
 MAX_LINE, MAX_LINES = 2**20, 100_000

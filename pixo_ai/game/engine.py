@@ -4,6 +4,7 @@
 decides, from `chance.py` or any other caller. Each leaves the game in its next phase, and adds to `game.events`.
 """
 
+from pixo_ai.core.compiled import compiled
 from pixo_ai.game.actions import Action, box_at, seat_at
 from pixo_ai.game.board import lap, shortcut_length, step_forward
 from pixo_ai.game.rules import (
@@ -17,7 +18,6 @@ from pixo_ai.game.rules import (
     ROUND_POINTS,
 )
 from pixo_ai.game.state import Event, Game, Phase, Slot, count_doors, emit, is_away, is_joker, refute, stock_size
-from pixo_ai.store.compiled import compiled
 
 # Setting up
 

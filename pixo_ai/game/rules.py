@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields
 
-from pixo_ai.store.errors import PixoError, check_integer
+from pixo_ai.core.errors import PixoError, check_integer
 
 SEATS = 6
 BOXES = 6

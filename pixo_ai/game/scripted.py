@@ -4,19 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from pixo_ai.core.errors import IllegalActionError
 from pixo_ai.game import engine
 from pixo_ai.game.actions import is_legal, legal_actions, why_illegal
 from pixo_ai.game.rules import FACES, MAX_WORDS, Rules
 from pixo_ai.game.state import Game, Phase, new_games
-from pixo_ai.store.errors import PixoError
-
-
-class IllegalActionError(PixoError):
-    """An action that the rules do not allow now. The game is as it was."""
-
-    def __init__(self, message: str, index: int = 0) -> None:
-        super().__init__(message)
-        self.index = index  # of the action, in a batch
 
 
 class ScriptedGame:

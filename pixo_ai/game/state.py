@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.rules import BOXES, CARD_WORDS, COLOURS, MAX_WORDS, NOBODY, RULE_NAMES, SEATS, Rules
-from pixo_ai.store.compiled import compiled, inlined
 
 Game = Any  # one `GAME` record
 

@@ -4,10 +4,10 @@ import copy
 
 import numpy as np
 
+from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import Player, load_player
-from pixo_ai.agents.policy import Policy
 from pixo_ai.learning.plan import PAST, SELF, Plan
-from pixo_ai.store.checkpoints import section, set_weights, weights_of
+from pixo_ai.nn.checkpoints import section, set_weights, weights_of
 
 MOST_PAST, SNAPSHOTS = 6, 20
 FORGETTING = 0.1

@@ -7,15 +7,15 @@ the advantage of the one that was sampled. This is for training only: it reads w
 import numpy as np
 import torch
 
-from pixo_ai.agents.features import features_of
-from pixo_ai.agents.fitting import Fit
-from pixo_ai.agents.network import PolicyNetwork
+from pixo_ai.agents.learned.features import features_of
+from pixo_ai.agents.learned.network import PolicyNetwork
+from pixo_ai.agents.scripted.fitting import DeckStatistics
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.learning.plan import Plan
+from pixo_ai.nn.devices import CPU, autocast
 from pixo_ai.table.layout import named
-from pixo_ai.table.secrets import box_secrets
+from pixo_ai.table.privileged import privileged_features
 from pixo_ai.table.table import Table
-from pixo_ai.vision.hardware import CPU, autocast
 
 SURE_TRIAL = 0.03  # a less likely action is tried only now and then, and counts for more when it is
 JUDGED_TOGETHER, PADDING = 1024, 256  # the CPU's kernels are generated anew for each size of batch
@@ -35,7 +35,13 @@ class Lookahead:
         self.values: list[np.ndarray] = []
 
     def try_actions(
-        self, table: Table, rows: np.ndarray, first_step: int, chances: np.ndarray, uniform: np.ndarray, fit: Fit
+        self,
+        table: Table,
+        rows: np.ndarray,
+        first_step: int,
+        chances: np.ndarray,
+        uniform: np.ndarray,
+        fit: DeckStatistics,
     ) -> None:
         """For the decisions that are due in `rows`, which are numbered from `first_step`."""
         tried_share = np.minimum(chances / SURE_TRIAL, 1)
@@ -48,7 +54,7 @@ class Lookahead:
         reward = then.status["rewards"][then.rows, then.seat]
         reward += discount * self.plan.shaping * potential_of(then.observation)
         self.trials.append((first_step + decision, action, tried_share[decision, action], reward, discount))
-        self.waiting.append((features_of(then.observation, fit), box_secrets(copies, then.rows, then.seat)))
+        self.waiting.append((features_of(then.observation, fit), privileged_features(copies, then.rows, then.seat)))
         if sum(len(features) for features, _ in self.waiting) >= JUDGED_TOGETHER:
             self._judge()
 

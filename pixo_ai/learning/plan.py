@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pixo_ai.core.errors import PixoError, check_flag, check_integer, check_number
 from pixo_ai.game.rules import SEATS
-from pixo_ai.store.errors import PixoError, check_flag, check_integer, check_number
 
 SELF, PAST = "self", "past"
 LEAST = {"steps": 1, "seed": 0, "width": 2, "copies": 0, "games": 1, "horizon": 1, "epochs": 1, "minibatch": 2}

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from pixo_ai.agents.policy import Policy
+from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.rollout import Rollout
-from pixo_ai.vision.hardware import CPU, autocast
-from pixo_ai.vision.muon import Muon
+from pixo_ai.nn.devices import CPU, autocast
+from pixo_ai.nn.muon import Muon
 
 MAX_GRADIENT_NORM = 1.0
 IMITATION_MINIBATCH, WORD_MINIBATCH = 512, 128

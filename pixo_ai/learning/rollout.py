@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pixo_ai.agents.cast import CALLER, Cast, decisions_of
-from pixo_ai.agents.features import features_of
+from pixo_ai.agents.dispatch import CALLER, Dispatcher, decisions_of
+from pixo_ai.agents.learned.features import features_of
+from pixo_ai.agents.learned.pixels import doors_seen
+from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import Player
-from pixo_ai.agents.policy import Policy
 from pixo_ai.agents.protocol import Decisions, draw
-from pixo_ai.agents.sight import doors_seen
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.learning.lookahead import Lookahead, potential_of
-from pixo_ai.table.secrets import box_secrets
+from pixo_ai.table.privileged import privileged_features
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
@@ -57,7 +57,7 @@ class Collector:
 
     def seat(self, seeds: np.ndarray, learns: np.ndarray, kind: np.ndarray, fields: list[Player | None]) -> Step:
         """The learner takes the seats in `learns[game, seat]`, and `fields[kind[game]]` the others."""
-        self.cast, self.own = Cast(self.table), Cast(self.table)
+        self.cast, self.own = Dispatcher(self.table), Dispatcher(self.table)
         senses = np.zeros(learns.shape, np.int64)
         for seat, usual in enumerate(self.conditions.seats):
             seated = [(self.own, self.learner, learns[:, seat])]
@@ -67,7 +67,9 @@ class Collector:
             for cast, player, rows in seated:
                 cast.role[rows, seat] = cast.add(player, player.senses(usual))
                 senses[rows, seat] = self.table.setup.senses.index(player.senses(usual))
-        self.teachers = Cast(self.table, [(self.teacher, kind) for _, kind in self.own.roles] if self.teacher else ())
+        self.teachers = Dispatcher(
+            self.table, [(self.teacher, kind) for _, kind in self.own.roles] if self.teacher else ()
+        )
         return self.table.reset(seeds, senses=senses)
 
     def play(self, step: Step, afterstates: bool, lookahead: Lookahead | None) -> Rollout:
@@ -108,7 +110,7 @@ class Collector:
             if self.lookahead:
                 uniform = decisions.streams % LOW_BITS / LOW_BITS  # the action was drawn with the high ones
                 self.lookahead.try_actions(self.table, step.rows[which], self.steps, chances, uniform, policy.fit)
-        secrets = box_secrets(self.table, step.rows[which], step.seat[which])
+        secrets = privileged_features(self.table, step.rows[which], step.seat[which])
         choice = (mask, actions.copy(), log_probabilities)
         kept = (decisions.games, features, secrets, *choice, potential_of(decisions.observation))
         self.keep(*(kept if mask.shape == decisions.mask.shape else (part[mask.any(1)] for part in kept)))
@@ -123,7 +125,7 @@ class Collector:
     def keep_afterstates(self, role: int, left: Step) -> None:
         count = len(left.rows)
         features = features_of(left.observation, self.own.agents[role].fit)
-        secrets, mask = box_secrets(self.table, left.rows, left.seat), np.zeros((count, CHOICES), np.bool_)
+        secrets, mask = privileged_features(self.table, left.rows, left.seat), np.zeros((count, CHOICES), np.bool_)
         mask[:, Action.PASS] = True
         choice = (mask, np.full(count, int(Action.PASS)), np.zeros(mask.shape, np.float32))
         self.keep(left.rows * SEATS + left.seat, features, secrets, *choice, potential_of(left.observation))
@@ -141,6 +143,8 @@ class Collector:
             cut = np.flatnonzero(roles == role)
             step = self.table.observe(seat[cut], game[cut])
             decisions = decisions_of(step, np.arange(len(cut)), self.own.roles[role][1])
-            values[cut] = self.own.agents[role].think(decisions, box_secrets(self.table, step.rows, step.seat))[2]
+            values[cut] = self.own.agents[role].think(decisions, privileged_features(self.table, step.rows, step.seat))[
+                2
+            ]
             potentials[cut] = potential_of(step.observation)
         return values, potentials

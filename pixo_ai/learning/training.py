@@ -14,23 +14,23 @@ from typing import Any
 import numpy as np
 import torch
 
+from pixo_ai.agents.learned.network import PolicyNetwork
+from pixo_ai.agents.learned.pixels import PixelEncoder
+from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import POLICY_FILE, Player, load_player, policy_file
-from pixo_ai.agents.network import PolicyNetwork
-from pixo_ai.agents.policy import Policy
-from pixo_ai.agents.sight import Sight
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.progress import progress
 from pixo_ai.learning.league import League
 from pixo_ai.learning.lookahead import Lookahead
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.ppo import optimisers_for, update, update_sight
 from pixo_ai.learning.rollout import Collector, Rollout
-from pixo_ai.store.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.store.errors import PixoError, check_integer
+from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
+from pixo_ai.nn.devices import CPU, keep_freed_memory, pick_precision
 from pixo_ai.store.metrics import Metrics
-from pixo_ai.store.progress import progress
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.hardware import CPU, keep_freed_memory, pick_precision
-from pixo_ai.vision.library import load_classifier
+from pixo_ai.vision.loading import load_classifier
 
 DECISIONS_A_GAME = 50  # roughly, for one seat
 REPORTS, REPORT_DEALS = 10, 200
@@ -49,7 +49,7 @@ def first_policy(plan: Plan) -> Policy:
             raise PixoError(
                 f"ppo.sight={plan.sight} has no network to start from. Give sharp, weak or a run of experiment=eyes."
             )
-        sight = Sight(eyes.shape, eyes.words)
+        sight = PixelEncoder(eyes.shape, eyes.words)
         sight.network.load_state_dict(eyes.network.state_dict())
     return Policy(old.network, sight)
 

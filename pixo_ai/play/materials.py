@@ -14,10 +14,11 @@ from pixo_ai.sketches.fetch import fetched_folder
 from pixo_ai.sketches.render import render
 from pixo_ai.sketches.source import DOODLES, Source
 from pixo_ai.sketches.splits import ALL
-from pixo_ai.table.beliefs import cards_of
+from pixo_ai.table.beliefs import drawing_beliefs
 from pixo_ai.views.board import quadrant_pictures, sheet_of
 from pixo_ai.vision.building import columns_of, look
-from pixo_ai.vision.library import DEFAULT_EYES, drawings_of, load_classifier, load_deck
+from pixo_ai.vision.library import drawings_of, load_deck
+from pixo_ai.vision.loading import DEFAULT_EYES, load_classifier
 
 DOODLE_NOTICE = "These drawings are generated doodles. For real ones, run `pixo fetch`, or start with --data."
 PERSON = "person"
@@ -54,4 +55,4 @@ class Materials:
             columns_of(classifier.words, self.deck.words),
         )
         one: Deck = replace(self.deck, ids=("",), **look(classifier, sheets, np.array([word]), columns, DEPTH))
-        return cards_of.__wrapped__(one)[0]
+        return drawing_beliefs.__wrapped__(one)[0]

@@ -13,12 +13,12 @@ from fastapi.responses import FileResponse, JSONResponse
 from pydantic import BaseModel, Field, StrictInt
 from starlette.exceptions import HTTPException
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.play.guard import Guard
 from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.play.seat_view import choice_of, introduction, seat_view
 from pixo_ai.play.sitting import RefusedError, Sitting
 from pixo_ai.play.study import Study
-from pixo_ai.store.errors import PixoError
 from pixo_ai.views.pages import TEMPLATES
 
 STATIC = Path(__file__).with_name("static")

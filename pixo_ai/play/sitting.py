@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.cast import CALLER, Cast, decisions_of
+from pixo_ai.agents.dispatch import CALLER, Dispatcher, decisions_of
 from pixo_ai.agents.loading import load_player
+from pixo_ai.core.errors import PixoError, check_choice, suggestion
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.record import Line, write_record
 from pixo_ai.game.rules import BOXES, CARD_WORDS, Rules
@@ -21,7 +22,6 @@ from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.sketches.drawing import points_of, strokes_of
 from pixo_ai.sketches.render import SHEET, render
 from pixo_ai.sketches.words import word_key
-from pixo_ai.store.errors import PixoError, check_choice, suggestion
 from pixo_ai.store.files import write_atomically
 from pixo_ai.table.beliefs import best_word
 from pixo_ai.table.observe import visible_doors
@@ -62,7 +62,7 @@ class Sitting:
         usual, players = Senses(materials.eyes), [None if seat == PERSON else load_player(seat) for seat in seats]
         senses = [player.senses(usual) if player else Senses(materials.eyes, guess="words") for player in players]
         self.table = Table(Setup(Rules(len(seats)), senses, materials.source, materials.split), recorded=1)
-        self.cast = Cast(self.table)
+        self.cast = Dispatcher(self.table)
         self.cast.role[0, : len(seats)] = [
             self.cast.add(player, kind) if player else CALLER for player, kind in zip(players, senses, strict=True)
         ]
@@ -145,14 +145,14 @@ class Sitting:
         if self.awaits_roll:
             raise RefusedError("Roll the die first.")
         senses, words = Senses(self.materials.eyes), self.table.setup.words
-        adviser = Cast(self.table, [(load_player("pretrained"), senses)]).agents[0]
+        adviser = Dispatcher(self.table, [(load_player("pretrained"), senses)]).agents[0]
         action = int(adviser.act(decisions_of(self.table.observe(), self.table.rows, senses))[0])
         if not Action.GUESS <= action < Action.PASS:
             return action, None
-        box, seating = (self.game["colour"][seat] + action - Action.GUESS) % BOXES, self.table.seatings[0]
-        card = self.table.beliefs.cards[seating["eyes"][seat], self.game["drawing"][box]]
+        box, context = (self.game["colour"][seat] + action - Action.GUESS) % BOXES, self.table.contexts[0]
+        card = self.table.beliefs.drawings[context["eyes"][seat], self.game["drawing"][box]]
         return action, words[
-            best_word(self.game, card, len(words), box, visible_doors(self.game, seating, seat, box), 0)
+            best_word(self.game, card, len(words), box, visible_doors(self.game, context, seat, box), 0)
         ]
 
     def _check_turn(self, seat: int, version: int) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import suggestion
 from pixo_ai.game.rules import DOORS
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.sitting import RefusedError, new_name
 from pixo_ai.sketches.words import word_key
-from pixo_ai.store.errors import suggestion
 from pixo_ai.store.files import write_atomically
 
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled_allocating
 from pixo_ai.sketches.render import CANVAS, FILL, PEN, blank_sheets, centre, draw_strokes
-from pixo_ai.store.compiled import compiled_allocating
 
 OFF_CENTRE_SHARE = 0.12  # people do not fill the sheet, so some drawings are made smaller and moved
 SMALLEST_SCALE = 0.55

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError, check_choice, notify
+from pixo_ai.core.paths import cache_folder
 from pixo_ai.sketches.reader import Reader, key_of
 from pixo_ai.sketches.render import SHEET, render
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import ALL, SPLITS, split_of
 from pixo_ai.sketches.words import word_key
 from pixo_ai.store.arrays import fingerprint
-from pixo_ai.store.errors import PixoError, check_choice, notify
-from pixo_ai.store.files import cache_folder
 
 READER_VERSION = 1
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])

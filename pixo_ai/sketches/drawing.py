@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.sketches.render import CANVAS, IN_PLACE, PEN_DOWN
-from pixo_ai.store.errors import PixoError
 
 MAX_POINTS = 50_000
 MAX_COORDINATE = 1e9

@@ -12,14 +12,14 @@ from urllib.parse import quote
 
 import requests
 
+from pixo_ai.core.errors import PixoError, check_integer, notify
+from pixo_ai.core.paths import cache_folder
+from pixo_ai.core.progress import progress
 from pixo_ai.sketches.drawing import DataError
 from pixo_ai.sketches.files import WEB_PAGE
 from pixo_ai.sketches.formats.binary import CutOffError, read_binary
 from pixo_ai.sketches.source import GOOGLE_URL, Source
 from pixo_ai.sketches.words import google_word, google_words
-from pixo_ai.store.errors import PixoError, check_integer, notify
-from pixo_ai.store.files import cache_folder
-from pixo_ai.store.progress import progress
 
 DEFAULT_COUNT = 1000
 BYTES_A_DRAWING = 200  # a little over the mean, so that one request is usually enough

@@ -9,11 +9,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, cast
 
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.sketches.drawing import DataError, Drawing
 from pixo_ai.sketches.formats.binary import read_binary
 from pixo_ai.sketches.formats.text import read_json
 from pixo_ai.sketches.words import google_words, spelling, word_in_name, word_key
-from pixo_ai.store.errors import PixoError, notify
 from pixo_ai.store.text import encoding_of
 
 KINDS = {".ndjson": "JSON", ".jsonl": "JSON", ".json": "JSON", ".bin": "binary", ".npy": "NumPy", ".npz": "NumPy"}

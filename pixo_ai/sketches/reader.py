@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError, notify, some, suggestion
+from pixo_ai.core.progress import progress
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import Drawing
 from pixo_ai.sketches.files import data_files, read_file, word_of_file
 from pixo_ai.sketches.source import DOODLES, EMBEDDED, QUICKDRAW, Source, needs_pixels
 from pixo_ai.sketches.words import spelling, word_key
-from pixo_ai.store.errors import PixoError, notify, some, suggestion
-from pixo_ai.store.progress import progress
 
 
 class SeenKeys:

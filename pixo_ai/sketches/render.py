@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from pixo_ai.store.compiled import compiled
+from pixo_ai.core.compiled import compiled
 
 RENDERER_VERSION = 1
 SHEET = 64

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from pixo_ai.store.errors import PixoError, check_flag, check_integer
+from pixo_ai.core.errors import PixoError, check_flag, check_integer
 
 EMBEDDED, DOODLES, QUICKDRAW = "embedded", "doodles", "quickdraw"
 GOOGLE_URL = "https://storage.googleapis.com/quickdraw_dataset/full/binary"

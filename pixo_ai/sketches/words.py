@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from pixo_ai.store.errors import PixoError, suggestion
+from pixo_ai.core.errors import PixoError, suggestion
 
 MAX_WORD = 200
 DECORATIONS = re.compile(

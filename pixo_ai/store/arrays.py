@@ -10,7 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from pixo_ai.store.errors import PixoError
+from pixo_ai.core.errors import PixoError
 from pixo_ai.store.files import write_atomically
 
 FORMAT = 1

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.store.errors import PixoError
+from pixo_ai.core.errors import PixoError
 from pixo_ai.store.tables import write_csv
 from pixo_ai.store.text import read_text
 

@@ -13,8 +13,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.store.errors import PixoError
-from pixo_ai.store.files import PACKAGE, write_atomically
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.paths import PACKAGE
+from pixo_ai.store.files import write_atomically
 from pixo_ai.store.text import read_text
 
 FORMAT = 1

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import IO, Any
 
-from pixo_ai.store.errors import PixoError
+from pixo_ai.core.errors import PixoError
 
 MAX_NESTING = 32
 MAX_WHOLE = 64 * 2**20

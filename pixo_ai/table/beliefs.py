@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.game.rules import NOBODY, VIEWS
 from pixo_ai.game.state import Game, is_refuted
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import SHOWN
 
 BELIEF_ROOM = SHOWN + 1  # `believe` needs a place for scratch
@@ -17,7 +17,7 @@ LEAST = 1e-7  # a stored probability can round to 0, and must still be renormali
 
 VIEW = np.dtype([("probabilities", np.float32, DEPTH + 1), ("words", np.int16, DEPTH)])  # one line of a cache
 # What one kind of eyes make of one drawing. After a view's `depth` probabilities comes that of each unlisted word.
-CARD = np.dtype(
+DRAWING_BELIEFS = np.dtype(
     [
         ("own_probability", np.float32, VIEWS),
         ("own_rank", np.int8, VIEWS),  # where the true word stands among the top words, or NOBODY
@@ -28,14 +28,14 @@ CARD = np.dtype(
         ("views", VIEW, VIEWS),
     ]
 )
-Card = Any  # one `CARD` record
+DrawingBeliefs = Any  # one `DRAWING_BELIEFS` record
 
 
 class Beliefs(NamedTuple):
     """The decks of a table, one for each kind of eyes, as compiled code reads them."""
 
     first_drawing: np.ndarray
-    cards: np.ndarray  # [eyes, drawings]
+    drawings: np.ndarray  # [eyes, drawings]
     word_ease: np.ndarray  # [eyes, words]
 
 
@@ -48,32 +48,36 @@ def word_ease(words: Sequence[str], train_deck: Deck) -> np.ndarray:
 
 
 def stack_beliefs(decks: Sequence[Deck], train_decks: Sequence[Deck]) -> Beliefs:
-    cards = np.stack([cards_of(deck) for deck in decks]) if len(decks) > 1 else cards_of(decks[0])[None]
-    return Beliefs(decks[0].first_drawing, cards, np.stack([word_ease(decks[0].words, deck) for deck in train_decks]))
+    drawings = (
+        np.stack([drawing_beliefs(deck) for deck in decks]) if len(decks) > 1 else drawing_beliefs(decks[0])[None]
+    )
+    return Beliefs(
+        decks[0].first_drawing, drawings, np.stack([word_ease(decks[0].words, deck) for deck in train_decks])
+    )
 
 
 @lru_cache(4)
-def cards_of(deck: Deck) -> np.ndarray:
-    cards, depth = np.zeros(len(deck), CARD), deck.top_words.shape[-1]
+def drawing_beliefs(deck: Deck) -> np.ndarray:
+    drawings, depth = np.zeros(len(deck), DRAWING_BELIEFS), deck.top_words.shape[-1]
     top = np.maximum(deck.top_probabilities.astype(np.float32), LEAST)
     each = np.maximum(deck.rest.astype(np.float32), LEAST) / max(len(deck.words) - depth, 1)
-    cards["depth"], cards["views"]["words"][..., :depth] = depth, deck.top_words
-    cards["views"]["probabilities"][..., :depth] = top
-    cards["views"]["probabilities"][..., depth] = np.minimum(each, top[..., -1])
+    drawings["depth"], drawings["views"]["words"][..., :depth] = depth, deck.top_words
+    drawings["views"]["probabilities"][..., :depth] = top
+    drawings["views"]["probabilities"][..., depth] = np.minimum(each, top[..., -1])
     is_true = deck.top_words == deck.word[:, None, None]
     is_true[:, 0] = False
     rank, is_listed = is_true.argmax(-1), is_true.any(-1)
-    cards["own_rank"] = np.where(is_listed, rank, NOBODY)
-    cards["own_probability"] = np.take_along_axis(top, rank[..., None], -1)[..., 0] * is_listed
-    drawing, view, place = np.nonzero(np.arange(depth) < cards["own_rank"][..., None])
-    cards["rival_count"] = np.bincount(drawing, minlength=len(deck))
-    in_list = np.arange(len(drawing)) - (cards["rival_count"].cumsum() - cards["rival_count"])[drawing]
-    cards["rivals"][drawing, in_list] = deck.top_words[drawing, view, place].astype(np.uint16) * VIEWS + view
-    return cards
+    drawings["own_rank"] = np.where(is_listed, rank, NOBODY)
+    drawings["own_probability"] = np.take_along_axis(top, rank[..., None], -1)[..., 0] * is_listed
+    drawing, view, place = np.nonzero(np.arange(depth) < drawings["own_rank"][..., None])
+    drawings["rival_count"] = np.bincount(drawing, minlength=len(deck))
+    in_list = np.arange(len(drawing)) - (drawings["rival_count"].cumsum() - drawings["rival_count"])[drawing]
+    drawings["rivals"][drawing, in_list] = deck.top_words[drawing, view, place].astype(np.uint16) * VIEWS + view
+    return drawings
 
 
 @inlined
-def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.ndarray) -> None:
+def believe(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, best: np.ndarray) -> None:
     """Fill `best`, of length `BELIEF_ROOM`, with the `SHOWN` highest probabilities of the words that are left."""
     wrong, top = game.wrong_guesses[box], card.views[view]
     listed, total, each = 0, np.float32(0), np.float32(1)
@@ -92,7 +96,7 @@ def believe(game: Game, card: Card, words: int, box: int, view: int, best: np.nd
 
 
 @inlined
-def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
+def reciprocal_rank(game: Game, card: DrawingBeliefs, box: int, view: int) -> float:
     """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
     rank = ahead = int(card.own_rank[view])
     if game.wrong_guesses[box]:
@@ -102,7 +106,7 @@ def reciprocal_rank(game: Game, card: Card, box: int, view: int) -> float:
 
 
 @inlined
-def reciprocal_ranks(game: Game, card: Card, box: int, ranks: np.ndarray) -> None:
+def reciprocal_ranks(game: Game, card: DrawingBeliefs, box: int, ranks: np.ndarray) -> None:
     """`reciprocal_rank` of every view, in one pass over the card's rivals."""
     for view in range(VIEWS):
         ranks[view] = card.own_rank[view] + 1
@@ -114,7 +118,7 @@ def reciprocal_ranks(game: Game, card: Card, box: int, ranks: np.ndarray) -> Non
 
 
 @compiled
-def best_word(game: Game, card: Card, words: int, box: int, view: int, skip: int) -> int:
+def best_word(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, skip: int) -> int:
     """The best word that is left, after `skip` better ones. Past the deck's top words, the vocabulary's order holds."""
     top, depth = card.views[view], card.depth if view else 0
     for place in range(depth):

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import check_choice
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, FACES, SEATS, VIEWS, Rules
 from pixo_ai.game.state import Phase
 from pixo_ai.store.arrays import fingerprint
-from pixo_ai.store.errors import check_choice
 
 SHOWN = 5  # how many of the best unrefuted words an observation shows for each box
 WRONG_SCALE = 4  # `wrong` holds n / (n + WRONG_SCALE) after n wrong guesses

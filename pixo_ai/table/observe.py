@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.actions import CHOICES, box_at, legal_choices, seat_at
 from pixo_ai.game.board import is_blocked, lap, shortcut_length
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_WORDS, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
-from pixo_ai.store.compiled import compiled, inlined
-from pixo_ai.table.beliefs import Beliefs, Card, believe, best_word, reciprocal_ranks, word_count
+from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs, believe, best_word, reciprocal_ranks, word_count
+from pixo_ai.table.context import BELIEF, OWN, GameContext, is_stale
 from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
 from pixo_ai.table.memory import copy_array
-from pixo_ai.table.seating import BELIEF, OWN, Seating, is_stale
 
 # Looked up, since a load is quicker than a division or four shifts.
 DOOR_FLAGS = (np.arange(VIEWS)[:, None] >> np.arange(DOORS) & 1).astype(np.float32)
@@ -25,8 +25,8 @@ NEXT_SECTORS = np.array([[*sectors, 2 * BOXES, 2 * BOXES][:2] for sectors in _SE
 
 
 @inlined
-def visible_doors(game: Game, seating: Seating, seat: int, box: int) -> int:
-    return game.seen_doors[box] if seating.remembers[seat] else game.open_doors[box]
+def visible_doors(game: Game, context: GameContext, seat: int, box: int) -> int:
+    return game.seen_doors[box] if context.remembers[seat] else game.open_doors[box]
 
 
 @inlined
@@ -97,33 +97,33 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 
 @compiled
-def work_out_own(game: Game, card: Card, box: int, seating: Seating) -> None:
-    reciprocal_ranks(game, card, box, seating.own[box, 0])
-    copy_array(seating.own[box, 1], card.own_probability)
+def work_out_own(game: Game, card: DrawingBeliefs, box: int, context: GameContext) -> None:
+    reciprocal_ranks(game, card, box, context.own[box, 0])
+    copy_array(context.own[box, 1], card.own_probability)
 
 
 @compiled
-def work_out_belief(game: Game, card: Card, words: int, box: int, view: int, seating: Seating) -> None:
-    believe(game, card, words, box, view, seating.belief[box])
+def work_out_belief(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, context: GameContext) -> None:
+    believe(game, card, words, box, view, context.belief[box])
 
 
 @inlined
 def observe_drawing(
-    game: Game, seating: Seating, beliefs: Beliefs, seat: int, offset: int, visible: int, seen: Observation
+    game: Game, context: GameContext, beliefs: Beliefs, seat: int, offset: int, visible: int, seen: Observation
 ) -> None:
-    box, eyes = box_at(game, seat, offset), seating.eyes[seat]
+    box, eyes = box_at(game, seat, offset), context.eyes[seat]
     drawing, wrong = game.drawing[box], game.wrong_guesses[box]
     if not game.on_board[box]:
-        seating.keys[box, BELIEF] = seating.keys[box, OWN] = 0
+        context.keys[box, BELIEF] = context.keys[box, OWN] = 0
     else:
-        if is_stale(seating, box, BELIEF, drawing, wrong, eyes, visible):
-            work_out_belief(game, beliefs.cards[eyes, drawing], word_count(beliefs), box, visible, seating)
-        copy_array(seen.belief[offset], seating.belief[box])
+        if is_stale(context, box, BELIEF, drawing, wrong, eyes, visible):
+            work_out_belief(game, beliefs.drawings[eyes, drawing], word_count(beliefs), box, visible, context)
+        copy_array(seen.belief[offset], context.belief[box])
     if game.drawer[box] == seat and drawing != NOBODY:
-        if is_stale(seating, box, OWN, drawing, wrong, eyes, 0):
-            work_out_own(game, beliefs.cards[eyes, drawing], box, seating)
-        copy_array(seen.own_rank[offset], seating.own[box, 0])
-        copy_array(seen.own_probability[offset], seating.own[box, 1])
+        if is_stale(context, box, OWN, drawing, wrong, eyes, 0):
+            work_out_own(game, beliefs.drawings[eyes, drawing], box, context)
+        copy_array(seen.own_rank[offset], context.own[box, 0])
+        copy_array(seen.own_probability[offset], context.own[box, 1])
 
 
 @inlined
@@ -133,31 +133,31 @@ def observe_stock(game: Game, beliefs: Beliefs, eyes: int, seat: int, seen: Obse
             seen.held[slot] = 1
             seen.held_ease[slot] = beliefs.word_ease[eyes, game.slot_word[seat, slot]]
             if game.phase != Phase.DROP:  # words are dropped before anything is drawn
-                card = beliefs.cards[eyes, game.slot_drawing[seat, slot]]
+                card = beliefs.drawings[eyes, game.slot_drawing[seat, slot]]
                 copy_array(seen.held_probability[slot], card.own_probability)
 
 
 @inlined
-def observe(game: Game, seating: Seating, beliefs: Beliefs, seat: int, seen: Observation) -> None:
+def observe(game: Game, context: GameContext, beliefs: Beliefs, seat: int, seen: Observation) -> None:
     """Fill in an observation that starts as zeros."""
-    eyes = seating.eyes[seat]
+    eyes = context.eyes[seat]
     observe_turn(game, seat, seen)
     observe_pawns(game, seat, seen)
     for offset in range(BOXES):
         box = box_at(game, seat, offset)
-        visible = visible_doors(game, seating, seat, box)
+        visible = visible_doors(game, context, seat, box)
         observe_box(game, seat, offset, visible, seen)
-        observe_drawing(game, seating, beliefs, seat, offset, visible, seen)
+        observe_drawing(game, context, beliefs, seat, offset, visible, seen)
     observe_stock(game, beliefs, eyes, seat, seen)
 
 
 @compiled
-def observe_words(game: Game, seating: Seating, beliefs: Beliefs, seat: int, ids: Any, refuted: np.ndarray) -> None:
+def observe_words(game: Game, context: GameContext, beliefs: Beliefs, seat: int, ids: Any, refuted: np.ndarray) -> None:
     """What a seat with guess="words" sees besides."""
     for offset in range(BOXES):
         box = box_at(game, seat, offset)
-        visible = visible_doors(game, seating, seat, box)
-        card = beliefs.cards[seating.eyes[seat], game.drawing[box]]
+        visible = visible_doors(game, context, seat, box)
+        card = beliefs.drawings[context.eyes[seat], game.drawing[box]]
         for place in range(SHOWN):
             word = best_word(game, card, word_count(beliefs), box, visible, place) if game.on_board[box] else NOBODY
             ids.candidates[offset, place] = word

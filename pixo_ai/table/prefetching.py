@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import inlined
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import BOXES, CARD_WORDS
 from pixo_ai.game.state import GAME, Game, Slot
-from pixo_ai.store.compiled import inlined
-from pixo_ai.table.beliefs import CARD, VIEW, Beliefs, word_count
+from pixo_ai.table.beliefs import DRAWING_BELIEFS, VIEW, Beliefs, word_count
+from pixo_ai.table.context import GAME_CONTEXT, GameContext
 from pixo_ai.table.memory import LINE, prefetch
 from pixo_ai.table.observe import visible_doors
-from pixo_ai.table.seating import SEATING, Seating
 from pixo_ai.table.tally import TALLY
 
 
@@ -20,8 +20,8 @@ def start_of(record: Any, field: str) -> int:
 
 
 POSITION_END, REFUTED_START = start_of(GAME, "turns_off"), start_of(GAME, "refuted")
-OWN_START, OWN_SIZE = start_of(SEATING, "own"), SEATING["own"].itemsize // BOXES
-RIVALS_START, VIEWS_START = start_of(CARD, "rivals"), start_of(CARD, "views")
+OWN_START, OWN_SIZE = start_of(GAME_CONTEXT, "own"), GAME_CONTEXT["own"].itemsize // BOXES
+RIVALS_START, VIEWS_START = start_of(DRAWING_BELIEFS, "rivals"), start_of(DRAWING_BELIEFS, "views")
 VIEW_SIZE, TALLY_SIZE = VIEW.itemsize, TALLY.itemsize
 MOST_REFUTED_ROWS = 8  # of 64 words each; a larger vocabulary is read too sparsely to be worth fetching
 
@@ -32,34 +32,34 @@ def prefetch_position(game: Game) -> None:
 
 
 @inlined
-def prefetch_game(game: Game, seating: Seating, beliefs: Beliefs) -> None:
+def prefetch_game(game: Game, context: GameContext, beliefs: Beliefs) -> None:
     refuted_rows = min(word_count(beliefs) // 64 + 1, MOST_REFUTED_ROWS)
     prefetch(game, 0, REFUTED_START + refuted_rows * BOXES * 8)
-    prefetch(seating, 0, OWN_START)
+    prefetch(context, 0, OWN_START)
 
 
 @inlined
-def prefetch_view(game: Game, seating: Seating, beliefs: Beliefs, seat: int, box: int) -> None:
-    first = VIEWS_START + visible_doors(game, seating, seat, box) * VIEW_SIZE
-    prefetch(beliefs.cards[seating.eyes[seat], game.drawing[box]], first, first + VIEW_SIZE)
+def prefetch_view(game: Game, context: GameContext, beliefs: Beliefs, seat: int, box: int) -> None:
+    first = VIEWS_START + visible_doors(game, context, seat, box) * VIEW_SIZE
+    prefetch(beliefs.drawings[context.eyes[seat], game.drawing[box]], first, first + VIEW_SIZE)
 
 
 @inlined
-def prefetch_action(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, action: int) -> None:
+def prefetch_action(game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, action: int) -> None:
     guessed = min(max(action - Action.GUESS, 0), BOXES - 1)
-    prefetch_view(game, seating, beliefs, game.seat, box_at(game, game.seat, guessed))
+    prefetch_view(game, context, beliefs, game.seat, box_at(game, game.seat, guessed))
     prefetch(tallies[game.seat], 0, TALLY_SIZE)
 
 
 @inlined
-def prefetch_observation(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, seat: int) -> None:
-    eyes = seating.eyes[seat]
-    prefetch_view(game, seating, beliefs, seat, game.box)
+def prefetch_observation(game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, seat: int) -> None:
+    eyes = context.eyes[seat]
+    prefetch_view(game, context, beliefs, seat, game.box)
     prefetch(tallies[seat], 0, TALLY_SIZE)
     for box in range(BOXES):
         if game.drawer[box] == seat:
-            prefetch(seating, OWN_START + box * OWN_SIZE, OWN_START + (box + 1) * OWN_SIZE)
-            prefetch(beliefs.cards[eyes, game.drawing[box]], 0, RIVALS_START + LINE // 2)
+            prefetch(context, OWN_START + box * OWN_SIZE, OWN_START + (box + 1) * OWN_SIZE)
+            prefetch(beliefs.drawings[eyes, game.drawing[box]], 0, RIVALS_START + LINE // 2)
     for slot in range(CARD_WORDS):
         drawing = game.slot_drawing[seat, slot] * (game.slot[seat, slot] == Slot.STOCK)
-        prefetch(beliefs.cards[eyes, drawing], 0, LINE)
+        prefetch(beliefs.drawings[eyes, drawing], 0, LINE)

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.sketches.source import Source
-from pixo_ai.store.errors import PixoError, check_choice
 from pixo_ai.table.beliefs import stack_beliefs
-from pixo_ai.vision.library import DEFAULT_EYES, load_deck, load_sheets, load_train_deck, name_of
+from pixo_ai.vision.library import load_deck, load_sheets, load_train_deck
+from pixo_ai.vision.loading import DEFAULT_EYES, name_of
 
 MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": ("beliefs", "pixels")}
 

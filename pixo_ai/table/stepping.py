@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.actions import CHOICES, is_legal, legal_choices
 from pixo_ai.game.chance import Purpose, random_number, take_chance
 from pixo_ai.game.engine import play
 from pixo_ai.game.rules import NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
+from pixo_ai.table.context import GameContext
 from pixo_ai.table.layout import OBSERVATION
 from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
 from pixo_ai.table.prefetching import prefetch_action, prefetch_game, prefetch_observation, prefetch_position
-from pixo_ai.table.seating import Seating
 from pixo_ai.table.tally import TALLY, count
 
 # What it hands back for a game, beside the observation and the mask.
@@ -33,14 +33,14 @@ LEAD = 2
 
 
 @inlined
-def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
+def forced_action(game: Game, context: GameContext, beliefs: Beliefs) -> int:
     """The action of a seat that has no choice: its only legal one, or the word that its eyes say for it."""
     seat, box = game.seat, game.box
     if game.phase == Phase.WORD:
-        if seating.names_words[seat]:
+        if context.names_words[seat]:
             return NO_ACTION
-        card = beliefs.cards[seating.eyes[seat], game.drawing[box]]
-        return CHOICES + best_word(game, card, word_count(beliefs), box, visible_doors(game, seating, seat, box), 0)
+        card = beliefs.drawings[context.eyes[seat], game.drawing[box]]
+        return CHOICES + best_word(game, card, word_count(beliefs), box, visible_doors(game, context, seat, box), 0)
     legal, action = legal_choices(game), 0
     if legal & legal - 1:
         return NO_ACTION
@@ -50,7 +50,9 @@ def forced_action(game: Game, seating: Seating, beliefs: Beliefs) -> int:
 
 
 @inlined
-def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int) -> bool:
+def play_on(
+    game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int
+) -> bool:
     """Play `action`, and all that follows without a choice. Returns False if it stopped because the log is full."""
     while game.phase != Phase.OVER:
         game.event_count = 0
@@ -58,7 +60,7 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
             take_chance(game, beliefs.first_drawing)
         else:
             if action == NO_ACTION:
-                action = forced_action(game, seating, beliefs)
+                action = forced_action(game, context, beliefs)
                 if action == NO_ACTION:
                     break
             count(game, tallies[game.seat], action)
@@ -67,9 +69,9 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
         if len(log):
             for event in range(game.event_count):
                 for value in range(EVENT_SIZE):
-                    log[seating.logged, value] = game.events[event, value]
-                seating.logged += 1
-            if seating.logged + MAX_EVENTS > len(log):
+                    log[context.logged, value] = game.events[event, value]
+                context.logged += 1
+            if context.logged + MAX_EVENTS > len(log):
                 return False
     return True
 
@@ -77,7 +79,7 @@ def play_on(game: Game, seating: Seating, tallies: np.ndarray, beliefs: Beliefs,
 @compiled
 def start_games(
     games: np.ndarray,
-    seatings: np.ndarray,
+    contexts: np.ndarray,
     tallies: np.ndarray,
     fresh: np.ndarray,
     modes: np.ndarray,
@@ -87,14 +89,14 @@ def start_games(
 ) -> None:
     for index, row in enumerate(rows):
         games[row] = fresh[0]
-        games[row].seed, seating = seeds[index], seatings[row]
-        seating.logged = 0
+        games[row].seed, context = seeds[index], contexts[row]
+        context.logged = 0
         for seat in range(SEATS):
             tallies[row, seat] = NO_TALLY[0]
         for seat in range(senses.shape[1]):
-            kind = seating.senses[seat] = senses[index, seat]
-            seating.eyes[seat], seating.remembers[seat] = modes[kind, 0], modes[kind, 1]
-            seating.names_words[seat], seating.sees_pixels[seat] = modes[kind, 2], modes[kind, 3]
+            kind = context.senses[seat] = senses[index, seat]
+            context.eyes[seat], context.remembers[seat] = modes[kind, 0], modes[kind, 1]
+            context.names_words[seat], context.sees_pixels[seat] = modes[kind, 2], modes[kind, 3]
 
 
 @compiled
@@ -117,7 +119,7 @@ def report(game: Game, tally: Any, seat: int, status: Any) -> None:
 @compiled
 def step_games(
     games: np.ndarray,
-    seatings: np.ndarray,
+    contexts: np.ndarray,
     tallies: np.ndarray,
     beliefs: Beliefs,
     logs: np.ndarray,
@@ -137,24 +139,24 @@ def step_games(
     for index in range(len(rows) + LEAD):
         if index + 2 * LEAD < len(rows):
             row = rows[index + 2 * LEAD]
-            prefetch_game(games[row], seatings[row], beliefs)
+            prefetch_game(games[row], contexts[row], beliefs)
         if index + LEAD < len(actions):
             row = rows[index + LEAD]
-            prefetch_action(games[row], seatings[row], tallies[row], beliefs, actions[index + LEAD])
+            prefetch_action(games[row], contexts[row], tallies[row], beliefs, actions[index + LEAD])
         if index < len(rows):
             row = rows[index]
-            game, seating, action = games[row], seatings[row], actions[index] if len(actions) else NO_ACTION
+            game, context, action = games[row], contexts[row], actions[index] if len(actions) else NO_ACTION
             tallies[row, game.seat].decisions += action != NO_ACTION
             log = logs[row] if row < len(logs) else logs[0, :0]
-            has_room &= play_on(game, seating, tallies[row], beliefs, log, action)
+            has_room &= play_on(game, context, tallies[row], beliefs, log, action)
             seat = statuses[index].seat = seats[index] if len(seats) else game.seat
-            prefetch_observation(game, seating, tallies[row], beliefs, seat)
+            prefetch_observation(game, context, tallies[row], beliefs, seat)
         if index >= LEAD:
             shown = index - LEAD
             row, seat = rows[shown], statuses[shown].seat
             report(games[row], tallies[row, seat], seat, statuses[shown])
             observations[shown] = BLANK[0]
-            observe(games[row], seatings[row], beliefs, seat, observations[shown])
+            observe(games[row], contexts[row], beliefs, seat, observations[shown])
             fill_mask(games[row], seat, masks[shown])
     return has_room
 
@@ -162,7 +164,7 @@ def step_games(
 @compiled
 def show_words(
     games: np.ndarray,
-    seatings: np.ndarray,
+    contexts: np.ndarray,
     beliefs: Beliefs,
     rows: np.ndarray,
     statuses: np.ndarray,
@@ -171,5 +173,5 @@ def show_words(
 ) -> None:
     for index, row in enumerate(rows):
         seat = statuses[index].seat
-        if seatings[row].names_words[seat]:
-            observe_words(games[row], seatings[row], beliefs, seat, ids[index], refuted[index])
+        if contexts[row].names_words[seat]:
+            observe_words(games[row], contexts[row], beliefs, seat, ids[index], refuted[index])

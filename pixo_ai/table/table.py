@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.errors import IllegalActionError
 from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
 from pixo_ai.game.rules import BOXES, NOBODY, SEATS
-from pixo_ai.game.scripted import IllegalActionError
 from pixo_ai.game.state import EVENT_SIZE, GAME, Phase, new_games
 from pixo_ai.sketches.render import PAPER, cover
 from pixo_ai.sketches.source import EMBEDDED
-from pixo_ai.table.beliefs import CARD
+from pixo_ai.table.beliefs import DRAWING_BELIEFS
+from pixo_ai.table.context import GAME_CONTEXT
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
-from pixo_ai.table.seating import SEATING
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, show_words, start_games, step_games
 from pixo_ai.table.tally import TALLY
@@ -62,7 +62,7 @@ class Table:
         self.games = np.zeros(games, GAME)
         self.games.view(np.uint8).reshape(games, -1)[:] = self.fresh_game.view(np.uint8)
         self.games["phase"] = Phase.OVER
-        self.seatings = np.zeros(games, SEATING)
+        self.contexts = np.zeros(games, GAME_CONTEXT)
         self.tallies = np.zeros((games, SEATS), TALLY)
         self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
         self.rows, self.threads = np.arange(games), 1
@@ -88,17 +88,17 @@ class Table:
     def add_drawing(self, key_id: str) -> int:
         """The number of a drawing that is yet to be made. No card deals it: the caller puts it into a game."""
         number, self.ids = len(self.ids), (*self.ids, key_id)
-        if number == self.beliefs.cards.shape[1]:
-            blank = np.zeros((len(self.beliefs.cards), SPARE_DRAWINGS), CARD)
+        if number == self.beliefs.drawings.shape[1]:
+            blank = np.zeros((len(self.beliefs.drawings), SPARE_DRAWINGS), DRAWING_BELIEFS)
             blank["own_rank"], blank["views"]["probabilities"] = NOBODY, 1
-            self.beliefs = self.beliefs._replace(cards=np.concatenate([self.beliefs.cards, blank], 1))
+            self.beliefs = self.beliefs._replace(drawings=np.concatenate([self.beliefs.drawings, blank], 1))
             if self.sheets is not None:
                 self.sheets = np.pad(self.sheets, ((0, SPARE_DRAWINGS), (0, 0), (0, 0)), constant_values=PAPER)
         return number
 
     def supply(self, number: int, cards: list[np.ndarray], sheet: np.ndarray) -> None:
         """Fill in an added drawing: what each of the setup's eyes make of it, and its sheet."""
-        self.beliefs.cards[:, number], self.seatings["keys"] = cards, 0
+        self.beliefs.drawings[:, number], self.contexts["keys"] = cards, 0
         if self.sheets is not None:
             self.sheets[number] = sheet
 
@@ -107,7 +107,7 @@ class Table:
         rows = self.rows if rows is None else rows
         each_seed, each_sense = np.empty(len(rows), np.int64), np.empty((len(rows), self.setup.rules.players), np.int64)
         each_seed[:], each_sense[:] = seeds, senses
-        start_games(self.games, self.seatings, self.tallies, self.fresh_game, self.modes, rows, each_seed, each_sense)
+        start_games(self.games, self.contexts, self.tallies, self.fresh_game, self.modes, rows, each_seed, each_sense)
         return self._run(rows, NOTHING, NOTHING)
 
     def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:
@@ -146,13 +146,13 @@ class Table:
     def what_if(self, actions: np.ndarray, rows: np.ndarray) -> tuple["Table", Step]:
         """Copies of some games after a legal action each, and what the seat that played it then sees."""
         other, seats = copy.copy(self), self.games["seat"][rows]
-        other.games, other.seatings = _copies(self.games, rows), _copies(self.seatings, rows)
+        other.games, other.contexts = _copies(self.games, rows), _copies(self.contexts, rows)
         other.rows, other.tallies = np.arange(len(rows)), np.zeros((len(rows), SEATS), TALLY)
         other.logs = np.zeros((1, 0, EVENT_SIZE), np.int32)
         return other, other._run(other.rows, self.checked(actions, rows), seats)
 
     def senses_of(self, row: int, seat: int) -> Senses:
-        return self.setup.senses[self.seatings["senses"][row, seat]]
+        return self.setup.senses[self.contexts["senses"][row, seat]]
 
     def record(self, row: int = 0, **extras: Any) -> list[Line]:
         """A recorded game's events so far."""
@@ -169,7 +169,7 @@ class Table:
             known["words"] = list(setup.words)
         if game["phase"] != Phase.DROP:
             known["stock"] = kept_stock(game, setup.words, self.ids)
-        events = self.logs[row, : self.seatings["logged"][row]]
+        events = self.logs[row, : self.contexts["logged"][row]]
         return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, self.ids)]
 
     def _spread(self, work: Callable[..., Any], shared: tuple[Any, ...], by_row: tuple[np.ndarray, ...]) -> list[Any]:
@@ -187,7 +187,7 @@ class Table:
         status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
         records = np.empty(count, OBSERVATION)
         shared, by_row = (
-            (self.games, self.seatings, self.tallies, self.beliefs, self.logs),
+            (self.games, self.contexts, self.tallies, self.beliefs, self.logs),
             (rows, actions, seats, status, records, mask),
         )
         if not all(self._spread(step_games, shared, by_row)):
@@ -202,15 +202,15 @@ class Table:
     def _with_words(self, rows: np.ndarray, status: np.ndarray, observation: np.ndarray) -> np.ndarray:
         count, words = len(rows), len(self.setup.words)
         ids, refuted = np.zeros(count, WORD_IDS), np.zeros((count, BOXES, words), np.float32)
-        show_words(self.games, self.seatings, self.beliefs, rows, status, ids, refuted)
+        show_words(self.games, self.contexts, self.beliefs, rows, status, ids, refuted)
         id_columns = ids.view(np.float32).reshape(count, WORD_IDS_SIZE)
         return np.concatenate([observation, id_columns, refuted.reshape(count, BOXES * words)], axis=1)
 
     def _sheets(self, rows: np.ndarray, seats: np.ndarray, sheets: np.ndarray) -> np.ndarray:
         boxes = (rows[:, None], (self.games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
-        remembers = self.seatings["remembers"][rows, seats, None] > 0
+        remembers = self.contexts["remembers"][rows, seats, None] > 0
         visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
-        visible *= self.seatings["sees_pixels"][rows, seats, None]
+        visible *= self.contexts["sees_pixels"][rows, seats, None]
         return cover(sheets[self.games["drawing"][boxes]], visible)
 
 

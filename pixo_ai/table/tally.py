@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import BOXES, DOORS, DRAWER_POINTS
 from pixo_ai.game.state import Game, Phase, count_doors
-from pixo_ai.store.compiled import compiled
 
 BY_DOORS_CLOSED = ("guesses", "right", "passes")
 TOTALS = ("decisions", "door_moves", "own_opens", "guesses_after_closing", "drawer_points")

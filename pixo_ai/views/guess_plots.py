@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from pixo_ai.core.intervals import wilson
 from pixo_ai.game.rules import DOORS, DRAWER_POINTS
 from pixo_ai.views.style import GREY, MARKERS, in_percent, panels, short, styled
-from pixo_ai.vision.reveal import wilson
 
 BINS, FEWEST = 10, 20
 LINES = ("-", "--", "-.", ":")

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from pixo_ai.arena.results import Row, interval
 from pixo_ai.arena.statistics import win_rate
+from pixo_ai.core.errors import PixoError
 from pixo_ai.game.checking import Record
 from pixo_ai.game.rules import DOORS
-from pixo_ai.store.errors import PixoError
 from pixo_ai.store.text import parse_json, read_text
 from pixo_ai.views.pages import Section
 from pixo_ai.views.replay import names_of

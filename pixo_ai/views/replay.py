@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.progress import progress
 from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.game.checking import Checker, Record, check_record, rules_of
 from pixo_ai.game.record import Line
@@ -19,15 +21,14 @@ from pixo_ai.sketches.render import render
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
 from pixo_ai.store.arrays import read_header
-from pixo_ai.store.errors import PixoError
 from pixo_ai.store.files import replacing, write_atomically
-from pixo_ai.store.progress import progress
-from pixo_ai.table.beliefs import BELIEF_ROOM, believe, best_word, cards_of
+from pixo_ai.table.beliefs import BELIEF_ROOM, believe, best_word, drawing_beliefs
 from pixo_ai.table.frames import as_picture
 from pixo_ai.views.board import layout_of, quadrant_pictures, sheet_of, story_of
 from pixo_ai.views.pages import fill_template
 from pixo_ai.vision.building import columns_of, look
-from pixo_ai.vision.library import EMBEDDED_EYES, embedded_file, load_classifier, stored_deck
+from pixo_ai.vision.library import stored_deck
+from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file, load_classifier
 
 Key = tuple[str, str]  # a drawing's word and id
 MAX_GIF_FRAMES = 2000
@@ -113,7 +114,7 @@ class Replay:
         row = self.rows[deck].get(self.keys[game["drawing"][box]]) if deck and view else None
         if deck is None or row is None:
             return []
-        card, best, count = cards_of(deck)[row], np.zeros(BELIEF_ROOM, np.float32), len(deck.words)
+        card, best, count = drawing_beliefs(deck)[row], np.zeros(BELIEF_ROOM, np.float32), len(deck.words)
         believe(game, card, count, box, view, best)
         words = [best_word(game, card, count, box, view, place) for place in range(3)]
         return [

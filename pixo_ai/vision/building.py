@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError, suggestion
+from pixo_ai.core.progress import progress
 from pixo_ai.decks.deck import ARRAYS, DEPTH, Deck, summarise_beliefs
 from pixo_ai.sketches.augment import render_augmented
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.words import word_key
-from pixo_ai.store.errors import PixoError, suggestion
-from pixo_ai.store.progress import progress
 from pixo_ai.vision.calibration import softmax
 from pixo_ai.vision.classifier import Classifier
 

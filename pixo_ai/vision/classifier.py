@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.game.rules import VIEWS, parse_doors
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import DataError, pack_together, points_of_any
 from pixo_ai.sketches.render import SHEET, cover, render
 from pixo_ai.store.arrays import fingerprint
-from pixo_ai.store.errors import PixoError
 from pixo_ai.vision.calibration import softmax
 
 

@@ -10,18 +10,20 @@ import numpy as np
 import torch
 from torch import nn
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.game.rules import ALL_DOORS, VIEWS
+from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.store.checkpoints import set_weights, weights_of
-from pixo_ai.store.errors import PixoError
 from pixo_ai.vision.classifier import Classifier
-from pixo_ai.vision.networks import Shape, flipped
+from pixo_ai.vision.networks import ClassifierConfig, flipped
 
 BATCH = 128
 
 
 class Eyes(Classifier):
-    def __init__(self, network: nn.Module, shape: Shape, words: Sequence[str], about: dict[str, Any]) -> None:
+    def __init__(
+        self, network: nn.Module, shape: ClassifierConfig, words: Sequence[str], about: dict[str, Any]
+    ) -> None:
         self.network, self.shape, self.words, self.about = network.eval(), shape, tuple(words), about
         self.size = shape.size
         self.temperatures = np.ones(VIEWS, np.float32)
@@ -58,7 +60,7 @@ class Eyes(Classifier):
     def load(cls, path: Path) -> "Eyes":
         arrays, header = load_arrays(path, "eyes")
         try:
-            shape = Shape(**header["shape"])
+            shape = ClassifierConfig(**header["shape"])
             with torch.random.fork_rng([]):
                 eyes = cls(shape.build(len(header["words"])), shape, header["words"], header["about"])
             eyes.temperatures, eyes.hash = arrays.pop("temperatures"), header["hash"]

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.sketches.render import PAPER
-from pixo_ai.store.errors import PixoError, check_choice, check_integer
 
 LANES = 32
 LARGE = 2**16  # numbers in an input
@@ -132,7 +132,7 @@ class TorchvisionNetwork(nn.Module):
 
 
 @dataclass(frozen=True)
-class Shape:
+class ClassifierConfig:
     """All that it takes to build a network again."""
 
     network: str = "quadrants"  # or the name of a torchvision model

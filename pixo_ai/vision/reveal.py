@@ -3,29 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
-from math import factorial, sqrt
+from math import factorial
 from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.intervals import mean_and_error, wilson
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.vision.calibration import calibration_error
 
-Z = 1.959964
 OPEN_COUNT = np.array([view.bit_count() for view in range(VIEWS)])
 ORDERS = np.cumsum(1 << np.array(list(permutations(range(DOORS)))), axis=1)  # the four views that each order passes
 PRIOR_DRAWINGS = 20  # how far a word's best next door is drawn toward that of all words
-
-
-def wilson(rate: float, count: float, z: float = Z) -> tuple[float, float]:
-    middle, reach = rate + z * z / (2 * count), z * sqrt(rate * (1 - rate) / count + z * z / (4 * count**2))
-    return float(max((middle - reach) / (1 + z * z / count), 0)), float(min((middle + reach) / (1 + z * z / count), 1))
-
-
-def mean_and_error(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Over the first axis, which is that of the drawings: the mean, and half the width of its 95% interval."""
-    return values.mean(0), Z * values.std(0, ddof=len(values) > 1) / sqrt(len(values))
 
 
 def is_named(deck: Deck) -> np.ndarray:

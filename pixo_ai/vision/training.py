@@ -11,20 +11,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from pixo_ai.core.errors import PixoError, check_integer, check_number, notify
+from pixo_ai.core.progress import progress
 from pixo_ai.game.rules import ALL_DOORS, VIEWS
+from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
+from pixo_ai.nn.devices import autocast, keep_freed_memory, pick_device, pick_precision, process_group
+from pixo_ai.nn.muon import Muon
 from pixo_ai.sketches.augment import render_augmented
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.words import word_key
-from pixo_ai.store.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.store.errors import PixoError, check_integer, check_number, notify
 from pixo_ai.store.metrics import Metrics
-from pixo_ai.store.progress import progress
 from pixo_ai.vision.calibration import fit_temperature
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.hardware import autocast, keep_freed_memory, pick_device, pick_precision, process_group
-from pixo_ai.vision.library import EYES_FILE, load_classifier
-from pixo_ai.vision.muon import Muon
-from pixo_ai.vision.networks import QuadrantNetwork, Shape
+from pixo_ai.vision.loading import EYES_FILE, load_classifier
+from pixo_ai.vision.networks import ClassifierConfig, QuadrantNetwork
 
 FULL_VIEW_WEIGHT = 0.4
 WARM_UP, DECAY_SHARE, CALM_SHARE = 20, 0.7, 0.15
@@ -32,8 +32,8 @@ REPORTS, REPORT_DRAWINGS, CALIBRATION_DRAWINGS = 20, 2048, 8192
 
 
 @dataclass(frozen=True)
-class EyesTraining:
-    shape: Shape = field(default_factory=Shape)
+class EyesConfig:
+    shape: ClassifierConfig = field(default_factory=ClassifierConfig)
     steps: int = 10_000
     batch: int = 384
     views: int = 4  # of each drawing; with more than one, the first has every door open
@@ -58,7 +58,7 @@ class EyesTraining:
 
 
 class Batches:
-    def __init__(self, drawings: Collection, plan: EyesTraining, size: int) -> None:
+    def __init__(self, drawings: Collection, plan: EyesConfig, size: int) -> None:
         self.drawings, self.plan, self.size = drawings, plan, size
         self.rows = drawings.rows("eyes_train")
         self.shuffled = lru_cache(2)(lambda epoch: np.random.default_rng([plan.seed, 0, epoch]).permutation(self.rows))
@@ -87,7 +87,7 @@ def loss_of(logits: Tensor, word: Tensor) -> Tensor:
     return by_view[0] if views == 1 else FULL_VIEW_WEIGHT * by_view[0] + (1 - FULL_VIEW_WEIGHT) * by_view[1:].mean()
 
 
-def optimisers_for(network: nn.Module, plan: EyesTraining, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+def optimisers_for(network: nn.Module, plan: EyesConfig, precision: torch.dtype) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers, and AdamW for the first, the last and all that is not a matrix."""
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
     hidden = [layer.weight for layer in layers[1:-1]]
@@ -98,7 +98,7 @@ def optimisers_for(network: nn.Module, plan: EyesTraining, precision: torch.dtyp
     ]
 
 
-def first_network(plan: EyesTraining, words: tuple[str, ...]) -> tuple[nn.Module, Shape]:
+def first_network(plan: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
     torch.manual_seed(plan.seed)
     if plan.start is None:
         return plan.shape.build(len(words)), plan.shape
@@ -140,7 +140,7 @@ def calibrate(eyes: Eyes, drawings: Collection) -> None:
         eyes.temperatures[view] = fit_temperature(np.ascontiguousarray(logits[:, view]), word)
 
 
-def train_eyes(drawings: Collection, plan: EyesTraining, folder: Path) -> Eyes | None:
+def train_eyes(drawings: Collection, plan: EyesConfig, folder: Path) -> Eyes | None:
     """Train into `folder`, going on from its checkpoint if it has one. Under `torchrun`, only rank 0 gets the eyes."""
     if len(drawings.words) < 2 or not len(drawings.rows("eyes_train")):
         raise PixoError("eyes need drawings of two words or more to learn from. Give more data.")
@@ -169,7 +169,7 @@ def train_eyes(drawings: Collection, plan: EyesTraining, folder: Path) -> Eyes |
 def _learn(
     eyes: Eyes,
     drawings: Collection,
-    plan: EyesTraining,
+    plan: EyesConfig,
     optimisers: list[torch.optim.Optimizer],
     precision: torch.dtype,
     state: dict,

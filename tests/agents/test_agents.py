@@ -3,16 +3,16 @@ import pytest
 
 from pixo_ai import Action, Agent, PixoError, compare
 from pixo_ai.agents import policy
-from pixo_ai.agents.baselines import Tactician
-from pixo_ai.agents.cast import Cast, decisions_of
+from pixo_ai.agents.dispatch import Dispatcher, decisions_of
+from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.loading import BASELINES, PRETRAINED, load_player
-from pixo_ai.agents.position import POSITION, read
-from pixo_ai.agents.search import Search
-from pixo_ai.agents.trace import Trace
-from pixo_ai.agents.worlds import imagine, pool_of
+from pixo_ai.agents.scripted.baselines import Tactician
+from pixo_ai.agents.scripted.position import POSITION, read
+from pixo_ai.agents.scripted.search import Search
+from pixo_ai.agents.scripted.worlds import imagine, pool_of
+from pixo_ai.core.errors import PixoWarning
 from pixo_ai.game.rules import parse_doors
 from pixo_ai.game.state import Phase, new_games
-from pixo_ai.store.errors import PixoWarning
 from pixo_ai.table.layout import SIZE, as_records, named
 from pixo_ai.table.setup import Senses
 from tests.helpers import table_of
@@ -33,7 +33,9 @@ def choice(agent, phase, face="P", doors=None, beliefs=None, progress=(), **rule
     named(step.observation, "own_rank")[:] = 0
     for box, confidence in (beliefs or {}).items():
         named(step.observation, "belief")[0, box] = [confidence, (1 - confidence) / 4, 0, 0, 0]
-    return Cast(table, [(load_player(agent), Senses())]).agents[0].act(decisions_of(step, table.rows, Senses()))[0]
+    return (
+        Dispatcher(table, [(load_player(agent), Senses())]).agents[0].act(decisions_of(step, table.rows, Senses()))[0]
+    )
 
 
 def test_greedy_opens_the_most_telling_door_and_closes_one_only_when_it_must():
@@ -90,7 +92,7 @@ def test_the_better_agent_wins(agent, field, least):
 def test_an_imagined_game_looks_like_the_real_one(players):
     table, other = table_of(players=players), table_of(players=players)
     step, positions, pool, count = table.reset(2), np.zeros(1, POSITION), pool_of(table.setup.decks[0]), 0
-    cast = Cast(table, [(load_player("greedy"), Senses())])
+    cast = Dispatcher(table, [(load_player("greedy"), Senses())])
     other.reset(0)
     while not step.over[0]:
         if Phase.DOOR <= table.games["phase"][0] <= Phase.GUESS:

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from pixo_ai import Agent, compare
-from pixo_ai.agents.baselines import Greedy
+from pixo_ai.agents.scripted.baselines import Greedy
 from pixo_ai.arena import tournament
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.arena.statistics import across_seeds, holm, paired_differences, variance_saved, win_rate

@@ -5,17 +5,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
-from pixo_ai.cli.config import checked_overrides, compose_config, quoted
+from pixo_ai.core.paths import shipped
 from pixo_ai.learning.plan import Plan
-from pixo_ai.store.files import shipped
-from pixo_ai.vision.training import EyesTraining
-from tests.helpers import binary, doodle_folder
+from pixo_ai.runs.config import checked_overrides, compose_config, quoted
+from pixo_ai.vision.training import EyesConfig
 
 BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
@@ -41,7 +39,7 @@ def test_every_config_composes_and_adds_no_key(path):
 
 
 def test_the_configs_defaults_are_those_of_the_dataclasses():
-    config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesTraining())
+    config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesConfig())
     assert Plan(steps=config["steps"], **config["ppo"]) == Plan()
     assert config["vision"] | {"views": 4} == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 
@@ -130,28 +128,6 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
     assert "has no class 'MyAgnt'. Did you mean 'MyAgent'" in pixo("compare", "agents=[my_module:MyAgnt]", fails=True)
 
 
-def test_a_sweep_becomes_one_report(pixo, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["pixo"])
-    pixo(
-        "compare",
-        "-m",
-        "seed=1,2,3",
-        "agents=[tactician]",
-        "field=greedy",
-        "games=40",
-        "data.split=play_val",
-        "out=sweep",
-    )
-    shutil.copytree("sweep/0", "sweep/copy")
-    assert "pooled as one" in pixo("report", "sweep", "--out", "merged")
-    (pooled,) = results("merged")["pooled"]
-    assert pooled["seeds"] == 3
-    assert pooled["iqm"] == pytest.approx(
-        sum(results(f"sweep/{job}")["matches"][0]["win_rate"] for job in range(3)) / 3
-    )
-    assert yaml.safe_load(Path("sweep/2/config.yaml").read_text())["seed"] == 3
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -185,24 +161,3 @@ def test_a_sweep_becomes_one_report(pixo, monkeypatch):
 def test_bad_input_gets_the_cause_and_leaves_nothing_behind(pixo, arguments, message):
     assert message in pixo(*arguments.split(), fails=True)
     assert not list(Path().iterdir())
-
-
-def test_inspect_and_classify(pixo, tmp_path):
-    Path("cat.bin").write_bytes(binary(4, unrecognized_every=2) + binary(1))
-    assert json.loads(pixo("inspect", ".", "--json")) == {
-        "drawings": 4,
-        "words": {"cat": 4},
-        "skipped": 1,
-        "unrecognized": 2,
-    }
-    answers = json.loads(pixo("classify", "cat.bin", "--json"))
-    assert [answer["words"][0] for answer in answers] == ["house"] * 5
-    assert answers[0]["probabilities"] == sorted(answers[0]["probabilities"], reverse=True)
-
-
-def test_an_unknown_word_is_named_with_its_file_and_line(pixo, tmp_path):
-    path = doodle_folder(tmp_path / "data", 1) / "all.ndjson"
-    path.write_text(path.read_text().replace('"fish"', '"fisch"'))
-    assert "all.ndjson line 3: the eyes do not know the word 'fisch'. Did you mean 'fish'" in pixo(
-        "reveal", "data=folder", "data.path=data", "data.split=all", fails=True
-    )

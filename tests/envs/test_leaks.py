@@ -19,7 +19,7 @@ MODES = list(itertools.product(["full", "none"], ["assisted", "words"], ["belief
 def swap_secrets(table, seat, rng):
     """Each box of another seat gets a new drawing and word, which agree with the old only in what the seat can see."""
     game, senses, words = table.games[0], table.senses_of(0, seat), len(table.setup.words)
-    cards, sheets = table.beliefs.cards, table.sheets
+    cards, sheets = table.beliefs.drawings, table.sheets
     for box in np.flatnonzero((game["drawer"] != seat) & (game["drawing"] >= 0)):
         old, other, new = game["drawing"][box], rng.integers(len(table.setup.ids)), table.add_drawing("swapped")
         visible = game["seen_doors" if senses.memory == "full" else "open_doors"][box]
@@ -96,13 +96,13 @@ def leak_pixels(table, step):
 
 def leak_covered_view(table, step):
     drawing = table.games["drawing"][0, hidden_box(table, step.seat[0])]
-    step.observation[0, 0] += table.beliefs.cards[0, drawing]["views"][15]["probabilities"][0]
+    step.observation[0, 0] += table.beliefs.drawings[0, drawing]["views"][15]["probabilities"][0]
 
 
 def leak_order_with_no_door_seen(table, step):
     box = hidden_box(table, step.seat[0])
     if not table.games["seen_doors"][0, box]:
-        step.observation[0, -1] = table.beliefs.cards[0, table.games["drawing"][0, box]]["views"][1]["words"][0]
+        step.observation[0, -1] = table.beliefs.drawings[0, table.games["drawing"][0, box]]["views"][1]["words"][0]
 
 
 def leak_stock(table, step):

@@ -4,9 +4,9 @@ import json
 import numpy as np
 import pytest
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.game.checking import Record, check_record, read_record
 from pixo_ai.game.record import KEYS, write_record
-from pixo_ai.store.errors import PixoError
 from tests.helpers import play_out, table_of
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from pixo_ai.core.errors import IllegalActionError, PixoError
 from pixo_ai.game.actions import Action
 from pixo_ai.game.rules import Rules, parse_doors
-from pixo_ai.game.scripted import IllegalActionError, ScriptedGame
+from pixo_ai.game.scripted import ScriptedGame
 from pixo_ai.game.state import Event, Phase, is_away, is_refuted, stock_size
-from pixo_ai.store.errors import PixoError
 
 WRONG = 99
 

@@ -6,21 +6,21 @@ import pytest
 import torch
 
 from pixo_ai import PixoError
-from pixo_ai.agents.fitting import fit_deck
-from pixo_ai.agents.network import PolicyNetwork
-from pixo_ai.agents.sight import rescaled
+from pixo_ai.agents.learned.network import PolicyNetwork
+from pixo_ai.agents.learned.pixels import rescaled
+from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.learning import lookahead, training
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.ppo import gae, gains_and_targets, rewards_of, values_of
 from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.nn.checkpoints import CHECKPOINT
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.render import cover, render
 from pixo_ai.sketches.source import Source
 from pixo_ai.store import arrays
-from pixo_ai.store.checkpoints import CHECKPOINT
 from pixo_ai.table.setup import Senses
 from tests.helpers import table_of
 

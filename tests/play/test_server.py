@@ -89,7 +89,7 @@ def test_the_eyes_read_a_drawing_where_it_was_drawn(client):
     (link,), sitting = sit(client, "person", "greedy", "greedy")
     number = client.get(link).json()["to_draw"][0]["number"]
     view = client.post(link + "/drawing", json={"number": number, "strokes": [[[10, 100, 50], [10, 10, 100]]]}).json()
-    card = sitting.table.beliefs.cards[0, number]
+    card = sitting.table.beliefs.drawings[0, number]
     assert number not in [entry["number"] for entry in view["to_draw"]]
     assert card["views"][1] != card["views"][8]
     assert len(set(sitting.sketches[number].pictures[1:])) == 1  # three blank quadrants

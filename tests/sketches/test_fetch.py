@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from pixo_ai import PixoError, read_drawings
+from pixo_ai.core.errors import PixoWarning
 from pixo_ai.sketches.fetch import Fetcher
-from pixo_ai.store.errors import PixoWarning
 from tests.helpers import binary
 
 FILE = binary(3000, unrecognized_every=10)

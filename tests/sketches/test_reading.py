@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
 from pixo_ai import PixoError, load_classifier, read_drawings
+from pixo_ai.core.errors import PixoWarning
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
@@ -19,7 +20,6 @@ from pixo_ai.sketches.files import parse
 from pixo_ai.sketches.render import cover, render, render_bitmaps
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import SPLITS, hash_id, split_of
-from pixo_ai.store.errors import PixoWarning
 from tests.helpers import HOUSE, binary, ndjson
 
 LINES = [{"word": "hot dog", "key_id": str(number), "drawing": HOUSE} for number in (1, 2)]

@@ -7,7 +7,7 @@ import sys
 import gymnasium
 import pytest
 
-from pixo_ai.store.files import shipped
+from pixo_ai.core.paths import shipped
 
 pytestmark = pytest.mark.slow
 

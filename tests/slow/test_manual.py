@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from pixo_ai.cli.config import checked_overrides, compose_config
 from pixo_ai.cli.main import EXPERIMENTS, parser
-from pixo_ai.store.files import shipped
+from pixo_ai.core.paths import shipped
+from pixo_ai.runs.config import checked_overrides, compose_config
 
 pytestmark = pytest.mark.slow
 PAGES = [shipped("README.md"), shipped("data/README.md"), *sorted(shipped("docs").glob("*.md"))]

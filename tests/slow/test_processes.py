@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pixo_ai.store.files import shipped
+from pixo_ai.core.paths import shipped
 
 pytestmark = pytest.mark.slow
 PIXO = [sys.executable, "-m", "pixo_ai"]

@@ -5,9 +5,11 @@ import sys
 import numpy as np
 import pytest
 
-from pixo_ai.store import arrays, compiled
-from pixo_ai.store.errors import PixoError
-from pixo_ai.store.files import cache_folder, replacing, shipped
+from pixo_ai.core import compiled
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.paths import cache_folder, shipped
+from pixo_ai.store import arrays
+from pixo_ai.store.files import replacing
 from pixo_ai.store.runs import holding, new_folder
 from pixo_ai.store.tables import latex_table, write_csv
 
@@ -51,7 +53,9 @@ def test_an_edit_to_the_rules_gives_all_that_is_built_on_them_a_new_cache(tmp_pa
     hashes = []
     for text in ("POINTS = 2", "POINTS = 3"):
         (tmp_path / "game/rules.py").write_text(text)
-        hashes.append([compiled.sources_hash.__wrapped__(folder) for folder in ("game", "table", "agents")])
+        hashes.append(
+            [compiled.sources_hash.__wrapped__(baked) for baked in compiled.BAKED_IN.values() if "game" in baked]
+        )
     assert not set(hashes[0]) & set(hashes[1])
 
 

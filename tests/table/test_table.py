@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pixo_ai.agents.baselines import random_legal
+from pixo_ai.agents.scripted.baselines import random_legal
+from pixo_ai.core.errors import IllegalActionError
 from pixo_ai.game.board import step_forward
-from pixo_ai.game.scripted import IllegalActionError
 from pixo_ai.game.state import is_refuted
 from pixo_ai.table.layout import bounds, named
 from pixo_ai.table.setup import Senses

@@ -3,22 +3,23 @@ import pytest
 import torch
 
 from pixo_ai import PixoError, load_classifier
+from pixo_ai.core.errors import PixoWarning
 from pixo_ai.decks.deck import Deck, summarise_beliefs
+from pixo_ai.nn.muon import Muon
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS, SPLITS, split_of
-from pixo_ai.store.errors import PixoWarning
 from pixo_ai.vision import reveal, training
 from pixo_ai.vision.calibration import calibration_error, fit_temperature, softmax
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.library import EMBEDDED_EYES, load_deck
-from pixo_ai.vision.muon import Muon
-from pixo_ai.vision.networks import Shape
-from pixo_ai.vision.training import EyesTraining, train_eyes
+from pixo_ai.vision.library import load_deck
+from pixo_ai.vision.loading import EMBEDDED_EYES
+from pixo_ai.vision.networks import ClassifierConfig
+from pixo_ai.vision.training import EyesConfig, train_eyes
 from tests.helpers import HOUSE, doodle_folder
 
-SMALL = {"shape": Shape(width=8, joined=32), "batch": 32, "precision": "float32"}
+SMALL = {"shape": ClassifierConfig(width=8, joined=32), "batch": 32, "precision": "float32"}
 
 
 @pytest.mark.parametrize("name", [*EMBEDDED_EYES, "resnet18"])
@@ -26,7 +27,7 @@ def test_ink_behind_a_closed_door_changes_nothing(name):
     eyes = (
         load_classifier(name)
         if name in EMBEDDED_EYES
-        else Eyes(Shape(name).build(3), Shape(name), "abc", {"mirrors": True})
+        else Eyes(ClassifierConfig(name).build(3), ClassifierConfig(name), "abc", {"mirrors": True})
     )
     sheets, rng = eyes.sheets([HOUSE]), np.random.default_rng(0)
     before = eyes.logits(sheets)[0]
@@ -122,7 +123,7 @@ def test_other_peoples_eyes_get_covered_sheets_and_must_give_probabilities():
 
 
 def test_eyes_learn_and_load_as_they_were_saved(tmp_path):
-    eyes = train_eyes(load_collection(Source("doodles")), EyesTraining(steps=60, **SMALL), tmp_path)
+    eyes = train_eyes(load_collection(Source("doodles")), EyesConfig(steps=60, **SMALL), tmp_path)
     drawings, loaded = list(doodles(5)), load_classifier(tmp_path)
     assert (
         np.mean(
@@ -135,13 +136,13 @@ def test_eyes_learn_and_load_as_they_were_saved(tmp_path):
 
 def test_eyes_learn_only_from_eyes_train():
     drawings = load_collection(Source("doodles"))
-    assert {
-        split_of(key_id) for key_id in drawings.ids(training.Batches(drawings, EyesTraining(), 48).shuffled(0))
-    } == {0}
+    assert {split_of(key_id) for key_id in drawings.ids(training.Batches(drawings, EyesConfig(), 48).shuffled(0))} == {
+        0
+    }
 
 
 def test_interrupted_eyes_end_with_the_same_weights(tmp_path, monkeypatch):
-    drawings, plan = load_collection(Source("doodles")), EyesTraining(steps=8, checkpoint_seconds=0, **SMALL)
+    drawings, plan = load_collection(Source("doodles")), EyesConfig(steps=8, checkpoint_seconds=0, **SMALL)
     whole, batch_at = train_eyes(drawings, plan, tmp_path / "whole"), training.Batches.at
 
     def until_step_five(batches, step, *others):
@@ -156,7 +157,7 @@ def test_interrupted_eyes_end_with_the_same_weights(tmp_path, monkeypatch):
 
 
 def test_a_users_words_start_from_our_weights():
-    network, _ = training.first_network(EyesTraining(start="weak"), ("cat", "my own"))
+    network, _ = training.first_network(EyesConfig(start="weak"), ("cat", "my own"))
     weak = load_classifier("weak")
     assert torch.equal(network.namer.weight[0], weak.network.namer.weight[weak.words.index("cat")])
     assert torch.equal(network.trunk.patches.weight, weak.network.trunk.patches.weight)

@@ -10,8 +10,8 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageOps
 
+from pixo_ai.core.compiled import compiled
 from pixo_ai.sketches.drawing import DataError, Drawing, content_id, fit_canvas, join_strokes
-from pixo_ai.store.compiled import compiled
 
 MAX_PIXELS = 50_000_000
 TRACED_SIDE = 192

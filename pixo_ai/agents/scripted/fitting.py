@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.compiled import inlined
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import DOORS, VIEWS
-from pixo_ai.store.compiled import inlined
 
 LEVELS, OUTCOMES = 8, 4
 ENOUGH = 8 * OUTCOMES
 
 
-class Fit(NamedTuple):
+class DeckStatistics(NamedTuple):
     accuracy: np.ndarray  # [view]
     # [view, door, level of confidence now, equally likely outcome]: the best two probabilities once that door is seen
     outlook: np.ndarray
@@ -26,7 +26,7 @@ def level_of(confidence: float) -> int:
 
 
 @lru_cache(8)
-def fit_deck(deck: Deck) -> Fit:
+def fit_deck(deck: Deck) -> DeckStatistics:
     best = deck.top_probabilities[..., :2].astype(np.float32)
     levels = np.minimum((best[..., 0] * LEVELS).astype(np.int8), LEVELS - 1)
     outlook = np.zeros((VIEWS, DOORS, LEVELS, OUTCOMES, 2), np.float32)
@@ -42,4 +42,4 @@ def fit_deck(deck: Deck) -> Fit:
                     alike = alike if len(alike) >= ENOUGH else outcomes.repeat(OUTCOMES if len(deck) < ENOUGH else 1, 0)
                     edges = np.arange(OUTCOMES + 1) * len(alike) // OUTCOMES
                     outlook[before, door, level] = np.add.reduceat(alike, edges[:-1]) / np.diff(edges)[:, None]
-    return Fit((deck.true_rank == 0).mean(0), outlook, outlook[..., 0].mean(-1))
+    return DeckStatistics((deck.true_rank == 0).mean(0), outlook, outlook[..., 0].mean(-1))

@@ -8,26 +8,26 @@ import numpy as np
 import torch
 from torch import nn
 
-from pixo_ai.agents.features import FEATURES_VERSION, features_of
-from pixo_ai.agents.fitting import fit_deck
-from pixo_ai.agents.network import MEMORY, PolicyNetwork
+from pixo_ai.agents.learned.features import FEATURES_VERSION, features_of
+from pixo_ai.agents.learned.network import MEMORY, PolicyNetwork
+from pixo_ai.agents.learned.pixels import PixelEncoder
+from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
-from pixo_ai.agents.sight import Sight
-from pixo_ai.agents.trace import Trace
+from pixo_ai.agents.scripted.fitting import fit_deck
+from pixo_ai.core.errors import PixoError
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
+from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.store.checkpoints import set_weights, weights_of
-from pixo_ai.store.errors import PixoError
 from pixo_ai.table.layout import LAYOUT
-from pixo_ai.vision.networks import Shape
+from pixo_ai.vision.networks import ClassifierConfig
 
 
 class Policy(Agent):
     """It plays its most likely action. `learned` says what it was trained with: eyes, drawings, splits."""
 
     def __init__(
-        self, network: PolicyNetwork, sight: Sight | None = None, learned: dict[str, Any] | None = None
+        self, network: PolicyNetwork, sight: PixelEncoder | None = None, learned: dict[str, Any] | None = None
     ) -> None:
         self.network, self.sight, self.learned = network, sight, learned or {}
         self.needs = {"observe": "pixels", "guess": "words"} if sight else {}
@@ -93,7 +93,9 @@ class Policy(Agent):
             )
         try:
             with torch.random.fork_rng([]):
-                sight = header["sight"] and Sight(Shape(**header["sight"]["shape"]), header["sight"]["words"])
+                sight = header["sight"] and PixelEncoder(
+                    ClassifierConfig(**header["sight"]["shape"]), header["sight"]["words"]
+                )
                 policy = cls(PolicyNetwork(**header["network"]), sight, header["learned"])
             set_weights(policy.modules, arrays)
         except (KeyError, TypeError, RuntimeError):

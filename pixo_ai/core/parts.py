@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any
 
-from pixo_ai.store.errors import PixoError, suggestion
+from pixo_ai.core.errors import PixoError, suggestion
 
 CLASS_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d]\w*")
 

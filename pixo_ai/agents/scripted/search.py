@@ -4,23 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.agents.baselines import Tactician
-from pixo_ai.agents.fitting import Fit
-from pixo_ai.agents.plain import best_legal
-from pixo_ai.agents.position import Position, read
-from pixo_ai.agents.prospects import PROSPECTS, weigh_race
 from pixo_ai.agents.protocol import Briefing, Decisions
-from pixo_ai.agents.tactics import score_tactically
-from pixo_ai.agents.worlds import Pool, imagine, pool_of
+from pixo_ai.agents.scripted.baselines import Tactician
+from pixo_ai.agents.scripted.fitting import DeckStatistics
+from pixo_ai.agents.scripted.plain import best_legal
+from pixo_ai.agents.scripted.position import Position, read
+from pixo_ai.agents.scripted.prospects import PROSPECTS, weigh_race
+from pixo_ai.agents.scripted.tactics import score_tactically
+from pixo_ai.agents.scripted.worlds import Pool, imagine, pool_of
+from pixo_ai.core.compiled import compiled
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.chance import Purpose, random_number
 from pixo_ai.game.rules import SEATS
 from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
-from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs, stack_beliefs
+from pixo_ai.table.context import GAME_CONTEXT
 from pixo_ai.table.layout import OBSERVATION, SIZE
 from pixo_ai.table.observe import fill_mask, observe, offset_of
-from pixo_ai.table.seating import SEATING
 from pixo_ai.table.stepping import play_on
 from pixo_ai.table.tally import TALLY
 
@@ -29,11 +29,11 @@ MARGIN = 0.6  # moves that the tactician scores this many steps below its best a
 PRIOR = 0.03  # the chance of winning that one step of the tactician's score stands for
 
 
-class Room(NamedTuple):
+class SearchBuffers(NamedTuple):
     """All that the compiled search reads and scribbles on."""
 
     games: np.ndarray  # a new game, an imagined one, and the copy that is played
-    seatings: np.ndarray
+    contexts: np.ndarray
     tallies: np.ndarray
     log: np.ndarray
     vector: np.ndarray
@@ -47,18 +47,20 @@ class Room(NamedTuple):
 
 
 @compiled
-def roll_out(room: Room, beliefs: Beliefs, fit: Fit, weights: np.ndarray, me: int, action: int, turns: int) -> float:
+def roll_out(
+    room: SearchBuffers, beliefs: Beliefs, fit: DeckStatistics, weights: np.ndarray, me: int, action: int, turns: int
+) -> float:
     """Play an action in the imagined game, and then tacticians for some turns. Returns the chance to win."""
     room.games[2] = room.games[1]
-    room.seatings[0].keys.fill(0)
+    room.contexts[0].keys.fill(0)
     game, seen, at = room.games[2], room.observations[0], room.positions[0]
     last_turn = game.turn + turns
     while True:
-        play_on(game, room.seatings[0], room.tallies, beliefs, room.log, action)
+        play_on(game, room.contexts[0], room.tallies, beliefs, room.log, action)
         if game.phase == Phase.OVER:
             return 1.0 if game.winner == me else 0.0
         room.vector.fill(0)
-        observe(game, room.seatings[0], beliefs, game.seat, seen)
+        observe(game, room.contexts[0], beliefs, game.seat, seen)
         read(seen, at)
         if game.turn > last_turn:
             weigh_race(at, room.prospects[0])
@@ -69,7 +71,7 @@ def roll_out(room: Room, beliefs: Beliefs, fit: Fit, weights: np.ndarray, me: in
 
 
 @compiled
-def shortlist(room: Room, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
+def shortlist(room: SearchBuffers, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
     for action in range(CHOICES):
         room.mask[action] = mask[action]
     for count in range(CANDIDATES):
@@ -88,9 +90,9 @@ def act_by_search(
     positions: np.ndarray,
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: Fit,
+    fit: DeckStatistics,
     weights: np.ndarray,
-    room: Room,
+    room: SearchBuffers,
     beliefs: Beliefs,
     pool: Pool,
     worlds: int,
@@ -125,14 +127,14 @@ class Search(Tactician):
         super().prepare(briefing)
         deck = briefing.train_deck
         self.beliefs, self.pool = stack_beliefs([deck], [deck]), pool_of(deck)
-        self.games, self.seatings = new_games(briefing.rules, 3), np.zeros(1, SEATING)
-        self.seatings["remembers"] = briefing.senses.memory == "full"
+        self.games, self.contexts = new_games(briefing.rules, 3), np.zeros(1, GAME_CONTEXT)
+        self.contexts["remembers"] = briefing.senses.memory == "full"
 
     def act(self, decisions: Decisions) -> np.ndarray:
         vector = np.zeros(SIZE, np.float32)
-        room = Room(
+        room = SearchBuffers(
             self.games,
-            self.seatings,
+            self.contexts,
             np.zeros(SEATS, TALLY),
             np.zeros((0, EVENT_SIZE), np.int32),
             vector,

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pixo_ai.agents.features import ODDS, PARTS, RIVALS
+from pixo_ai.agents.learned.features import ODDS, PARTS, RIVALS
 from pixo_ai.game.rules import BOXES
-from pixo_ai.table.secrets import SECRETS
+from pixo_ai.table.privileged import PRIVILEGED_FEATURES
 
 SMALL, MEMORY = 16, 32
 ILLEGAL = -1e4
@@ -42,7 +42,7 @@ class PolicyNetwork(nn.Module):
         self.road_doors = Scorer(sizes["doors"], wide, SMALL, 1)
         self.lone_actions = nn.Linear(wide, 2)
         # Only the critic is told the secrets, and nothing flows from it to an action.
-        self.secrets, self.secret_boxes = nn.Linear(SECRETS, narrow), nn.Linear(width, narrow, bias=False)
+        self.secrets, self.secret_boxes = nn.Linear(PRIVILEGED_FEATURES, narrow), nn.Linear(width, narrow, bias=False)
         self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 2)
         self.is_shaped = False  # whether values may leave the range of the game's own rewards
         nn.init.zeros_(self.value.weight)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled
 from pixo_ai.game.actions import box_at
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
 from pixo_ai.game.state import Phase, Slot
-from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs, reciprocal_rank
 from pixo_ai.table.layout import SIZE, bounds
 from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.table import Table
 
-SECRETS = 10
+PRIVILEGED_FEATURES = 10
 
 
 def full_state(table: Table, row: int = 0) -> np.ndarray:
@@ -31,16 +31,16 @@ def state_bounds(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled
 def _fill(
-    games: np.ndarray, seatings: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray
+    games: np.ndarray, contexts: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray
 ) -> None:
     for index, row in enumerate(rows):
         game, seat = games[row], seats[index]
-        eyes = seatings[row].eyes[seat]
+        eyes = contexts[row].eyes[seat]
         for offset in range(BOXES):
             box = box_at(game, seat, offset)
             if game.drawing[box] < 0:
                 continue
-            card, view = beliefs.cards[eyes, game.drawing[box]], visible_doors(game, seatings[row], seat, box)
+            card, view = beliefs.drawings[eyes, game.drawing[box]], visible_doors(game, contexts[row], seat, box)
             now = reciprocal_rank(game, card, box, view)
             whole = reciprocal_rank(game, card, box, ALL_DOORS)
             out[index, offset, 0], out[index, offset, 1] = now, now == 1
@@ -55,11 +55,11 @@ def _fill(
                     out[index, offset, 6], out[index, offset, 7] = then, then == 1
 
 
-def box_secrets(table: Table, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
+def privileged_features(table: Table, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
     """For each box, how near a seat's eyes are to the true word: now, with all doors, one more, and the rolled one.
 
     The last two columns say whether a box that is being turned was filled from a card or from stock.
     """
-    secrets = np.zeros((len(rows), BOXES, SECRETS), np.float32)
-    _fill(table.games, table.seatings, table.beliefs, rows, np.ascontiguousarray(seats), secrets)
+    secrets = np.zeros((len(rows), BOXES, PRIVILEGED_FEATURES), np.float32)
+    _fill(table.games, table.contexts, table.beliefs, rows, np.ascontiguousarray(seats), secrets)
     return secrets

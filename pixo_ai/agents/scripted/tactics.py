@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.fitting import OUTCOMES, Fit, level_of
-from pixo_ai.agents.plain import best_legal
-from pixo_ai.agents.position import (
+from pixo_ai.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
+from pixo_ai.agents.scripted.plain import best_legal
+from pixo_ai.agents.scripted.position import (
     Position,
     can_guess,
     fields_to_shortcut,
@@ -21,10 +21,10 @@ from pixo_ai.agents.position import (
     steps_after_push,
     would_miss_turn,
 )
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.actions import Action
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, ROUND_POINTS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 # Each weight's first guess, and the size of a step in tuning it.
@@ -169,7 +169,7 @@ def shortcut_value(at: Position, w: Weights, box: int) -> float:
 
 @compiled
 def other_box_value(
-    seen: Observation, at: Position, fit: Fit, w: Weights, box: int, closed: int, otherwise: float
+    seen: Observation, at: Position, fit: DeckStatistics, w: Weights, box: int, closed: int, otherwise: float
 ) -> float:
     is_new, confidence = not at.seen[box] >> at.face & 1, seen.belief[box, 0]
     outcomes, total = OUTCOMES if is_new else 1, 0.0
@@ -197,7 +197,7 @@ def own_box_value(seen: Observation, at: Position, w: Weights, box: int, closed:
 
 
 @compiled
-def score_doors(seen: Observation, at: Position, fit: Fit, w: Weights, scores: np.ndarray) -> None:
+def score_doors(seen: Observation, at: Position, fit: DeckStatistics, w: Weights, scores: np.ndarray) -> None:
     weigh_guesses(seen, at, w)
     best_box, best, second = -1, w.passing, w.passing
     for box in range(BOXES):
@@ -241,7 +241,7 @@ def score_filling(seen: Observation, at: Position, w: Weights, scores: np.ndarra
 
 
 @compiled
-def score_tactically(seen: Observation, at: Position, fit: Fit, w: Weights, scores: np.ndarray) -> None:
+def score_tactically(seen: Observation, at: Position, fit: DeckStatistics, w: Weights, scores: np.ndarray) -> None:
     weigh_threats(seen, at, w)
     if at.phase == Phase.DOOR:
         score_doors(seen, at, fit, w, scores)
@@ -275,7 +275,7 @@ def act_tactically(
     positions: np.ndarray,
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: Fit,
+    fit: DeckStatistics,
     weights: np.ndarray,
 ) -> None:
     for index in range(len(actions)):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pixo_ai.agents.fitting import OUTCOMES, Fit, level_of
-from pixo_ai.agents.position import Position, can_guess, mean_by_doors, points, read
+from pixo_ai.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
+from pixo_ai.agents.scripted.position import Position, can_guess, mean_by_doors, points, read
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.chance import scramble
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, PLUS
 from pixo_ai.game.state import Phase
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 CLOSING, OWN_BOX, NEVER = -10.0, -20.0, -1e9  # far below the score of opening another's box
@@ -44,7 +44,7 @@ def best_other_guess(seen: Observation, at: Position, box: int) -> float:
 
 
 @compiled
-def points_after_opening(seen: Observation, at: Position, fit: Fit, box: int) -> float:
+def points_after_opening(seen: Observation, at: Position, fit: DeckStatistics, box: int) -> float:
     """The expected points of the best guess, once the rolled door of a box is open."""
     closed, confidence = at.closed[box] - 1, seen.belief[box, 0]
     otherwise = best_other_guess(seen, at, box) if closed else 0.0
@@ -58,7 +58,7 @@ def points_after_opening(seen: Observation, at: Position, fit: Fit, box: int) ->
 
 
 @compiled
-def score_doors(seen: Observation, at: Position, fit: Fit, by_belief: bool, scores: np.ndarray) -> None:
+def score_doors(seen: Observation, at: Position, fit: DeckStatistics, by_belief: bool, scores: np.ndarray) -> None:
     for box in range(BOXES):
         if not can_guess(at, box):
             score = OWN_BOX
@@ -72,7 +72,9 @@ def score_doors(seen: Observation, at: Position, fit: Fit, by_belief: bool, scor
 
 
 @compiled
-def score_plainly(seen: Observation, at: Position, fit: Fit, by_belief: bool, least: float, scores: np.ndarray) -> None:
+def score_plainly(
+    seen: Observation, at: Position, fit: DeckStatistics, by_belief: bool, least: float, scores: np.ndarray
+) -> None:
     """`least` is the confidence that a guess needs; below 0, a guess is made whenever one is legal."""
     if at.phase == Phase.DOOR:
         score_doors(seen, at, fit, by_belief, scores)
@@ -106,7 +108,7 @@ def act_plainly(
     positions: np.ndarray,
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: Fit,
+    fit: DeckStatistics,
     by_belief: bool,
     least: float,
 ) -> None:

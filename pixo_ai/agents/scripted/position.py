@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.rules import BOXES, DOORS, NOBODY, PLUS, ROUND_POINTS, SEATS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 POSITION = np.dtype(

@@ -8,10 +8,9 @@ import numpy as np
 
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.protocol import Briefing, Decisions
+from pixo_ai.core.errors import IllegalActionError, PixoError
 from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.rules import SEATS
-from pixo_ai.game.scripted import IllegalActionError
-from pixo_ai.store.errors import PixoError
 from pixo_ai.table.layout import SIZE
 from pixo_ai.table.setup import Senses
 from pixo_ai.table.table import Step, Table
@@ -36,7 +35,7 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     )
 
 
-class Cast:
+class Dispatcher:
     """A role is a player with certain senses. `role[game, seat]` says which one plays each seat."""
 
     def __init__(self, table: Table, roles: Sequence[tuple[Player, Senses]] = ()) -> None:

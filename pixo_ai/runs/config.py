@@ -14,10 +14,10 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pixo_ai.arena.matches import Conditions
+from pixo_ai.core.errors import PixoError, check_choice, suggestion
+from pixo_ai.core.paths import shipped
 from pixo_ai.game.rules import RULE_NAMES
 from pixo_ai.sketches.source import EMBEDDED, Source
-from pixo_ai.store.errors import PixoError, check_choice, suggestion
-from pixo_ai.store.files import shipped
 from pixo_ai.store.runs import CONFIG
 from pixo_ai.store.text import read_text
 from pixo_ai.table.setup import SENSES, read_settings

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.agents.position import Position, whole
+from pixo_ai.agents.scripted.position import Position, whole
+from pixo_ai.core.compiled import compiled
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.actions import box_at, seat_at
 from pixo_ai.game.chance import Purpose, random_number
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_SETTING, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Slot, is_joker
-from pixo_ai.store.compiled import compiled
 from pixo_ai.table.beliefs import Beliefs
 from pixo_ai.table.layout import Observation
 
@@ -55,7 +55,7 @@ def like_belief(beliefs: Beliefs, pool: Pool, view: int, belief: np.ndarray, see
     best, nearest = 0, np.inf
     for attempt in range(TRIES if view else 1):
         drawing = pool.order[view, first + random_number(seed, Purpose.DRAWING, 0, attempt) % window]
-        distance = abs(beliefs.cards[0, drawing].views[view].probabilities[1] - belief[1])
+        distance = abs(beliefs.drawings[0, drawing].views[view].probabilities[1] - belief[1])
         if distance < nearest:
             best, nearest = drawing, distance
     return best
@@ -66,8 +66,8 @@ def like_own(beliefs: Beliefs, probability: np.ndarray, view: int, is_named: boo
     """A drawing on which the eyes fare about as they do on one of the seat's own."""
     best, nearest = 0, np.inf
     for attempt in range(OWN_TRIES):
-        drawing = random_number(seed, Purpose.DRAWING, 1, attempt) % beliefs.cards.shape[1]
-        card = beliefs.cards[0, drawing]
+        drawing = random_number(seed, Purpose.DRAWING, 1, attempt) % beliefs.drawings.shape[1]
+        card = beliefs.drawings[0, drawing]
         distance = 4.0 if view and (card.own_rank[view] == 0) != is_named else 0.0
         for other in range(1, VIEWS):
             if other & view == view:

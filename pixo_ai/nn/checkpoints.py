@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.store.arrays import load_arrays, save_arrays
-from pixo_ai.store.errors import PixoError
 
 if TYPE_CHECKING:
     import torch

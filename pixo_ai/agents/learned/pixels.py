@@ -13,7 +13,7 @@ from pixo_ai.sketches.render import PAPER
 from pixo_ai.table.layout import SHOWN, named
 from pixo_ai.vision.building import columns_of
 from pixo_ai.vision.calibration import softmax
-from pixo_ai.vision.networks import Shape
+from pixo_ai.vision.networks import ClassifierConfig
 
 MOST_REMEMBERED = 20_000
 
@@ -30,8 +30,8 @@ def rescaled(sheets: Tensor, size: int) -> Tensor:
     return scaled.unflatten(1, (2, 2)).transpose(2, 3).reshape(-1, size, size)
 
 
-class Sight(nn.Module):
-    def __init__(self, shape: Shape, words: Sequence[str]) -> None:
+class PixelEncoder(nn.Module):
+    def __init__(self, shape: ClassifierConfig, words: Sequence[str]) -> None:
         super().__init__()
         self.shape, self.words, self.network = shape, tuple(words), shape.build(len(words))
         self.eval()

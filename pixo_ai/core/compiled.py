@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from pixo_ai.store.files import PACKAGE, cache_folder
+from pixo_ai.core.paths import PACKAGE, cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,14 +21,16 @@ BAKED_IN = {
     "game": ("game",),
     "sketches": ("sketches",),
     "table": ("game", "table"),
-    "agents": ("game", "table", "agents"),
+    "agents/scripted": ("game", "table", "agents/scripted"),
+    # Its compiled code is all in this one file, and numba does see an edit there.
+    "agents/learned/features": ("game", "table", "agents/scripted"),
 }
 
 
 @cache
-def sources_hash(folder: str) -> str:
+def sources_hash(folders: tuple[str, ...]) -> str:
     digest = hashlib.sha256(numba.__version__.encode() + Path(__file__).read_bytes())
-    for source_folder in BAKED_IN[folder]:
+    for source_folder in folders:
         for source in sorted((PACKAGE / source_folder).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
@@ -38,7 +40,9 @@ def _compile(function: Function, **options: Any) -> Function:
     # Numba fixes a function's cache folder when it is decorated, so other libraries keep theirs.
     config: Any = numba.config
     theirs = config.CACHE_DIR
-    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash(function.__module__.split('.')[1])}"))
+    module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")
+    baked_in = next(folders for folder, folders in BAKED_IN.items() if module.startswith(folder))
+    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash(baked_in)}"))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numba import literal_unroll
 
-from pixo_ai.agents.fitting import Fit
-from pixo_ai.agents.position import (
+from pixo_ai.agents.scripted.fitting import DeckStatistics
+from pixo_ai.agents.scripted.position import (
     POSITION,
     Position,
     can_guess,
@@ -18,7 +18,7 @@ from pixo_ai.agents.position import (
     steps_after_push,
     would_miss_turn,
 )
-from pixo_ai.agents.prospects import (
+from pixo_ai.agents.scripted.prospects import (
     PROSPECTS,
     Prospects,
     best_guess,
@@ -27,9 +27,9 @@ from pixo_ai.agents.prospects import (
     weigh_boxes,
     weigh_race,
 )
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, MINUS, NOBODY, PLUS, SEATS
 from pixo_ai.game.state import Phase, count_doors
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation, as_records
 
 FEATURES_VERSION = 2
@@ -175,7 +175,7 @@ def describe_fill(seen: Observation, at: Position, features: Any) -> None:
 
 @compiled
 def describe_all(
-    observations: np.ndarray, positions: np.ndarray, prospects: np.ndarray, fit: Fit, described: np.ndarray
+    observations: np.ndarray, positions: np.ndarray, prospects: np.ndarray, fit: DeckStatistics, described: np.ndarray
 ) -> None:
     at, ahead = positions[0], prospects[0]
     for index in range(len(observations)):
@@ -192,7 +192,7 @@ def describe_all(
             describe_fill(seen, at, features)
 
 
-def features_of(observations: np.ndarray, fit: Fit) -> np.ndarray:
+def features_of(observations: np.ndarray, fit: DeckStatistics) -> np.ndarray:
     described = np.zeros(len(observations), FEATURES)
     describe_all(as_records(observations), np.zeros(1, POSITION), np.zeros(1, PROSPECTS), fit, described)
     return described.view(np.float32).reshape(len(observations), FEATURES_SIZE)

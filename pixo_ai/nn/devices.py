@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import torch
 import torch.distributed as distributed
 
-from pixo_ai.store.errors import PixoError, check_choice
+from pixo_ai.core.errors import PixoError, check_choice
 
 CPU = torch.device("cpu")
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.compiled import inlined
 from pixo_ai.game.rules import BOXES, SEATS, VIEWS
-from pixo_ai.store.compiled import inlined
 from pixo_ai.table.beliefs import BELIEF_ROOM
 
-SEATING = np.dtype(
+GAME_CONTEXT = np.dtype(
     [
         ("logged", np.int64),
         ("senses", np.int16, SEATS),
@@ -20,13 +20,13 @@ SEATING = np.dtype(
     ],
     align=True,
 )
-Seating = Any  # one `SEATING` record
+GameContext = Any  # one `GAME_CONTEXT` record
 BELIEF, OWN = 0, 1
 
 
 @inlined
-def is_stale(seating: Seating, box: int, kind: int, drawing: int, wrong: int, eyes: int, view: int) -> bool:
+def is_stale(context: GameContext, box: int, kind: int, drawing: int, wrong: int, eyes: int, view: int) -> bool:
     """Whether a kept result must be worked out anew. While a drawing stays, its count of wrong guesses names them."""
     key = 1 + (drawing << 28 | wrong << 12 | np.int64(eyes) << 4 | view)
-    was, seating.keys[box, kind] = seating.keys[box, kind], key
+    was, context.keys[box, kind] = context.keys[box, kind], key
     return was != key

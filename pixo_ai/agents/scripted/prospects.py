@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.fitting import Fit, level_of
-from pixo_ai.agents.position import Position, fields_to_shortcut, points
+from pixo_ai.agents.scripted.fitting import DeckStatistics, level_of
+from pixo_ai.agents.scripted.position import Position, fields_to_shortcut, points
+from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.game.rules import BOXES, DOORS, FACES, SEATS
-from pixo_ai.store.compiled import compiled, inlined
 from pixo_ai.table.layout import Observation
 
 PROSPECTS = np.dtype(
@@ -45,7 +45,7 @@ def weigh_race(at: Position, ahead: Prospects) -> None:
 
 
 @compiled
-def weigh_boxes(seen: Observation, at: Position, fit: Fit, ahead: Prospects) -> None:
+def weigh_boxes(seen: Observation, at: Position, fit: DeckStatistics, ahead: Prospects) -> None:
     for box in range(BOXES):
         best, closed = seen.belief[box, 0], at.closed[box]
         ahead.worth[box, DOORS] = best * points(closed)

@@ -1,0 +1,1 @@
+"""A learned policy as an agent: its features, its network and its file."""

@@ -1,0 +1,1 @@
+"""The agents whose play is written down: the baselines, the tactician and search."""

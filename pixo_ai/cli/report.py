@@ -1,0 +1,84 @@
+"""`pixo report`."""
+
+import shlex
+from argparse import Namespace
+from pathlib import Path
+
+from pixo_ai.arena.results import Row, interval
+from pixo_ai.cli.terminal import say, show_table
+from pixo_ai.core.errors import PixoError
+from pixo_ai.runs.config import flatten, read_config
+from pixo_ai.store.metrics import METRICS, read_metrics
+from pixo_ai.store.runs import CONFIG, MANIFEST, REPORT, RESULTS, check_unused, new_folder, read_json, write_json
+from pixo_ai.store.tables import write_csv
+from pixo_ai.views.people_report import merge_people, people_lead
+
+
+def found_in(folders: list[Path], pattern: str) -> list[Path]:
+    found = (path for folder in folders for path in (sorted(folder.rglob(pattern)) if folder.is_dir() else [folder]))
+    return list(
+        {path.resolve(): path for path in found if path.match(pattern) and not path.name.startswith(".")}.values()
+    )
+
+
+def lead_of(results: Row) -> str:
+    if results.get("study") or (results.get("players") and not results.get("pooled")):
+        return people_lead(results)
+    if results.get("pooled"):
+        best = results["pooled"][0]
+        rate = interval(best, "iqm") if best["seeds"] > 1 else f"{best['iqm']:.1%}"
+        return (
+            f"In {best['group']}, {best['agent']} wins {rate} against {best['field']}, as the interquartile mean "
+            f"of {best['seeds']} seed(s)."
+        )
+    return "The eyes of each run, under every set of doors."
+
+
+def report(options: Namespace) -> None:
+    from pixo_ai.views.merging import FinishedRun, merge_runs
+    from pixo_ai.views.pages import Report
+
+    for folder in options.folders:
+        if not folder.exists():
+            raise PixoError(f"there is no folder {folder}. Give run folders, a sweep's, or that of `pixo play`.")
+    if options.out:
+        check_unused(options.out)
+    homes = [path.parent for path in found_in(options.folders, MANIFEST) if (path.parent / CONFIG).exists()]
+    runs = [
+        FinishedRun(
+            str(home),
+            flatten(read_config(home)),
+            read_json(home / MANIFEST),
+            read_json(home / RESULTS),
+            read_metrics(home) if (home / METRICS).exists() else (),
+        )
+        for home in homes
+        if (home / RESULTS).exists()
+    ]
+    try:
+        results, sections, caveats = merge_runs(runs)
+    except (KeyError, TypeError, ValueError, IndexError) as error:
+        raise PixoError(
+            f"a run's {RESULTS}, {MANIFEST} or {CONFIG} was edited or damaged ({error!r}). Report the runs "
+            "one by one to find it."
+        ) from None
+    caveats += [f"{home} has not finished, and is left out." for home in homes if not (home / RESULTS).exists()]
+    loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]
+    people_results, people_sections, people_caveats = merge_people(loose)
+    results, sections, caveats = results | people_results, sections + people_sections, caveats + people_caveats
+    if not sections:
+        raise PixoError(
+            f"found no finished run, game or study in {', '.join(map(str, options.folders))}. Check the folders."
+        )
+    folder = new_folder("report", options.out)
+    recipe = [
+        shlex.join(["pixo", "report", *map(str, options.folders)]),
+        "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs),
+    ]
+    Report("PIXO report", lead_of(results), sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
+    write_json(folder / RESULTS, results | {"caveats": caveats})
+    for key in ("pooled", *people_results):
+        if results.get(key):
+            write_csv(folder / f"{key}.csv", results[key])
+    show_table(sections[0].table)
+    say("\n".join([*(f"note: {caveat}" for caveat in caveats), lead_of(results), f"Report: {folder / REPORT}"]))

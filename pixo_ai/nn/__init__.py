@@ -1,0 +1,1 @@
+"""What all torch code shares: devices, precision, Muon and checkpoints."""
