@@ -7,7 +7,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.envs.common import METADATA, NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords
+from pixo_ai.envs.common import METADATA, NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords, shaping_for
 from pixo_ai.game.record import Line
 from pixo_ai.table.privileged import full_state, state_bounds
 from pixo_ai.table.setup import Setup
@@ -22,17 +22,18 @@ class PixoAEC(AECEnv):
     def __init__(self, **settings: Any) -> None:
         super().__init__()
         rules, senses, source, split = read_keywords(settings)
+        self.shaping = shaping_for(settings, 1, rules.players)
         self.table = Table(Setup(rules, senses, source, split), recorded=1)
         self.words, self.render_mode = self.table.setup.words, settings.get("render_mode")
         self.camera = Camera(self.table, self.render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
-        self.outfits = {
+        self.seat_spaces = {
             agent: SeatSpaces(self.table, [kind]) for agent, kind in zip(self.possible_agents, senses, strict=True)
         }
-        self.action_spaces = {agent: spaces.Discrete(outfit.actions) for agent, outfit in self.outfits.items()}
+        self.action_spaces = {agent: spaces.Discrete(seat.actions) for agent, seat in self.seat_spaces.items()}
         self.observation_spaces = {
-            agent: spaces.Dict({**outfit.parts(), "action_mask": spaces.Box(0, 1, (outfit.actions,), np.int8)})
-            for agent, outfit in self.outfits.items()
+            agent: spaces.Dict({**seat.parts(), "action_mask": spaces.Box(0, 1, (seat.actions,), np.int8)})
+            for agent, seat in self.seat_spaces.items()
         }
         self.state_space = spaces.Box(*state_bounds(self.table))
         self.agents: list[str] = []
@@ -51,7 +52,10 @@ class PixoAEC(AECEnv):
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._arrive(self.table.reset(self.seeds, senses=np.arange(len(self.agents))))
+        step = self.table.reset(self.seeds, senses=np.arange(len(self.agents)))
+        if self.shaping:
+            self.shaping.start(step)
+        self._arrive(step)
 
     def step(self, action: Any) -> None:
         if not self.agents:
@@ -59,18 +63,21 @@ class PixoAEC(AECEnv):
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
         else:
-            self._arrive(self.table.step(np.asarray(action).reshape(-1)))
+            step = self.table.step(np.asarray(action).reshape(-1))
+            self._cumulative_rewards[self.agent_selection] = 0.0
+            self._arrive(step)
 
     def _arrive(self, step: Step) -> None:
         seat, _, rewards, _, terminated, truncated = step.status.item()
         self.agent_selection, self.unread = self.possible_agents[seat], step
-        if terminated or truncated:  # the only time that a game pays
-            players = len(self.agents)
-            self.rewards = {
-                agent: 1.0 if won > 0 else -terminated / (players - 1)
-                for agent, won in zip(self.agents, rewards, strict=False)
-            }
-            self._cumulative_rewards = self.rewards.copy()
+        if terminated or truncated or self.shaping:
+            loss = -terminated / (len(self.agents) - 1)
+            self.rewards = {agent: 1.0 if won > 0 else loss for agent, won in zip(self.agents, rewards, strict=False)}
+            if self.shaping:
+                for agent, change in zip(self.agents, self.shaping.change(step)[0].tolist(), strict=True):
+                    self.rewards[agent] += change
+            self._accumulate_rewards()
+        if terminated or truncated:
             self.terminations, self.truncations = (
                 dict.fromkeys(self.agents, terminated),
                 dict.fromkeys(self.agents, truncated),
@@ -84,12 +91,12 @@ class PixoAEC(AECEnv):
             step, self.unread = self.unread, None
         else:
             step = self.table.observe(self.possible_agents.index(agent))
-        outfit = self.outfits[agent]
+        seat = self.seat_spaces[agent]
         seen = {
-            "observation": step.observation[0, : outfit.size],
-            "action_mask": step.mask[0, : outfit.actions].view(np.int8),
+            "observation": step.observation[0, : seat.size],
+            "action_mask": step.mask[0, : seat.actions].view(np.int8),
         }
-        if outfit.sees_pixels and step.sheets is not None:
+        if seat.sees_pixels and step.sheets is not None:
             seen["sheets"] = step.sheets[0]
         return seen
 

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.envs.rewards import REWARDS, ProgressReward
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.game.rules import BOXES, Rules
@@ -27,7 +28,12 @@ NOT_RESET = "the environment has not been reset. Call reset() first."
 def read_keywords(settings: dict[str, Any]) -> tuple[Rules, list[Senses], Source, str]:
     if settings.get("render_mode") is not None:
         check_choice("render_mode", settings["render_mode"], METADATA["render_modes"])
-    return read_settings(settings, also=("render_mode",))
+    return read_settings(settings, also=("render_mode", "reward"))
+
+
+def shaping_for(settings: dict[str, Any], games: int, players: int) -> ProgressReward | None:
+    reward = check_choice("reward", settings.get("reward", "win"), REWARDS)
+    return ProgressReward(games, players) if reward == "progress" else None
 
 
 class SeatSpaces:

@@ -9,7 +9,7 @@ from pixo_ai.agents.dispatch import CALLER, Dispatcher
 from pixo_ai.agents.loading import Player, load_player
 from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
-from pixo_ai.envs.common import NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords
+from pixo_ai.envs.common import NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords, shaping_for
 from pixo_ai.game.actions import Action
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.table.setup import Setup
@@ -25,15 +25,15 @@ def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[
             "each other seat."
         )
     loaded = {id(spec): load_player(spec) for spec in listed if spec is not None}
-    seating = {}
+    lineups = {}
     for learner in learners:
         places = [seat if len(listed) == players else (seat - learner) % players - 1 for seat in range(players)]
         if opponents is not None and any(listed[place] is None for seat, place in enumerate(places) if seat != learner):
             raise PixoError("in a list of opponents, None may stand only for the learner's own seat.")
-        seating[learner] = [
+        lineups[learner] = [
             None if seat == learner else loaded.get(id(listed[place])) for seat, place in enumerate(places)
         ]
-    return seating
+    return lineups
 
 
 class LearnerGames:
@@ -50,46 +50,62 @@ class LearnerGames:
             seat = opponents.index(None)
         self.seats = list(range(rules.players)) if seat is None else [check_integer("seat", seat, 0, rules.players - 1)]
         self.replaces = check_choice("illegal", illegal, ["replace", "raise"]) == "replace"
-        self.plays_all = opponents is None
-        seating = seated_opponents(opponents, rules.players, self.seats)
+        self.plays_all, self.players = opponents is None, rules.players
+        self.shaping = shaping_for(settings, count, rules.players)
+        lineups = seated_opponents(opponents, rules.players, self.seats)
         senses = [
             [rival.senses(kind) if rival else kind for rival, kind in zip(row, usual, strict=True)]
-            for row in seating.values()
+            for row in lineups.values()
         ]
         kinds = [kind for row in senses for kind in row]
         kinds = [kind for place, kind in enumerate(kinds) if kind not in kinds[:place]]
         self.table = Table(Setup(rules, kinds, source, split), count, recorded)
-        self.cast, self.camera = Dispatcher(self.table), Camera(self.table, settings.get("render_mode"))
+        self.dispatcher, self.camera = Dispatcher(self.table), Camera(self.table, settings.get("render_mode"))
         self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
         self.roles = np.array(
             [
-                [self.cast.add(rival, kind) if rival else CALLER for rival, kind in zip(row, row_senses, strict=True)]
-                for row, row_senses in zip(seating.values(), senses, strict=True)
+                [
+                    self.dispatcher.add(rival, kind) if rival else CALLER
+                    for rival, kind in zip(row, row_senses, strict=True)
+                ]
+                for row, row_senses in zip(lineups.values(), senses, strict=True)
             ]
         )
-        for player, kind in self.cast.roles:
+        for player, kind in self.dispatcher.roles:
             if caveat := player.other_eyes(self.table.setup.deck_of(kind)):
                 notify(caveat)
-        self.outfit = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
-        parts = self.outfit.parts()
-        self.observation_space = spaces.Dict(parts) if self.outfit.sees_pixels else parts["observation"]
+        self.spaces = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
+        parts = self.spaces.parts()
+        self.observation_space = spaces.Dict(parts) if self.spaces.sees_pixels else parts["observation"]
         self.seeds: np.ndarray | None = None
         self.seat = np.zeros(count, np.int64)  # the learner's; with no opponents, the seat that was last shown
-        self.mask = np.zeros((count, self.outfit.actions), np.bool_)
+        self.mask = np.zeros((count, self.spaces.actions), np.bool_)
 
-    def reset(self, seed: Any) -> Step:
-        self.seeds = game_seeds(seed, self.seeds, len(self.seat))
-        return self.settle(self.deal(self.table.rows))
+    def reset(self, seed: Any, rows: np.ndarray | None = None) -> Step:
+        """Start new games in all rows, or in some, and show those."""
+        seeds = game_seeds(seed, self.seeds, len(self.seat))
+        if rows is None:
+            self.seeds, rows = seeds, self.table.rows
+        elif self.seeds is None:
+            raise PixoError(NOT_RESET)
+        self.seeds[rows] = seeds[rows]
+        step = self.settle(self.deal(rows))
+        if self.shaping:
+            self.shaping.start(step)
+        return step
 
     def deal(self, rows: np.ndarray) -> Step:
         assert self.seeds is not None
         choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
         self.seat[rows] = np.take(self.seats, choice)
-        self.cast.role[rows, : self.roles.shape[1]] = self.roles[choice]
+        self.dispatcher.role[rows, : self.players] = self.roles[choice]
         return self.table.reset(self.seeds[rows], rows, self.senses[choice])
 
     def step(self, actions: Any, ended: np.ndarray) -> tuple[Step, np.ndarray, np.ndarray]:
-        """Play the actions, but deal anew in the rows that have `ended`. Also gives rewards and illegal flags."""
+        """Play the actions, but deal anew in the rows that have `ended`.
+
+        Also gives the reward of the seat that played each action, and whether the action was illegal.
+        """
         if self.seeds is None:
             raise PixoError(NOT_RESET)
         illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)
@@ -101,12 +117,21 @@ class LearnerGames:
         if len(ended):
             self.seeds[ended] = random_numbers(self.seeds[ended], Purpose.NEXT_GAME)
             step.put(ended, self.deal(ended))
+        played = self.seat
         step = self.settle(step)
-        return step, step.status["rewards"][step.rows, step.seat], illegal
+        if self.shaping:
+            change = self.shaping.change(step)
+            change[ended] = 0
+            step.status["rewards"][:, : self.players] += change
+        return step, step.status["rewards"][step.rows, played], illegal
+
+    def show(self) -> Step:
+        """All games, as they were last shown."""
+        return self.table.observe(self.seat)._replace(mask=self.mask.copy())
 
     def stand_in(self, actions: np.ndarray, ended: np.ndarray) -> np.ndarray:
         """Replace illegal actions by legal ones, unless they are to raise or lie outside the action space."""
-        now, is_known = self.table.observe(), (actions >= 0) & (actions < self.outfit.actions)
+        now, is_known = self.table.observe(), (actions >= 0) & (actions < self.spaces.actions)
         illegal = is_known & ~now.mask[now.rows, actions * is_known] & self.replaces
         illegal[ended] = False
         actions[illegal] = random_legal(now.mask[illegal], now.status["stream"][illegal])
@@ -114,28 +139,32 @@ class LearnerGames:
 
     def settle(self, step: Step) -> Step:
         """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
-        step = step if self.plays_all else self.cast.play_on(step)
+        step = step if self.plays_all else self.dispatcher.play_on(step)
         over = step.over.nonzero()[0]
         if len(over):
-            step.put(over, self.table.observe(self.seat[over], over))
+            rows = step.rows[over]
+            step.put(over, self.table.observe(self.seat[rows], rows))
             step.mask[over, Action.PASS] = True  # so that sampling from the mask still works; the action is ignored
-        self.seat, self.mask = step.seat.copy(), step.mask[:, : self.outfit.actions].copy()
+        if len(step.rows) == len(self.seat):
+            self.seat, self.mask = step.seat.copy(), step.mask[:, : self.spaces.actions].copy()
+        else:
+            self.seat[step.rows], self.mask[step.rows] = step.seat, step.mask[:, : self.spaces.actions]
         return step
 
     def observation(self, step: Step, rows: int | slice = slice(None)) -> Any:
-        vector = step.observation[rows, : self.outfit.size]
+        vector = step.observation[rows, : self.spaces.size]
         return (
             {"observation": vector, "sheets": step.sheets[rows]}
-            if self.outfit.sees_pixels and step.sheets is not None
+            if self.spaces.sees_pixels and step.sheets is not None
             else vector
         )
 
     def info(self, step: Step, illegal: np.ndarray) -> dict[str, np.ndarray]:
         info = {
-            "action_mask": step.mask[:, : self.outfit.actions].view(np.int8),
+            "action_mask": step.mask[:, : self.spaces.actions].view(np.int8),
             "seat": step.seat.copy(),
             "illegal_action": illegal,
         }
         if self.plays_all:
-            info["rewards"] = step.status["rewards"][:, : self.roles.shape[1]].copy()
+            info["rewards"] = step.status["rewards"][:, : self.players].copy()
         return info

@@ -27,7 +27,7 @@ class PixoEnv(gymnasium.Env):
             settings.get("render_mode"),
         )
         self.observation_space = self.games.observation_space
-        self.action_space = gymnasium.spaces.Discrete(self.games.outfit.actions)
+        self.action_space = gymnasium.spaces.Discrete(self.games.spaces.actions)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         step = self.games.reset(seed)
