@@ -1,0 +1,62 @@
+"""Rebuild `data/embedded` from runs. `data/README.md` gives the commands in their order."""
+
+import argparse
+import json
+import shutil
+
+from pixo_ai.agents.baselines import TUNED, tuned
+from pixo_ai.agents.loading import PRETRAINED, policy_file
+from pixo_ai.arena.tuning import tune_tactician, tune_threshold
+from pixo_ai.decks.deck import DEPTH
+from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.splits import PLAY_SPLITS
+from pixo_ai.store.files import replacing, shipped, write_atomically
+from pixo_ai.vision.building import build_deck
+from pixo_ai.vision.library import EMBEDDED_EYES, drawings_of, embedded_file, eyes_file, load_classifier
+
+DEPTHS = {"sharp": DEPTH, "weak": 5}  # a shallower deck for the weak eyes keeps the whole under 40 MB
+
+
+def eyes(options: argparse.Namespace) -> None:
+    classifier, drawings = load_classifier(options.run), drawings_of(Source(options.data), "a deck")
+    decks = {split: build_deck(classifier, drawings, split, DEPTHS[options.name]) for split in PLAY_SPLITS}
+    with replacing(embedded_file(options.name, "eyes")) as temporary:
+        shutil.copyfile(str(eyes_file(options.run)), temporary)
+    for split, deck in decks.items():
+        deck.save(embedded_file(options.name, split))
+
+
+def baseline(options: argparse.Namespace) -> None:
+    """One agent and penalty at a time. The tactician goes on from the weights that it plays with now."""
+    if options.agent == "threshold":
+        found: object = tune_threshold(options.penalty)
+    else:
+        found = tune_tactician(options.penalty, options.generations, tuned("tactician", options.penalty), options.seed)
+    known = json.loads(shipped(TUNED).read_text())
+    known[options.agent][str(options.penalty)] = found
+    write_atomically(shipped(TUNED), json.dumps(known, indent=1) + "\n")
+
+
+def policy(options: argparse.Namespace) -> None:
+    with replacing(policy_file(options.name)) as temporary:
+        shutil.copyfile(policy_file(options.run), temporary)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True)
+    for work, names in ((eyes, EMBEDDED_EYES), (policy, PRETRAINED), (baseline, ())):
+        command = commands.add_parser(work.__name__)
+        command.set_defaults(work=work)
+        if names:
+            command.add_argument("name", choices=names)
+            command.add_argument("run")
+        else:
+            command.add_argument("agent", choices=("threshold", "tactician"))
+            command.add_argument("penalty", type=int)
+            command.add_argument("--seed", type=int, default=0)
+            command.add_argument("--generations", type=int, default=24)
+        if work is eyes:
+            command.add_argument("data")
+    chosen = parser.parse_args()
+    chosen.work(chosen)

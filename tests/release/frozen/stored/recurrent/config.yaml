@@ -1,0 +1,72 @@
+seed: 0
+out: null
+resume: null
+players: 4
+sector_length: 6
+shortcut_from: 2
+shortcut_to: 5
+drawing_turns: 2
+max_turns: 40
+wrong_guess_penalty: 0
+eyes: sharp
+memory: none
+guess: assisted
+observe: beliefs
+games: 8
+field: null
+records: 0
+workers: 1
+ray: null
+data:
+  name: embedded
+  path: null
+  split: play_val
+  words: null
+  per_word: null
+  unrecognized: false
+  blocked: []
+  url: https://storage.googleapis.com/quickdraw_dataset/full/binary
+name: recurrent
+steps: 600
+opponents:
+- greedy
+baselines: []
+threads: 1
+precision: auto
+checkpoint_seconds: 15
+ppo:
+  start: null
+  imitate: greedy
+  imitate_share: 0.1
+  seats: null
+  player_counts: null
+  width: 8
+  recurrent: true
+  sight: null
+  copies: 0
+  games: 1024
+  horizon: 300
+  epochs: 1
+  minibatch: 64
+  learning_rate: 0.004
+  gamma: 1.0
+  afterstates: true
+  lookahead: true
+  gae_lambda: 0.3
+  value_lambda: 0.5
+  clip: 0.2
+  entropy: 0.03
+  final_entropy: 0.002
+  value_weight: 30.0
+  shaping: 0.0
+vision:
+  size: 48
+  width: 64
+  joined: 512
+  batch: 384
+  views: null
+  learning_rate: 0.006
+  weight_decay: 0.1
+  augment: 1.3
+  mirror: 0.4
+  device: auto

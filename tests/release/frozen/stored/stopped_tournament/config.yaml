@@ -1,0 +1,32 @@
+seed: 0
+out: null
+resume: null
+players: 4
+sector_length: 6
+shortcut_from: 2
+shortcut_to: 5
+drawing_turns: 2
+max_turns: 1000
+wrong_guess_penalty: 0
+eyes: sharp
+memory: full
+guess: assisted
+observe: beliefs
+games: 12
+field: greedy
+records: 1
+workers: 1
+ray: null
+data:
+  name: embedded
+  path: null
+  split: play_val
+  words: null
+  per_word: null
+  unrecognized: false
+  blocked: []
+  url: https://storage.googleapis.com/quickdraw_dataset/full/binary
+name: compare
+agents:
+- tactician
+- own_parts:FirstLegal
