@@ -1,52 +1,56 @@
-"""Compile with numba, into a cache that is keyed on every compiled source.
+"""Compile with numba, into a cache that is keyed on every source that is baked in.
 
-Numba's own cache misses a change to a function in another file, so an edited rule could run stale. It also writes
-beside the source, which may be read-only.
+Numba's own cache misses a change to a function in another file, so an edited rule could run stale.
 """
 
 import hashlib
+import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy
 
-from pixo_ai.core.paths import PACKAGE, cache_folder
+from pixo_ai.core.code_cache import CodeCache
+from pixo_ai.core.paths import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# For each folder with compiled code, the folders whose functions, constants and record layouts it bakes in.
+# For compiled code under each path, the other files and folders whose functions, constants and record layouts it
+# bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
 BAKED_IN = {
     "game": ("game",),
-    "sketches": ("sketches",),
+    "sketches/augment": ("sketches/render.py",),
+    "sketches/render": (),
+    "sketches/skeleton": (),
     "table": ("game", "table"),
     "agents/scripted": ("game", "table", "agents/scripted"),
-    # Its compiled code is all in this one file, and numba does see an edit there.
     "agents/learned/features": ("game", "table", "agents/scripted"),
 }
 
 
 @cache
-def sources_hash(folders: tuple[str, ...]) -> str:
-    digest = hashlib.sha256(numba.__version__.encode() + Path(__file__).read_bytes())
-    for source_folder in folders:
-        for source in sorted((PACKAGE / source_folder).rglob("*.py")):
+def sources_hash(paths: tuple[str, ...]) -> str:
+    """A hash of some files and folders of the package, and of the compiler's version."""
+    digest = hashlib.sha256(f"{numba.__version__} {numpy.__version__}".encode())
+    for path in (PACKAGE / relative for relative in paths):
+        for source in [path] if path.is_file() else sorted(path.rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    # Numba fixes a function's cache folder when it is decorated, so other libraries keep theirs.
-    config: Any = numba.config
-    theirs = config.CACHE_DIR
-    module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")
-    baked_in = next(folders for folder, folders in BAKED_IN.items() if module.startswith(folder))
-    config.CACHE_DIR = str(cache_folder(f"compiled/{sources_hash(baked_in)}"))
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
-    finally:
-        config.CACHE_DIR = theirs
+    options |= {"nogil": True, "error_model": "numpy"}
+    dispatcher = numba.njit(**options)(function)
+    own_file = Path(inspect.getfile(function))
+    if own_file.is_file() and not function.__closure__:  # else nothing tells one version of it from another
+        module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")
+        baked_in = next((paths for start, paths in BAKED_IN.items() if module.startswith(start)), (".",))
+        name = (module, function.__qualname__, function.__code__.co_firstlineno, sources_hash((str(own_file),)))
+        dispatcher._cache = CodeCache(sources_hash(baked_in), repr((name, options)))
+    return cast(Function, dispatcher)
 
 
 def compiled(function: Function) -> Function:
@@ -60,4 +64,5 @@ def inlined(function: Function) -> Function:
 
 
 def compiled_allocating(function: Function) -> Function:
+    """Compile a function that makes arrays or draws from a generator."""
     return _compile(function)

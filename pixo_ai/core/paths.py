@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,22 +15,29 @@ def shipped(relative: str) -> Path:
     return root / relative
 
 
+def cache_root() -> Path:
+    """`PIXO_CACHE`, or our folder in the user's cache. It may be missing or read-only."""
+    user_cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(os.environ.get("PIXO_CACHE") or Path(user_cache, "pixo-ai")))
+
+
 def cache_folder(name: str) -> Path:
-    """A folder for what can be rebuilt, under `PIXO_CACHE` or the user's cache folder."""
-    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    folder = Path(os.environ.get("PIXO_CACHE") or Path(user_cache, "pixo-ai"), name)
-    try:
+    """A folder to write what can be rebuilt: in the cache, or in a temporary one if the cache cannot be written."""
+    folder = cache_root() / name
+    with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
-    except OSError:
-        pass
     folder = Path(_scratch_cache().name, name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
+def cache_places(name: str, entry: str) -> list[Path]:
+    """Where to look for an entry of a cache folder, read-only or not. The last place is where to write it."""
+    return list(dict.fromkeys([cache_root() / name / entry, cache_folder(name) / entry]))
+
+
 @cache
 def _scratch_cache() -> "tempfile.TemporaryDirectory[str]":
-    # Private and short-lived: compiled code must never be loaded from a folder that others can write to.
     return tempfile.TemporaryDirectory(prefix="pixo-ai-")

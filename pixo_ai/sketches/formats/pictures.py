@@ -10,13 +10,12 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageOps
 
-from pixo_ai.core.compiled import compiled
 from pixo_ai.sketches.drawing import DataError, Drawing, content_id, fit_canvas, join_strokes
+from pixo_ai.sketches.skeleton import follow_lines
 
 MAX_PIXELS = 50_000_000
 TRACED_SIDE = 192
 LEAST_CONTRAST = 24
-NEIGHBOURS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))
 
 
 def read_picture(stream: IO[bytes], word: str) -> Drawing:
@@ -68,7 +67,7 @@ def trace(ink: np.ndarray) -> np.ndarray:
 
     lines = np.pad(skeletonize(_ink_mask(ink)), 1).astype(np.uint8)
     path = np.empty((3 * int(lines.sum()), 3), np.int64)
-    path = path[: _follow_lines(lines, path)]
+    path = path[: follow_lines(lines, path)]
     strokes = []
     for stroke in np.split(path[:, :2].astype(float), np.flatnonzero(path[:, 2]))[1:]:
         stroke[1:-1] = (stroke[:-2] + stroke[1:-1] + stroke[2:]) / 3  # takes the stairs out
@@ -113,34 +112,3 @@ def _even_light(ink: np.ndarray) -> np.ndarray:
     paper = ndimage.percentile_filter(small, 15, size=13, mode="nearest")
     ground = np.asarray(Image.fromarray(paper).resize(ink.shape[::-1], Image.Resampling.BILINEAR))
     return ink - np.minimum(ink, ground)
-
-
-@compiled
-def _follow_lines(lines: np.ndarray, path: np.ndarray) -> int:
-    """Walk a skeleton into rows of x, y and whether a stroke starts. A walk is tied to the lines that it meets."""
-    unwalked, walked, count = 1, 2, 0
-    for first_row in range(lines.shape[0]):
-        for first_column in range(lines.shape[1]):
-            if lines[first_row, first_column] != unwalked:
-                continue
-            row, column, start = first_row, first_column, count
-            for down, right in NEIGHBOURS:
-                if count == start and lines[row + down, column + right] == walked:
-                    path[count, 0], path[count, 1], path[count, 2] = column + right, row + down, 1
-                    count += 1
-            goes_on = True
-            while goes_on:
-                lines[row, column], goes_on = walked, False
-                path[count, 0], path[count, 1], path[count, 2] = column, row, count == start
-                count += 1
-                for down, right in NEIGHBOURS:
-                    if not goes_on and lines[row + down, column + right] == unwalked:
-                        row, column, goes_on = row + down, column + right, True
-            for down, right in NEIGHBOURS:
-                before = path[max(count - 2, start)]
-                is_behind = abs(before[0] - column - right) + abs(before[1] - row - down) <= 1
-                if lines[row + down, column + right] == walked and not is_behind:
-                    path[count, 0], path[count, 1], path[count, 2] = column + right, row + down, 0
-                    count += 1
-                    break
-    return count
