@@ -16,6 +16,7 @@ from pixo_ai.table.setup import Senses
 from pixo_ai.table.table import Step, Table
 
 CALLER = -1  # a seat that no agent of the cast plays
+FAULTS = (Exception, SystemExit)  # an agent's sys.exit() must not pass for the end of a run
 
 
 class AgentError(PixoError):
@@ -58,7 +59,7 @@ class Dispatcher:
                 agent.prepare(Briefing(setup.rules, senses, setup.words, setup.train_deck_of(senses), self.role.size))
             except PixoError:
                 raise
-            except Exception as error:
+            except FAULTS as error:
                 raise AgentError(f"the agent {player.name} raised {error!r} in prepare(){_place(error)}.") from error
         self.roles.append((player, senses))
         self.agents.append(agent)
@@ -115,7 +116,7 @@ class Dispatcher:
         name = self.roles[role][0].name
         try:
             actions = np.asarray(self._act(role, step, which))
-        except Exception as error:
+        except FAULTS as error:
             games = self._blame(role, step, which)
             raise AgentError(f"the agent {name} raised {error!r}{_place(error)}, in {games}.") from error
         if actions.shape != which.shape or actions.dtype.kind not in "iu":
@@ -130,7 +131,7 @@ class Dispatcher:
         for place in range(len(which) if len(which) > 1 else 0):
             try:
                 self._act(role, step, which[place : place + 1])
-            except Exception:
+            except FAULTS:
                 return self._seeds(step, which[place : place + 1])
         return self._seeds(step, which)
 

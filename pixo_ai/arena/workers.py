@@ -1,14 +1,11 @@
 """Run a tournament's pieces in this process, in local ones, or on a Ray cluster."""
 
 import logging
-import multiprocessing
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+from pixo_ai.arena.processes import in_processes
 from pixo_ai.core.errors import PixoError, check_integer
 
 
@@ -23,7 +20,7 @@ def _on_ray(work: Callable[[Any], Any], pieces: Sequence[Any], address: str) -> 
     try:
         import ray
     except ImportError:
-        raise PixoError("ray= needs Ray. Install it with `pip install 'pixo-ai[ray]'`.") from None
+        raise PixoError('ray= needs Ray. Run `pip install ".[ray]"` in your clone of pixo-ai.') from None
     is_ours = not ray.is_initialized()
     try:
         if is_ours:
@@ -43,21 +40,17 @@ def _on_ray(work: Callable[[Any], Any], pieces: Sequence[Any], address: str) -> 
 def spread(
     work: Callable[[Any], Any], pieces: Sequence[Any], workers: int = 1, ray: str | None = None
 ) -> Iterator[Any]:
-    """The result of each piece, in order."""
+    """The result of each piece, in order.
+
+    Args:
+        work: What to do with one piece. It and the pieces may be defined in a script or a notebook.
+        pieces: The inputs, which must not depend on each other.
+        workers: How many local processes to use; with 1, the work is done in this one.
+        ray: The address of a Ray cluster to use instead.
+    """
     if ray:
         yield from _on_ray(work, pieces, ray)
     elif check_integer("workers", workers, 1, 1024) == 1:
         yield from map(work, pieces)
     else:
-        # Workers leave Ctrl-C to this process, which then cancels what has not begun.
-        pool = ProcessPoolExecutor(
-            workers, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        )
-        try:
-            yield from pool.map(work, pieces)
-        except BrokenProcessPool:
-            raise PixoError(
-                'a worker died. Try workers=1; in a script, call this under `if __name__ == "__main__":`.'
-            ) from None
-        finally:
-            pool.shutdown(cancel_futures=True)
+        yield from in_processes(work, pieces, workers)

@@ -2,9 +2,13 @@
 
 import argparse
 import os
+import signal
 import sys
+import threading
+import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,6 +25,7 @@ EXPERIMENTS = {
     "reveal": "accuracy and calibration under every set of doors (Hydra overrides)",
 }
 EXTRAS = {"fastapi": "play", "uvicorn": "play", "pyspiel": "dev", "sb3_contrib": "dev", "pygame": "dev"}
+MAY_EXIT = ("argparse", "hydra", "pixo_ai")  # after --help and its like
 
 
 class Parser(argparse.ArgumentParser):
@@ -96,14 +101,51 @@ def show_notices() -> None:
     warnings.simplefilter("always", PixoWarning)
 
 
+class Terminated(KeyboardInterrupt):
+    """SIGTERM, which stops a command as Ctrl-C does: its workers are ended and its unfinished files removed."""
+
+
+@contextmanager
+def stopping_on_sigterm() -> Iterator[None]:
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a second one ends the process at once
+        raise Terminated
+
+    is_ours = (
+        threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if is_ours:
+        signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+@contextmanager
+def refusing_early_exits() -> Iterator[None]:
+    """A `sys.exit()` in a user's own part must not look like a run that succeeded."""
+    try:
+        yield
+    except SystemExit as stop:
+        frames = list(traceback.walk_tb(stop.__traceback__))
+        frame, line = next(place for place in frames[::-1] if place[0].f_globals.get("__name__") != "_sitebuiltins")
+        if stop.code or frame.f_globals.get("__name__", "").split(".")[0] in MAY_EXIT:
+            raise
+        raise PixoError(
+            f"{frame.f_code.co_filename}, line {line} called sys.exit() before the work was done. Remove that call."
+        ) from None
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """With PIXO_DEBUG=1, an error shows its traceback."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), stopping_on_sigterm(), refusing_early_exits():
             show_notices()
             dispatch(sys.argv[1:] if arguments is None else arguments)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    except KeyboardInterrupt as stop:
+        sys.exit(143 if isinstance(stop, Terminated) else 130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
@@ -118,7 +160,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def explain(error: Exception) -> str | None:
     if isinstance(error, ModuleNotFoundError):
         extra = EXTRAS.get(error.name or "")
-        return extra and f"this needs {error.name}. Install it with `pip install 'pixo-ai[{extra}]'`."
+        return extra and f'this needs {error.name}. Run `pip install ".[{extra}]"` in your clone of pixo-ai.'
     if isinstance(error, OSError):
         place = f": {error.filename}" if error.filename else ""
         return f"{error.strerror or error}{place}. Check the path, its permissions and the free space."
