@@ -13,13 +13,12 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.game.actions import Action, legal_choices
-from pixo_ai.game.record import FORMAT, KEYS, Line, lines_of
+from pixo_ai.game.record import FORMAT, KEYS, LIMITS, MAX_LINES, MAX_SIZE, Line, lines_of
 from pixo_ai.game.rules import BOXES, CARD_WORDS, FACES, KEPT_WORDS, LETTERS, MAX_WORDS, RULE_NAMES, SEATS, Rules
 from pixo_ai.game.scripted import ScriptedGame
 from pixo_ai.game.state import Game, Phase, Slot
 from pixo_ai.store.text import as_text, mend, parse_json
 
-MAX_LINE, MAX_LINES = 2**20, 100_000
 EVENT_KEYS = {event.name.lower(): keys for event, keys in KEYS.items()}
 TYPES = {"open": bool, "correct": bool, **dict.fromkeys(("word", "drawing", "road_door", "source", "face"), str)}
 DUE = {
@@ -43,17 +42,17 @@ class Record(NamedTuple):
 
 
 def read_record(path: Path) -> Record:
-    record, number = Record(path, [], []), 0
+    record, number, size = Record(path, [], []), 0, 0
     try:
         with ExitStack() as opened:
             stream: IO[bytes] = opened.enter_context(path.open("rb"))
             is_gzipped = stream.read(2) == b"\x1f\x8b"
             stream.seek(0)
             text = as_text(cast(IO[bytes], opened.enter_context(gzip.open(stream))) if is_gzipped else stream)
-            while line := text.readline(MAX_LINE + 1):
-                number += 1
-                if len(line) > MAX_LINE or number > MAX_LINES:
-                    raise PixoError(f"a record is limited to {MAX_LINES:,} lines of {MAX_LINE >> 20} MB. Is this one?")
+            while line := text.readline(MAX_SIZE - size + 1):
+                number, size = number + 1, size + len(line)
+                if size > MAX_SIZE or number > MAX_LINES:
+                    raise PixoError(f"a record is limited to {LIMITS}, unpacked. Is this one?")
                 if content := mend(line).strip("\ufeff\x1a \t\r\n"):
                     record.lines.append(parse_json(content))
                     record.numbers.append(number)

@@ -2,16 +2,20 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import notify
 from pixo_ai.game.rules import FACES, NOBODY, Rules
 from pixo_ai.game.state import Event, Game, Slot
 from pixo_ai.store.files import write_atomically
 
 FORMAT = 1
+MAX_LINES, MAX_SIZE = 100_000, 64 * 2**20  # of a record that can be read; its size is in characters, unpacked
+LIMITS = f"{MAX_LINES:,} lines and {MAX_SIZE >> 20} MB"
 Line = dict[str, Any]
 
 KEYS = {
@@ -58,4 +62,14 @@ def kept_stock(game: Game, words: Sequence[str], ids: Sequence[str]) -> list[lis
 
 
 def write_record(path: Path, lines: Iterable[Line]) -> None:
-    write_atomically(path, "".join(json.dumps(line) + "\n" for line in lines))
+    """Write a record that can be read back. What would pass the limits goes on in `<path>.rest`, with a warning."""
+    texts = [json.dumps(line) + "\n" for line in lines]
+    kept = sum(size <= MAX_SIZE for size in accumulate(map(len, texts[:MAX_LINES])))
+    rest = path.with_name(f"{path.name}.rest")
+    if kept < len(texts):
+        write_atomically(rest, "".join(texts[kept:]))
+        notify(
+            f"a record is limited to {LIMITS}, so {path} stops before the game's end, and its last "
+            f"{len(texts) - kept:,} lines are in {rest.name}. Lower max_turns to replay whole games."
+        )
+    write_atomically(path, "".join(texts[:kept]))

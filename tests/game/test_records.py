@@ -4,7 +4,7 @@ import json
 import numpy as np
 import pytest
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, PixoWarning
 from pixo_ai.game.checking import Record, check_record, read_record
 from pixo_ai.game.record import KEYS, write_record
 from tests.helpers import play_out, table_of
@@ -89,6 +89,24 @@ def test_a_record_reads_the_same_however_it_was_saved(tmp_path, save):
     write_record(path := tmp_path / "game.jsonl", lines := record_of())
     path.write_bytes(save(path.read_text()))
     assert read_record(path).lines == lines
+
+
+def test_a_small_file_that_unpacks_past_the_limit_is_refused(tmp_path):
+    line = gzip.compress(b'{"event": "pass", "seat": 0, "note": "' + b"x" * 10**6 + b'"}\n')
+    (path := tmp_path / "game.jsonl.gz").write_bytes(line * 5000)
+    with pytest.raises(PixoError, match="line 68: a record is limited to 100,000 lines and 64 MB"):
+        read_record(path)
+
+
+@pytest.mark.parametrize(
+    ("count", "note", "kept"), [(100_002, "", 100_000), (70, "x" * 10**6, 67)], ids=["lines", "size"]
+)
+def test_a_record_that_was_written_can_be_read_and_loses_nothing(tmp_path, count, note, kept):
+    lines = [{"event": "skip", "seat": number % 4, "note": note} for number in range(count)]
+    with pytest.warns(PixoWarning, match=f"last {count - kept} lines are in game.jsonl.rest"):
+        write_record(path := tmp_path / "game.jsonl", lines)
+    assert read_record(path).lines == lines[:kept]
+    assert read_record(tmp_path / "game.jsonl.rest").lines == lines[kept:]
 
 
 def test_a_cut_line_is_named(tmp_path):
