@@ -14,18 +14,37 @@ from pixo_ai.game.state import Game, Phase, Slot
 
 
 class Action(IntEnum):
-    """The first action of each kind."""
+    """The first action of each kind. Add a slot, a door, a box, an opponent or a word to it.
 
-    DROP = 0  # + the word's slot on the card
-    STOCK = 6  # + the drawing's slot
+    Boxes and opponents are counted clockwise from the seat that acts: box 0 has its colour, and opponent 1 plays next.
+
+    Attributes:
+        DROP: Actions 0 to 5 drop the word in that slot of the first card.
+        STOCK: Actions 6 to 11 fill the box with the drawing in that slot.
+        NEW_CARD: Action 12 fills the box from a new card.
+        ROAD_DOOR: Actions 13 to 16 turn the door P, I, X or O to the road.
+        DOOR: Actions 17 to 22 open or close the rolled door of that box.
+        PUSH: Actions 23 to 27 push opponent 1 to 5 by road.
+        PUSH_BY_SHORTCUT: Actions 28 to 32 push opponent 1 to 5 through a shortcut.
+        GUESS: Actions 33 to 38 guess at that box.
+        PASS: Action 39 makes no guess.
+        WORD: With `guess="words"`, action `40 + i` says word `i` of the vocabulary.
+
+    Example:
+        >>> Action.GUESS + 2  # guess at the box that lies two past one's own
+        35
+    """
+
+    DROP = 0
+    STOCK = 6
     NEW_CARD = 12
-    ROAD_DOOR = 13  # + P, I, X or O
-    DOOR = 17  # + the box
-    PUSH = 23  # + the opponent - 1
-    PUSH_BY_SHORTCUT = 28  # + the opponent - 1
-    GUESS = 33  # + the box
+    ROAD_DOOR = 13
+    DOOR = 17
+    PUSH = 23
+    PUSH_BY_SHORTCUT = 28
+    GUESS = 33
     PASS = 39
-    WORD = 40  # + the word
+    WORD = 40
 
 
 CHOICES = int(Action.WORD)  # the actions that are not words

@@ -27,6 +27,27 @@ COLOURS = {3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4), 6: (0, 1, 2, 3, 4,
 
 @dataclass(frozen=True)
 class Rules:
+    """The number of players and the settings of the game. Environments and `compare` take each as a keyword.
+
+    The road is a ring of six sectors. Each has one shortcut, which must save at least a step and end in its sector.
+
+    Args:
+        players: From 3 to 6.
+        sector_length: The fields in a sector, from 3 to 10,000.
+        shortcut_from: The field of a sector at which its shortcut starts, counted from 0.
+        shortcut_to: The field at which it ends.
+        drawing_turns: How many turns a box stays off the board while its drawer draws from a new card.
+        max_turns: A game that has no winner after this many turns is truncated.
+        wrong_guess_penalty: How many fields a wrong guess sends the guesser back. The printed game has none.
+
+    Raises:
+        PixoError: If a value is out of range, or the shortcut does not fit its sector.
+
+    Example:
+        >>> Rules(players=3, sector_length=8).lap
+        48
+    """
+
     players: int = 4
     sector_length: int = 6
     shortcut_from: int = 2
@@ -48,6 +69,7 @@ class Rules:
 
     @property
     def lap(self) -> int:
+        """The fields from a pawn's start to its finish, by road."""
         return BOXES * self.sector_length
 
     def settings(self) -> dict[str, int]:

@@ -1,18 +1,38 @@
 """A batch of games is one plain array of `GAME` records, which can be copied, edited and saved."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Struct, array
 from pixo_ai.game.rules import BOXES, CARD_WORDS, COLOURS, MAX_WORDS, NOBODY, RULE_NAMES, SEATS, Rules
-
-Game = Any  # one `GAME` record
 
 
 class Phase(IntEnum):
-    """What a game waits for: a player up to `WORD`, and chance or nothing after it."""
+    """What a game waits for: a player up to `WORD`, and chance or nothing after it.
+
+    An agent meets only the first eight, which are the columns of the observation's `phase` slice.
+
+    Attributes:
+        DROP: With 4 or 5 players, a seat drops two of the six words of its first card, one at a time.
+        FILL: A box's drawer chooses between a drawing from its stock and a new card.
+        ROAD: The drawer turns the box that it has filled, and so chooses its road door.
+        DOOR: The die shows a letter. The mover opens or closes that door on a box.
+        PUSH: The die shows `+` or `-`. The mover pushes an opponent a step forward or back.
+        GUESS: The mover picks a box to guess at, or passes.
+        ROUND: All four doors of a box are open, and a seat guesses at it or passes.
+        WORD: The guesser says its word. Only a seat with `guess="words"` is asked.
+        DEAL: The first cards are yet to be dealt.
+        LOTS: Lots are yet to be drawn for the joker boxes.
+        CARD: A drawer has asked for a new card.
+        TURN: The next turn is about to begin.
+        ROLL: The die is about to be rolled.
+        OVER: A pawn has finished, or `max_turns` has been reached.
+
+    Example:
+        >>> is_guessing = named(observations, "phase")[:, Phase.GUESS] == 1
+    """
 
     DROP = 0
     FILL = 1
@@ -54,32 +74,60 @@ class Event(IntEnum):
 MAX_EVENTS = 4  # in one transition: a guess, two moves and the end
 EVENT_SIZE = 7  # its kind, then its values in the order of the record's keys
 
-# Numbers share one type, since numba compiles a function again for each type that it is called with.
-GAME = np.dtype(
-    [
-        ("seed", np.int64),
-        *((name, np.int64) for name in RULE_NAMES),
-        ("phase", np.int64),
-        ("seat", np.int64),  # who decides now
-        ("mover", np.int64),  # whose turn it is
-        ("turn", np.int64),  # 0 while setting up
-        ("face", np.int64),
-        ("box", np.int64),  # the box that is being filled or guessed at, or was just touched
-        ("round_step", np.int64),  # how far a guessing round has gone from its opener, or NOBODY
-        ("from_card", np.int64),
-        ("winner", np.int64),
-        *((name, np.int64, SEATS) for name in ("colour", "progress", "rolls", "cards")),
-        *((name, np.int64, BOXES) for name in ("drawer", "word", "drawing", "road_door", "open_doors", "seen_doors")),
-        *((name, np.int64, BOXES) for name in ("on_board", "turns_off", "wrong_guesses")),
-        ("event_count", np.int64),
-        ("events", np.int32, (MAX_EVENTS, EVENT_SIZE)),  # of the latest transition
-        ("slot", np.int8, (SEATS, CARD_WORDS)),
-        ("slot_word", np.int32, (SEATS, CARD_WORDS)),
-        ("slot_drawing", np.int32, (SEATS, CARD_WORDS)),
-        ("refuted", np.int64, (MAX_WORDS // 64, BOXES)),
-    ],
-    align=True,
-)
+
+class Game(Struct):
+    """The whole state of one game, hidden words included.
+
+    Seats and boxes have their true numbers, and a set of doors is a 4-bit mask. Numbers share one type, since numba
+    compiles a function again for each type that it is called with.
+    """
+
+    seed: int
+
+    # The `Rules`.
+    players: int
+    sector_length: int
+    shortcut_from: int
+    shortcut_to: int
+    drawing_turns: int
+    max_turns: int
+    wrong_guess_penalty: int
+
+    phase: int
+    seat: int  # who decides now
+    mover: int  # whose turn it is
+    turn: int  # 0 while setting up
+    face: int  # of the die, or NOBODY
+    box: int  # the box that is being filled or guessed at, or was just touched
+    round_step: int  # how far a guessing round has gone from its opener, or NOBODY
+    from_card: int  # whether the latest box was filled from a new card
+    winner: int
+
+    colour: np.ndarray = array(np.int64, SEATS)
+    progress: np.ndarray = array(np.int64, SEATS)  # fields by road from the seat's own start
+    rolls: np.ndarray = array(np.int64, SEATS)  # with `cards`, the counters of each seat's chance
+    cards: np.ndarray = array(np.int64, SEATS)
+
+    drawer: np.ndarray = array(np.int64, BOXES)
+    word: np.ndarray = array(np.int64, BOXES)
+    drawing: np.ndarray = array(np.int64, BOXES)  # its number in the deck
+    road_door: np.ndarray = array(np.int64, BOXES)
+    open_doors: np.ndarray = array(np.int64, BOXES)
+    seen_doors: np.ndarray = array(np.int64, BOXES)  # those that have been open since the box was filled
+    on_board: np.ndarray = array(np.int64, BOXES)
+    turns_off: np.ndarray = array(np.int64, BOXES)  # until a new drawing is finished
+    wrong_guesses: np.ndarray = array(np.int64, BOXES)  # how many different words have been refuted
+
+    event_count: int
+    events: np.ndarray = array(np.int32, MAX_EVENTS, EVENT_SIZE)  # of the latest transition
+
+    slot: np.ndarray = array(np.int8, SEATS, CARD_WORDS)  # a `Slot` for each word of each seat's first card
+    slot_word: np.ndarray = array(np.int32, SEATS, CARD_WORDS)
+    slot_drawing: np.ndarray = array(np.int32, SEATS, CARD_WORDS)
+    refuted: np.ndarray = array(np.int64, MAX_WORDS // 64, BOXES)  # a bit for each word
+
+
+GAME = Game.dtype
 
 
 def new_games(rules: Rules, count: int = 1) -> np.ndarray:

@@ -2,33 +2,41 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Records, Struct, array
 from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.game.rules import NOBODY, VIEWS
 from pixo_ai.game.state import Game, is_refuted
 from pixo_ai.table.layout import SHOWN
 
-BELIEF_ROOM = SHOWN + 1  # `believe` needs a place for scratch
+BELIEF_ROOM = SHOWN  # the length of what `believe` fills
 LEAST = 1e-7  # a stored probability can round to 0, and must still be renormalised when all others are refuted
 
-VIEW = np.dtype([("probabilities", np.float32, DEPTH + 1), ("words", np.int16, DEPTH)])  # one line of a cache
-# What one kind of eyes make of one drawing. After a view's `depth` probabilities comes that of each unlisted word.
-DRAWING_BELIEFS = np.dtype(
-    [
-        ("own_probability", np.float32, VIEWS),
-        ("own_rank", np.int8, VIEWS),  # where the true word stands among the top words, or NOBODY
-        ("depth", np.int64),
-        # The words that stand ahead of the true one, in all views, each as `word * VIEWS + view`.
-        ("rival_count", np.int64),
-        ("rivals", np.uint16, VIEWS * (DEPTH - 1)),
-        ("views", VIEW, VIEWS),
-    ]
-)
-DrawingBeliefs = Any  # one `DRAWING_BELIEFS` record
+
+class View(Struct):
+    """The eyes' best words behind one set of open doors. It fills one line of a cache."""
+
+    probabilities: np.ndarray = array(np.float32, DEPTH + 1)  # after the first `depth` comes that of each unlisted word
+    words: np.ndarray = array(np.int16, DEPTH)
+
+
+class DrawingBeliefs(Struct):
+    """What one kind of eyes make of one drawing, in each of its views."""
+
+    own_probability: np.ndarray = array(np.float32, VIEWS)  # of the true word
+    own_rank: np.ndarray = array(np.int8, VIEWS)  # where the true word stands among the top words, or NOBODY
+    depth: int  # how many words a view lists
+    rival_count: int
+    # The words that stand ahead of the true one, in all views, each as `word * VIEWS + view`.
+    rivals: np.ndarray = array(np.uint16, VIEWS * (DEPTH - 1))
+    views: Records[View] = array(View, VIEWS)
+
+
+DRAWING_BELIEFS = DrawingBeliefs.dtype
 
 
 class Beliefs(NamedTuple):
@@ -77,17 +85,18 @@ def drawing_beliefs(deck: Deck) -> np.ndarray:
 
 
 @inlined
-def believe(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, best: np.ndarray) -> None:
-    """Fill `best`, of length `BELIEF_ROOM`, with the `SHOWN` highest probabilities of the words that are left."""
-    wrong, top = game.wrong_guesses[box], card.views[view]
+def believe(game: Game, drawing: DrawingBeliefs, words: int, box: int, view: int, best: np.ndarray) -> None:
+    """Fill `best` with the `SHOWN` highest probabilities of the words that are left."""
+    wrong, top = game.wrong_guesses[box], drawing.views[view]
     listed, total, each = 0, np.float32(0), np.float32(1)
     if view:  # with no door seen, the deck is not read at all
-        for place in range(card.depth):
-            # Written whether or not it is kept, since the processor cannot predict which words are refuted.
+        for place in range(drawing.depth):
+            # A word is written whether or not it is kept, since the processor cannot predict which words are refuted.
             is_left = 1 - is_refuted(game, box, int(top.words[place]))
-            best[min(listed, SHOWN)] = top.probabilities[place]
+            if listed < SHOWN:
+                best[listed] = top.probabilities[place]
             listed, total = listed + is_left, total + top.probabilities[place] * np.float32(is_left)
-        each = top.probabilities[card.depth]
+        each = top.probabilities[drawing.depth]
     left = words - wrong
     scale = np.float32(1) / (total + each * np.float32(left - listed))
     for place in range(SHOWN):
@@ -96,31 +105,31 @@ def believe(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, b
 
 
 @inlined
-def reciprocal_rank(game: Game, card: DrawingBeliefs, box: int, view: int) -> float:
+def reciprocal_rank(game: Game, drawing: DrawingBeliefs, box: int, view: int) -> float:
     """1 if the next guess from this view is right, 1/2 if the one after it is, and 0 past the deck's top words."""
-    rank = ahead = int(card.own_rank[view])
+    rank = ahead = int(drawing.own_rank[view])
     if game.wrong_guesses[box]:
         for place in range(rank):
-            ahead -= is_refuted(game, box, int(card.views[view].words[place]))
+            ahead -= is_refuted(game, box, int(drawing.views[view].words[place]))
     return (rank != NOBODY) / (1.0 + max(ahead, 0))
 
 
 @inlined
-def reciprocal_ranks(game: Game, card: DrawingBeliefs, box: int, ranks: np.ndarray) -> None:
-    """`reciprocal_rank` of every view, in one pass over the card's rivals."""
+def reciprocal_ranks(game: Game, drawing: DrawingBeliefs, box: int, ranks: np.ndarray) -> None:
+    """`reciprocal_rank` of every view, in one pass over the drawing's rivals."""
     for view in range(VIEWS):
-        ranks[view] = card.own_rank[view] + 1
-    for index in range(card.rival_count if game.wrong_guesses[box] else 0):
-        word, view = divmod(int(card.rivals[index]), VIEWS)
+        ranks[view] = drawing.own_rank[view] + 1
+    for index in range(drawing.rival_count if game.wrong_guesses[box] else 0):
+        word, view = divmod(int(drawing.rivals[index]), VIEWS)
         ranks[view] -= np.float32(is_refuted(game, box, word))
     for view in range(VIEWS):
         ranks[view] = np.float32(ranks[view] > 0) / max(ranks[view], np.float32(1))
 
 
 @compiled
-def best_word(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, skip: int) -> int:
+def best_word(game: Game, drawing: DrawingBeliefs, words: int, box: int, view: int, skip: int) -> int:
     """The best word that is left, after `skip` better ones. Past the deck's top words, the vocabulary's order holds."""
-    top, depth = card.views[view], card.depth if view else 0
+    top, depth = drawing.views[view], drawing.depth if view else 0
     for place in range(depth):
         if not is_refuted(game, box, int(top.words[place])):
             if not skip:

@@ -1,26 +1,28 @@
 """What the table keeps for a game, beside the engine's state."""
 
-from typing import Any
-
 import numpy as np
 
 from pixo_ai.core.compiled import inlined
+from pixo_ai.core.records import Struct, array
 from pixo_ai.game.rules import BOXES, SEATS, VIEWS
-from pixo_ai.table.beliefs import BELIEF_ROOM
+from pixo_ai.table.layout import SHOWN
 
-GAME_CONTEXT = np.dtype(
-    [
-        ("logged", np.int64),
-        ("senses", np.int16, SEATS),
-        *((name, np.uint8, SEATS) for name in ("eyes", "remembers", "names_words", "sees_pixels")),
-        # A decision changes one box at most, so what was last worked out for each is kept, under a key; 0 is none.
-        ("keys", np.int64, (BOXES, 2)),
-        ("belief", np.float32, (BOXES, BELIEF_ROOM)),
-        ("own", np.float32, (BOXES, 2, VIEWS)),
-    ],
-    align=True,
-)
-GameContext = Any  # one `GAME_CONTEXT` record
+
+class GameContext(Struct):
+    """Who sits at one game, and what has already been worked out for it."""
+
+    logged: int  # events so far, in a recorded game
+    senses: np.ndarray = array(np.int16, SEATS)  # an index into the setup's; the next three follow from it
+    eyes: np.ndarray = array(np.uint8, SEATS)
+    remembers: np.ndarray = array(np.uint8, SEATS)
+    names_words: np.ndarray = array(np.uint8, SEATS)
+    # A decision changes one box at most, so what was last worked out for each is kept, under a key; 0 is none.
+    keys: np.ndarray = array(np.int64, BOXES, 2)  # that of its `BELIEF`, and that of its `OWN`
+    belief: np.ndarray = array(np.float32, BOXES, SHOWN)
+    own: np.ndarray = array(np.float32, BOXES, 2, VIEWS)  # the true word's reciprocal rank, and its probability
+
+
+GAME_CONTEXT = GameContext.dtype
 BELIEF, OWN = 0, 1
 
 

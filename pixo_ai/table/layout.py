@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import check_choice
+from pixo_ai.core.records import Struct, array
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, FACES, SEATS, VIEWS, Rules
 from pixo_ai.game.state import Phase
 from pixo_ai.store.arrays import fingerprint
@@ -16,51 +17,58 @@ SHOWN = 5  # how many of the best unrefuted words an observation shows for each 
 WRONG_SCALE = 4  # `wrong` holds n / (n + WRONG_SCALE) after n wrong guesses
 OBSERVED_RULES = ("sector_length", "shortcut_from", "shortcut_to", "drawing_turns", "wrong_guess_penalty")
 
-SHAPES: dict[str, tuple[int, ...]] = {
-    "phase": (Phase.WORD + 1,),
-    "to_act": (SEATS,),
-    "mover": (SEATS,),
-    "face": (len(FACES),),
-    "clock": (1,),
-    "rules": (len(OBSERVED_RULES),),
-    "present": (SEATS,),
-    "progress": (SEATS,),
-    "steps_left": (SEATS,),
-    "field": (SEATS,),
-    "advance": (SEATS, DOORS),
-    "away": (SEATS,),
-    "skips_next": (SEATS,),
-    "stock": (SEATS,),
-    "on_board": (BOXES,),
-    "wait": (BOXES,),
-    "joker": (BOXES,),
-    "focus": (BOXES,),
-    "wrong": (BOXES,),
-    "drawer": (BOXES, SEATS),
-    "open": (BOXES, DOORS),
-    "seen": (BOXES, DOORS),
-    "road_door": (BOXES, DOORS),
-    "belief": (BOXES, SHOWN),
-    "own_rank": (BOXES, VIEWS),
-    "own_probability": (BOXES, VIEWS),
-    "held": (CARD_WORDS,),
-    "held_ease": (CARD_WORDS,),
-    "held_probability": (CARD_WORDS, VIEWS),
-}
-OBSERVATION = np.dtype([(name, np.float32, shape) for name, shape in SHAPES.items()])
-SIZE = OBSERVATION.itemsize // 4
+
+class Observation(Struct):
+    """What a seat knows. Flags are 0 or 1, and distances are in laps."""
+
+    phase: np.ndarray = array(np.float32, Phase.WORD + 1)
+    to_act: np.ndarray = array(np.float32, SEATS)
+    mover: np.ndarray = array(np.float32, SEATS)  # whose turn it is
+    face: np.ndarray = array(np.float32, len(FACES))
+    clock: np.ndarray = array(np.float32, 1)  # the turn, over `max_turns`
+    rules: np.ndarray = array(np.float32, len(OBSERVED_RULES))
+
+    present: np.ndarray = array(np.float32, SEATS)
+    progress: np.ndarray = array(np.float32, SEATS)
+    steps_left: np.ndarray = array(np.float32, SEATS)  # with the shortcuts as they are
+    field: np.ndarray = array(np.float32, SEATS)  # from the observer's start
+    advance: np.ndarray = array(np.float32, SEATS, DOORS)  # how far 1 to 4 points would move each pawn
+    away: np.ndarray = array(np.float32, SEATS)
+    skips_next: np.ndarray = array(np.float32, SEATS)
+    stock: np.ndarray = array(np.float32, SEATS)  # its size, over 6
+
+    on_board: np.ndarray = array(np.float32, BOXES)
+    wait: np.ndarray = array(np.float32, BOXES)  # the turns that it stays off, over `drawing_turns`
+    joker: np.ndarray = array(np.float32, BOXES)
+    focus: np.ndarray = array(np.float32, BOXES)  # the box that is being filled or guessed at, or was just touched
+    wrong: np.ndarray = array(np.float32, BOXES)
+    drawer: np.ndarray = array(np.float32, BOXES, SEATS)
+    open: np.ndarray = array(np.float32, BOXES, DOORS)
+    seen: np.ndarray = array(np.float32, BOXES, DOORS)
+    road_door: np.ndarray = array(np.float32, BOXES, DOORS)
+    belief: np.ndarray = array(np.float32, BOXES, SHOWN)
+
+    # How the eyes fare on the seat's own drawings, in boxes and in stock.
+    own_rank: np.ndarray = array(np.float32, BOXES, VIEWS)  # 1 over the true word's rank
+    own_probability: np.ndarray = array(np.float32, BOXES, VIEWS)
+    held: np.ndarray = array(np.float32, CARD_WORDS)
+    held_ease: np.ndarray = array(np.float32, CARD_WORDS)
+    held_probability: np.ndarray = array(np.float32, CARD_WORDS, VIEWS)
+
+
+class WordIds(Struct):
+    """What follows with guess="words"; -1 is no word. Last comes a flag for each box and word that is refuted."""
+
+    candidates: np.ndarray = array(np.float32, BOXES, SHOWN)  # the words of `belief`
+    own_word: np.ndarray = array(np.float32, BOXES)
+    held_word: np.ndarray = array(np.float32, CARD_WORDS)
+
+
+OBSERVATION, WORD_IDS = Observation.dtype, WordIds.dtype
+SIZE, WORD_IDS_SIZE = OBSERVATION.itemsize // 4, WORD_IDS.itemsize // 4
+SHAPES = {name: OBSERVATION[name].shape for name in Observation.names()}
+WORD_SHAPES = {name: WORD_IDS[name].shape for name in WordIds.names()}
 LAYOUT = fingerprint(list(SHAPES.items()))
-
-# With guess="words" these follow, and then a flag for each box and word: whether it has been refuted.
-WORD_SHAPES: dict[str, tuple[int, ...]] = {
-    "candidates": (BOXES, SHOWN),
-    "own_word": (BOXES,),
-    "held_word": (CARD_WORDS,),
-}
-WORD_IDS = np.dtype([(name, np.float32, shape) for name, shape in WORD_SHAPES.items()])
-WORD_IDS_SIZE = WORD_IDS.itemsize // 4
-
-Observation = Any  # one `OBSERVATION` record
 
 SLICES: dict[str, slice] = {}
 for _name, _shape in (SHAPES | WORD_SHAPES).items():
@@ -74,7 +82,25 @@ def observation_size(words: int, names_words: bool) -> int:
 
 
 def named(observation: Any, name: str) -> Any:
-    """One slice of an observation or of a batch of them, in its own shape. It takes numpy arrays and tensors."""
+    """One slice of an observation, in its own shape.
+
+    Args:
+        observation: The flat vector, or a batch of them with any leading dimensions, as a numpy array or a tensor.
+            Where an environment gives a dict, this is its `"observation"`.
+        name: A slice that `docs/environment.md` lists, such as `"belief"`, `"open"` or `"steps_left"`.
+            `"candidates"`, `"own_word"`, `"held_word"` and `"refuted"` exist only with `guess="words"`.
+
+    Returns:
+        A view of the observation, in which seats and boxes are counted from the observer's own.
+
+    Raises:
+        PixoError: If no slice has that name.
+
+    Example:
+        >>> observation, info = gymnasium.make("pixo_ai:Pixo-v0").reset(seed=0)
+        >>> named(observation, "belief").shape
+        (6, 5)
+    """
     if name not in SLICES:
         check_choice("slice of the observation", name, SLICES)
     part = observation[..., SLICES[name]]

@@ -21,8 +21,8 @@ def copy_array(typing: Any, target: Any, source: Any) -> Any:
         )
         cgutils.raw_memcpy(builder, to.data, origin.data, to.nitems, to.itemsize)
 
-    fits = target.dtype == source.dtype and target.layout == source.layout == "C"
-    return (types.void(target, source), build) if fits else None
+    is_alike = target.dtype == source.dtype and target.layout == source.layout == "C"
+    return (types.void(target, source), build) if is_alike else None
 
 
 @intrinsic

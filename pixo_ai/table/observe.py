@@ -1,7 +1,5 @@
 """What a seat knows, written into its observation. Nothing else in the package builds one."""
 
-from typing import Any
-
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
@@ -11,7 +9,7 @@ from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_WORDS, NOBODY, VIEW
 from pixo_ai.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
 from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs, believe, best_word, reciprocal_ranks, word_count
 from pixo_ai.table.context import BELIEF, OWN, GameContext, is_stale
-from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation
+from pixo_ai.table.layout import SHOWN, WRONG_SCALE, Observation, WordIds
 from pixo_ai.table.memory import copy_array
 
 # Looked up, since a load is quicker than a division or four shifts.
@@ -97,14 +95,14 @@ def observe_box(game: Game, seat: int, offset: int, visible: int, seen: Observat
 
 
 @compiled
-def work_out_own(game: Game, card: DrawingBeliefs, box: int, context: GameContext) -> None:
-    reciprocal_ranks(game, card, box, context.own[box, 0])
-    copy_array(context.own[box, 1], card.own_probability)
+def work_out_own(game: Game, drawing: DrawingBeliefs, box: int, context: GameContext) -> None:
+    reciprocal_ranks(game, drawing, box, context.own[box, 0])
+    copy_array(context.own[box, 1], drawing.own_probability)
 
 
 @compiled
-def work_out_belief(game: Game, card: DrawingBeliefs, words: int, box: int, view: int, context: GameContext) -> None:
-    believe(game, card, words, box, view, context.belief[box])
+def work_out_belief(game: Game, drawing: DrawingBeliefs, words: int, box: int, view: int, context: GameContext) -> None:
+    believe(game, drawing, words, box, view, context.belief[box])
 
 
 @inlined
@@ -133,8 +131,8 @@ def observe_stock(game: Game, beliefs: Beliefs, eyes: int, seat: int, seen: Obse
             seen.held[slot] = 1
             seen.held_ease[slot] = beliefs.word_ease[eyes, game.slot_word[seat, slot]]
             if game.phase != Phase.DROP:  # words are dropped before anything is drawn
-                card = beliefs.drawings[eyes, game.slot_drawing[seat, slot]]
-                copy_array(seen.held_probability[slot], card.own_probability)
+                drawing: DrawingBeliefs = beliefs.drawings[eyes, game.slot_drawing[seat, slot]]
+                copy_array(seen.held_probability[slot], drawing.own_probability)
 
 
 @inlined
@@ -152,14 +150,16 @@ def observe(game: Game, context: GameContext, beliefs: Beliefs, seat: int, seen:
 
 
 @compiled
-def observe_words(game: Game, context: GameContext, beliefs: Beliefs, seat: int, ids: Any, refuted: np.ndarray) -> None:
+def observe_words(
+    game: Game, context: GameContext, beliefs: Beliefs, seat: int, ids: WordIds, refuted: np.ndarray
+) -> None:
     """What a seat with guess="words" sees besides."""
     for offset in range(BOXES):
         box = box_at(game, seat, offset)
         visible = visible_doors(game, context, seat, box)
-        card = beliefs.drawings[context.eyes[seat], game.drawing[box]]
+        drawing = beliefs.drawings[context.eyes[seat], game.drawing[box]]
         for place in range(SHOWN):
-            word = best_word(game, card, word_count(beliefs), box, visible, place) if game.on_board[box] else NOBODY
+            word = best_word(game, drawing, word_count(beliefs), box, visible, place) if game.on_board[box] else NOBODY
             ids.candidates[offset, place] = word
         ids.own_word[offset] = game.word[box] if game.drawer[box] == seat else NOBODY
         for word in range(refuted.shape[1] if game.wrong_guesses[box] else 0):

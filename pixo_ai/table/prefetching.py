@@ -1,28 +1,20 @@
 """Ask memory for what a step will soon read, which doubles the speed of a large batch. It changes no result."""
 
-from typing import Any
-
-import numpy as np
-
 from pixo_ai.core.compiled import inlined
+from pixo_ai.core.records import Records
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import BOXES, CARD_WORDS
-from pixo_ai.game.state import GAME, Game, Slot
-from pixo_ai.table.beliefs import DRAWING_BELIEFS, VIEW, Beliefs, word_count
-from pixo_ai.table.context import GAME_CONTEXT, GameContext
+from pixo_ai.game.state import Game, Slot
+from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs, View, word_count
+from pixo_ai.table.context import GameContext
 from pixo_ai.table.memory import LINE, prefetch
 from pixo_ai.table.observe import visible_doors
-from pixo_ai.table.tally import TALLY
+from pixo_ai.table.tally import Tally
 
-
-def start_of(record: Any, field: str) -> int:
-    return record.fields[field][1]
-
-
-POSITION_END, REFUTED_START = start_of(GAME, "turns_off"), start_of(GAME, "refuted")
-OWN_START, OWN_SIZE = start_of(GAME_CONTEXT, "own"), GAME_CONTEXT["own"].itemsize // BOXES
-RIVALS_START, VIEWS_START = start_of(DRAWING_BELIEFS, "rivals"), start_of(DRAWING_BELIEFS, "views")
-VIEW_SIZE, TALLY_SIZE = VIEW.itemsize, TALLY.itemsize
+POSITION_END, REFUTED_START = Game.offset("turns_off"), Game.offset("refuted")
+OWN_START, OWN_SIZE = GameContext.offset("own"), GameContext.dtype["own"].itemsize // BOXES
+RIVALS_START, VIEWS_START = DrawingBeliefs.offset("rivals"), DrawingBeliefs.offset("views")
+VIEW_SIZE, TALLY_SIZE = View.dtype.itemsize, Tally.dtype.itemsize
 MOST_REFUTED_ROWS = 8  # of 64 words each; a larger vocabulary is read too sparsely to be worth fetching
 
 
@@ -45,14 +37,16 @@ def prefetch_view(game: Game, context: GameContext, beliefs: Beliefs, seat: int,
 
 
 @inlined
-def prefetch_action(game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, action: int) -> None:
+def prefetch_action(game: Game, context: GameContext, tallies: Records[Tally], beliefs: Beliefs, action: int) -> None:
     guessed = min(max(action - Action.GUESS, 0), BOXES - 1)
     prefetch_view(game, context, beliefs, game.seat, box_at(game, game.seat, guessed))
     prefetch(tallies[game.seat], 0, TALLY_SIZE)
 
 
 @inlined
-def prefetch_observation(game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, seat: int) -> None:
+def prefetch_observation(
+    game: Game, context: GameContext, tallies: Records[Tally], beliefs: Beliefs, seat: int
+) -> None:
     eyes = context.eyes[seat]
     prefetch_view(game, context, beliefs, seat, game.box)
     prefetch(tallies[seat], 0, TALLY_SIZE)

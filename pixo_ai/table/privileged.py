@@ -3,15 +3,37 @@
 import numpy as np
 
 from pixo_ai.core.compiled import compiled
+from pixo_ai.core.records import Float32, RecordGrid, Records, Struct
 from pixo_ai.game.actions import box_at
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
-from pixo_ai.game.state import Phase, Slot
+from pixo_ai.game.state import Game, Phase, Slot
 from pixo_ai.table.beliefs import Beliefs, reciprocal_rank
+from pixo_ai.table.context import GameContext
 from pixo_ai.table.layout import SIZE, bounds
 from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.table import Table
 
-PRIVILEGED_FEATURES = 10
+
+class PrivilegedBox(Struct):
+    """How near a seat's eyes are to a box's true word.
+
+    A `rank` is 1 over that word's rank among those that are left, and `named` says whether it comes first.
+    """
+
+    rank_now: Float32
+    named_now: Float32
+    rank_with_all_doors: Float32
+    named_with_all_doors: Float32
+    rank_with_any_door: Float32  # the mean over the four doors, each added to those that the seat sees
+    named_with_any_door: Float32
+    rank_with_rolled_door: Float32
+    named_with_rolled_door: Float32
+    # Where the drawing of a box that is being turned came from.
+    from_card: Float32
+    from_stock: Float32
+
+
+PRIVILEGED_FEATURES = len(PrivilegedBox.names())
 
 
 def full_state(table: Table, row: int = 0) -> np.ndarray:
@@ -30,36 +52,40 @@ def state_bounds(table: Table) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled
-def _fill(
-    games: np.ndarray, contexts: np.ndarray, beliefs: Beliefs, rows: np.ndarray, seats: np.ndarray, out: np.ndarray
+def _describe_boxes(
+    games: Records[Game],
+    contexts: Records[GameContext],
+    beliefs: Beliefs,
+    rows: np.ndarray,
+    seats: np.ndarray,
+    boxes: RecordGrid[PrivilegedBox],
 ) -> None:
     for index, row in enumerate(rows):
-        game, seat = games[row], seats[index]
-        eyes = contexts[row].eyes[seat]
+        game, context, seat = games[row], contexts[row], seats[index]
         for offset in range(BOXES):
-            box = box_at(game, seat, offset)
+            box, out = box_at(game, seat, offset), boxes[index, offset]
             if game.drawing[box] < 0:
                 continue
-            card, view = beliefs.drawings[eyes, game.drawing[box]], visible_doors(game, contexts[row], seat, box)
-            now = reciprocal_rank(game, card, box, view)
-            whole = reciprocal_rank(game, card, box, ALL_DOORS)
-            out[index, offset, 0], out[index, offset, 1] = now, now == 1
-            out[index, offset, 2], out[index, offset, 3] = whole, whole == 1
+            drawing, view = (
+                beliefs.drawings[context.eyes[seat], game.drawing[box]],
+                visible_doors(game, context, seat, box),
+            )
+            now = reciprocal_rank(game, drawing, box, view)
+            whole = reciprocal_rank(game, drawing, box, ALL_DOORS)
+            out.rank_now, out.named_now = now, now == 1
+            out.rank_with_all_doors, out.named_with_all_doors = whole, whole == 1
             if game.phase == Phase.ROAD and box == game.box:
-                out[index, offset, 8], out[index, offset, 9] = game.from_card, 1 - game.from_card
+                out.from_card, out.from_stock = game.from_card, 1 - game.from_card
             for door in range(DOORS):
-                then = reciprocal_rank(game, card, box, view | 1 << door)
-                out[index, offset, 4] += then / DOORS
-                out[index, offset, 5] += (then == 1) / DOORS
+                then = reciprocal_rank(game, drawing, box, view | 1 << door)
+                out.rank_with_any_door += then / DOORS
+                out.named_with_any_door += (then == 1) / DOORS
                 if door == game.face:
-                    out[index, offset, 6], out[index, offset, 7] = then, then == 1
+                    out.rank_with_rolled_door, out.named_with_rolled_door = then, then == 1
 
 
 def privileged_features(table: Table, rows: np.ndarray, seats: np.ndarray) -> np.ndarray:
-    """For each box, how near a seat's eyes are to the true word: now, with all doors, one more, and the rolled one.
-
-    The last two columns say whether a box that is being turned was filled from a card or from stock.
-    """
-    secrets = np.zeros((len(rows), BOXES, PRIVILEGED_FEATURES), np.float32)
-    _fill(table.games, table.contexts, table.beliefs, rows, np.ascontiguousarray(seats), secrets)
-    return secrets
+    """`[games, boxes, PRIVILEGED_FEATURES]`: a `PrivilegedBox` for each box, counted from the seat's own."""
+    boxes = np.zeros((len(rows), BOXES), PrivilegedBox.dtype)
+    _describe_boxes(table.games, table.contexts, table.beliefs, rows, np.ascontiguousarray(seats), boxes)
+    return np.ndarray((len(rows), BOXES, PRIVILEGED_FEATURES), np.float32, boxes)

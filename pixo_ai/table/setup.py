@@ -9,17 +9,37 @@ import numpy as np
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
-from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.source import EMBEDDED, Source
 from pixo_ai.table.beliefs import stack_beliefs
-from pixo_ai.vision.library import load_deck, load_sheets, load_train_deck
+from pixo_ai.table.sheets import SHEET_COUNTS
+from pixo_ai.vision.library import drawings_of, load_deck, load_sheets, load_train_deck
 from pixo_ai.vision.loading import DEFAULT_EYES, name_of
 
-MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": ("beliefs", "pixels")}
+MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": tuple(SHEET_COUNTS)}
 
 
 @dataclass(frozen=True)
 class Senses:
-    """How one seat sees and guesses."""
+    """How one seat sees and guesses. Environments take each as a keyword, and an agent may ask for it in `needs`.
+
+    Args:
+        eyes: The classifier whose beliefs the seat is given: a built-in name, a run folder, `"module:Class"` or an
+            object.
+        memory: With `"full"`, a quadrant stays known once its door has been open. With `"none"`, the seat sees only
+            behind the doors that are open now.
+        guess: With `"assisted"`, the seat picks a box and says its eyes' best word that has not been refuted. With
+            `"words"`, it picks the word itself, in a second decision.
+        observe: With `"beliefs"`, the seat gets the observation vector alone. `"pixels"` adds the sheets of the six
+            boxes, behind their doors. `"pixels_with_own"` adds twelve more after those: the seat's own boxes and
+            the slots of its stock, uncovered.
+
+    Raises:
+        PixoError: If `memory`, `guess` or `observe` is none of these.
+
+    Example:
+        >>> Senses(memory="none", observe="pixels").sheet_count
+        6
+    """
 
     eyes: Any = DEFAULT_EYES
     memory: str = "full"
@@ -32,7 +52,18 @@ class Senses:
         for name, modes in MODES.items():
             check_choice(name, getattr(self, name), modes)
 
+    @property
+    def sheet_count(self) -> int:
+        """How many sheets the seat is shown: 0, 6 or 18."""
+        return SHEET_COUNTS[self.observe]
+
+    @property
+    def sees_pixels(self) -> bool:
+        """Whether the seat is shown any sheets."""
+        return self.sheet_count > 0
+
     def described(self) -> dict[str, str]:
+        """The four settings as text, as results give them."""
         return {name: str(getattr(self, name)) for name in SENSES} | {"eyes": name_of(self.eyes)}
 
 
@@ -63,6 +94,19 @@ def read_settings(settings: dict[str, Any], also: Sequence[str] = ()) -> tuple[R
     return rules, senses, Source.of(settings.get("data"), settings.get("words")), settings.get("split", "play_train")
 
 
+def check_word_count(source: Source, split: str) -> None:
+    """Refuse drawings that no game can be played on, before any eyes spend time on them."""
+    if source.name == EMBEDDED:
+        return
+    drawings = drawings_of(source, "a deck")
+    count = len(np.unique(drawings.word(drawings.rows(split))))
+    if count == 1 or count > MAX_WORDS:  # `load_deck` explains an empty split
+        remedy = "Give other data or words, or use split=all." if count == 1 else "Choose some with words=[...]."
+        raise PixoError(
+            f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {source.name} have {count}. {remedy}"
+        )
+
+
 class Setup:
     """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
 
@@ -75,19 +119,15 @@ class Setup:
         copies: int = 0,
     ) -> None:
         self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
+        check_word_count(self.source, split)
         self.eyes: list[Any] = []
         for kind in senses:
             if kind.eyes not in self.eyes:
                 self.eyes.append(kind.eyes)
         self.sheets: np.ndarray | None = None
-        if any(kind.observe == "pixels" for kind in senses):
+        if any(kind.sees_pixels for kind in senses):
             self.sheets = load_sheets(self.source, split).repeat(1 + copies, 0)
         self.decks = [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
-        if not 2 <= len(self.words) <= MAX_WORDS:
-            raise PixoError(
-                f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {self.source.name} have "
-                f"{len(self.words)}. Give other data or words, or use split=all."
-            )
         self.train_decks = [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)

@@ -1,10 +1,9 @@
 """The compiled loops of the table: play an action, go on to the next real choice, and show it."""
 
-from typing import Any
-
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import RecordGrid, Records, Struct, array
 from pixo_ai.game.actions import CHOICES, is_legal, legal_choices
 from pixo_ai.game.chance import Purpose, random_number, take_chance
 from pixo_ai.game.engine import play
@@ -12,21 +11,24 @@ from pixo_ai.game.rules import NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase
 from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.context import GameContext
-from pixo_ai.table.layout import OBSERVATION
+from pixo_ai.table.layout import OBSERVATION, Observation, WordIds
 from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
 from pixo_ai.table.prefetching import prefetch_action, prefetch_game, prefetch_observation, prefetch_position
-from pixo_ai.table.tally import TALLY, count
+from pixo_ai.table.tally import TALLY, Tally, count
 
-# What it hands back for a game, beside the observation and the mask.
-STATUS = np.dtype(
-    [
-        ("seat", np.int64),
-        ("stream", np.int64),
-        ("rewards", np.float32, SEATS),
-        *((name, np.bool_) for name in ("new_game", "terminated", "truncated")),
-    ],
-    align=True,
-)
+
+class Status(Struct):
+    """What the table hands back for a game, beside the observation and the mask."""
+
+    seat: int  # to which it is shown
+    stream: int  # a random number for that seat's decision
+    rewards: np.ndarray = array(np.float32, SEATS)
+    new_game: bool  # whether that seat has yet to decide anything
+    terminated: bool
+    truncated: bool
+
+
+STATUS = Status.dtype
 BLANK, NO_TALLY = np.zeros(1, OBSERVATION), np.zeros(1, TALLY)
 NO_ACTION = -1
 LEAD = 2
@@ -39,8 +41,8 @@ def forced_action(game: Game, context: GameContext, beliefs: Beliefs) -> int:
     if game.phase == Phase.WORD:
         if context.names_words[seat]:
             return NO_ACTION
-        card = beliefs.drawings[context.eyes[seat], game.drawing[box]]
-        return CHOICES + best_word(game, card, word_count(beliefs), box, visible_doors(game, context, seat, box), 0)
+        drawing = beliefs.drawings[context.eyes[seat], game.drawing[box]]
+        return CHOICES + best_word(game, drawing, word_count(beliefs), box, visible_doors(game, context, seat, box), 0)
     legal, action = legal_choices(game), 0
     if legal & legal - 1:
         return NO_ACTION
@@ -51,7 +53,7 @@ def forced_action(game: Game, context: GameContext, beliefs: Beliefs) -> int:
 
 @inlined
 def play_on(
-    game: Game, context: GameContext, tallies: np.ndarray, beliefs: Beliefs, log: np.ndarray, action: int
+    game: Game, context: GameContext, tallies: Records[Tally], beliefs: Beliefs, log: np.ndarray, action: int
 ) -> bool:
     """Play `action`, and all that follows without a choice. Returns False if it stopped because the log is full."""
     while game.phase != Phase.OVER:
@@ -78,10 +80,10 @@ def play_on(
 
 @compiled
 def start_games(
-    games: np.ndarray,
-    contexts: np.ndarray,
-    tallies: np.ndarray,
-    fresh: np.ndarray,
+    games: Records[Game],
+    contexts: Records[GameContext],
+    tallies: RecordGrid[Tally],
+    fresh: Records[Game],
     modes: np.ndarray,
     rows: np.ndarray,
     seeds: np.ndarray,
@@ -96,18 +98,18 @@ def start_games(
         for seat in range(senses.shape[1]):
             kind = context.senses[seat] = senses[index, seat]
             context.eyes[seat], context.remembers[seat] = modes[kind, 0], modes[kind, 1]
-            context.names_words[seat], context.sees_pixels[seat] = modes[kind, 2], modes[kind, 3]
+            context.names_words[seat] = modes[kind, 2]
 
 
 @compiled
-def check_actions(games: np.ndarray, words: int, rows: np.ndarray, actions: np.ndarray, legal: np.ndarray) -> None:
+def check_actions(games: Records[Game], words: int, rows: np.ndarray, actions: np.ndarray, legal: np.ndarray) -> None:
     for index, row in enumerate(rows):
         prefetch_position(games[rows[min(index + 4 * LEAD, len(rows) - 1)]])
         legal[index] = is_legal(games[row], actions[index], words)
 
 
 @compiled
-def report(game: Game, tally: Any, seat: int, status: Any) -> None:
+def report(game: Game, tally: Tally, seat: int, status: Status) -> None:
     status.stream = random_number(game.seed, Purpose.AGENT, seat, int(tally.decisions))
     status.new_game = tally.decisions == 0
     if game.phase == Phase.OVER:
@@ -118,24 +120,24 @@ def report(game: Game, tally: Any, seat: int, status: Any) -> None:
 
 @compiled
 def step_games(
-    games: np.ndarray,
-    contexts: np.ndarray,
-    tallies: np.ndarray,
+    games: Records[Game],
+    contexts: Records[GameContext],
+    tallies: RecordGrid[Tally],
     beliefs: Beliefs,
     logs: np.ndarray,
     rows: np.ndarray,
     actions: np.ndarray,
     seats: np.ndarray,
-    statuses: np.ndarray,
-    observations: np.ndarray,
+    statuses: Records[Status],
+    observations: Records[Observation],
     masks: np.ndarray,
 ) -> bool:
     """Play legal `actions`, if any, and show each game to `seats`, or else to the seat that is to act.
 
     Each game passes four stages, `LEAD` games apart, so that what one asks of memory is there for the next.
-    Returns False if a game had to stop for want of room in its log.
+    Returns False if a game had to stop because its log is full.
     """
-    has_room = True
+    is_finished = True
     for index in range(len(rows) + LEAD):
         if index + 2 * LEAD < len(rows):
             row = rows[index + 2 * LEAD]
@@ -148,7 +150,7 @@ def step_games(
             game, context, action = games[row], contexts[row], actions[index] if len(actions) else NO_ACTION
             tallies[row, game.seat].decisions += action != NO_ACTION
             log = logs[row] if row < len(logs) else logs[0, :0]
-            has_room &= play_on(game, context, tallies[row], beliefs, log, action)
+            is_finished &= play_on(game, context, tallies[row], beliefs, log, action)
             seat = statuses[index].seat = seats[index] if len(seats) else game.seat
             prefetch_observation(game, context, tallies[row], beliefs, seat)
         if index >= LEAD:
@@ -158,17 +160,17 @@ def step_games(
             observations[shown] = BLANK[0]
             observe(games[row], contexts[row], beliefs, seat, observations[shown])
             fill_mask(games[row], seat, masks[shown])
-    return has_room
+    return is_finished
 
 
 @compiled
 def show_words(
-    games: np.ndarray,
-    contexts: np.ndarray,
+    games: Records[Game],
+    contexts: Records[GameContext],
     beliefs: Beliefs,
     rows: np.ndarray,
-    statuses: np.ndarray,
-    ids: np.ndarray,
+    statuses: Records[Status],
+    ids: Records[WordIds],
     refuted: np.ndarray,
 ) -> None:
     for index, row in enumerate(rows):

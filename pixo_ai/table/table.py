@@ -14,12 +14,13 @@ from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
 from pixo_ai.game.rules import BOXES, NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, GAME, Phase, new_games
-from pixo_ai.sketches.render import PAPER, cover
+from pixo_ai.sketches.render import PAPER
 from pixo_ai.sketches.source import EMBEDDED
 from pixo_ai.table.beliefs import DRAWING_BELIEFS
 from pixo_ai.table.context import GAME_CONTEXT
 from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
 from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.sheets import sheets_seen
 from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, show_words, start_games, step_games
 from pixo_ai.table.tally import TALLY
 
@@ -35,7 +36,7 @@ class Step(NamedTuple):
     status: np.ndarray  # `STATUS` records
     observation: np.ndarray
     mask: np.ndarray
-    sheets: np.ndarray | None
+    sheets: np.ndarray | None  # as many as any seat sees; a seat's own are the first `Senses.sheet_count`
 
     @property
     def seat(self) -> np.ndarray:
@@ -68,11 +69,9 @@ class Table:
         self.rows, self.threads = np.arange(games), 1
         self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
         self.modes = np.array(
-            [
-                (setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words", kind.observe == "pixels")
-                for kind in setup.senses
-            ]
+            [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words") for kind in setup.senses]
         )
+        self.sheet_counts = np.array([kind.sheet_count for kind in setup.senses])
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy shares the drawings through the setup.
@@ -96,9 +95,9 @@ class Table:
                 self.sheets = np.pad(self.sheets, ((0, SPARE_DRAWINGS), (0, 0), (0, 0)), constant_values=PAPER)
         return number
 
-    def supply(self, number: int, cards: list[np.ndarray], sheet: np.ndarray) -> None:
+    def supply(self, number: int, beliefs: list[np.ndarray], sheet: np.ndarray) -> None:
         """Fill in an added drawing: what each of the setup's eyes make of it, and its sheet."""
-        self.beliefs.drawings[:, number], self.contexts["keys"] = cards, 0
+        self.beliefs.drawings[:, number], self.contexts["keys"] = beliefs, 0
         if self.sheets is not None:
             self.sheets[number] = sheet
 
@@ -130,8 +129,9 @@ class Table:
             actions[resting] = NO_ACTION
         is_legal = np.zeros(len(rows), np.bool_)
         self._spread(check_actions, (self.games, len(self.setup.words)), (rows, actions, is_legal))
-        is_legal[resting] = True
-        if not is_legal.all():
+        if len(resting):
+            is_legal[resting] = True
+        if np.count_nonzero(is_legal) < len(rows):  # quicker than `all` for one game
             index = int(is_legal.argmin())
             game = self.games[rows[index]]
             reason = why_illegal(game, actions[index], len(self.setup.words))
@@ -196,7 +196,9 @@ class Table:
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
         if self.setup.names_words:
             observation = self._with_words(rows, status, observation)
-        sheets = None if self.sheets is None else self._sheets(rows, status["seat"], self.sheets)
+        sheets = None
+        if self.sheets is not None:
+            sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, status["seat"], self.sheet_counts)
         return Step(rows, status, observation, mask, sheets)
 
     def _with_words(self, rows: np.ndarray, status: np.ndarray, observation: np.ndarray) -> np.ndarray:
@@ -205,13 +207,6 @@ class Table:
         show_words(self.games, self.contexts, self.beliefs, rows, status, ids, refuted)
         id_columns = ids.view(np.float32).reshape(count, WORD_IDS_SIZE)
         return np.concatenate([observation, id_columns, refuted.reshape(count, BOXES * words)], axis=1)
-
-    def _sheets(self, rows: np.ndarray, seats: np.ndarray, sheets: np.ndarray) -> np.ndarray:
-        boxes = (rows[:, None], (self.games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
-        remembers = self.contexts["remembers"][rows, seats, None] > 0
-        visible = np.where(remembers, self.games["seen_doors"][boxes], self.games["open_doors"][boxes])
-        visible *= self.contexts["sees_pixels"][rows, seats, None]
-        return cover(sheets[self.games["drawing"][boxes]], visible)
 
 
 def _copies(records: np.ndarray, rows: np.ndarray) -> np.ndarray:

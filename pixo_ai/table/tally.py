@@ -1,17 +1,29 @@
 """Counts of how each seat plays, kept as a game goes on."""
 
-from typing import Any
-
 import numpy as np
 
 from pixo_ai.core.compiled import compiled
+from pixo_ai.core.records import Int32, Struct, array
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import BOXES, DOORS, DRAWER_POINTS
 from pixo_ai.game.state import Game, Phase, count_doors
 
-BY_DOORS_CLOSED = ("guesses", "right", "passes")
-TOTALS = ("decisions", "door_moves", "own_opens", "guesses_after_closing", "drawer_points")
-TALLY = np.dtype([*((name, np.int32, DOORS + 1) for name in BY_DOORS_CLOSED), *((name, np.int32) for name in TOTALS)])
+
+class Tally(Struct):
+    """How one seat has played in one game. The arrays count by the number of doors that were closed."""
+
+    guesses: np.ndarray = array(np.int32, DOORS + 1)
+    right: np.ndarray = array(np.int32, DOORS + 1)
+    passes: np.ndarray = array(np.int32, DOORS + 1)
+    decisions: Int32
+    door_moves: Int32
+    own_opens: Int32  # doors that it opened on its own boxes
+    guesses_after_closing: Int32  # at the box whose door it had just closed
+    drawer_points: Int32  # that its right guesses gave to drawers
+
+
+TALLY = Tally.dtype
+BY_DOORS_CLOSED = tuple(name for name in Tally.names() if TALLY[name].shape)
 
 
 @compiled
@@ -20,7 +32,7 @@ def closed_doors(game: Game, box: int) -> int:
 
 
 @compiled
-def count(game: Game, tally: Any, action: int) -> None:
+def count(game: Game, tally: Tally, action: int) -> None:
     """Count an action that is about to be played."""
     if action >= Action.WORD:
         closed, is_right = closed_doors(game, game.box), action - Action.WORD == game.word[game.box]

@@ -1,15 +1,19 @@
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pixo_ai.agents.scripted.baselines import random_legal
-from pixo_ai.core.errors import IllegalActionError
+from pixo_ai.core.errors import IllegalActionError, PixoError
 from pixo_ai.game.board import step_forward
-from pixo_ai.game.state import is_refuted
+from pixo_ai.game.rules import Rules
+from pixo_ai.game.state import Phase, Slot, is_refuted
+from pixo_ai.sketches.source import Source
 from pixo_ai.table.layout import bounds, named
-from pixo_ai.table.setup import Senses
-from tests.helpers import play_out, table_of
+from pixo_ai.table.setup import Senses, Setup
+from tests.helpers import HOUSE, play_out, table_of
 
 
 @st.composite
@@ -131,6 +135,35 @@ def test_a_drawer_is_shown_its_words_rank_among_those_that_are_left(eyes):
             assert seen[(box - game["colour"][seat]) % 6] == pytest.approx(expected)
         step = table.step(random_legal(step.mask, step.status["stream"]))
     assert moved_up > 100
+
+
+@pytest.mark.parametrize("players", [3, 4, 6])
+def test_a_seat_that_asks_sees_its_own_boxes_and_stock_uncovered(players):
+    kinds = [Senses(observe="pixels_with_own"), Senses(observe="pixels")]
+    table = table_of(2, senses=kinds, data="doodles", players=players, max_turns=40)
+    step, grey, shown = table.reset([5, 5], senses=[[0], [1]]), np.full((64, 64), 128), np.zeros(12)
+    while not step.over[0]:
+        game, seat, (with_own, without) = table.games[0], step.seat[0], step.sheets
+        own = [game["drawing"][box] if game["drawer"][box] == seat else -1 for box in range(6)]
+        own = own[game["colour"][seat] :] + own[: game["colour"][seat]]
+        for slot, drawing in zip(game["slot"][seat], game["slot_drawing"][seat], strict=True):
+            own.append(drawing if slot == Slot.STOCK and game["phase"] != Phase.DROP else -1)
+        assert np.array_equal(with_own[6:], [table.sheets[drawing] if drawing >= 0 else grey for drawing in own])
+        assert np.array_equal(with_own[:6], without[:6])
+        assert (without[6:] == grey).all()
+        shown += np.array(own) >= 0
+        step = table.step(random_legal(step.mask, step.status["stream"]))
+    assert shown[:6].any()
+    assert shown[6:].any() == (players < 6)
+
+
+@pytest.mark.parametrize("words", [1, 4097])
+def test_too_few_or_too_many_words_are_refused_before_a_deck_is_built(words, tmp_path, monkeypatch):
+    lines = [{"word": f"thing {number}", "key_id": str(number), "drawing": HOUSE} for number in range(words)]
+    (tmp_path / "all.ndjson").write_text("\n".join(map(json.dumps, lines)))
+    monkeypatch.setattr("pixo_ai.table.setup.load_deck", lambda *_: pytest.fail("a deck was asked for"))
+    with pytest.raises(PixoError, match=f"2 to 4096 words.* have {words}"):
+        Setup(Rules(), [Senses()], Source.of(tmp_path), "all")
 
 
 def test_threads_change_nothing():

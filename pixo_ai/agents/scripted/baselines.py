@@ -12,7 +12,7 @@ from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.agents.scripted.plain import act_plainly
 from pixo_ai.agents.scripted.position import POSITION
-from pixo_ai.agents.scripted.tactics import WEIGHTS, act_tactically
+from pixo_ai.agents.scripted.tactics import WEIGHTS, Weights, act_tactically
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.paths import shipped
 from pixo_ai.game.actions import CHOICES, Action
@@ -61,13 +61,13 @@ class Random(Agent):
 
 class Scripted(Agent):
     def prepare(self, briefing: Briefing) -> None:
-        self.fit = fit_deck(briefing.train_deck)
+        self.statistics = fit_deck(briefing.train_deck)
         self.positions, self.scores = np.zeros(1, POSITION), np.zeros(CHOICES)
 
     def run(self, script: Callable[..., None], decisions: Decisions, *settings: Any) -> np.ndarray:
         actions = np.empty(len(decisions), np.int64)
         seen, masks = as_records(decisions.observation), np.ascontiguousarray(decisions.mask)
-        script(seen, masks, decisions.streams, self.positions, self.scores, actions, self.fit, *settings)
+        script(seen, masks, decisions.streams, self.positions, self.scores, actions, self.statistics, *settings)
         return decisions.with_best_words(actions)
 
 
@@ -102,7 +102,7 @@ class Tactician(Scripted):
     def prepare(self, briefing: Briefing) -> None:
         super().prepare(briefing)
         weights = self.given or tuned("tactician", briefing.rules.wrong_guess_penalty)
-        self.weights = np.array([tuple(weights[name] for name in WEIGHTS.names or ())], WEIGHTS)
+        self.weights = np.array([tuple(weights[name] for name in Weights.names())], WEIGHTS)
 
     def act(self, decisions: Decisions) -> np.ndarray:
         return self.run(act_tactically, decisions, self.weights)

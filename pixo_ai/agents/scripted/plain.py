@@ -5,6 +5,7 @@ import numpy as np
 from pixo_ai.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
 from pixo_ai.agents.scripted.position import Position, can_guess, mean_by_doors, points, read
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Records
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.chance import scramble
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, PLUS
@@ -44,7 +45,7 @@ def best_other_guess(seen: Observation, at: Position, box: int) -> float:
 
 
 @compiled
-def points_after_opening(seen: Observation, at: Position, fit: DeckStatistics, box: int) -> float:
+def points_after_opening(seen: Observation, at: Position, statistics: DeckStatistics, box: int) -> float:
     """The expected points of the best guess, once the rolled door of a box is open."""
     closed, confidence = at.closed[box] - 1, seen.belief[box, 0]
     otherwise = best_other_guess(seen, at, box) if closed else 0.0
@@ -52,32 +53,34 @@ def points_after_opening(seen: Observation, at: Position, fit: DeckStatistics, b
         return max(expected_points(at, confidence, closed), otherwise)
     total = 0.0
     for outcome in range(OUTCOMES):
-        then = fit.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
+        then = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
         total += max(expected_points(at, then, closed), otherwise)
     return total / OUTCOMES
 
 
 @compiled
-def score_doors(seen: Observation, at: Position, fit: DeckStatistics, by_belief: bool, scores: np.ndarray) -> None:
+def score_doors(
+    seen: Observation, at: Position, statistics: DeckStatistics, by_belief: bool, scores: np.ndarray
+) -> None:
     for box in range(BOXES):
         if not can_guess(at, box):
             score = OWN_BOX
         elif at.open[box] >> at.face & 1:
             score = CLOSING + seen.belief[box, 0]
         elif by_belief:
-            score = points_after_opening(seen, at, fit, box)
+            score = points_after_opening(seen, at, statistics, box)
         else:
-            score = fit.accuracy[at.seen[box] | 1 << at.face] - fit.accuracy[at.seen[box]]
+            score = statistics.accuracy[at.seen[box] | 1 << at.face] - statistics.accuracy[at.seen[box]]
         scores[Action.DOOR + box] = score
 
 
 @compiled
 def score_plainly(
-    seen: Observation, at: Position, fit: DeckStatistics, by_belief: bool, least: float, scores: np.ndarray
+    seen: Observation, at: Position, statistics: DeckStatistics, by_belief: bool, least: float, scores: np.ndarray
 ) -> None:
     """`least` is the confidence that a guess needs; below 0, a guess is made whenever one is legal."""
     if at.phase == Phase.DOOR:
-        score_doors(seen, at, fit, by_belief, scores)
+        score_doors(seen, at, statistics, by_belief, scores)
     elif at.phase == Phase.GUESS or at.phase == Phase.ROUND:
         scores[Action.PASS] = NEVER
         for box in range(BOXES):
@@ -102,17 +105,17 @@ def score_plainly(
 
 @compiled
 def act_plainly(
-    observations: np.ndarray,
+    observations: Records[Observation],
     masks: np.ndarray,
     streams: np.ndarray,
-    positions: np.ndarray,
+    positions: Records[Position],
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: DeckStatistics,
+    statistics: DeckStatistics,
     by_belief: bool,
     least: float,
 ) -> None:
     for index in range(len(actions)):
         read(observations[index], positions[0])
-        score_plainly(observations[index], positions[0], fit, by_belief, least, scores)
+        score_plainly(observations[index], positions[0], statistics, by_belief, least, scores)
         actions[index] = best_legal(scores, masks[index], streams[index])

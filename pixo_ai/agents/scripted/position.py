@@ -1,29 +1,50 @@
 """An observation, read back into whole numbers for compiled agents. Seats and boxes count from the observer's own."""
 
-from typing import Any
-
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Struct, array
 from pixo_ai.game.rules import BOXES, DOORS, NOBODY, PLUS, ROUND_POINTS, SEATS
 from pixo_ai.game.state import Phase, count_doors
 from pixo_ai.table.layout import Observation
 
-POSITION = np.dtype(
-    [
-        *((name, np.int64) for name in ("phase", "face", "players", "focus", "penalty", "drawing_turns", "mover")),
-        *((name, np.int64) for name in ("sector", "lap", "entrance", "saving")),
-        *((name, np.int64, SEATS) for name in ("steps", "progress", "field")),
-        *((name, np.int64, BOXES) for name in ("on_board", "drawer", "open", "seen", "road", "closed")),
-        # Room for an agent's own working.
-        ("threat", np.float64, SEATS),
-        ("gain", np.float64, DOORS + 1),
-        *((name, np.float64, BOXES) for name in ("guess", "leftover")),
-        *((name, np.float64) for name in ("next_threat", "next_steps")),
-    ],
-    align=True,
-)
-Position = Any  # one `POSITION` record
+
+class Position(Struct):
+    """One observation, in whole numbers. A set of doors is a 4-bit mask."""
+
+    phase: int
+    face: int  # of the die, or NOBODY
+    players: int
+    focus: int  # the box that is being filled or guessed at, or was just touched
+    penalty: int  # for a wrong guess
+    drawing_turns: int
+    mover: int
+    sector: int  # its length, in fields
+    lap: int
+    entrance: int  # the field of a sector at which its shortcut starts
+    saving: int  # the steps that a shortcut saves
+
+    steps: np.ndarray = array(np.int64, SEATS)  # to the finish, with the shortcuts as they are
+    progress: np.ndarray = array(np.int64, SEATS)
+    field: np.ndarray = array(np.int64, SEATS)  # from the observer's start
+
+    on_board: np.ndarray = array(np.int64, BOXES)
+    drawer: np.ndarray = array(np.int64, BOXES)
+    open: np.ndarray = array(np.int64, BOXES)
+    seen: np.ndarray = array(np.int64, BOXES)
+    road: np.ndarray = array(np.int64, BOXES)
+    closed: np.ndarray = array(np.int64, BOXES)  # how many doors
+
+    # What the tactician works out, which `tactics.py` explains.
+    threat: np.ndarray = array(np.float64, SEATS)
+    gain: np.ndarray = array(np.float64, DOORS + 1)  # the worth of 0 to 4 steps of its own
+    guess: np.ndarray = array(np.float64, BOXES)  # the worth of guessing at each box now
+    leftover: np.ndarray = array(np.float64, BOXES)
+    next_threat: float  # of those who play next, the nearest counting most
+    next_steps: float  # the fewest that one of them has left
+
+
+POSITION = Position.dtype
 
 
 @inlined
@@ -42,7 +63,8 @@ def read(seen: Observation, at: Position) -> None:
         mover += index * seen.mover[index]
         focus += (index + 1) * seen.focus[index]
         players += seen.present[index]
-    at.phase, at.face, at.mover, at.focus, at.players = phase, face - 1, mover, focus - 1, players
+    at.phase, at.face, at.players = int(phase), int(face) - 1, int(players)
+    at.mover, at.focus = int(mover), int(focus) - 1
     at.sector, at.entrance, at.saving = seen.rules[0], seen.rules[1], seen.rules[2] - seen.rules[1] - 1
     at.drawing_turns, at.penalty, at.lap = seen.rules[3], seen.rules[4], BOXES * at.sector
     for seat in range(at.players):

@@ -1,26 +1,29 @@
 """A rough reckoning of the race and of the next guesses, from which a policy's features start."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from pixo_ai.agents.scripted.fitting import DeckStatistics, level_of
 from pixo_ai.agents.scripted.position import Position, fields_to_shortcut, points
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Struct, array
 from pixo_ai.game.rules import BOXES, DOORS, FACES, SEATS
 from pixo_ai.table.layout import Observation
 
-PROSPECTS = np.dtype(
-    [
-        ("steps", np.float64, SEATS),  # to the finish, with far shortcuts as free as they usually are
-        ("chance", np.float64, SEATS),  # to win
-        ("nearness", np.float64, (SEATS, BOXES)),  # to a box's shortcut; 0 once past it
-        ("hope", np.float64, (BOXES, DOORS)),  # the confidence to expect once that door has been opened or closed
-        ("worth", np.float64, (BOXES, DOORS + 1)),  # the expected points of a guess then, and last with no door moved
-    ]
-)
-Prospects = Any  # one `PROSPECTS` record
+
+class Prospects(Struct):
+    """How the race and the boxes look from one `Position`."""
+
+    steps: np.ndarray = array(np.float64, SEATS)  # to the finish, with far shortcuts as free as they usually are
+    chance: np.ndarray = array(np.float64, SEATS)  # to win
+    nearness: np.ndarray = array(np.float64, SEATS, BOXES)  # to a box's shortcut; 0 once past it
+    hope: np.ndarray = array(np.float64, BOXES, DOORS)  # the confidence to expect once that door has been moved
+    # The expected points of a guess then, and last with no door moved.
+    worth: np.ndarray = array(np.float64, BOXES, DOORS + 1)
+
+
+PROSPECTS = Prospects.dtype
 USUALLY_FREE, NEAR_FIELDS, FACE_COUNT = 0.7, 3.5, len(FACES)
 
 
@@ -45,13 +48,13 @@ def weigh_race(at: Position, ahead: Prospects) -> None:
 
 
 @compiled
-def weigh_boxes(seen: Observation, at: Position, fit: DeckStatistics, ahead: Prospects) -> None:
+def weigh_boxes(seen: Observation, at: Position, statistics: DeckStatistics, ahead: Prospects) -> None:
     for box in range(BOXES):
         best, closed = seen.belief[box, 0], at.closed[box]
         ahead.worth[box, DOORS] = best * points(closed)
         for door in range(DOORS):
             is_new = at.on_board[box] and not at.seen[box] >> door & 1
-            hope = ahead.hope[box, door] = fit.hope[at.seen[box], door, level_of(best)] if is_new else best
+            hope = ahead.hope[box, door] = statistics.hope[at.seen[box], door, level_of(best)] if is_new else best
             ahead.worth[box, door] = hope * points(closed + 2 * (at.open[box] >> door & 1) - 1)
 
 

@@ -9,20 +9,22 @@ from pixo_ai.agents.scripted.baselines import Tactician
 from pixo_ai.agents.scripted.fitting import DeckStatistics
 from pixo_ai.agents.scripted.plain import best_legal
 from pixo_ai.agents.scripted.position import Position, read
-from pixo_ai.agents.scripted.prospects import PROSPECTS, weigh_race
-from pixo_ai.agents.scripted.tactics import score_tactically
+from pixo_ai.agents.scripted.prospects import PROSPECTS, Prospects, weigh_race
+from pixo_ai.agents.scripted.tactics import Weights, score_tactically
 from pixo_ai.agents.scripted.worlds import Pool, imagine, pool_of
 from pixo_ai.core.compiled import compiled
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.records import Records
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.chance import Purpose, random_number
-from pixo_ai.game.rules import SEATS
-from pixo_ai.game.state import EVENT_SIZE, Phase, new_games
+from pixo_ai.game.rules import MAX_WORDS, SEATS
+from pixo_ai.game.state import EVENT_SIZE, Game, Phase, new_games
 from pixo_ai.table.beliefs import Beliefs, stack_beliefs
-from pixo_ai.table.context import GAME_CONTEXT
-from pixo_ai.table.layout import OBSERVATION, SIZE
+from pixo_ai.table.context import GAME_CONTEXT, GameContext
+from pixo_ai.table.layout import OBSERVATION, SIZE, Observation
 from pixo_ai.table.observe import fill_mask, observe, offset_of
 from pixo_ai.table.stepping import play_on
-from pixo_ai.table.tally import TALLY
+from pixo_ai.table.tally import TALLY, Tally
 
 CANDIDATES = 3
 MARGIN = 0.6  # moves that the tactician scores this many steps below its best are not tried
@@ -32,15 +34,15 @@ PRIOR = 0.03  # the chance of winning that one step of the tactician's score sta
 class SearchBuffers(NamedTuple):
     """All that the compiled search reads and scribbles on."""
 
-    games: np.ndarray  # a new game, an imagined one, and the copy that is played
-    contexts: np.ndarray
-    tallies: np.ndarray
+    games: Records[Game]  # a new game, an imagined one, and the copy that is played
+    contexts: Records[GameContext]
+    tallies: Records[Tally]
     log: np.ndarray
     vector: np.ndarray
-    observations: np.ndarray  # the same memory as `vector`
+    observations: Records[Observation]  # the same memory as `vector`
     mask: np.ndarray
-    positions: np.ndarray
-    prospects: np.ndarray
+    positions: Records[Position]
+    prospects: Records[Prospects]
     scores: np.ndarray
     candidates: np.ndarray
     values: np.ndarray
@@ -48,74 +50,80 @@ class SearchBuffers(NamedTuple):
 
 @compiled
 def roll_out(
-    room: SearchBuffers, beliefs: Beliefs, fit: DeckStatistics, weights: np.ndarray, me: int, action: int, turns: int
+    buffers: SearchBuffers,
+    beliefs: Beliefs,
+    statistics: DeckStatistics,
+    weights: Records[Weights],
+    me: int,
+    action: int,
+    turns: int,
 ) -> float:
     """Play an action in the imagined game, and then tacticians for some turns. Returns the chance to win."""
-    room.games[2] = room.games[1]
-    room.contexts[0].keys.fill(0)
-    game, seen, at = room.games[2], room.observations[0], room.positions[0]
+    buffers.games[2] = buffers.games[1]
+    buffers.contexts[0].keys.fill(0)
+    game, seen, at = buffers.games[2], buffers.observations[0], buffers.positions[0]
     last_turn = game.turn + turns
     while True:
-        play_on(game, room.contexts[0], room.tallies, beliefs, room.log, action)
+        play_on(game, buffers.contexts[0], buffers.tallies, beliefs, buffers.log, action)
         if game.phase == Phase.OVER:
             return 1.0 if game.winner == me else 0.0
-        room.vector.fill(0)
-        observe(game, room.contexts[0], beliefs, game.seat, seen)
+        buffers.vector.fill(0)
+        observe(game, buffers.contexts[0], beliefs, game.seat, seen)
         read(seen, at)
         if game.turn > last_turn:
-            weigh_race(at, room.prospects[0])
-            return room.prospects[0].chance[offset_of(game, game.seat, me)]
-        fill_mask(game, game.seat, room.mask)
-        score_tactically(seen, at, fit, weights[0], room.scores)
-        action = best_legal(room.scores, room.mask, game.seed + game.turn)
+            weigh_race(at, buffers.prospects[0])
+            return buffers.prospects[0].chance[offset_of(game, game.seat, me)]
+        fill_mask(game, game.seat, buffers.mask)
+        score_tactically(seen, at, statistics, weights[0], buffers.scores)
+        action = best_legal(buffers.scores, buffers.mask, game.seed + game.turn)
 
 
 @compiled
-def shortlist(room: SearchBuffers, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
+def shortlist(buffers: SearchBuffers, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
     for action in range(CHOICES):
-        room.mask[action] = mask[action]
+        buffers.mask[action] = mask[action]
     for count in range(CANDIDATES):
-        action = best_legal(scores, room.mask, stream)
-        if not room.mask[action] or (count and scores[action] < scores[room.candidates[0]] - MARGIN):
+        action = best_legal(scores, buffers.mask, stream)
+        if not buffers.mask[action] or (count and scores[action] < scores[buffers.candidates[0]] - MARGIN):
             return count
-        room.candidates[count], room.values[count], room.mask[action] = action, PRIOR * scores[action], False
+        buffers.candidates[count], buffers.values[count], buffers.mask[action] = action, PRIOR * scores[action], False
     return CANDIDATES
 
 
 @compiled
 def act_by_search(
-    observations: np.ndarray,
+    observations: Records[Observation],
     masks: np.ndarray,
     streams: np.ndarray,
-    positions: np.ndarray,
+    positions: Records[Position],
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: DeckStatistics,
-    weights: np.ndarray,
-    room: SearchBuffers,
+    statistics: DeckStatistics,
+    weights: Records[Weights],
+    buffers: SearchBuffers,
     beliefs: Beliefs,
     pool: Pool,
     worlds: int,
     turns: int,
 ) -> None:
-    at: Position = positions[0]
+    at = positions[0]
     for index in range(len(actions)):
         seen = observations[index]
         read(seen, at)
-        score_tactically(seen, at, fit, weights[0], scores)
-        count, best = shortlist(room, scores, masks[index], streams[index]), 0
+        score_tactically(seen, at, statistics, weights[0], scores)
+        count, best = shortlist(buffers, scores, masks[index], streams[index]), 0
         if count > 1 and Phase.DOOR <= at.phase <= Phase.GUESS:
             for world in range(worlds):
                 # Every candidate meets the same drawings and dice, so that luck cancels between them.
-                room.games[1] = room.games[0]
+                buffers.games[1] = buffers.games[0]
                 seed = random_number(streams[index], Purpose.AGENT, 0, world)
-                me = imagine(room.games[1], seen, at, beliefs, pool, seed)
+                me = imagine(buffers.games[1], seen, at, beliefs, pool, seed)
                 for place in range(count):
-                    room.values[place] += (
-                        roll_out(room, beliefs, fit, weights, me, room.candidates[place], turns) / worlds
+                    buffers.values[place] += (
+                        roll_out(buffers, beliefs, statistics, weights, me, buffers.candidates[place], turns) / worlds
                     )
-            best = np.argmax(room.values[:count])  # type: ignore[assignment]
-        actions[index] = room.candidates[best] if count else 0
+            best = np.argmax(buffers.values[:count])  # type: ignore[assignment]
+        actions[index] = buffers.candidates[best] if count else 0
 
 
 class Search(Tactician):
@@ -126,13 +134,18 @@ class Search(Tactician):
     def prepare(self, briefing: Briefing) -> None:
         super().prepare(briefing)
         deck = briefing.train_deck
+        if len(deck.words) > MAX_WORDS:
+            raise PixoError(
+                f"search imagines games on play_train, which has {len(deck.words)} words, and a game takes "
+                f"{MAX_WORDS} at most. Choose some with words=[...]."
+            )
         self.beliefs, self.pool = stack_beliefs([deck], [deck]), pool_of(deck)
         self.games, self.contexts = new_games(briefing.rules, 3), np.zeros(1, GAME_CONTEXT)
         self.contexts["remembers"] = briefing.senses.memory == "full"
 
     def act(self, decisions: Decisions) -> np.ndarray:
         vector = np.zeros(SIZE, np.float32)
-        room = SearchBuffers(
+        buffers = SearchBuffers(
             self.games,
             self.contexts,
             np.zeros(SEATS, TALLY),
@@ -146,4 +159,6 @@ class Search(Tactician):
             np.zeros(CANDIDATES, np.int64),
             np.zeros(CANDIDATES),
         )
-        return self.run(act_by_search, decisions, self.weights, room, self.beliefs, self.pool, self.worlds, self.turns)
+        return self.run(
+            act_by_search, decisions, self.weights, buffers, self.beliefs, self.pool, self.worlds, self.turns
+        )

@@ -22,54 +22,73 @@ from pixo_ai.agents.scripted.position import (
     would_miss_turn,
 )
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.core.records import Records, Struct
 from pixo_ai.game.actions import Action
 from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, ROUND_POINTS
 from pixo_ai.game.state import Phase, count_doors
 from pixo_ai.table.layout import Observation
 
-# Each weight's first guess, and the size of a step in tuning it.
-FIRST_WEIGHTS = {
-    "spread": (1.5, 0.4),  # the lead, in steps, that makes an opponent e times the threat...
-    "spread_early": (0.2, 0.06),  # ...and how that grows with the distance to the finish
-    "winning": (6, 2),
-    "losing": (8, 3),
-    "drawer_cost": (1, 0.25),
-    "drawer_away": (0.3, 0.3),
-    "joker": (0.5, 0.3),
-    "penalty": (1, 0.2),
-    "passing": (0, 0.05),
-    "left_points": (0.5, 0.2),
-    "left_drawer": (0.3, 0.2),
-    "left_base": (0, 0.15),
-    "left_sure": (0, 0.2),
-    "left_danger": (2, 1),
-    "own_base": (1.5, 0.3),
-    "own_points": (0.7, 0.25),
-    "own_doubt": (0.4, 0.15),
-    "own_second": (0.35, 0.12),
-    "own_finish": (3, 1.5),
-    "own_seen": (0.05, 0.06),
-    "own_stuck": (0.1, 0.12),
-    "own_stock": (0, 0.2),
-    "other_seen": (0, 0.04),
-    "other_one_closed": (0, 0.1),
-    "own_one_closed": (0, 0.1),
-    "after_wrong": (0, 0.08),
-    "round_others": (0.8, 0.25),
-    "round_base": (0, 0.15),
-    "own_round": (1, 0.3),
-    "shortcut_mine": (0.6, 0.25),
-    "shortcut_theirs": (0.6, 0.25),
-    "shortcut_fade": (0.3, 0.1),
-    "push_finish": (2, 1),
-    "stock_one_door": (1, 0.4),
-    "stock_two_doors": (1, 0.4),
-    "new_card": (0.6, 0.3),
-    "missed_turn": (2, 0.6),
-    "road_telling": (0, 0.4),
-}
-WEIGHTS = np.dtype([(name, np.float64) for name in FIRST_WEIGHTS])
-Weights = Any  # one `WEIGHTS` record
+
+def tunable(first: float, step: float) -> Any:
+    """Declare a weight, by the value that tuning starts from and the size of its steps."""
+    return first, step
+
+
+class Weights(Struct):
+    """What the tactician takes each thing to be worth, or to cost."""
+
+    spread: float = tunable(1.5, 0.4)  # the lead, in steps, that makes an opponent e times the threat
+    spread_early: float = tunable(0.2, 0.06)  # how that grows with the distance to the finish
+    winning: float = tunable(6, 2)  # a guess that finishes the race
+    losing: float = tunable(8, 3)  # a guess that lets the drawer finish
+    drawer_cost: float = tunable(1, 0.25)  # the drawer's points
+    drawer_away: float = tunable(0.3, 0.3)  # sending a drawer with no stock away to draw
+    joker: float = tunable(0.5, 0.3)  # winning a joker box
+    penalty: float = tunable(1, 0.2)  # each field that a wrong guess costs
+    passing: float = tunable(0, 0.05)  # making no guess
+
+    # Another's box that is left on the board.
+    left_points: float = tunable(0.5, 0.2)  # the points that the next players would score
+    left_drawer: float = tunable(0.3, 0.2)  # the drawer's points then
+    left_base: float = tunable(0, 0.15)  # any box that they name
+    left_sure: float = tunable(0, 0.2)  # more, the surer the eyes are
+    left_danger: float = tunable(2, 1)  # points that let one of them finish
+
+    # Its own box.
+    own_base: float = tunable(1.5, 0.3)  # being guessed
+    own_points: float = tunable(0.7, 0.25)  # the guesser's points
+    own_doubt: float = tunable(0.4, 0.15)  # the chance of a guess at it, however unsure the eyes are
+    own_second: float = tunable(0.35, 0.12)  # a true word that is not yet first
+    own_finish: float = tunable(3, 1.5)  # being guessed, when that finishes the race
+    own_seen: float = tunable(0.05, 0.06)  # each door that has been seen
+    own_stuck: float = tunable(0.1, 0.12)  # getting rid of it in a round
+    own_stock: float = tunable(0, 0.2)  # having stock to refill it from
+
+    # Doors and rounds.
+    other_seen: float = tunable(0, 0.04)  # seeing behind a new door
+    other_one_closed: float = tunable(0, 0.1)  # leaving another's box one door from a round
+    own_one_closed: float = tunable(0, 0.1)  # the same for its own
+    after_wrong: float = tunable(0, 0.08)  # how wrong guesses change what a new door tells
+    round_others: float = tunable(0.8, 0.25)  # the points that another would score in a round
+    round_base: float = tunable(0, 0.15)  # starting a round on another's box
+    own_round: float = tunable(1, 0.3)  # the guesser's points in a round on its own
+
+    # The road.
+    shortcut_mine: float = tunable(0.6, 0.25)  # a step that a free shortcut saves it
+    shortcut_theirs: float = tunable(0.6, 0.25)  # a step that one saves an opponent
+    shortcut_fade: float = tunable(0.3, 0.1)  # how fast both fade with distance
+    push_finish: float = tunable(2, 1)  # pushing a pawn that is near its finish
+
+    # Filling a box.
+    stock_one_door: float = tunable(1, 0.4)  # a stock drawing's ease with one door open
+    stock_two_doors: float = tunable(1, 0.4)  # and with two
+    new_card: float = tunable(0.6, 0.3)  # filling from a new card
+    missed_turn: float = tunable(2, 0.6)  # the turn that it may cost
+    road_telling: float = tunable(0, 0.4)  # a road door that gives the drawing away
+
+
+WEIGHTS = Weights.dtype
+FIRST_WEIGHTS: dict[str, tuple[float, float]] = {name: getattr(Weights, name) for name in Weights.names()}
 
 
 @compiled
@@ -169,15 +188,15 @@ def shortcut_value(at: Position, w: Weights, box: int) -> float:
 
 @compiled
 def other_box_value(
-    seen: Observation, at: Position, fit: DeckStatistics, w: Weights, box: int, closed: int, otherwise: float
+    seen: Observation, at: Position, statistics: DeckStatistics, w: Weights, box: int, closed: int, otherwise: float
 ) -> float:
     is_new, confidence = not at.seen[box] >> at.face & 1, seen.belief[box, 0]
     outcomes, total = OUTCOMES if is_new else 1, 0.0
     for outcome in range(outcomes):
         best, second = confidence, seen.belief[box, 1]
         if is_new:
-            best = fit.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
-            second = fit.outlook[at.seen[box], at.face, level_of(confidence), outcome, 1]
+            best = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
+            second = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 1]
             best = min(best * (1 + w.after_wrong * 4 * seen.wrong[box]), 1 - second)
         if closed:
             left = leftover(at, w, box, best, closed) + otherwise
@@ -197,7 +216,7 @@ def own_box_value(seen: Observation, at: Position, w: Weights, box: int, closed:
 
 
 @compiled
-def score_doors(seen: Observation, at: Position, fit: DeckStatistics, w: Weights, scores: np.ndarray) -> None:
+def score_doors(seen: Observation, at: Position, statistics: DeckStatistics, w: Weights, scores: np.ndarray) -> None:
     weigh_guesses(seen, at, w)
     best_box, best, second = -1, w.passing, w.passing
     for box in range(BOXES):
@@ -211,7 +230,7 @@ def score_doors(seen: Observation, at: Position, fit: DeckStatistics, w: Weights
             closes = at.open[box] >> at.face & 1
             closed, otherwise = at.closed[box] + 2 * closes - 1, second if box == best_box else best
             if at.drawer[box]:
-                score = other_box_value(seen, at, fit, w, box, closed, otherwise)
+                score = other_box_value(seen, at, statistics, w, box, closed, otherwise)
             else:
                 score = own_box_value(seen, at, w, box, closed, otherwise)
             if at.road[box] >> at.face & 1:
@@ -241,10 +260,12 @@ def score_filling(seen: Observation, at: Position, w: Weights, scores: np.ndarra
 
 
 @compiled
-def score_tactically(seen: Observation, at: Position, fit: DeckStatistics, w: Weights, scores: np.ndarray) -> None:
+def score_tactically(
+    seen: Observation, at: Position, statistics: DeckStatistics, w: Weights, scores: np.ndarray
+) -> None:
     weigh_threats(seen, at, w)
     if at.phase == Phase.DOOR:
-        score_doors(seen, at, fit, w, scores)
+        score_doors(seen, at, statistics, w, scores)
     elif at.phase == Phase.GUESS:
         weigh_guesses(seen, at, w)
         scores[Action.PASS] = w.passing
@@ -269,16 +290,16 @@ def score_tactically(seen: Observation, at: Position, fit: DeckStatistics, w: We
 
 @compiled
 def act_tactically(
-    observations: np.ndarray,
+    observations: Records[Observation],
     masks: np.ndarray,
     streams: np.ndarray,
-    positions: np.ndarray,
+    positions: Records[Position],
     scores: np.ndarray,
     actions: np.ndarray,
-    fit: DeckStatistics,
-    weights: np.ndarray,
+    statistics: DeckStatistics,
+    weights: Records[Weights],
 ) -> None:
     for index in range(len(actions)):
         read(observations[index], positions[0])
-        score_tactically(observations[index], positions[0], fit, weights[0], scores)
+        score_tactically(observations[index], positions[0], statistics, weights[0], scores)
         actions[index] = best_legal(scores, masks[index], streams[index])

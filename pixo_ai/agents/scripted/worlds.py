@@ -11,7 +11,7 @@ from pixo_ai.game.actions import box_at, seat_at
 from pixo_ai.game.chance import Purpose, random_number
 from pixo_ai.game.rules import BOXES, CARD_WORDS, DOORS, MAX_SETTING, NOBODY, VIEWS
 from pixo_ai.game.state import Game, Slot, is_joker
-from pixo_ai.table.beliefs import Beliefs
+from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs
 from pixo_ai.table.layout import Observation
 
 NEIGHBOURS, TRIES, OWN_TRIES = 200, 4, 48
@@ -33,10 +33,10 @@ def pool_of(deck: Deck) -> Pool:
 def seat_of(game: Game, seen: Observation) -> int:
     """A seat from which the jokers lie as they are seen. Any such seat plays the same game."""
     for seat in range(game.players):
-        fits = True
+        agrees = True
         for offset in range(BOXES):
-            fits &= is_joker(game, box_at(game, seat, offset)) == (seen.joker[offset] != 0)
-        if fits:
+            agrees &= is_joker(game, box_at(game, seat, offset)) == (seen.joker[offset] != 0)
+        if agrees:
             return seat
     return 0
 
@@ -55,7 +55,8 @@ def like_belief(beliefs: Beliefs, pool: Pool, view: int, belief: np.ndarray, see
     best, nearest = 0, np.inf
     for attempt in range(TRIES if view else 1):
         drawing = pool.order[view, first + random_number(seed, Purpose.DRAWING, 0, attempt) % window]
-        distance = abs(beliefs.drawings[0, drawing].views[view].probabilities[1] - belief[1])
+        candidate: DrawingBeliefs = beliefs.drawings[0, drawing]
+        distance = abs(candidate.views[view].probabilities[1] - belief[1])
         if distance < nearest:
             best, nearest = drawing, distance
     return best
@@ -67,11 +68,11 @@ def like_own(beliefs: Beliefs, probability: np.ndarray, view: int, is_named: boo
     best, nearest = 0, np.inf
     for attempt in range(OWN_TRIES):
         drawing = random_number(seed, Purpose.DRAWING, 1, attempt) % beliefs.drawings.shape[1]
-        card = beliefs.drawings[0, drawing]
-        distance = 4.0 if view and (card.own_rank[view] == 0) != is_named else 0.0
+        candidate: DrawingBeliefs = beliefs.drawings[0, drawing]
+        distance = 4.0 if view and (candidate.own_rank[view] == 0) != is_named else 0.0
         for other in range(1, VIEWS):
             if other & view == view:
-                distance += (card.own_probability[other] - probability[other]) ** 2
+                distance += (candidate.own_probability[other] - probability[other]) ** 2
         if distance < nearest:
             best, nearest = drawing, distance
     return best
