@@ -9,11 +9,14 @@ from pixo_ai.agents.dispatch import CALLER, Dispatcher
 from pixo_ai.agents.loading import Player, load_player
 from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
-from pixo_ai.envs.common import NOT_RESET, Camera, SeatSpaces, game_seeds, read_keywords, shaping_for
+from pixo_ai.envs.common import NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
+from pixo_ai.envs.rendering import Camera
 from pixo_ai.game.actions import Action
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
+
+MOVES_JUDGED = 40  # enough to tell a learner that ignores the mask from one that slips now and then
 
 
 def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[int, list[Player | None]]:
@@ -76,7 +79,8 @@ class LearnerGames:
                 notify(caveat)
         self.spaces = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
         parts = self.spaces.parts()
-        self.observation_space = spaces.Dict(parts) if self.spaces.sees_pixels else parts["observation"]
+        self.observation_space = spaces.Dict(parts) if self.spaces.sheet_count else parts["observation"]
+        self.moves, self.replaced, self.has_warned = 0, 0, False
         self.seeds: np.ndarray | None = None
         self.seat = np.zeros(count, np.int64)  # the learner's; with no opponents, the seat that was last shown
         self.mask = np.zeros((count, self.spaces.actions), np.bool_)
@@ -109,11 +113,13 @@ class LearnerGames:
         if self.seeds is None:
             raise PixoError(NOT_RESET)
         illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)
+        self.moves += len(actions) - len(ended)
         try:
             step = self.table.step(actions, resting=ended)
         except IllegalActionError:
             illegal = self.stand_in(actions := actions.copy(), ended)
             step = self.table.step(actions, resting=ended)
+            self.count_replaced(int(illegal.sum()))
         if len(ended):
             self.seeds[ended] = random_numbers(self.seeds[ended], Purpose.NEXT_GAME)
             step.put(ended, self.deal(ended))
@@ -137,6 +143,21 @@ class LearnerGames:
         actions[illegal] = random_legal(now.mask[illegal], now.status["stream"][illegal])
         return illegal
 
+    def count_replaced(self, count: int) -> None:
+        """Warn once if most of the latest moves were replaced, however many legal ones came before them."""
+        self.replaced += count
+        if self.moves < MOVES_JUDGED:
+            return
+        if 2 * self.replaced > self.moves and not self.has_warned:
+            self.has_warned = True
+            notify(
+                f"{self.replaced} of the last {self.moves} actions were illegal, and random ones were played in their "
+                'place, so these games do not measure your policy. Choose among info["action_mask"]. With '
+                "Stable-Baselines3, use MaskablePPO and sb3_contrib.common.maskable.evaluation.evaluate_policy (or "
+                'MaskableEvalCallback). illegal="raise" stops at the first.'
+            )
+        self.moves = self.replaced = 0
+
     def settle(self, step: Step) -> Step:
         """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
         step = step if self.plays_all else self.dispatcher.play_on(step)
@@ -154,8 +175,8 @@ class LearnerGames:
     def observation(self, step: Step, rows: int | slice = slice(None)) -> Any:
         vector = step.observation[rows, : self.spaces.size]
         return (
-            {"observation": vector, "sheets": step.sheets[rows]}
-            if self.spaces.sees_pixels and step.sheets is not None
+            {"observation": vector, "sheets": step.sheets[rows, : self.spaces.sheet_count]}
+            if self.spaces.sheet_count and step.sheets is not None
             else vector
         )
 

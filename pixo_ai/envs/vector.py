@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.envs.common import METADATA
 from pixo_ai.envs.learner import LearnerGames
+from pixo_ai.envs.manual import with_shared_help
 from pixo_ai.table.privileged import full_state
 from pixo_ai.table.table import NOTHING, Step
 
@@ -26,8 +27,32 @@ def read_autoreset_mode(mode: Any) -> AutoresetMode:
         return AUTORESET_MODES[check_choice("autoreset_mode", mode, AUTORESET_MODES)]
 
 
+@with_shared_help
 class PixoVectorEnv(VectorEnv):
-    """A game that has ended ignores its next action, and starts again instead."""
+    """Many games of PIXO in one compiled call, as a Gymnasium vector environment.
+
+    Game `i` of a batch with seed `s` is the game that `Pixo-v0` plays with seed `s + i`. `info` holds the
+    `action_mask`, the `seat` that is shown, and `illegal_action`; with `opponents=None`, also every seat's `rewards`.
+    A seat that sees pixels observes a dict of `observation` and `sheets`.
+
+    Args:
+        num_envs: How many games, up to 1,048,576.
+        opponents: An agent for all the other seats; a list with one for each seat, or for each other seat clockwise;
+            or `None`, to play every seat yourself.
+        seat: The learner's seat. By default it is drawn from each game's seed.
+        illegal: With `"replace"`, a random legal action stands in for an illegal one. With `"raise"`, it is an error.
+        threads: How many step the table. More than one pays with some thousands of games.
+        autoreset_mode: A `gymnasium.vector.AutoresetMode`, or its name. With `"next_step"`, a game that has ended
+            ignores its next action and starts again. With `"same_step"` it starts again at once, and `info` holds its
+            `final_obs` and `final_info`. With `"disabled"`, it waits for `reset(options={"reset_mask": ...})`.
+        max_episode_steps: An episode is truncated after this many of the learner's steps.
+        **settings: See below.
+
+    Example:
+        >>> envs = gymnasium.make_vec("pixo_ai:Pixo-v0", 1024, reward="progress", autoreset_mode="same_step")
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, info = envs.step(info["action_mask"].argmax(1))
+    """
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -75,6 +100,7 @@ class PixoVectorEnv(VectorEnv):
             step, rows = self.games.reset(seed), self.table.rows
             super().reset(seed=seed if isinstance(seed, int) else None)
         self.ended, self.episode_steps[rows] = np.setdiff1d(self.ended, rows), 0
+        self.games.camera.follow()
         return self.games.observation(step), self._info(step, np.zeros(self.num_envs, np.bool_))
 
     def _rows_to_reset(self, reset_mask: Any) -> np.ndarray:
@@ -99,6 +125,7 @@ class PixoVectorEnv(VectorEnv):
             self.episode_steps += 1
             self.episode_steps[self.ended] = 0
             truncated |= self.episode_steps >= self.max_episode_steps
+        self.games.camera.follow()
         has_ended = terminated | truncated
         self.ended, final = has_ended.nonzero()[0], {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and len(self.ended):
@@ -127,10 +154,19 @@ class PixoVectorEnv(VectorEnv):
         return info | {f"_{key}": self.every_game.copy() for key in info}
 
     def action_masks(self) -> np.ndarray:
+        """Which actions are legal now, a row for each game."""
         return self.games.mask.copy()
 
     def state(self) -> np.ndarray:
+        """Every seat's observation and every hidden word, for a centralised critic."""
         return np.stack([full_state(self.table, row) for row in range(self.num_envs)])
 
     def render(self) -> Any:
-        return tuple(self.games.camera.frame(row) for row in range(self.num_envs)) if self.render_mode else None
+        """A spectator's view, in the `render_mode` that was asked for."""
+        if self.render_mode in (None, "human"):
+            return self.games.camera.frame()
+        return tuple(self.games.camera.frame(row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        if hasattr(self, "games"):  # Gymnasium also closes an environment whose settings were refused
+            self.games.camera.close()

@@ -1,7 +1,10 @@
 import copy
+import inspect
 import pickle
+import pydoc
 import subprocess
 import sys
+import warnings
 from collections import Counter
 
 import gymnasium
@@ -12,11 +15,16 @@ from gymnasium.vector import AutoresetMode
 from pettingzoo.test import api_test, seed_test
 
 from pixo_ai import Agent, PixoError, pixo_v0
+from pixo_ai.core.errors import PixoWarning
+from pixo_ai.game.rules import RULE_NAMES
+from pixo_ai.table.layout import SIZE
+from pixo_ai.table.setup import SENSES
 from tests.helpers import any_legal, doodle_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MODES = [{}, {"memory": "none"}, {"eyes": "weak"}, {"guess": "words"}, {"observe": "pixels", "data": "doodles"}]
 MODES += [{"observe": "pixels", "guess": "words", "memory": "none", "data": "doodles", "words": ["sun", "Fish"]}]
+MODES += [{"observe": "pixels_with_own", "data": "doodles", "reward": "progress"}]
 
 
 def make(**settings):
@@ -32,12 +40,13 @@ def test_pettingzoos_and_gymnasiums_checks_pass(players, mode):
 
 
 def test_seats_may_differ():
-    modes = {"guess": ["words", "assisted", "assisted"], "observe": ["beliefs", "pixels", "beliefs"], "data": "doodles"}
+    modes = {"guess": ["words", "assisted", "assisted"], "data": "doodles"}
+    modes["observe"] = ["beliefs", "pixels", "pixels_with_own"]
     env = pixo_v0.env(players=3, **modes)
     assert [env.action_space(agent).n for agent in env.possible_agents] == [52, 40, 40]
     env.reset(seed=0)
     assert all(env.observation_space(agent).contains(env.observe(agent)) for agent in env.agents)
-    assert ["sheets" in env.observe(agent) for agent in env.agents] == [False, True, False]
+    assert [len(env.observe(agent).get("sheets", ())) for agent in env.agents] == [0, 6, 18]
     check_env(make(players=3, **modes), skip_render_check=True)
 
 
@@ -134,6 +143,45 @@ def test_an_illegal_action_is_replaced_or_raises():
     env.reset(seed=0)
     with pytest.raises(PixoError, match="drop word 0"):
         env.step(39)
+
+
+def test_one_warning_comes_when_most_actions_are_replaced_even_after_many_legal_ones():
+    env, rng = make(), np.random.default_rng(0)
+    env.reset(seed=0)
+
+    def warnings_in(moves, illegal_share):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", PixoWarning)
+            for _ in range(moves):
+                mask = env.action_masks()
+                if env.step(any_legal(~mask if rng.random() < illegal_share else mask, rng))[2]:
+                    env.reset()
+        return [str(warning.message) for warning in caught]
+
+    assert warnings_in(300, 0.2) + warnings_in(600, 0) == []
+    (message,) = warnings_in(200, 0.9)
+    assert "maskable.evaluation.evaluate_policy" in message
+
+
+def test_help_names_every_argument_and_the_spaces():
+    for env in (pixo_v0.env(), make(), gymnasium.make_vec("pixo_ai:Pixo-v0")):
+        arguments = [*inspect.signature(type(env)).parameters, *RULE_NAMES, *SENSES, "data", "split", "render_mode"]
+        for text in [*arguments, f"{SIZE} numbers", "Discrete(40)", "Rewards:", "v0:"]:
+            assert text in env.__doc__
+    assert "Rewards:" in pydoc.render_doc(pixo_v0)
+
+
+def test_nested_sheets_are_the_same_sheets():
+    flat, nested = (pixo_v0.env(observe="pixels", data="doodles", nest_sheets=nests) for nests in (False, True))
+    for env in (flat, nested):
+        env.reset(seed=0)
+        for _ in range(30):
+            env.step(env.last()[0]["action_mask"].argmax())
+    seen = nested.observe("player_0")
+    assert nested.observation_space("player_0").contains(seen)
+    assert all(
+        np.array_equal(seen["observation"][key], flat.observe("player_0")[key]) for key in ("observation", "sheets")
+    )
 
 
 def test_the_learners_seat_comes_from_the_seed_and_opponents_may_be_objects():

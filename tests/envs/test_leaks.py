@@ -1,6 +1,7 @@
 """Swap all that a seat may not know, and nothing that it is given may change. Each planted leak must be caught."""
 
 import copy
+import inspect
 import itertools
 
 import numpy as np
@@ -10,27 +11,29 @@ from pixo_ai import pixo_v0
 from pixo_ai.envs.single import PixoEnv
 from pixo_ai.game.actions import Action
 from pixo_ai.game.state import Phase, refute
+from pixo_ai.table import sheets as sheets_module
 from pixo_ai.table.table import Table
 from tests.helpers import any_legal
 
 MODES = list(itertools.product(["full", "none"], ["assisted", "words"], ["beliefs", "pixels"]))
+MODES += [("full", "assisted", "pixels_with_own"), ("none", "words", "pixels_with_own")]
 
 
-def swap_secrets(table, seat, rng):
+def swap_hidden(table, seat, rng):
     """Each box of another seat gets a new drawing and word, which agree with the old only in what the seat can see."""
     game, senses, words = table.games[0], table.senses_of(0, seat), len(table.setup.words)
-    cards, sheets = table.beliefs.drawings, table.sheets
+    beliefs, sheets = table.beliefs.drawings, table.sheets
     for box in np.flatnonzero((game["drawer"] != seat) & (game["drawing"] >= 0)):
         old, other, new = game["drawing"][box], rng.integers(len(table.setup.ids)), table.add_drawing("swapped")
         visible = game["seen_doors" if senses.memory == "full" else "open_doors"][box]
-        card, sheet = cards[:, other].copy(), rng.integers(256, size=(64, 64))
+        believed, sheet = beliefs[:, other].copy(), rng.integers(256, size=(64, 64))
         if visible:
-            card["views"][:, visible] = cards["views"][:, old, visible]
+            believed["views"][:, visible] = beliefs["views"][:, old, visible]
         for door in range(4 * (sheets is not None)):
             if visible >> door & 1:
                 quadrant = np.s_[32 * (door // 2) : 32 * (door // 2 + 1), 32 * (door % 2) : 32 * (door % 2 + 1)]
                 sheet[quadrant] = sheets[old][quadrant]
-        table.supply(new, card, sheet)
+        table.supply(new, believed, sheet)
         game["drawing"][box], game["word"][box] = new, rng.integers(words)
         if senses.memory == "none":
             game["seen_doors"][box] = visible | rng.integers(16)
@@ -58,7 +61,7 @@ def leaks(games=1, every=9, **settings):
             for seat, agent in enumerate(env.agents if count % every == 0 or is_over else ()):
                 twin = copy.deepcopy(env)
                 twin.unread = None
-                swap_secrets(twin.table, seat, rng)
+                swap_hidden(twin.table, seat, rng)
                 found += given_to(env, agent) != given_to(twin, agent)
             if is_over:
                 break
@@ -79,7 +82,7 @@ def test_nor_at_a_table_of_mixed_seats():
         "guess": ["words"] * 2 + ["assisted"] * 2,
     }
     assert leaks(every=25, **seats) == 0
-    assert leaks(**seats, observe=["pixels", "beliefs", "beliefs", "pixels"], data="doodles") == 0
+    assert leaks(**seats, observe=["pixels", "beliefs", "pixels_with_own", "pixels"], data="doodles") == 0
 
 
 def hidden_box(table, seat):
@@ -136,6 +139,22 @@ def test_a_planted_leak_is_caught(leak, monkeypatch):
     assert leaks(every=30, memory="none", guess="words", observe="pixels", data="doodles") > 0
 
 
+@pytest.mark.parametrize(
+    ("honest", "leaky"),
+    [
+        ('games["drawer"][boxes] == seats[:, None]', 'games["drawer"][boxes] >= 0'),
+        ('games["slot_drawing"][rows, seats]', 'games["slot_drawing"][rows, seats - 1]'),
+        ("!= Phase.DROP", ">= Phase.DROP"),
+    ],
+)
+def test_a_leak_among_a_seats_own_sheets_is_caught(honest, leaky, monkeypatch):
+    source, planted = inspect.getsource(sheets_module), {}
+    assert honest in source
+    exec(source.replace(honest, leaky), planted)
+    monkeypatch.setattr("pixo_ai.table.table.sheets_seen", planted["sheets_seen"])
+    assert leaks(every=30, observe="pixels_with_own", data="doodles") > 0
+
+
 def said_past_the_top_words(view, plant=False):
     """What assisted guessing says at box 3 once all its top words are refuted, for several true words."""
     env, said = pixo_v0.env(players=6), set()
@@ -169,6 +188,6 @@ def test_a_game_that_ends_on_anothers_turn_is_shown_to_the_learner_alone():
             seen, _, done, _, info = env.step(any_legal(info["action_mask"], rng))
             assert info.keys() == {"action_mask", "seat", "illegal_action"}
         ended_elsewhere += env.table.games["seat"][0] != seat
-        swap_secrets(env.table, seat, rng)
+        swap_hidden(env.table, seat, rng)
         assert (info["seat"], seen.tobytes()) == (seat, env.table.observe(seat).observation.tobytes())
     assert ended_elsewhere
