@@ -1,6 +1,6 @@
 """What a tournament found, as the plain rows that `results.json`, the reports and the notebooks share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -13,6 +13,7 @@ from pixo_ai.game.rules import Rules
 from pixo_ai.table.tally import BY_DOORS_CLOSED
 
 Row = dict[str, Any]
+TRUNCATED = "some games were truncated at max_turns. They count as not won, which lowers those matches' win rates."
 
 
 def style_of(tallies: np.ndarray) -> Row:
@@ -31,12 +32,15 @@ def style_of(tallies: np.ndarray) -> Row:
 
 @dataclass
 class Match:
+    """One agent against copies of a field."""
+
     agent: str
     field: str
     split: str
     outcomes: Outcomes
 
     def row(self) -> Row:
+        """Its figures, as one entry of `Tournament.results()["matches"]`."""
         won = self.outcomes.won
         rate, low, high = win_rate(won)
         return {
@@ -59,14 +63,30 @@ class Match:
 
 @dataclass(repr=False)
 class Tournament:
+    """What `compare` returns: matches that were all played on the same deals. Print it for their win rates.
+
+    Attributes:
+        matches: Each agent's match against each field, with the outcome of every game.
+        rules: The rules that they were played under.
+        agents: For each name, how it was seated, and whether it is privileged.
+        caveats: What a reader must know about these agents and drawings.
+        hashes: Of the drawings, eyes, deck and agents that were in play.
+    """
+
     matches: list[Match]
     rules: Rules
-    agents: dict[str, Row]  # how each was seated, and whether it is privileged
+    agents: dict[str, Row]
     caveats: list[str]
     hashes: dict[str, str]
 
     def differences(self) -> list[Row]:
-        """Each two agents against one field, and each two against each other."""
+        """Differences in win rate, paired by deal: of each two agents against one field, and against each other.
+
+        Returns:
+            A row for each pair, with `agent`, `other`, `field` (None if they played each other), and the
+            `difference` of the first over the second. The intervals from `low` to `high` hold all together at 95%,
+            and each `p_value` is corrected for the number of pairs.
+        """
         pairs = [
             (first, second)
             for first, second in combinations(self.matches, 2)
@@ -84,14 +104,35 @@ class Tournament:
         ]
 
     def results(self) -> Row:
+        """All the figures, as `results.json` holds them and as the plots take them.
+
+        Returns:
+            A dict of `matches`, `differences`, `rules`, `agents` and `caveats`. Each match has its `agent`, `field`,
+            `players`, `split`, `games` and `deals`; how many games were `truncated`; its `win_rate`, with a 95%
+            interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`, `style` and `privileged`.
+
+        Example:
+            >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
+        """
         rows = [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
-        about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats}
+        about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats + truncation(rows)}
         return {"matches": rows, "differences": self.differences(), **about}
 
     def privileged(self, match: Match) -> list[str]:
+        """The names of those in a match who were shown the hidden state.
+
+        Args:
+            match: One of `matches`.
+        """
         return [name for name in dict.fromkeys((match.agent, match.field)) if self.agents[name]["privileged"]]
 
     def games(self) -> Iterator[Row]:
+        """Every game, as `games.csv` holds it.
+
+        Yields:
+            The `agent` and `field`; the number of the `deal` and its `seed`; the agent's `seat`; the `winner`'s seat,
+            or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`.
+        """
         for match in self.matches:
             outcomes, privileged = match.outcomes, " ".join(self.privileged(match))
             for (deal, seat), winner in np.ndenumerate(outcomes.winner):
@@ -112,9 +153,24 @@ class Tournament:
         results = self.results()
         lines = [
             f"{label(results, row['agent'])} against {label(results, row['field'])}: {interval(row)}"
+            + f", with {row['truncated']:,} of {row['games']:,} games truncated" * bool(row["truncated"])
             for row in results["matches"]
         ]
         return "\n".join(lines)
+
+
+def truncation(rows: Sequence[Row]) -> list[str]:
+    """The caveat of some matches, if any game of theirs was truncated."""
+    return [TRUNCATED] if any(row["truncated"] for row in rows) else []
+
+
+def leading_match(rows: Sequence[Row], is_training: bool, key: str = "win_rate") -> Row:
+    """The result of a run: a training's first match of its policy, or the hardest match of the best honest agent."""
+    if is_training:
+        return next(row for row in rows if row["agent"] == "policy")
+    honest = [row for row in rows if not row["privileged"]] or rows
+    hardest = {row["agent"]: row for row in sorted(honest, key=lambda row: -row[key])}
+    return max(hardest.values(), key=lambda row: row[key])
 
 
 def label(results: Row, name: str) -> str:

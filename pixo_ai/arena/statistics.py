@@ -1,20 +1,15 @@
-"""Intervals and comparisons. The games of one deal share their luck, so the unit is always the deal."""
+"""Intervals and comparisons. The games of one deal share their luck, and the matches of one run their training."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
-from pixo_ai.core.intervals import wilson
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.intervals import Estimate, wilson
 
 ALPHA = 0.05
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 def win_rate(won: np.ndarray) -> Estimate:
@@ -29,8 +24,7 @@ def win_rate(won: np.ndarray) -> Estimate:
         return Estimate(rate, 0.0, 1.0)
     variance = max(np.square(shares - rate).sum(), (rate**2 + (1 - rate) ** 2) / 2) / (deals - 1) / deals
     shrunk = (shares.sum() + 0.5) / (deals + 1)
-    low, high = wilson(rate, shrunk * (1 - shrunk) / variance, special.stdtrit(deals - 1, 1 - ALPHA / 2))
-    return Estimate(rate, min(low, rate), max(high, rate))
+    return Estimate(rate, *wilson(rate, shrunk * (1 - shrunk) / variance, special.stdtrit(deals - 1, 1 - ALPHA / 2)))
 
 
 def variance_saved(won: np.ndarray) -> float | None:
@@ -72,10 +66,31 @@ def interquartile_mean(scores: np.ndarray) -> np.ndarray:
     return np.sort(scores)[..., cut : scores.shape[-1] - cut].mean(-1)
 
 
-def across_seeds(scores: np.ndarray, resamples: int = 5000) -> Estimate:
-    """The interquartile mean of `[runs, matches]`, with runs resampled within each match (Agarwal et al., 2021)."""
-    runs, matches = scores.shape
-    picks = np.random.default_rng(0).integers(runs, size=(resamples, runs, matches))
-    means = interquartile_mean(scores[picks, np.arange(matches)].reshape(resamples, -1))
-    low, high = np.quantile(means, [ALPHA / 2, 1 - ALPHA / 2])
-    return Estimate(float(interquartile_mean(scores.ravel())), float(low), float(high))
+def across_seeds(scores: ArrayLike, resamples: int | None = None) -> Estimate:
+    """The mean score of independent runs, with Student's 95% t interval.
+
+    A run plays all its matches with one policy, so they are averaged first, and the run is the unit.
+
+    Args:
+        scores: One score for each run, or `[runs, matches]`. If all lie from 0 to 1, as win rates do, so does the
+            interval. One run says nothing about the next, so its interval takes in every possible score.
+        resamples: Has no effect, since nothing is resampled.
+
+    Returns:
+        The named tuple `(value, low, high)`.
+
+    Example:
+        >>> mean, low, high = pixo_ai.across_seeds([0.31, 0.35, 0.33])
+    """
+    try:
+        table = np.asarray(scores, np.float64)
+    except (TypeError, ValueError):
+        table = np.zeros(0)
+    if table.ndim not in (1, 2) or not table.size or not np.isfinite(table).all():
+        raise PixoError("across_seeds needs finite numbers: a score for each run, or an equally long list for each.")
+    by_run = table.reshape(len(table), -1).mean(1)
+    runs, mean, reach = len(by_run), float(by_run.mean()), np.inf
+    if runs > 1:
+        reach = special.stdtrit(runs - 1, 1 - ALPHA / 2) * by_run.std(ddof=1) / np.sqrt(runs)
+    least, most = (0.0, 1.0) if table.min() >= 0 and table.max() <= 1 else (-np.inf, np.inf)
+    return Estimate(mean, float(max(mean - reach, least)), float(min(mean + reach, most)))

@@ -11,7 +11,7 @@ from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.core.progress import progress
 from pixo_ai.game.rules import Rules
 
-PAIRS, DEALS, STRIDE = 48, 128, 80
+STRIDE = 80
 
 
 def _arena(penalty: int) -> Callable[[Player, Player, np.ndarray], float]:
@@ -33,9 +33,17 @@ def tune_threshold(penalty: int, deals: int = 1000) -> float:
 
 
 def tune_tactician(
-    penalty: int, generations: int, start: Mapping[str, float] | None = None, seed: int = 0
+    penalty: int,
+    generations: int,
+    start: Mapping[str, float] | None = None,
+    seed: int = 0,
+    pairs: int = 48,
+    deals: int = 128,
 ) -> dict[str, float]:
-    """An evolution strategy with mirrored samples, against itself for the most part and `threshold` for the rest."""
+    """An evolution strategy with mirrored samples, against itself for the most part and `threshold` for the rest.
+
+    Each generation tries `pairs` of opposite changes to the weights, and plays both on the same `deals`.
+    """
     win_rate, rng = _arena(penalty), np.random.default_rng(seed)
     first, scale = np.array(list(FIRST_WEIGHTS.values())).T
     centre = first if start is None else np.array([start[name] for name in FIRST_WEIGHTS])
@@ -46,12 +54,12 @@ def tune_tactician(
     with progress("Tuning the tactician", generations) as advance:
         for generation in range(generations):
             rivals = [load_player(Tactician(named(centre)))] * 3 + [load_player("threshold")]
-            noise, gradient = rng.standard_normal((PAIRS, len(centre))), np.zeros_like(centre)
+            noise, gradient = rng.standard_normal((pairs, len(centre))), np.zeros_like(centre)
             for pair, direction in enumerate(noise):
-                seeds = deal_seeds(int(rng.integers(2**62)), DEALS)
+                seeds = deal_seeds(int(rng.integers(2**62)), deals)
                 up, down = (load_player(Tactician(named(centre + sign * scale * direction))) for sign in (1, -1))
                 rival = rivals[pair % len(rivals)]
-                gradient += direction * (win_rate(up, rival, seeds) - win_rate(down, rival, seeds)) / (2 * PAIRS)
+                gradient += direction * (win_rate(up, rival, seeds) - win_rate(down, rival, seeds)) / (2 * pairs)
             centre = centre + scale * gradient * STRIDE * (1.05 - generation / generations)
             advance(1)
     return named(centre)

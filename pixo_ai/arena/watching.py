@@ -17,18 +17,31 @@ HABIT = np.dtype([("confidence", np.float32), ("closed", np.int8), ("did", np.bo
 
 @dataclass
 class Habits:
-    """`HABIT` rows. Each is about the box, among those on offer, that the agent is surest of."""
+    """What an agent did, as structured arrays with a row for each decision.
 
-    guesses: np.ndarray  # outside a round: whether it guessed at all, and did not pass
-    closes: np.ndarray  # where the rolled door is open on another's box: whether it closed that one
+    A row is about the box, among those on offer, that the agent is surest of. It has that `confidence`, the number
+    of the box's doors that are `closed`, and whether the agent `did` the thing.
+
+    Attributes:
+        guesses: Its chances to guess outside a round. `did` says that it guessed, at any box, and did not pass.
+        closes: Its rolls of a door that is open on another's box. `did` says that it closed that door.
+    """
+
+    guesses: np.ndarray
+    closes: np.ndarray
+
+
+class Notes(list[np.ndarray]):
+    def __deepcopy__(self, memo: object) -> "Notes":
+        """An agent is copied for each seat that has other senses, and all the copies note in one place."""
+        return self
 
 
 class Watcher(Agent):
     def __init__(self, agent: Any) -> None:
         self.player = load_player(agent)
-        self.needs, self.privileged = self.player.needs, self.player.privileged
-        self.guesses: list[np.ndarray] = []
-        self.closes: list[np.ndarray] = []
+        self.needs, self.privileged, self.learned = self.player.needs, self.player.privileged, self.player.learned
+        self.guesses, self.closes = Notes(), Notes()
 
     def prepare(self, briefing: Briefing) -> None:
         if hasattr(self.player.agent, "prepare"):
@@ -51,5 +64,22 @@ class Watcher(Agent):
 
 
 def watch(agent: Any, field: Any = "tactician", games: int = 2000, **settings: Any) -> Habits:
-    compare([watcher := Watcher(agent)], field, games, **settings)
+    """Play a match, and note at which confidence an agent guesses, passes and closes a door.
+
+    Args:
+        agent: Any agent that `compare` takes.
+        field: Its opponents.
+        games: How many to play, rounded up to whole deals.
+        **settings: The `seed`, and the rules, senses and data that `compare` takes. The games are played in this
+            process, whatever `workers` says.
+
+    Returns:
+        Its `guesses` and its `closes`, each of which `pixo_ai.plots.habits` draws.
+
+    Example:
+        >>> seen = pixo_ai.watch("pretrained_buzzer", wrong_guess_penalty=1)
+        >>> pixo_ai.plots.habits({"buzzer": seen.guesses}, "Guesses")
+    """
+    watcher = Watcher(agent)
+    compare({f"{watcher.player.name} (watched)": watcher}, field, games, **settings | {"workers": 1})
     return Habits(np.concatenate(watcher.guesses), np.concatenate(watcher.closes))

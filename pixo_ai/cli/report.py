@@ -4,7 +4,7 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from pixo_ai.arena.results import Row, interval
+from pixo_ai.arena.results import Row
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
 from pixo_ai.runs.config import flatten, read_config
@@ -24,18 +24,23 @@ def found_in(folders: list[Path], pattern: str) -> list[Path]:
 def lead_of(results: Row) -> str:
     if results.get("study") or (results.get("players") and not results.get("pooled")):
         return people_lead(results)
-    if results.get("pooled"):
-        best = results["pooled"][0]
-        rate = interval(best, "iqm") if best["seeds"] > 1 else f"{best['iqm']:.1%}"
-        return (
-            f"In {best['group']}, {best['agent']} wins {rate} against {best['field']}, as the interquartile mean "
-            f"of {best['seeds']} seed(s)."
-        )
-    return "The eyes of each run, under every set of doors."
+    return results.get("lead", "")
+
+
+def left_out(folders: list[Path], homes: list[Path], loose: list[Path]) -> list[str]:
+    """A caveat for each run or folder that the report does not show."""
+    caveats = [f"{home} has not finished, and is left out." for home in homes if not (home / RESULTS).exists()]
+    for name, missing in ((MANIFEST, CONFIG), (CONFIG, MANIFEST)):
+        beside = [path.parent for path in found_in(folders, name) if (path.parent / RESULTS).exists()]
+        caveats += [f"{home} has no {missing}, and is left out." for home in beside if not (home / missing).exists()]
+    used = [path.resolve() for path in (*homes, *loose)]
+    empty = [folder for folder in folders if not any(path.is_relative_to(folder.resolve()) for path in used)]
+    return caveats + [f"{folder} holds no whole run, game or study." for folder in empty]
 
 
 def report(options: Namespace) -> None:
-    from pixo_ai.views.merging import FinishedRun, merge_runs
+    from pixo_ai.views.grouping import FinishedRun
+    from pixo_ai.views.merging import merge_runs
     from pixo_ai.views.pages import Report
 
     for folder in options.folders:
@@ -57,13 +62,13 @@ def report(options: Namespace) -> None:
     ]
     try:
         results, sections, caveats = merge_runs(runs)
-    except (KeyError, TypeError, ValueError, IndexError) as error:
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError, StopIteration) as error:
         raise PixoError(
             f"a run's {RESULTS}, {MANIFEST} or {CONFIG} was edited or damaged ({error!r}). Report the runs "
             "one by one to find it."
         ) from None
-    caveats += [f"{home} has not finished, and is left out." for home in homes if not (home / RESULTS).exists()]
     loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]
+    caveats += left_out(options.folders, homes, loose)
     people_results, people_sections, people_caveats = merge_people(loose)
     results, sections, caveats = results | people_results, sections + people_sections, caveats + people_caveats
     if not sections:
@@ -76,7 +81,7 @@ def report(options: Namespace) -> None:
         "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs),
     ]
     Report("PIXO report", lead_of(results), sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
-    write_json(folder / RESULTS, results | {"caveats": caveats})
+    write_json(folder / RESULTS, results | {"lead": lead_of(results), "caveats": caveats})
     for key in ("pooled", *people_results):
         if results.get(key):
             write_csv(folder / f"{key}.csv", results[key])

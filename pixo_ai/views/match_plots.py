@@ -1,21 +1,26 @@
 """Tournaments and learning curves. Each takes what `results.json` or `metrics.csv` holds."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from pixo_ai.arena.results import Row, label
+from pixo_ai.arena.statistics import across_seeds
 from pixo_ai.game.rules import DOORS
-from pixo_ai.views.style import COLOURS, GREY, MARKERS, in_percent, panels, short, styled
+from pixo_ai.views.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
 
 Curve = Sequence[Mapping[str, float]]
+AXIS_NAMES = {"step": "Steps", "cpu_seconds": "Processor seconds"}
 
 
 def sample(results: Row) -> str:
     first = results["matches"][0]
-    return f"{first['players']} players, {first['games']:,} games ({first['deals']:,} deals) a match, {first['split']}"
+    text = f"{first['players']} players, {first['games']:,} games ({first['deals']:,} deals) a match, {first['split']}"
+    truncated = sum(row["truncated"] for row in results["matches"])
+    return f"{text}; {truncated:,} truncated in all" if truncated else text
 
 
 def _named(results: Row, name: str) -> str:
@@ -24,8 +29,8 @@ def _named(results: Row, name: str) -> str:
 
 def _forest(title: str, rows: Sequence[Row], key: str, names: list[str], line: float) -> tuple[Figure, Any]:
     figure, axes = panels(title, 6.6, 1.3 + 0.26 * len(rows))
-    value, low, high = (np.array([row[name] for row in rows]) for name in (key, "low", "high"))
-    axes.errorbar(value, range(len(rows)), xerr=np.abs([value - low, high - value]), fmt="o", markersize=4, capsize=2)
+    values, arms = error_bars([(row[key], row["low"], row["high"]) for row in rows])
+    axes.errorbar(values, range(len(rows)), xerr=arms, fmt="o", markersize=4, capsize=2)
     axes.axvline(line, color=GREY, linestyle="--", linewidth=0.8)
     axes.set_yticks(range(len(rows)), names)
     axes.set_ylim(len(rows) - 0.4, -0.6)
@@ -35,6 +40,11 @@ def _forest(title: str, rows: Sequence[Row], key: str, names: list[str], line: f
 
 @styled
 def win_rates(results: Row) -> Figure:
+    """The win rate of each match, with its 95% interval, beside a fair share.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+    """
     rows = results["matches"]
     names = [f"{_named(results, row['agent'])} against {_named(results, row['field'])}" for row in rows]
     figure, axes = _forest(
@@ -46,6 +56,11 @@ def win_rates(results: Row) -> Figure:
 
 @styled
 def paired_differences(results: Row) -> Figure:
+    """The differences between agents on the same deals, with intervals that hold all together at 95%.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+    """
     rows = results["differences"]
     names = [
         f"{_named(results, row['agent'])} \N{MINUS SIGN} {_named(results, row['other'])}, "
@@ -65,6 +80,11 @@ def paired_differences(results: Row) -> Figure:
 
 @styled
 def win_matrix(results: Row) -> Figure:
+    """The win rates as a grid, with a row for each agent and a column for each field.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+    """
     rows = results["matches"]
     agents = list(dict.fromkeys(row["agent"] for row in rows))
     fields = list(
@@ -101,7 +121,11 @@ def win_matrix(results: Row) -> Figure:
 
 @styled
 def playing_styles(results: Row) -> Figure:
-    """Each agent in its first match."""
+    """How often each agent guesses, passes and is right in its first match, by the number of closed doors.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+    """
     figure, grid = panels(f"How each agent guesses, in its first match\n{sample(results)}", 8, 3.3, columns=3)
     firsts = {row["agent"]: row for row in reversed(results["matches"])}
     for place, name in enumerate(dict.fromkeys(row["agent"] for row in results["matches"])):
@@ -121,46 +145,57 @@ def playing_styles(results: Row) -> Figure:
     return figure
 
 
-def _series(curve: Curve, key: str) -> np.ndarray:
-    return np.array([(row["step"], row[key]) for row in curve if key in row]).reshape(-1, 2).T
+def _series(curve: Any, against: str, key: str) -> np.ndarray:
+    """`[2, points]`, from the rows that have both columns."""
+    rows = curve.to_dict("records") if hasattr(curve, "to_dict") else curve
+    points = np.array([(row.get(against), row.get(key)) for row in rows], float).reshape(-1, 2)
+    return points[np.isfinite(points).all(1)].T
+
+
+def _aligned(runs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The places that all runs reached, and their `[places, runs]` values there. None is carried past its ends."""
+    start, end = max(places[0] for places, _ in runs), min(places[-1] for places, _ in runs)
+    shared = np.unique(np.clip(runs[0][0], start, end)) if start <= end else np.zeros(0)
+    return shared, np.array([np.interp(shared, *run) for run in runs]).T
 
 
 @styled
-def learning_curves(groups: Mapping[str, Sequence[Curve]], keys: Sequence[str], what: str) -> Figure:
-    """A thin line for each run, and for several seeds their mean, with a 95% t interval."""
-    from scipy.special import stdtrit
+def learning_curves(
+    groups: Mapping[str, Sequence[Any]],
+    keys: Sequence[str] = ("play_val_win_rate",),
+    what: str = "Games won",
+    against: str = "step",
+) -> Figure:
+    """A thin line for each run, and for each group its mean, in the 95% interval that `across_seeds` gives.
 
-    figure, axes = panels(
-        f"Learning curves; {', '.join(sorted({str(len(curves)) for curves in groups.values()}))} seed(s) each", 6.4, 3.6
-    )
-    pairs = [(name, key) for name in groups for key in keys]
-    for place, (name, key) in enumerate(pairs):
-        runs = [series for curve in groups[name] if (series := _series(curve, key)).size]
+    Args:
+        groups: For each name in the legend, the curves of its seeds. A curve is `run.table("metrics")`, or a list
+            of such rows as dicts.
+        keys: The columns to draw.
+        what: The label of the vertical axis.
+        against: The column for the horizontal axis, such as `cpu_seconds`.
+    """
+    counts = " or ".join(map(str, sorted({len(curves) for curves in groups.values()})))
+    title = "Learning curves of one seed" if counts == "1" else f"Means of {counts} seeds, with 95% intervals"
+    figure, axes = panels(title, 6.4, 3.6 + 0.1 * len(groups) * len(keys))
+    for place, (name, key) in enumerate(product(groups, keys)):
+        runs = [series for curve in groups[name] if (series := _series(curve, against, key)).size]
         if not runs:
             continue
-        colour, steps = COLOURS[place % len(COLOURS)], runs[0][0]
-        values = np.array([np.interp(steps, *run) for run in runs])
-        title = " ".join(
-            filter(
-                None,
-                [short(name, 44) if len(groups) > 1 else "", key.removesuffix("_win_rate") if len(keys) > 1 else ""],
-            )
-        )
-        axes.plot(
-            steps, values.mean(0), color=colour, marker=MARKERS[place % len(MARKERS)], markersize=3, label=title or key
-        )
+        lap, turn = divmod(place, len(COLOURS))
+        places, values = _aligned(runs)
+        mean, low, high = np.reshape([across_seeds(scores) for scores in values], (-1, 3)).T
+        column = key.removesuffix("_win_rate")
+        legend = name if len(keys) == 1 else column if len(groups) == 1 else f"{name}, {column}"
+        look = {"color": COLOURS[turn], "marker": MARKERS[turn], "linestyle": LINES[lap % len(LINES)]}
+        axes.plot(places, mean, markersize=3, markevery=max(len(places) // 12, 1), label=legend, **look)
         if len(runs) > 1:
-            reach = stdtrit(len(runs) - 1, 0.975) * values.std(0, ddof=1) / np.sqrt(len(runs))
-            axes.fill_between(
-                steps,
-                *np.clip([values.mean(0) - reach, values.mean(0) + reach], 0, 1),
-                color=colour,
-                alpha=0.12,
-                linewidth=0,
-            )
-            axes.plot(steps, values.T, color=colour, linewidth=0.4)
-    axes.set(xlabel="Steps", ylabel=what)
-    in_percent(axes.yaxis)
+            axes.fill_between(places, low, high, color=COLOURS[turn], alpha=0.12, linewidth=0)
+            for run in runs:
+                axes.plot(*run, color=COLOURS[turn], linewidth=0.4)
+    axes.set(xlabel=AXIS_NAMES.get(against, against), ylabel=what)
+    if all(key.endswith(("_rate", "_top1")) for key in keys):
+        in_percent(axes.yaxis)
     if axes.lines:
-        axes.legend()
+        figure.legend(loc="outside lower center", ncols=2)
     return figure

@@ -1,115 +1,175 @@
 """One report from many run folders: a sweep's seeds are pooled, and all else stands side by side."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from pixo_ai.arena.results import Row, interval, label
-from pixo_ai.arena.statistics import across_seeds
+from pixo_ai.arena.results import Row, interval, label, leading_match, truncation
+from pixo_ai.arena.statistics import across_seeds, interquartile_mean
+from pixo_ai.core.errors import some
+from pixo_ai.core.parts import CLASS_NAME
 from pixo_ai.views import match_plots, tables
-from pixo_ai.views.match_plots import Curve
-from pixo_ai.views.pages import Section
-from pixo_ai.views.reports import CONDITIONAL
+from pixo_ai.views.grouping import UNSET, FinishedRun, Group, grouped, varying
+from pixo_ai.views.pages import Cells, Section
+from pixo_ai.views.reports import CONDITIONAL, reveal_lead, truncated_games
 
-INCIDENTAL = ("seed", "out", "resume", "workers", "ray", "threads", "checkpoint_seconds", "records")
-FEW_SEEDS = 5
+ALL_FIELDS = "all its fields"
+FEWEST_SEEDS = 3
 POOLED = (
-    "The interquartile mean (IQM) over the seeds of runs that are otherwise alike, with a 95% interval from "
-    "a bootstrap "
-    "that resamples the runs within each match. It is conditional on the deck."
+    "The mean over the seeds of runs that are otherwise alike, with Student's 95% t interval. For all of an agent's "
+    "fields, each run's matches are averaged first. The interval covers deals and trainings, and is conditional on the "
+    "deck. A single seed has none here: its interval over deals is under 'Each run'."
 )
 
 
-@dataclass
-class FinishedRun:
-    name: str
-    config: dict[str, Any]  # flat
-    manifest: Row
-    results: Row
-    curve: Curve
+def pooled_row(group: Group, columns: list[int], field: str | None = None) -> Row:
+    """The seeds of one match, or of the mean of several, which `field` then names."""
+    results = group.runs[0].results
+    first = results["matches"][columns[0]]
+    rows = [run.results["matches"][column] for run in group.runs for column in columns]
+    scores = np.reshape([row["win_rate"] for row in rows], (len(group.runs), len(columns)))
+    mean, low, high = across_seeds(scores)
+    if np.ptp(scores.mean(1)) < 1e-12:  # seeds that happen to agree are no proof that more games would
+        low, high = (float(np.mean([row[end] for row in rows])) for end in ("low", "high"))
+    has_interval = len(group.runs) > 1
+    return {
+        "group": group.name,
+        "agent": label(results, first["agent"]),
+        "field": field or label(results, first["field"]),
+        "players": first["players"],
+        "split": first["split"],
+        "seeds": len(group.runs),
+        "games": sum(row["games"] for row in rows),
+        "truncated": sum(row["truncated"] for row in rows),
+        "privileged": any(row["privileged"] for row in rows),
+        "mean": mean,
+        "low": low if has_interval else None,
+        "high": high if has_interval else None,
+        "iqm": float(interquartile_mean(scores.ravel())),
+    }
 
 
-def grouped(runs: Sequence[FinishedRun]) -> dict[str, list[FinishedRun]]:
-    """By what sets them apart, other than the seed. Two runs with one seed are one sample, and count once."""
-    keys = [key for key in dict.fromkeys(key for run in runs for key in run.config) if key not in INCIDENTAL]
-    varied = [key for key in keys if len({repr(run.config[key]) for run in runs if key in run.config}) > 1]
-    groups: dict[str, dict[Any, FinishedRun]] = defaultdict(dict)
-    for run in runs:
-        name = " ".join(f"{key}={run.config[key]}" for key in varied if key in run.config) or run.config["name"]
-        # The same config can meet other eyes or drawings, if their files were changed in between.
-        others = list(
-            dict.fromkeys(
-                repr(other.manifest["hashes"])
-                for other in runs
-                if all(other.config.get(key) == run.config.get(key) for key in keys)
+def pooled_rows(group: Group) -> tuple[list[Row], list[Row]]:
+    """A row for each match, and one for each agent that met several fields."""
+    matches = group.runs[0].results["matches"]
+    columns: dict[str, list[int]] = {}
+    for column, match in enumerate(matches):
+        columns.setdefault(match["agent"], []).append(column)
+    overall = [pooled_row(group, own, ALL_FIELDS) for own in columns.values() if len(own) > 1]
+    return [pooled_row(group, [column]) for column in range(len(matches))], overall
+
+
+def pooled_cells(row: Row) -> Cells:
+    return {
+        "Group": row["group"],
+        "Agent": row["agent"],
+        "Field": row["field"],
+        "Seeds": str(row["seeds"]),
+        "Mean wins (95% interval)": interval(row, "mean") if row["seeds"] > 1 else f"{row['mean']:.1%}",
+        "Truncated": f"{row['truncated']:,}",
+        "Split": row["split"],
+    }
+
+
+def pooled_lead(groups: Sequence[Group]) -> str:
+    """The result of the group that does best, for the size of its table. Trainings go before tournaments."""
+    trained = [group for group in groups if "training" in group.runs[0].results]
+    rows = [leading_match(pooled_rows(group)[0], bool(trained), "mean") for group in trained or groups]
+    best = max(rows, key=lambda row: (not row["privileged"], row["mean"] * row["players"]))
+    rate = interval(best, "mean") if best["seeds"] > 1 else f"{best['mean']:.1%}"
+    seeds = f"as the mean of {best['seeds']} seeds" if best["seeds"] > 1 else "with a single seed"
+    lead = (
+        f"In {best['group']}, {best['agent']} wins {rate} against {best['players'] - 1} \N{MULTIPLICATION SIGN} "
+        f"{best['field']} on {best['split']}, {seeds}; a fair share is {1 / best['players']:.1%}."
+    )
+    if len(rows) > 1:
+        is_one_match = len({(row["field"], row["players"], row["split"]) for row in rows}) == 1
+        lead += f" That is the best of {len(rows)} groups{'' if is_one_match else ', whose matches differ'}."
+    every_match = [row for group in groups for run in group.runs for row in run.results["matches"]]
+    return lead + truncated_games(best, every_match)
+
+
+def curve_plots(groups: Sequence[Group]) -> list[Figure]:
+    """By steps, and by processor time, of the groups whose runs all recorded it."""
+    figures = []
+    for against in match_plots.AXIS_NAMES:
+        needed = {against, "play_val_win_rate"}
+        curves = {
+            group.name: [run.curve for run in group.runs]
+            for group in groups
+            if all(any(needed <= row.keys() for row in run.curve) for run in group.runs)
+        }
+        if curves:
+            figures.append(match_plots.learning_curves(curves, what="Games won on play_val", against=against))
+    return figures
+
+
+def groups_section(groups: Sequence[Group]) -> Section:
+    table = [
+        {"Setting": key, **{group.name: group.settings.get(key, UNSET) for group in groups}} for key in varying(groups)
+    ]
+    return Section("What sets the groups apart", "A group's name gives only enough to tell it from the others.", table)
+
+
+def pooling_caveats(groups: Sequence[Group]) -> list[str]:
+    caveats = []
+    if few := [group.name for group in groups if 1 < len(group.runs) < FEWEST_SEEDS]:
+        caveats.append(f"two seeds give a very wide interval, and cannot show a stray run: {some(few)}.")
+    for group in groups:
+        agents = group.runs[0].results["agents"]
+        own = [name for name in agents if CLASS_NAME.match(name)]
+        if own and len(group.runs) > 1 and not all("parts" in run.manifest for run in group.runs):
+            caveats.append(
+                f"the runs of {group.name} hold no hash of the source of {some(own)}, so an edit between their "
+                "seeds would go unseen."
             )
-        )
-        is_split = len(others) > 1 and run.config["name"] != "eyes"
-        name += f" (inputs {others.index(repr(run.manifest['hashes'])) + 1})" * is_split
-        groups[name].setdefault(run.config["seed"], run)
-    return {name: list(by_seed.values()) for name, by_seed in groups.items()}
+    return caveats
 
 
-def pooled_rows(name: str, runs: Sequence[FinishedRun]) -> list[Row]:
-    results = runs[0].results
-    scores = np.array([[row["win_rate"] for row in run.results["matches"]] for run in runs])
-    columns = {(row["agent"], row["field"]): [column] for column, row in enumerate(results["matches"])}
-    for agent in dict.fromkeys(agent for agent, _ in columns):
-        if len(own := [column for column, row in enumerate(results["matches"]) if row["agent"] == agent]) > 1:
-            columns[agent, "all its fields"] = own
-    rows = []
-    for (agent, field), chosen in columns.items():
-        value, low, high = across_seeds(scores[:, chosen])
-        span = {"low": low, "high": high} if len(runs) > 1 else {"low": None, "high": None}
-        rows.append(
-            {
-                "group": name,
-                "agent": label(results, agent),
-                "field": label(results, field),
-                "seeds": len(runs),
-                "iqm": value,
-                **span,
-            }
-        )
-    return rows
+def merge_matches(runs: Sequence[FinishedRun]) -> tuple[Row, list[Section], list[str]]:
+    groups, caveats = grouped(runs)
+    pooled = [row for group in groups for rows in pooled_rows(group) for row in rows]
+    group_of = {run.name: group.name for group in groups for run in group.runs}
+    each = [
+        {"Run": run.name, "Group": group_of.get(run.name, "a repeat"), "Seed": str(run.config["seed"]), **cells}
+        for run in runs
+        for cells in tables.matches(run.results)
+    ]
+    sections = [Section("Over seeds", POOLED, [pooled_cells(row) for row in pooled], curve_plots(groups))]
+    sections += [groups_section(groups)] if varying(groups) else []
+    sections.append(Section("Each run", CONDITIONAL, each))
+    results = {
+        "lead": pooled_lead(groups),
+        "matches": [{"run": run.name, **row} for run in runs for row in run.results["matches"]],
+        "pooled": pooled,
+        "groups": {group.name: [run.name for run in group.runs] for group in groups},
+    }
+    return results, sections, caveats + pooling_caveats(groups) + truncation(pooled)
+
+
+def merge_eyes(runs: Sequence[FinishedRun]) -> tuple[str, Section]:
+    best = max(runs, key=lambda run: run.results["masks"]["15"]["top1"])
+    lead = f"{best.name}: {reveal_lead(best.results)}"
+    if len(runs) > 1:
+        kinds = {(run.manifest["hashes"].get("data"), run.results["split"], run.results["words"]) for run in runs}
+        lead += f" That is the best of {len(runs)} runs{'' if len(kinds) == 1 else ', whose drawings or words differ'}."
+    table = [
+        {"Run": run.name, "Split": run.results["split"], **cells} for run in runs for cells in tables.views(run.results)
+    ]
+    return lead, Section("Eyes", "Each run stands alone, and its intervals take the drawing as their unit.", table)
 
 
 def merge_runs(runs: Sequence[FinishedRun]) -> tuple[Row, list[Section], list[str]]:
-    """The merged results, their sections, and caveats."""
+    """The merged results, their sections, and caveats. `results["lead"]` sums them up in a sentence or two."""
     played = [run for run in runs if "matches" in run.results]
-    groups = grouped(played)
-    pooled = [row for name, group in groups.items() for row in pooled_rows(name, group)]
-    sections, caveats = [], list(dict.fromkeys(note for run in runs for note in run.results["caveats"]))
-    if pooled:
-        table = [
-            {
-                "Runs": row["group"],
-                "Agent": row["agent"],
-                "Field": row["field"],
-                "Seeds": str(row["seeds"]),
-                "IQM (95% interval)": interval(row, "iqm") if row["seeds"] > 1 else f"{row['iqm']:.1%}",
-            }
-            for row in pooled
-        ]
-        curves = {name: [run.curve for run in group] for name, group in groups.items() if group[0].curve}
-        figures = (
-            [match_plots.learning_curves(curves, ["play_val_win_rate"], "Games won on play_val")] if curves else []
-        )
-        each = [{"Run": run.name, **cells} for run in played for cells in tables.matches(run.results)]
-        sections += [Section("Over seeds", POOLED, table, figures), Section("Each run", CONDITIONAL, each)]
-        if any(1 < len(group) < FEW_SEEDS for group in groups.values()):
-            caveats.append(f"with fewer than {FEW_SEEDS} seeds, a bootstrap interval is much too narrow.")
-        if sum(map(len, groups.values())) < len(played):
-            caveats.append("runs with the same config and seed are pooled as one.")
-    if seen := [run for run in runs if "masks" in run.results]:
-        table = [
-            {"Run": run.name, "Split": run.results["split"], **cells}
-            for run in seen
-            for cells in tables.views(run.results)[::-1]
-        ]
-        sections.append(Section("Eyes", table=table))
-    matches = [{"run": run.name, **row} for run in played for row in run.results["matches"]]
-    return {"matches": matches, "pooled": pooled}, sections, caveats
+    seen = [run for run in runs if "masks" in run.results]
+    results, sections, caveats = merge_matches(played) if played else ({"matches": [], "pooled": []}, [], [])
+    if seen:
+        lead, section = merge_eyes(seen)
+        results.setdefault("lead", lead)
+        sections.append(section)
+    others = [run for run in runs if not run.results.keys() & {"matches", "masks"}]
+    caveats += [f"{run.name} holds neither matches nor figures of eyes, and is left out." for run in others]
+    own = [caveat for run in runs for caveat in run.results["caveats"]]
+    return results, sections, list(dict.fromkeys(own + caveats))

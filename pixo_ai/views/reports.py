@@ -1,7 +1,10 @@
 """The reports of `train`, `compare` and `reveal`."""
 
-from pixo_ai.arena.results import Row, interval, label
+from collections.abc import Sequence
+
+from pixo_ai.arena.results import Row, interval, label, leading_match
 from pixo_ai.decks.deck import Deck
+from pixo_ai.game.rules import DOORS
 from pixo_ai.views import match_plots, reveal_plots, tables
 from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.pages import Report, Section
@@ -21,19 +24,27 @@ STYLE = (
 )
 
 
+def truncated_games(row: Row, rows: Sequence[Row]) -> str:
+    """What a summary of `row`, which is one of `rows`, must add if any game was truncated."""
+    if row["truncated"]:
+        return f" {row['truncated']:,} of its {row['games']:,} games were truncated, and count as not won."
+    elsewhere = sum(other["truncated"] for other in rows)
+    return f" In other matches, {elsewhere:,} games were truncated." if elsewhere else ""
+
+
 def headline(results: Row, row: Row) -> str:
     rivals = f"{row['players'] - 1} \N{MULTIPLICATION SIGN} {label(results, row['field'])}"
     return (
         f"{label(results, row['agent'])} wins {interval(row)} of {row['games']:,} games against {rivals} on "
-        f"{row['split']}; a fair share is {1 / row['players']:.1%}."
+        f"{row['split']}; a fair share is {1 / row['players']:.1%}.{truncated_games(row, results['matches'])}"
     )
 
 
 def tournament_lead(results: Row) -> str:
     honest = [row for row in results["matches"] if not row["privileged"]] or results["matches"]
-    worst = {row["agent"]: row for row in sorted(honest, key=lambda row: -row["win_rate"])}
-    lead = headline(results, max(worst.values(), key=lambda row: row["win_rate"]))
-    return lead + " No agent does better in its hardest match." * (len(honest) > len(worst) > 1)
+    lead = headline(results, leading_match(results["matches"], is_training=False))
+    has_several = len(honest) > len({row["agent"] for row in honest}) > 1
+    return lead + " No agent does better in its hardest match." * has_several
 
 
 def tournament_sections(results: Row) -> list[Section]:
@@ -57,10 +68,12 @@ def compare_report(results: Row) -> Report:
 
 
 def training_lead(results: Row) -> str:
-    return headline(results, next(row for row in results["matches"] if row["agent"] == "policy"))
+    return headline(results, leading_match(results["matches"], is_training=True))
 
 
 def training_story(training: Row) -> str:
+    if training.get("story"):
+        return training["story"]
     story = f"PPO for {training['steps']:,} steps against {', '.join(dict.fromkeys(training['opponents']))}."
     if training["start"]:
         story += f" It started from the weights of {training['start']}."
@@ -70,7 +83,8 @@ def training_story(training: Row) -> str:
 
 
 def training_report(results: Row, curve: Curve) -> Report:
-    keys = [key for key in curve[0] if key.endswith("_win_rate") and key != "training_win_rate"]
+    columns = dict.fromkeys(key for row in curve for key in row)
+    keys = [key for key in columns if key.endswith("_win_rate") and key != "training_win_rate"]
     story = (
         training_story(results["training"])
         + " If the win rates on play_train and play_val part, it is memorising its deck."
@@ -83,10 +97,13 @@ def training_report(results: Row, curve: Curve) -> Report:
 
 def reveal_lead(results: Row) -> str:
     masks = results["masks"]
-    one_door = sum(masks[str(1 << door)]["top1"] for door in range(4)) / 4
+    if "open_doors" in results:
+        one_door = interval(results["open_doors"][1], "top1")
+    else:  # results of version 0.1.0
+        one_door = f"{sum(masks[str(1 << door)]['top1'] for door in range(DOORS)) / DOORS:.1%}"
     return (
         f"With all doors open the eyes name {interval(masks['15'], 'top1')} of {masks['15']['n']:,} drawings in "
-        f"{results['split']}, among {results['words']} words; with one door, {one_door:.1%}."
+        f"{results['split']}, among {results['words']} words; with one door, {one_door}."
     )
 
 

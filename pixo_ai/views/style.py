@@ -2,17 +2,19 @@
 
 import base64
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ParamSpec
 
 import matplotlib
+import numpy as np
 from cycler import cycler
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
 MARKERS = "osD^vPX"
+LINES = ("-", "--", "-.", ":")
 GREY = "#666666"
 STYLE: Any = {
     "axes.prop_cycle": cycler(color=COLOURS),
@@ -59,6 +61,12 @@ def panels(
 
 def in_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1))
+
+
+def error_bars(estimates: Sequence[Sequence[float]]) -> tuple[np.ndarray, np.ndarray]:
+    """From `(value, low, high)` for each point: the values, and the two arms that Matplotlib's `errorbar` takes."""
+    value, low, high = np.reshape(estimates, (-1, 3)).T
+    return value, np.abs([value - low, high - value])
 
 
 def short(name: str, most: int = 34) -> str:

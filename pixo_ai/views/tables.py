@@ -1,7 +1,7 @@
 """Results as rows of text, for the terminal, the reports and LaTeX alike."""
 
 from pixo_ai.arena.results import Row, interval, label
-from pixo_ai.game.rules import door_letters
+from pixo_ai.game.rules import DOORS, VIEWS, door_letters
 from pixo_ai.views.pages import Cells
 
 
@@ -69,17 +69,26 @@ def styles(results: Row) -> list[Cells]:
     ]
 
 
+def accuracy_cells(row: Row) -> Cells:
+    top5 = {"top5": row["top5"], "low": row.get("top5_low"), "high": row.get("top5_high")}
+    return {
+        "Top-1 (95% interval)": interval(row, "top1"),
+        "Top-5": interval(top5, "top5") if "top5_low" in row else f"{row['top5']:.1%}",
+        "Calibration error": f"{row['ece']:.3f}" if "ece" in row else "",
+        "Drawings": f"{row['n']:,}",
+    }
+
+
 def views(results: Row) -> list[Cells]:
-    return [
-        {
-            "Open": door_letters(int(view)) or "none",
-            "Top-1 (95% interval)": interval(row, "top1"),
-            "Top-5": f"{row['top5']:.1%}",
-            "Calibration error": f"{row['ece']:.3f}",
-            "Drawings": f"{row['n']:,}",
-        }
-        for view, row in sorted(results["masks"].items(), key=lambda item: (int(item[0]).bit_count(), int(item[0])))
-    ]
+    """Each set of doors, and after those with as many doors open, their mean."""
+    means, table = {row["doors"]: row for row in results.get("open_doors", ())}, []
+    for count in range(DOORS + 1):
+        alike = [view for view in range(VIEWS) if view.bit_count() == count]
+        rows = {door_letters(view) or "none": results["masks"][str(view)] for view in alike}
+        if len(alike) > 1 and count in means:
+            rows[f"any {count} (mean)"] = means[count]
+        table += [{"Open": name, **accuracy_cells(row)} for name, row in rows.items()]
+    return table
 
 
 def flat_matches(results: Row) -> list[Row]:

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 from math import factorial
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.intervals import mean_and_error, wilson
-from pixo_ai.decks.deck import Deck
+from pixo_ai.core.intervals import Estimate, mean_share
+from pixo_ai.decks.deck import ARRAYS, Deck
 from pixo_ai.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.vision.calibration import calibration_error
 
@@ -22,25 +23,38 @@ def is_named(deck: Deck) -> np.ndarray:
     return deck.true_rank == 0
 
 
+def accuracy(top1: np.ndarray, top5: np.ndarray) -> dict[str, float]:
+    """The figures of a row of results, from each drawing's share of right answers."""
+    first, within_five = mean_share(top1), mean_share(top5)
+    return {
+        "n": len(top1),
+        "top1": first.value,
+        "low": first.low,
+        "high": first.high,
+        "top5": within_five.value,
+        "top5_low": within_five.low,
+        "top5_high": within_five.high,
+    }
+
+
 def by_view(deck: Deck) -> dict[str, dict[str, float]]:
     figures = {}
     for view in range(VIEWS):
         right = is_named(deck)[:, view]
-        low, high = wilson(right.mean(), len(deck))
-        figures[str(view)] = {
-            "n": len(deck),
-            "top1": float(right.mean()),
-            "top5": float((deck.true_rank[:, view] < 5).mean()),
-            "ece": calibration_error(deck.top_probabilities[:, view, 0], right),
-            "low": low,
-            "high": high,
-        }
+        error = calibration_error(deck.top_probabilities[:, view, 0], right)
+        figures[str(view)] = accuracy(right, deck.true_rank[:, view] < 5) | {"ece": error}
     return figures
 
 
 def by_open_count(deck: Deck, top: int = 1) -> np.ndarray:
     """`[drawings, 0 to 4 doors open]`: the share of those views in which the word is among the `top` best."""
     return np.stack([(deck.true_rank[:, count == OPEN_COUNT] < top).mean(1) for count in range(DOORS + 1)], 1)
+
+
+def open_doors(deck: Deck) -> list[dict[str, float]]:
+    """A row for each number of open doors: the mean accuracy of the views with that many."""
+    top1, top5 = by_open_count(deck), by_open_count(deck, 5)
+    return [{"doors": count, **accuracy(top1[:, count], top5[:, count])} for count in range(DOORS + 1)]
 
 
 def shapley_values(deck: Deck) -> np.ndarray:
@@ -52,6 +66,18 @@ def shapley_values(deck: Deck) -> np.ndarray:
                 weight = factorial(view.bit_count()) * factorial(DOORS - 1 - view.bit_count()) / factorial(DOORS)
                 values[:, door] += weight * (right[:, view | 1 << door] - right[:, view])
     return values
+
+
+def shapley(deck: Deck) -> list[Estimate]:
+    """For each door. A drawing's value lies from -1 to 1, and so does the interval."""
+    halved = [mean_share(np.clip((values + 1) / 2, 0, 1)) for values in shapley_values(deck).T]
+    return [Estimate(*(2 * end - 1 for end in estimate)) for estimate in halved]
+
+
+def part_of(deck: Deck, rows: np.ndarray) -> Deck:
+    """Some of a deck's drawings, given in rising order."""
+    arrays = {name: getattr(deck, name)[rows] for name in ARRAYS}
+    return replace(deck, ids=tuple(deck.ids[row] for row in rows), **arrays)
 
 
 def by_word(deck: Deck, values: np.ndarray) -> np.ndarray:
@@ -103,12 +129,13 @@ def opening_orders(deck: Deck, train_deck: Deck) -> dict[str, np.ndarray]:
 
 
 def summary(deck: Deck) -> dict[str, Any]:
-    shares, errors = mean_and_error(shapley_values(deck))
-    doors = {
-        letter: {"value": share, "low": share - error, "high": share + error}
-        for letter, share, error in zip(LETTERS, shares.tolist(), errors.tolist(), strict=True)
+    return {
+        "split": deck.about["split"],
+        "words": len(deck.words),
+        "masks": by_view(deck),
+        "open_doors": open_doors(deck),
+        "shapley": {letter: door._asdict() for letter, door in zip(LETTERS, shapley(deck), strict=True)},
     }
-    return {"split": deck.about["split"], "words": len(deck.words), "masks": by_view(deck), "shapley": doors}
 
 
 def view_rows(deck: Deck) -> Iterator[dict[str, Any]]:

@@ -2,13 +2,12 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import stats
 
 from pixo_ai import Agent, compare
 from pixo_ai.agents.scripted.baselines import Greedy
 from pixo_ai.arena import tournament
 from pixo_ai.arena.matches import Conditions
-from pixo_ai.arena.statistics import across_seeds, holm, paired_differences, variance_saved, win_rate
+from pixo_ai.arena.statistics import holm, paired_differences, variance_saved, win_rate
 
 SHORT = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2, "split": "play_val"}
 
@@ -55,12 +54,8 @@ def test_the_unit_is_the_deal():
     assert win_rate(np.zeros((100, 4), bool)).high > 0.02
 
 
-def test_holm_by_hand_and_the_interquartile_mean_against_scipy():
+def test_holm_by_hand():
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
-    scores = np.random.default_rng(0).random((10, 3))
-    value, low, high = across_seeds(scores)
-    assert low < value == pytest.approx(stats.trim_mean(scores, 0.25, axis=None)) and value < high
-    assert np.ptp(across_seeds(np.tile([0.1, 0.5, 0.9], (6, 1)))) == 0  # only runs are resampled, never matches
 
 
 def test_a_deal_is_replayed_with_the_agent_in_every_seat():

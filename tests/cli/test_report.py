@@ -23,10 +23,17 @@ def test_a_sweep_becomes_one_report(pixo, monkeypatch):
         "out=sweep",
     )
     shutil.copytree("sweep/0", "sweep/copy")
-    assert "pooled as one" in pixo("report", "sweep", "--out", "merged")
+    shutil.copytree("sweep/1", "sweep/damaged", ignore=shutil.ignore_patterns("config.yaml"))
+    Path("empty").mkdir()
+    printed = pixo("report", "sweep", "empty", "--out", "merged")
+    assert f"{Path('sweep/copy')} repeats {Path('sweep/0')}" in printed
+    assert "damaged has no config.yaml, and is left out" in printed
+    assert "empty holds no whole run" in printed
+    assert "tactician wins" in results("merged")["lead"]
     (pooled,) = results("merged")["pooled"]
     assert pooled["seeds"] == 3
-    assert pooled["iqm"] == pytest.approx(
+    assert pooled["iqm"] == pytest.approx(pooled["mean"])
+    assert pooled["mean"] == pytest.approx(
         sum(results(f"sweep/{job}")["matches"][0]["win_rate"] for job in range(3)) / 3
     )
     assert yaml.safe_load(Path("sweep/2/config.yaml").read_text())["seed"] == 3

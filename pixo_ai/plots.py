@@ -1,0 +1,33 @@
+"""Every plot. Each returns a Matplotlib figure, which a notebook shows and `savefig("name.pdf")` saves for a paper."""
+
+from pixo_ai.views.guess_plots import expected_points, habits
+from pixo_ai.views.match_plots import learning_curves, paired_differences, playing_styles, win_matrix, win_rates
+from pixo_ai.views.reveal_plots import (
+    accuracy_by_doors,
+    confusions,
+    lattice,
+    one_drawing,
+    opening_orders,
+    reliability_diagrams,
+    shapley,
+)
+from pixo_ai.views.word_plots import easy_and_hard_words, word_by_quadrant
+
+__all__ = [
+    "accuracy_by_doors",
+    "confusions",
+    "easy_and_hard_words",
+    "expected_points",
+    "habits",
+    "lattice",
+    "learning_curves",
+    "one_drawing",
+    "opening_orders",
+    "paired_differences",
+    "playing_styles",
+    "reliability_diagrams",
+    "shapley",
+    "win_matrix",
+    "win_rates",
+    "word_by_quadrant",
+]
