@@ -39,7 +39,7 @@ Rewards:
     With `reward="win"`, the winner gets 1 and each of the others `-1 / (players - 1)` when a pawn finishes. A game
     that reaches `max_turns` is truncated, and pays nothing. `reward="progress"` adds, at every step, the change in
     the seat's lead over the mean of its opponents, in laps. That lead counts as 0 once a game has terminated, so the
-    best policy stays the same. Both rewards sum to 0 over the seats.
+    undiscounted best policy stays the same. Both rewards sum to 0 over the seats.
 
 Version history:
     v0: The first version. Settings that came later are opt-in, and change no game that is played without them.
