@@ -22,10 +22,7 @@ class Window:
 
         self.figure = pyplot.figure(figsize=(6.4, 6.4))
         self.image: Any = None
-
-    @property
-    def has_display(self) -> bool:
-        return self.figure.canvas.required_interactive_framework is not None
+        self.has_display = self.figure.canvas.required_interactive_framework is not None
 
     def show(self, picture: np.ndarray) -> None:
         from matplotlib import pyplot

@@ -44,4 +44,8 @@ def test_a_window_shows_the_latest_picture_until_it_is_closed(monkeypatch, capsy
     assert len(pyplot.get_fignums()) == 1
     watched.close()
     assert not pyplot.get_fignums()
+    watched.render()
+    pyplot.close("all")  # as the user might
+    watched.render()
+    assert not pyplot.get_fignums()
     assert not capsys.readouterr().out
