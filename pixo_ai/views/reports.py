@@ -12,7 +12,9 @@ from pixo_ai.views.pages import Report, Section
 CONDITIONAL = (
     "One agent plays against copies of the field, and each deal is replayed with it in every seat. A truncated game "
     "counts as not won. Intervals take the deal as their unit. They are conditional on this deck and on each trained "
-    "policy: they cover the luck of the cards and dice, not other drawings or other training seeds."
+    "policy: they cover the luck of the cards and dice, not other drawings or other training seeds. "
+    "Between decks as large as the embedded play_test, the win rates that we measured have a standard deviation of "
+    "0.1 to 0.2 points, and between decks of one drawing a word, 0.6 to 0.9."
 )
 PAIRED = (
     "Differences in win rate on the same deals. The intervals hold all together at 95% (Bonferroni), and the p-values "

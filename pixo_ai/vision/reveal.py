@@ -75,7 +75,7 @@ def shapley(deck: Deck) -> list[Estimate]:
 
 
 def part_of(deck: Deck, rows: np.ndarray) -> Deck:
-    """Some of a deck's drawings, given in rising order."""
+    """Some of a deck's drawings. The rows must keep them sorted by word."""
     arrays = {name: getattr(deck, name)[rows] for name in ARRAYS}
     return replace(deck, ids=tuple(deck.ids[row] for row in rows), **arrays)
 
