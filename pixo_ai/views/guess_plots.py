@@ -1,6 +1,7 @@
 """When to guess, pass and close a door."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -10,6 +11,11 @@ from pixo_ai.game.rules import DOORS, DRAWER_POINTS
 from pixo_ai.views.style import GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
 
 BINS, FEWEST = 10, 20
+
+
+def points_if_right(closed: Any, players: Any, contested: bool) -> Any:
+    """What a right guess gains over a pass, on the mean opponent. It takes numbers or arrays."""
+    return closed + (closed if contested else -DRAWER_POINTS) / (players - 1)
 
 
 @styled
@@ -34,8 +40,7 @@ def expected_points(penalties: Sequence[int] = (0, 1), players: int = 4, contest
     confidence = np.array([0, 1])
     for axes, penalty in zip(grid[0], penalties, strict=True):
         for closed, line in zip(range(1, DOORS + 1), LINES, strict=True):
-            if_right = closed + (closed if contested else -DRAWER_POINTS) / (players - 1)
-            gain = confidence * if_right - (1 - confidence) * penalty
+            gain = confidence * points_if_right(closed, players, contested) - (1 - confidence) * penalty
             axes.plot(confidence, gain, line, label=f"{closed} closed")
         axes.axhline(0, color=GREY, linewidth=0.7)
         axes.set(title=f"A wrong guess costs {penalty}", xlabel="Confidence")

@@ -6,6 +6,7 @@ from pixo_ai import compare
 from pixo_ai.agents.scripted.baselines import Tactician, Threshold, tuned
 from pixo_ai.agents.scripted.search import Search
 from pixo_ai.arena.tuning import tune_tactician, tune_threshold
+from scripts.break_even import Alone, Contested
 
 FAIR = 0.25
 
@@ -18,7 +19,6 @@ def timid():
 def least_wins(agent, field, games, **settings):
     """The low end of the win rate's interval."""
     tournament = compare({"agent": agent}, {"field": field}, games, split="play_val", **settings)
-    print(tournament)
     return tournament.results()["matches"][0]["low"]
 
 
@@ -50,3 +50,10 @@ def test_tuning_finds_a_threshold_that_beats_a_lower_and_a_higher_one():
     best = tune_threshold(penalty=2, deals=40)
     for other in (0.1, 0.7):
         assert least_wins(Threshold(best), Threshold(other), 600, wrong_guess_penalty=2) > FAIR
+
+
+def test_a_break_even_rule_makes_the_buzzer_policy_pass_more():
+    agents = ["pretrained_buzzer", Contested(), Alone()]
+    matches = compare(agents, "greedy", 80, wrong_guess_penalty=1, split="play_val").results()["matches"]
+    free, contested, alone = (sum(match["style"]["passes"]) for match in matches)
+    assert free < contested < alone
