@@ -6,6 +6,7 @@ and no agent learned. What the decks' win rates spread beyond the luck of their 
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -19,7 +20,7 @@ from pixo_ai.vision.reveal import part_of
 
 
 def joined(first: Deck, second: Deck) -> Deck:
-    arrays = {name: np.concatenate([getattr(first, name), getattr(second, name)]) for name in ARRAYS}
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(first, name), getattr(second, name)]) for name in ARRAYS}
     return replace(first, ids=first.ids + second.ids, **arrays)
 
 

@@ -28,6 +28,7 @@ def script(name):
     return module
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(PROGRAMS.glob("manual_*.py")), ids=lambda path: path.stem)
 def test_the_examples_of_a_page_run(path):
     runpy.run_path(str(path), run_name="__main__")

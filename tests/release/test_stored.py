@@ -47,6 +47,7 @@ def test_a_policy_plays_as_it_did(name):
     assert now[is_clear].tolist() == then[is_clear].tolist()
 
 
+@slow
 def test_eyes_see_as_they_did(pixo):
     pixo("reveal", "data=doodles", "data.split=play_val", "eyes=eyes", "out=again")
     then, now = rows("eyes/views.csv"), rows("again/views.csv")
@@ -124,12 +125,13 @@ def test_every_finished_run_is_in_a_merged_report(pixo):
     assert any("stopped_policy has not finished" in caveat for caveat in results("merged")["caveats"])
 
 
+@slow
 @pytest.mark.parametrize(
     "overrides",
     [
         ["ppo.start=policy"],
-        pytest.param(["ppo.start=recurrent", "experiment=recurrent", "opponents=[policy]"], marks=slow),
-        pytest.param(["ppo.start=pixels", "experiment=pixels", "data=doodles", "eyes=eyes"], marks=slow),
+        ["ppo.start=recurrent", "experiment=recurrent", "opponents=[policy]"],
+        ["ppo.start=pixels", "experiment=pixels", "data=doodles", "eyes=eyes"],
     ],
     ids=lambda overrides: overrides[0],
 )
@@ -162,6 +164,7 @@ def test_a_game_and_a_study_from_the_browser_are_reported(pixo):
     assert {row["player"] for row in results("merged")["players"]} == {"person", "greedy", "tactician"}
 
 
+@slow
 def test_drawings_from_the_browser_are_read_where_they_were_drawn(pixo):
     (path,) = Path("play/drawings").iterdir()
     lines = [json.loads(line) for line in path.read_text().splitlines()]

@@ -1,0 +1,1 @@
+"""Examples, ablations and measurements, to be run from a checkout."""
