@@ -1,46 +1,74 @@
 """The part of a merged report that comes from people's games and studies."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from pixo_ai.arena.results import Row, interval
 from pixo_ai.game.checking import check_record, read_record
-from pixo_ai.views import people
+from pixo_ai.views import people, study_report
 from pixo_ai.views.pages import Section
 from pixo_ai.views.replay import keys_of
-
-STUDY_SUFFIX = ".study.jsonl"
+from pixo_ai.views.study_files import STUDY_SUFFIX, Sheet, studies_in
 
 
 def merge_people(loose: list[Path]) -> tuple[Row, list[Section], list[str]]:
     """The results, sections and caveats of some game records and studies. Each list of rows becomes a CSV file."""
-    results: Row = {}
-    sections, caveats = [], []
+    results: dict[str, list[Row]] = defaultdict(list)
+    sections = []
     if records := [read_record(path) for path in loose if not path.name.endswith(STUDY_SUFFIX)]:
         for record in records:
             check_record(record)
         results["players"] = people.players_in(records)
         sections.append(people.players_section(results["players"]))
-    participants = [
-        trials for path in loose if path.name.endswith(STUDY_SUFFIX) and (trials := people.read_trials(path))
-    ]
-    if participants:
-        results["study"] = people.study_rows(participants)
-        sections.append(people.study_section(results["study"], len(participants)))
-    ids = [key_id for record in records for _, key_id in keys_of(record)] + [
-        trial["drawing"] for trials in participants for trial in trials
-    ]
+    studies = studies_in([path for path in loose if path.name.endswith(STUDY_SUFFIX)])
+    for name, sheets in studies.items():
+        turnout, accuracy = study_report.turnout(name, sheets), study_report.accuracy_rows(name, sheets)
+        results["turnout"].append(turnout)
+        results["study"] += accuracy
+        results["participants"] += study_report.participant_rows(name, sheets)
+        results["answers"] += study_report.answer_rows(name, sheets)
+        sections.append(study_report.study_section(turnout, accuracy))
+    caveats = study_caveats(studies)
+    ids = [key_id for record in records for _, key_id in keys_of(record)]
+    ids += [answer["drawing"] for answer in results.get("answers", ())]
     if any(key_id.startswith("doodle-") for key_id in ids):
         caveats.append("some drawings are generated doodles, so figures on them say nothing about real drawings.")
-    return results, sections, caveats
+    return dict(results), sections, caveats
+
+
+def study_caveats(studies: dict[str, list[Sheet]]) -> list[str]:
+    caveats = []
+    if len(studies) > 1:
+        caveats.append(
+            f"these {len(studies)} studies differ in their name, eyes, words or drawings, or their files cannot show "
+            "that they do not, so each is reported alone."
+        )
+    if any(not sheets[0].labels["vocabulary"] for sheets in studies.values()):
+        caveats.append(
+            "some study files name no word list. They are pooled only if their eyes, seed, drawings and the eyes' "
+            "guesses all agree."
+        )
+    return caveats
+
+
+def study_lead(turnout: Row, rows: list[Row]) -> str:
+    if not rows:
+        return study_report.turnout_text(turnout)
+    people_row, eyes_row = rows[-2:]
+    return (
+        f"With {people_row['doors']} doors open, people name {interval(people_row, 'accuracy')} of the drawings, and "
+        f"the eyes {interval(eyes_row, 'accuracy')}. {study_report.turnout_text(turnout)}"
+    )
 
 
 def people_lead(results: Row) -> str:
-    if results.get("study"):
-        people, eyes = results["study"][-2:]
-        return (
-            f"With {people['doors']} doors open, people name {interval(people, 'accuracy')} of the drawings, and "
-            f"the eyes {interval(eyes, 'accuracy')}."
-        )
+    """A report's first sentences, from the results of `merge_people`."""
+    if results.get("turnout"):
+        leads = {
+            who["study"]: study_lead(who, [row for row in results["study"] if row["study"] == who["study"]])
+            for who in results["turnout"]
+        }
+        return " ".join(f"[{name}] {lead}" if len(leads) > 1 else lead for name, lead in leads.items())
     if results.get("players"):
         rates = [f"{row['player']} {row['right'] / row['guesses']:.0%}" for row in results["players"] if row["guesses"]]
         return f"Guesses that were right in the recorded games: {', '.join(rates) or 'none was made'}."
