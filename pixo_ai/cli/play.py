@@ -11,9 +11,13 @@ from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.play.guard import LOOPBACK
 from pixo_ai.play.materials import Materials, default_source
-from pixo_ai.play.server import StudyPlan, create_app
-from pixo_ai.play.sitting import warm_up
+from pixo_ai.play.server import create_app
+from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.warm_up import warm_up
 from pixo_ai.sketches.source import Source
+from pixo_ai.store.text import read_text
+
+STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,12 +31,18 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
+def study_plan(options: Namespace) -> StudyPlan | None:
+    given = {key: value for key in STUDY_OPTIONS if (value := getattr(options, key, None)) is not None}
+    if not options.study:
+        if given:
+            raise PixoError(f"--{next(iter(given)).replace('_', '-')} is for a study. Add --study, or leave it out.")
+        return None
+    texts = {key: read_text(given[key]).strip() for key in ("instructions", "consent") if key in given}
+    return StudyPlan(options.trials, options.seed, **(given | texts))
+
+
 def play(options: Namespace) -> None:
-    study = (
-        StudyPlan(check_integer("--trials", options.trials, 1), check_integer("--seed", options.seed, 0))
-        if options.study
-        else None
-    )
+    study = study_plan(options)
     with listen(options.host, options.port) as listener:
         materials = Materials(Source(options.data) if options.data else default_source(), options.eyes, options.agent)
         if study and materials.split != "play_test":
@@ -50,7 +60,10 @@ def play(options: Namespace) -> None:
             say("note: other machines can reach this server, and its traffic is not encrypted.", error=True)
         if materials.notice:
             say(materials.notice)
-        say(f"Open {address} Everything is saved in {options.out}. Ctrl-C stops the server.")
+        if study and not study.name:
+            say("note: give this study a --name, and it has a folder of its own.", error=True)
+        folder = app.state.links.study.folder if study else options.out
+        say(f"Open {address} Everything is saved in {folder}. Ctrl-C stops the server.")
         if not options.no_browser:
             Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, proxy_headers=False)).run(

@@ -5,9 +5,11 @@ from pathlib import Path
 
 
 def replay_options(option: Callable[..., object]) -> None:
-    option("record", type=Path)
-    option("--out", type=Path, help="default: beside the record")
-    option("--gif", type=Path, nargs="?", const=True, help="write a GIF too")
+    # Optional to the parser alone, which takes the record in `--gif RECORD` for the name of the GIF.
+    option("record", type=Path, nargs="?", help="a game record")
+    option("--out", help="the page, a GIF or a folder/ (default: beside the record)")
+    option("--gif", nargs="?", const=True, metavar="FILE", help="write a GIF too (default: beside the page)")
+    option("--seat", type=int, default=0, help="whose beliefs the GIF shows, and the page shows first (default: 0)")
     option("--data", action="append", default=[], help="a folder with the drawings, or doodles or quickdraw")
     option("--eyes", help="the eyes that the game was played with, unless they are embedded")
 
@@ -26,3 +28,8 @@ def play_options(option: Callable[..., object]) -> None:
     option("--study", action="store_true", help="the short form, for experiments with people")
     option("--trials", type=int, default=20, help="drawings for each participant of a study")
     option("--seed", type=int, default=0, help="of a study's drawings and doors")
+    option("--name", help="of a study, which then has a folder of its own and keeps to one design")
+    option("--instructions", type=Path, metavar="FILE", help="a study's own instructions, as plain text")
+    option("--consent", type=Path, metavar="FILE", help="a text that participants must agree to")
+    option("--completion-code", metavar="CODE", help="shown at a study's end (default: a random one for each)")
+    option("--code-key", metavar="KEY", help="a link's ?KEY=CODE gives a participant's code (default: participant)")

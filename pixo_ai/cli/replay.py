@@ -1,5 +1,6 @@
 """`pixo replay`."""
 
+import os
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -31,15 +32,40 @@ def sources_near(record: Record) -> list[Source]:
     return sources + [source_at(path) for path in paths if isinstance(path, str) and Path(path).exists()]
 
 
+def in_folder(name: str | Path, file_name: str) -> Path:
+    """A name that ends in a slash is a folder, whether or not it is there yet."""
+    is_folder = os.fspath(name).endswith(("/", os.sep)) or Path(name).is_dir()
+    return Path(name, file_name) if is_folder else Path(name)
+
+
+def files_meant(options: Namespace) -> tuple[Path, Path, Path | None]:
+    """The record, the page and the GIF."""
+    record, gif = options.record, options.gif
+    if record is None:
+        if gif in (None, True) or Path(gif).suffix.lower() == ".gif":
+            raise PixoError("name the game record, as in `pixo replay game.jsonl --gif`.")
+        record, gif = Path(gif), True
+    page = in_folder(options.out, f"{record.stem}.html") if options.out else record.with_suffix(".html")
+    if page.suffix.lower() == ".gif":
+        if gif not in (None, True) and Path(gif) != page:
+            raise PixoError(f"both --out and --gif name a GIF. Keep one of {page} and {gif}.")
+        page, gif = page.with_suffix(".html"), page
+    if gif:
+        gif = page.with_suffix(".gif") if gif is True else in_folder(gif, f"{record.stem}.gif")
+    for path in filter(None, (page, gif)):
+        if path.resolve() == record.resolve() or (path.is_file() and path.name.endswith((".jsonl", ".jsonl.gz"))):
+            raise PixoError(f"that would write over the record {path}. Choose another name for --out or --gif.")
+    if gif and gif.resolve() == page.resolve():
+        raise PixoError(f"the page and the GIF would both be {page}. Give --gif a name that ends in .gif.")
+    return record, page, gif
+
+
 def replay(options: Namespace) -> None:
-    record = read_record(options.record)
+    path, page, gif = files_meant(options)
+    record = read_record(path)
     check_record(record)
-    page = options.out or record.path.with_suffix(".html")
-    page = page / f"{record.path.stem}.html" if page.is_dir() else page
-    gif = page.with_suffix(".gif") if options.gif is True else options.gif
-    if any(path and path.resolve() == record.path.resolve() for path in (page, gif)):
-        raise PixoError(f"that would write over the record {record.path}. Choose another --out.")
-    shown = Replay(record, [*map(source_at, options.data), *sources_near(record)], options.eyes)
+    sources = [*map(source_at, options.data), *sources_near(record)]
+    shown = Replay(record, sources, options.eyes, options.seat)
     shown.write_page(page)
     if gif:
         shown.write_gif(gif)

@@ -9,6 +9,7 @@ import numpy as np
 
 from pixo_ai.agents.loading import BASELINES, load_player
 from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.play.vocabulary import Vocabulary
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.fetch import fetched_folder
 from pixo_ai.sketches.render import render
@@ -22,6 +23,16 @@ from pixo_ai.vision.loading import DEFAULT_EYES, load_classifier
 
 DOODLE_NOTICE = "These drawings are generated doodles. For real ones, run `pixo fetch`, or start with --data."
 PERSON = "person"
+AGENT_NOTES = {
+    "pretrained": "a neural network that learned by playing",
+    "random": "makes any legal move",
+    "greedy": "opens the most telling door, and always guesses",
+    "threshold": "plays like greedy, but guesses only above a set confidence",
+    "information": "opens the door that most improves its own best guess",
+    "tactician": "weighs what each move gives the others, and closes doors to score more",
+    "search": "tries the tactician's best moves in imagined games; its first move can take a minute",
+    "oracle": "knows every word, so it cheats",
+}
 
 
 def default_source() -> Source:
@@ -37,8 +48,14 @@ class Materials:
         self.agents = ["pretrained", *BASELINES, *agents]
         self.privileged = [name for name in self.agents if load_player(name).privileged]
         self.notice = DOODLE_NOTICE if source.name == DOODLES else None
+        self.vocabulary = Vocabulary(self.deck.words)
+        words = [self.deck.words[word] for word in self.deck.word]
+        self.numbers = {key: number for number, key in enumerate(zip(words, self.deck.ids, strict=True))}
         self.classifier = lru_cache(load_classifier)
         self.pictures = lru_cache(512)(self._pictures)
+
+    def note_on(self, agent: str) -> str:
+        return AGENT_NOTES.get(agent, "an agent that was added with --agent")
 
     def points(self, drawing: int) -> np.ndarray:
         first, end = self.drawings.spans(self.rows[drawing])

@@ -1,18 +1,22 @@
 """All that a person's browser is sent about a game. Whatever is not put in here stays on the server."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.geometry import COLOUR_NAMES
+from pixo_ai.game.record import Line
 from pixo_ai.game.rules import BOXES, DOORS, LETTERS, PLUS
 from pixo_ai.game.scene import scene_of
 from pixo_ai.game.state import Phase, Slot, is_refuted
+from pixo_ai.play.materials import PERSON
+from pixo_ai.play.outcomes import outcomes_in
 from pixo_ai.play.sitting import Sitting
 from pixo_ai.views.board import layout_of, story_of
 
-STORY_LINES = 40
+STORY_LINES, OUTCOMES = 40, 12
 
 
 def names_at(sitting: Sitting) -> list[str]:
@@ -28,6 +32,7 @@ def introduction(sitting: Sitting, seat: int) -> dict[str, Any]:
         "layout": layout_of(setup.rules),
         "words": setup.words,
         "notice": sitting.materials.notice,
+        "notes": {name: sitting.materials.note_on(name) for name in sitting.seats if name != PERSON},
     }
 
 
@@ -60,8 +65,7 @@ def box_for(sitting: Sitting, seat: int, box: int) -> dict[str, Any]:
     drawing, is_own = int(game["drawing"][box]), game["drawer"][box] == seat
     if drawing < 0:
         return {}
-    sketch = sitting.sketches.get(drawing)
-    pictures = (sketch.pictures if sketch else sitting.materials.pictures(drawing)) or [None] * DOORS  # type: ignore[list-item]
+    pictures: Sequence[str | None] = sitting.pictures(drawing) or (None,) * DOORS
     return {
         "pictures": [
             picture if is_own or game["open_doors"][box] >> door & 1 else None for door, picture in enumerate(pictures)
@@ -77,11 +81,25 @@ def to_draw(sitting: Sitting, seat: int) -> list[dict[str, Any]]:
     """First what is in a box, then the stock, which may be drawn while others play."""
     game, words = sitting.game, sitting.table.setup.words
     stock = game["slot_drawing"][seat][game["slot"][seat] == Slot.STOCK] if game["phase"] != Phase.DROP else []
+    places = [*enumerate(game["drawing"]), *((None, number) for number in stock)]
     return [
-        {"number": int(number), "word": words[sketch.word], "in_box": in_box}
-        for in_box, numbers in ((True, game["drawing"]), (False, stock))
-        for number in numbers
+        {
+            "number": int(number),
+            "word": words[sketch.word],
+            "in_box": box is not None,
+            "box": box,
+            "is_due": bool(box is not None and game["turn"] and game["on_board"][box]),
+        }
+        for box, number in places
         if (sketch := sitting.sketches.get(number)) and sketch.seat == seat and sketch.points is None
+    ]
+
+
+def latest_outcomes(sitting: Sitting, lines: list[Line]) -> list[dict[str, Any]]:
+    return [
+        outcome.described()
+        | {"pictures": sitting.pictures(sitting.number_of(outcome.fill)) if outcome.reveals else None}
+        for outcome in list(outcomes_in(lines))[-OUTCOMES:]
     ]
 
 
@@ -94,10 +112,12 @@ def seat_view(sitting: Sitting, seat: int) -> dict[str, Any]:
     legal = np.flatnonzero(sitting.table.observe(seat).mask[0, :CHOICES]).tolist() if can_choose else []
     return {
         "version": sitting.version,
+        "stamp": sitting.stamp,
         "phase": phase,
         "scene": scene,
         "boxes": [box_for(sitting, seat, box) for box in range(BOXES)],
         "story": story_of(lines, names_at(sitting))[-STORY_LINES:],
+        "outcomes": latest_outcomes(sitting, lines),
         "choices": [choice_of(sitting, seat, action) for action in legal],
         "to_draw": [] if sitting.is_over else to_draw(sitting, seat),
         "waiting_for": sorted(set(overdue)),

@@ -2,38 +2,34 @@
 
 import json
 import secrets
-import tempfile
+import threading
 import time
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.dispatch import CALLER, Dispatcher, decisions_of
+from pixo_ai.agents.dispatch import CALLER, Dispatcher
 from pixo_ai.agents.loading import load_player
-from pixo_ai.core.errors import PixoError, check_choice, suggestion
+from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.record import Line, write_record
-from pixo_ai.game.rules import BOXES, CARD_WORDS, Rules
+from pixo_ai.game.rules import BOXES, CARD_WORDS, SEATS, Rules
 from pixo_ai.game.state import Game, Phase
+from pixo_ai.play.links import new_name
 from pixo_ai.play.materials import PERSON, Materials
+from pixo_ai.play.refusals import RefusedError
 from pixo_ai.sketches.drawing import points_of, strokes_of
 from pixo_ai.sketches.render import SHEET, render
-from pixo_ai.sketches.words import word_key
 from pixo_ai.store.files import write_atomically
-from pixo_ai.table.beliefs import best_word
-from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
 from pixo_ai.views.board import quadrant_pictures, sheet_of
 
 MAX_DRAWN_POINTS = 5000
-
-
-class RefusedError(PixoError):
-    """A move that cannot be made now. Nothing has changed."""
+REVEAL_PACES = 2.5  # how long the agents wait while everybody looks at a drawing that has left its box
 
 
 @dataclass
@@ -46,37 +42,64 @@ class Sketch:
     pictures: list[str] | None = None
 
 
-def new_name() -> str:
-    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-
-
 class Sitting:
+    """Several threads share it, so hold `lock` to read or change it. `advance` alone takes the lock itself."""
+
     def __init__(
-        self, materials: Materials, seats: list[str], pace: float, folder: Path, seed: int | None = None
+        self,
+        materials: Materials,
+        seats: list[str],
+        pace: float,
+        folder: Path,
+        seed: int | None = None,
+        name: str | None = None,
+        link_hashes: Mapping[str, int] | None = None,
     ) -> None:
-        for name in seats:
-            check_choice("player", name, [PERSON, *materials.agents])
+        for player_name in seats:
+            check_choice("player", player_name, [PERSON, *materials.agents])
         if PERSON not in seats:
             raise PixoError("a game needs a person in one seat at least. To watch agents, use `pixo replay`.")
-        self.materials, self.seats, self.pace, self.folder, self.name = materials, seats, pace, folder, new_name()
+        self.materials, self.seats, self.pace, self.folder = materials, seats, pace, folder
+        self.name, self.link_hashes = name or new_name(), dict(link_hashes or {})
         usual, players = Senses(materials.eyes), [None if seat == PERSON else load_player(seat) for seat in seats]
         senses = [player.senses(usual) if player else Senses(materials.eyes, guess="words") for player in players]
         self.table = Table(Setup(Rules(len(seats)), senses, materials.source, materials.split), recorded=1)
-        self.cast = Dispatcher(self.table)
-        self.cast.role[0, : len(seats)] = [
-            self.cast.add(player, kind) if player else CALLER for player, kind in zip(players, senses, strict=True)
+        self.dispatcher = Dispatcher(self.table)
+        self.dispatcher.role[0, : len(seats)] = [
+            self.dispatcher.add(player, kind) if player else CALLER
+            for player, kind in zip(players, senses, strict=True)
         ]
         self.table.reset(secrets.randbits(52) if seed is None else seed, senses=np.arange(len(seats)))
         self.sketches: dict[int, Sketch] = {}  # by their number at the table
-        self.version, self.rolled_turn, self.moved, self.visited = 0, 0, time.monotonic(), time.monotonic()
-        for seat in (seat for seat, name in enumerate(seats) if name == PERSON):
-            for slot in range(CARD_WORDS if len(seats) < 6 else 0):
+        self.moves: list[list[int]] = []  # the actions of each; a person's roll has none
+        self.lock, self.is_saved = threading.RLock(), False
+        self.rolled_turn, self.rest_until = 0, 0.0
+        for seat in (seat for seat, player_name in enumerate(seats) if player_name == PERSON):
+            for slot in range(CARD_WORDS if len(seats) < SEATS else 0):
                 self.game["slot_drawing"][seat, slot] = self._blank(seat, self.game["slot_word"][seat, slot])
-        self._settle()
+        self._hand_out_card()
 
     @property
     def game(self) -> Game:
         return self.table.games[0]
+
+    @property
+    def record_path(self) -> Path:
+        return self.folder / "games" / f"{self.name}.jsonl"
+
+    @property
+    def drawings_path(self) -> Path:
+        return self.folder / "drawings" / f"{self.name}.ndjson"
+
+    @property
+    def version(self) -> int:
+        """It grows with each move, and a move must name the version that it was chosen in."""
+        return len(self.moves) + 1
+
+    @property
+    def stamp(self) -> int:
+        """It grows with each move and each drawing, and so with all that changes a view."""
+        return self.version + sum(sketch.points is not None for sketch in self.sketches.values())
 
     @property
     def is_over(self) -> bool:
@@ -88,6 +111,13 @@ class Sitting:
         is_start = self.game["phase"] in (Phase.DOOR, Phase.PUSH) and self.rolled_turn != self.game["turn"]
         return bool(is_start and self.seats[self.game["seat"]] == PERSON)
 
+    @property
+    def is_agent_due(self) -> bool:
+        """Agents move at a pace that can be followed. Setting up and filling a box are not worth watching."""
+        if self.is_over or self.overdue() or self.seats[self.game["seat"]] == PERSON:
+            return False
+        return bool(self.game["phase"] <= Phase.ROAD or time.monotonic() >= self.rest_until)
+
     def overdue(self) -> list[int]:
         """The seats whose box is due on the board, and not yet drawn. Only they hold up the table."""
         due = [self.sketches.get(self.game["drawing"][box]) for box in range(BOXES) if self.game["on_board"][box]]
@@ -96,35 +126,73 @@ class Sitting:
         ]
 
     def record(self) -> list[Line]:
+        """The game record. Its first line also holds what a server needs to go on with the game."""
         privileged = [seat for seat, name in enumerate(self.seats) if name in self.materials.privileged]
-        return self.table.record(agents=self.seats, privileged=privileged)
+        return self.table.record(
+            agents=self.seats,
+            privileged=privileged,
+            pace=self.pace,
+            link_hashes=self.link_hashes,
+            moves=list(self.moves),
+        )
+
+    def save(self) -> None:
+        """It is called before every view as well, so that nobody is shown a move that is not on disk."""
+        if not self.is_saved:
+            write_record(self.record_path, self.record())
+            self.is_saved = True
+
+    def number_of(self, fill: Line) -> int:
+        """The number at the table of the drawing that a line of the record put into a box."""
+        own = (number for number in self.sketches if self.table.ids[number] == fill["drawing"])
+        return next(own, None) or self.materials.numbers[fill["word"], fill["drawing"]]
+
+    def pictures(self, number: int) -> list[str] | None:
+        """A drawing's four quadrants, or None while it is yet to be made."""
+        return self.sketches[number].pictures if number in self.sketches else self.materials.pictures(number)
 
     def advance(self) -> None:
-        """Let agents move, at a pace that can be followed. Setting up is not worth watching."""
-        self.visited = time.monotonic()
-        while not (self.is_over or self.overdue() or self.seats[self.game["seat"]] == PERSON):
-            if self.game["turn"] and self.game["phase"] > Phase.ROAD and time.monotonic() < self.moved + self.pace:
-                return
-            step = self.table.observe()
-            self.cast.step(self.cast.choose(step, self.cast.roles_to_act(step)), step.rows)
-            self._settle()
+        """Let agents move for as long as one is due. The lock is free while they think."""
+        while True:
+            with self.lock:
+                if not self.is_agent_due:
+                    return
+                step = self.table.observe()
+            actions = self.dispatcher.choose(step, self.dispatcher.roles_to_act(step))
+            with self.lock:
+                self.play(actions.tolist())
+                self.save()
 
     def move(self, seat: int, version: int, action: int | None, word: str | None = None) -> None:
-        """Play an action, with the word if it is a guess. No action means a roll."""
-        self._check_turn(seat, version)
+        """Play a person's action, with the word if it is a guess. No action means a roll."""
+        self.check_turn(seat, version)
         if (action is None) != self.awaits_roll:
             raise RefusedError("Roll the die first." if self.awaits_roll else "You have no die to roll now.")
         if action is None:
-            self.rolled_turn = int(self.game["turn"])
+            self.play([])
+        elif not 0 <= action < CHOICES or not self.table.observe().mask[0, action]:
+            raise RefusedError("The rules do not allow that move now.")
+        elif Action.GUESS <= action < Action.PASS:
+            self.play([action, CHOICES + self._word_meant(word or "")])
         else:
-            if not 0 <= action < CHOICES or not self.table.observe().mask[0, action]:
-                raise RefusedError("The rules do not allow that move now.")
-            said = [CHOICES + self._number_of(word)] if Action.GUESS <= action < Action.PASS else []
-            for part in (action, *said):
-                self.table.step([part])
-        self._settle()
+            self.play([action])
+        self.save()
+
+    def play(self, actions: Sequence[int]) -> None:
+        """Make one move for the seat that is to act, and note it in `moves`."""
+        if not actions:
+            self.rolled_turn = int(self.game["turn"])
+        boxed = self.game["drawing"].copy()
+        for action in actions:
+            self.dispatcher.step(np.array([action]), self.table.rows)
+        self._hand_out_card()
+        self.moves.append(list(actions))
+        self.is_saved = False
+        has_revealed = ((boxed >= 0) & (boxed != self.game["drawing"])).any()
+        self._rest(REVEAL_PACES if has_revealed else 1)
 
     def draw(self, seat: int, number: int, strokes: Any) -> None:
+        """Take a person's drawing. It is saved first, so that one which cannot be saved is never played."""
         sketch = self.sketches.get(number)
         if sketch is None or sketch.seat != seat or sketch.points is not None or self.is_over:
             raise RefusedError("You have no such word to draw. It may have been drawn already.")
@@ -133,29 +201,20 @@ class Sitting:
             raise RefusedError(
                 f"A drawing needs 1 to {MAX_DRAWN_POINTS:,} points. Draw something, or undo some strokes."
             )
+        self._save_drawings(self.sketches | {number: replace(sketch, points=points)})
+        was_awaited = seat in self.overdue()
+        self.supply(number, points)
+        if was_awaited:
+            self._rest(1)
+
+    def supply(self, number: int, points: np.ndarray) -> None:
+        """Show a person's drawing to the eyes, and put it into play."""
+        sketch = self.sketches[number]
         cards = [self.materials.card(eyes, points, sketch.word) for eyes in self.table.setup.eyes]
         self.table.supply(number, cards, render(points, np.array([[0, len(points)]]), SHEET)[0])
         sketch.points, sketch.pictures = points, quadrant_pictures(sheet_of(points))
-        self._save_drawings()
-        self.moved = time.monotonic()
 
-    def hint(self, seat: int) -> tuple[int, str | None]:
-        """What `pretrained` would do, from this seat's own observation, and the word if that is a guess."""
-        self._check_turn(seat, self.version)
-        if self.awaits_roll:
-            raise RefusedError("Roll the die first.")
-        senses, words = Senses(self.materials.eyes), self.table.setup.words
-        adviser = Dispatcher(self.table, [(load_player("pretrained"), senses)]).agents[0]
-        action = int(adviser.act(decisions_of(self.table.observe(), self.table.rows, senses))[0])
-        if not Action.GUESS <= action < Action.PASS:
-            return action, None
-        box, context = (self.game["colour"][seat] + action - Action.GUESS) % BOXES, self.table.contexts[0]
-        card = self.table.beliefs.drawings[context["eyes"][seat], self.game["drawing"][box]]
-        return action, words[
-            best_word(self.game, card, len(words), box, visible_doors(self.game, context, seat, box), 0)
-        ]
-
-    def _check_turn(self, seat: int, version: int) -> None:
+    def check_turn(self, seat: int, version: int) -> None:
         for is_wrong, reason in (
             (self.is_over, "The game is over."),
             (version != self.version, "The game has moved on since you saw it, or that move was made already."),
@@ -165,44 +224,32 @@ class Sitting:
             if is_wrong:
                 raise RefusedError(reason)
 
-    def _number_of(self, word: str | None) -> int:
-        words = self.table.setup.words
-        for number, known in enumerate(words):
-            if word_key(known) == word_key(word or ""):
-                return number
-        raise RefusedError(f"That is not one of this game's words. {suggestion(word, words)}")
+    def _rest(self, paces: float) -> None:
+        self.rest_until = max(self.rest_until, time.monotonic() + paces * self.pace)
+
+    def _word_meant(self, typed: str) -> int:
+        number = self.materials.vocabulary.find(typed)
+        if number is None:
+            raise RefusedError(f"That is not one of this game's words. {self.materials.vocabulary.advice(typed)}")
+        return number
 
     def _blank(self, seat: int, word: int) -> int:
         number = self.table.add_drawing(f"{self.name}-{len(self.sketches)}")
         self.sketches[number] = Sketch(seat, int(word))
         return number
 
-    def _settle(self) -> None:
+    def _hand_out_card(self) -> None:
+        """A person's new card brings a word to draw, in place of the deck's drawing."""
         game = self.game
         takes_card = game["phase"] == Phase.ROAD and self.seats[game["seat"]] == PERSON
         if takes_card and game["drawing"][game["box"]] not in self.sketches:
             game["drawing"][game["box"]] = self._blank(int(game["seat"]), game["word"][game["box"]])
-        self.version, self.moved = self.version + 1, time.monotonic()
-        write_record(self.folder / "games" / f"{self.name}.jsonl", self.record())
 
-    def _save_drawings(self) -> None:
+    def _save_drawings(self, sketches: Mapping[int, Sketch]) -> None:
         words, ids = self.table.setup.words, self.table.ids
         lines = [
-            json.dumps(
-                {
-                    "word": words[sketch.word],
-                    "key_id": ids[number],
-                    "in_place": True,
-                    "drawing": strokes_of(sketch.points),
-                }
-            )
-            for number, sketch in self.sketches.items()
+            {"word": words[sketch.word], "key_id": ids[number], "in_place": True, "drawing": strokes_of(sketch.points)}
+            for number, sketch in sketches.items()
             if sketch.points is not None
         ]
-        write_atomically(self.folder / "drawings" / f"{self.name}.ndjson", "\n".join(lines) + "\n")
-
-
-def warm_up(materials: Materials) -> None:
-    """Compile the engine and the agents now, and not in the middle of somebody's first game."""
-    with tempfile.TemporaryDirectory() as folder:
-        Sitting(materials, ["pretrained", "tactician", "greedy", PERSON], 0, Path(folder)).advance()
+        write_atomically(self.drawings_path, "".join(json.dumps(line) + "\n" for line in lines))

@@ -1,70 +1,96 @@
-"""The short form for experiments: doors open one at a time, with a guess after each, and no answer is told."""
+"""A study's design: which drawings everybody sees, through which doors, and where it is all kept."""
 
-import json
-import time
+import re
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import suggestion
+from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.game.rules import DOORS
 from pixo_ai.play.materials import Materials
-from pixo_ai.play.sitting import RefusedError, new_name
-from pixo_ai.sketches.words import word_key
-from pixo_ai.store.files import write_atomically
+from pixo_ai.store.arrays import fingerprint
+from pixo_ai.store.runs import read_json, write_json
+from pixo_ai.views.study_files import PARTICIPANTS
+
+NAME = re.compile(r"\w[\w-]{0,63}")
+MAX_TEXT = 100_000
+
+
+@dataclass(frozen=True)
+class StudyPlan:
+    """What an experimenter chooses.
+
+    Args:
+        trials: How many drawings each participant sees.
+        seed: It picks the drawings, and the order of their doors.
+        name: With a name, the study has a folder of its own and keeps to one design.
+        instructions: Plain text, shown in place of ours.
+        consent: Plain text, which a participant must agree to before they start.
+        completion_code: What everybody is given at the end. Without it, each gets a random code of their own.
+        code_key: The key under which a link's query holds the participant's code.
+    """
+
+    trials: int
+    seed: int
+    name: str | None = None
+    instructions: str | None = None
+    consent: str | None = None
+    completion_code: str | None = None
+    code_key: str = "participant"
+
+    def __post_init__(self) -> None:
+        check_integer("--trials", self.trials, 1)
+        check_integer("--seed", self.seed, 0)
+        if self.name is not None and not NAME.fullmatch(self.name):
+            raise PixoError(f"{self.name!r} cannot name a study's folder. Use up to 64 letters, digits, - and _.")
+        for flag, text in (("--instructions", self.instructions), ("--consent", self.consent)):
+            if text is not None and not 0 < len(text.strip()) <= MAX_TEXT:
+                raise PixoError(f"the text of {flag} must have 1 to {MAX_TEXT:,} characters. Check the file.")
 
 
 class Study:
-    """One participant. Everybody with the same seed gets the same drawings, and the same order of doors."""
+    """Everybody gets the same drawings, whose doors open one at a time in the same order."""
 
-    def __init__(self, materials: Materials, trials: int, seed: int, folder: Path) -> None:
-        self.materials, self.seed, self.path = materials, seed, folder / "studies" / f"{new_name()}.study.jsonl"
-        rng = np.random.default_rng(seed)
-        self.drawings = rng.permutation(len(materials.deck))[:trials].tolist()
-        self.views = [np.cumsum(1 << rng.permutation(DOORS)).tolist() for _ in self.drawings]
-        self.answers: list[dict[str, Any]] = []
-        self.shown = self.visited = time.monotonic()
-
-    @property
-    def is_over(self) -> bool:
-        return len(self.answers) == DOORS * len(self.drawings)
-
-    def view(self) -> dict[str, Any]:
-        self.visited = time.monotonic()
-        trial, step = divmod(len(self.answers), DOORS)
-        view: dict[str, Any] = {
-            "version": len(self.answers),
-            "trial": trial,
-            "trials": len(self.drawings),
-            "over": self.is_over,
-        }
-        if not self.is_over:
-            pictures = self.materials.pictures(self.drawings[trial])
-            view["pictures"] = [
-                picture if self.views[trial][step] >> door & 1 else None for door, picture in enumerate(pictures)
-            ]
-        return view
-
-    def answer(self, version: int, guess: str | None) -> None:
-        if version != len(self.answers) or self.is_over:
-            raise RefusedError("That question has been answered already.")
-        deck, (trial, step) = self.materials.deck, divmod(version, DOORS)
-        said = next((word for word in deck.words if word_key(word) == word_key(guess or "")), None)
-        if guess is not None and said is None:
-            raise RefusedError(f"That is not one of the study's words. {suggestion(guess, deck.words)}")
-        drawing, doors = self.drawings[trial], self.views[trial][step]
-        word, eyes_guess = deck.words[deck.word[drawing]], deck.words[deck.top_words[drawing, doors, 0]]
-        answer = {
-            "format": 1,
-            "seed": self.seed,
+    def __init__(self, materials: Materials, plan: StudyPlan, out: Path) -> None:
+        deck = materials.deck
+        if plan.trials > len(deck):
+            raise PixoError(
+                f"--trials is {plan.trials}, but the {materials.split} split of {materials.source.name} has only "
+                f"{len(deck)} drawings. Ask for fewer trials, or give more data."
+            )
+        self.materials, self.plan = materials, plan
+        rng = np.random.default_rng(plan.seed)
+        self.drawings: list[int] = rng.permutation(len(deck))[: plan.trials].tolist()
+        self.views: list[list[int]] = [np.cumsum(1 << rng.permutation(DOORS)).tolist() for _ in self.drawings]
+        # What every answer says of its study, so that no report pools it with another's.
+        self.labels = {
+            "study": plan.name,
             "eyes": deck.about["eyes"],
-            "trial": trial,
-            "drawing": deck.ids[drawing],
-            "word": word,
-            "doors": doors,
+            "vocabulary": fingerprint(sorted(deck.words)),
+            "data": deck.about["data"],
+            "seed": plan.seed,
+            "trials": plan.trials,
         }
-        answer |= {"guess": said, "correct": said == word, "eyes_guess": eyes_guess, "eyes_correct": eyes_guess == word}
-        answers = [*self.answers, answer | {"seconds": round(time.monotonic() - self.shown, 2)}]
-        write_atomically(self.path, "".join(json.dumps(line) + "\n" for line in answers))
-        self.answers, self.shown = answers, time.monotonic()
+        shown = {"drawings": [deck.ids[drawing] for drawing in self.drawings], "doors": self.views}
+        self.design: dict[str, Any] = self.labels | {"words": list(deck.words)} | shown
+        self.identity = fingerprint(self.design)
+        self.folder = out / "studies" / plan.name if plan.name else out
+        self.answers_folder = self.folder / ("answers" if plan.name else "studies")
+        self.participants_folder = self.folder / PARTICIPANTS
+        if plan.name:
+            self._keep_design(self.folder / "study.json")
+
+    def _keep_design(self, path: Path) -> None:
+        """A design may change until the first participant has begun."""
+        texts = {key: value for key, value in asdict(self.plan).items() if key in ("instructions", "consent")}
+        if path.exists() and any(self.participants_folder.glob("*.json")):
+            saved = read_json(path)
+            if changed := [key for key, value in (self.design | texts).items() if saved.get(key) != value]:
+                raise PixoError(
+                    f"the study {self.plan.name} has begun, and differs from this one in its {', '.join(changed)}. "
+                    f"Start it as {path} records it, or choose another --name."
+                )
+        else:
+            write_json(path, self.design | texts)

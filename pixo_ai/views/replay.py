@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.progress import progress
 from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.game.checking import Checker, Record, check_record, rules_of
@@ -25,6 +25,7 @@ from pixo_ai.store.files import replacing, write_atomically
 from pixo_ai.table.beliefs import BELIEF_ROOM, believe, best_word, drawing_beliefs
 from pixo_ai.table.frames import as_picture
 from pixo_ai.views.board import layout_of, quadrant_pictures, sheet_of, story_of
+from pixo_ai.views.legend import clipped, with_legend
 from pixo_ai.views.pages import fill_template
 from pixo_ai.vision.building import columns_of, look
 from pixo_ai.vision.library import stored_deck
@@ -83,10 +84,29 @@ def find_deck(
 
 
 class Replay:
-    def __init__(self, record: Record, sources: Iterable[Source] = (), eyes: Any = None) -> None:
+    """A game record, with what each seat believed at each event.
+
+    Args:
+        record: It is checked against the rules.
+        sources: Where to look for the record's drawings.
+        eyes: The eyes that the game was played with, unless they are embedded.
+        seat: Whose beliefs the pictures show, and the page shows first.
+        drawings: The points of drawings that are at hand already, by their word and id.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        sources: Iterable[Source] = (),
+        eyes: Any = None,
+        seat: int = 0,
+        drawings: Mapping[Key, np.ndarray] | None = None,
+    ) -> None:
         check_record(record)
         self.record, start = record, record.lines[0]
-        self.rules, self.keys, self.drawings = rules_of(start), keys_of(record), find_drawings(record, sources)
+        self.seat = check_integer("--seat", seat, 0, start["players"] - 1)
+        self.rules, self.keys = rules_of(start), keys_of(record)
+        self.drawings = find_drawings(record, sources) | dict(drawings or {})
         self.names = [f"{name} {seat}" for seat, name in enumerate(names_of(start))]
         hashes = list(zip(by_seat(start, "eyes"), by_seat(start, "deck"), strict=True))
         decks = {pair: find_deck(start, *pair, self.drawings, eyes) for pair in set(hashes)}
@@ -123,7 +143,8 @@ class Replay:
             if word >= 0 and share > 0
         ]
 
-    def write_page(self, path: Path) -> None:
+    def page(self) -> str:
+        """One HTML file, which needs no other."""
         drawings = [
             {
                 "word": key[0],
@@ -135,6 +156,7 @@ class Replay:
             "layout": layout_of(self.rules),
             "names": self.names,
             "views": self.view_of_seat,
+            "seat": self.seat,
             "drawings": drawings,
             "frames": self.frames,
         }
@@ -144,8 +166,10 @@ class Replay:
             "Some drawings are not at hand; give --data to see them." * (len(self.drawings) < len(set(self.keys))),
             "The record's eyes or deck are not at hand, so it shows no beliefs." * (not self.rows),
         ]
-        page = fill_template("replay.html", title=self.record.path.name, notes=filter(None, notes), data=data)
-        write_atomically(path, page.encode(errors="replace"))
+        return fill_template("replay.html", title=self.record.path.name, notes=filter(None, notes), data=data)
+
+    def write_page(self, path: Path) -> None:
+        write_atomically(path, self.page().encode(errors="replace"))
 
     def write_gif(self, path: Path) -> None:
         shown = [
@@ -168,5 +192,14 @@ class Replay:
     def picture(self, frame: Mapping[str, Any]) -> np.ndarray:
         keys = {box: self.keys[drawing] for box, drawing in enumerate(frame["drawings"]) if drawing >= 0}
         sheets = {box: sheet_of(self.drawings[key]) for box, key in keys.items() if key in self.drawings}
-        labels = {box: f"{best[0][0]} {best[0][1]:.0%}" for box, best in enumerate(frame["beliefs"][0]) if best}
-        return as_picture(frame["scene"], self.rules, sheets, labels, frame["text"])
+        board = as_picture(frame["scene"], self.rules, sheets, {}, frame["text"])
+        return with_legend(board, *self.beliefs_in_words(frame)) if self.rows else board
+
+    def beliefs_in_words(self, frame: Mapping[str, Any]) -> tuple[str, list[str]]:
+        """Whose beliefs a picture shows, and that seat's best word for each box."""
+        player = names_of(self.record.lines[0])[self.seat]
+        beliefs = frame["beliefs"][self.view_of_seat[self.seat]]
+        return (
+            f"What seat {self.seat} ({clipped(player, 30)}) believes is in each box",
+            [f"{clipped(best[0][0], 18)} {best[0][1]:.0%}" if best else "-" for best in beliefs],
+        )

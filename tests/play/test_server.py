@@ -1,50 +1,15 @@
 import json
 
 import pytest
-from fastapi.testclient import TestClient
 
 from pixo_ai import read_drawings
 from pixo_ai.game.checking import check_record, read_record
 from pixo_ai.game.state import Phase
-from pixo_ai.play import server
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.server import StudyPlan, create_app
-from pixo_ai.play.sitting import Sitting
-from pixo_ai.sketches.source import Source
 from tests.helpers import HOUSE
+from tests.play.players import act, look, play_until, sit, word_in
 
 pytestmark = pytest.mark.usefixtures("one_deal")
 HOME = "http://127.0.0.1:8345"
-
-
-@pytest.fixture(scope="module")
-def materials():
-    return Materials(Source("doodles"), "weak")
-
-
-@pytest.fixture
-def client(materials, tmp_path):
-    with TestClient(create_app(materials, tmp_path / "play"), base_url=HOME) as client:
-        yield client
-
-
-def sit(client, *seats):
-    links = client.post("/api/games", json={"seats": seats, "pace": 0}).json()["links"]
-    return ["/api" + link["link"] for link in links], client.app.state.links.find(
-        links[0]["link"].split("/")[-1], Sitting
-    )[0]
-
-
-def act(client, link, view):
-    """Make the first move on offer, but draw only when the table is waiting."""
-    if view["waiting_for"] and view["to_draw"][:1] and view["to_draw"][0]["in_box"]:
-        client.post(
-            link + "/drawing", json={"number": view["to_draw"][0]["number"], "strokes": HOUSE}
-        ).raise_for_status()
-    elif view["choices"] or view["phase"] == "roll":
-        action = view["choices"][-1 if view["phase"] == "fill" else 0]["action"] if view["choices"] else None
-        return client.post(link + "/move", json={"version": view["version"], "action": action, "word": "House"})
-    return None
 
 
 @pytest.mark.parametrize("agents", [["greedy"], ["oracle", "pretrained"], ["tactician"] * 4])
@@ -52,7 +17,7 @@ def test_two_people_play_a_game_that_is_saved_and_shows_them_nothing_hidden(clie
     links, sitting = sit(client, "person", "person", *agents)
     while not sitting.is_over:
         for seat, link in enumerate(links):
-            view, game = client.get(link).json(), sitting.game
+            view, game = look(client, link), sitting.game
             for box, shown in enumerate(view["boxes"]):
                 if shown and game["drawer"][box] != seat:
                     assert [bool(picture) for picture in shown["pictures"]] == [
@@ -73,12 +38,12 @@ def test_two_people_play_a_game_that_is_saved_and_shows_them_nothing_hidden(clie
 
 def test_the_table_waits_for_a_drawing_only_once_its_box_is_due(client):
     (link,), sitting = sit(client, "greedy", "greedy", "greedy", "greedy", "greedy", "person")
-    act(client, link, client.get(link).json())
-    assert (client.get(link).json()["waiting_for"], sitting.game["turn"]) == ([5], 1)
+    act(client, link, look(client, link))
+    assert (look(client, link)["waiting_for"], sitting.game["turn"]) == ([5], 1)
     sitting.game["on_board"][5], sitting.game["turns_off"][5], sitting.game["drawing"][5] = 0, 2, sitting._blank(5, 0)
     sitting.game["phase"], sitting.game["turn"] = Phase.TURN, 6
     sitting.table.observe()
-    assert (client.get(link).json()["waiting_for"], sitting.game["turn"]) == ([5], 9)
+    assert (look(client, link)["waiting_for"], sitting.game["turn"]) == ([5], 9)
     played = [line["seat"] for line in sitting.record() if line["event"] in ("roll", "skip")]
     assert played[:4] == [0, 0, 1, 2]  # the first turn, two while the box is off, and the one that it is due for
     assert sitting.game["phase"] in (Phase.DOOR, Phase.PUSH)
@@ -87,7 +52,7 @@ def test_the_table_waits_for_a_drawing_only_once_its_box_is_due(client):
 
 def test_the_eyes_read_a_drawing_where_it_was_drawn(client):
     (link,), sitting = sit(client, "person", "greedy", "greedy")
-    number = client.get(link).json()["to_draw"][0]["number"]
+    number = look(client, link)["to_draw"][0]["number"]
     view = client.post(link + "/drawing", json={"number": number, "strokes": [[[10, 100, 50], [10, 10, 100]]]}).json()
     card = sitting.table.beliefs.drawings[0, number]
     assert number not in [entry["number"] for entry in view["to_draw"]]
@@ -126,20 +91,41 @@ def test_other_sites_large_requests_unlisted_agents_and_too_many_games_are_refus
     assert client.post("/api/games", json=game | {"more": "x" * 200_000}).status_code == 413
     assert client.post("/api/games", json={"seats": ["person", "os:getcwd", "greedy"]}).status_code == 400
     assert client.get("/static/..%2Fserver.py").status_code == 404
-    monkeypatch.setattr(server, "MAX_GAMES", 1)
+    monkeypatch.setattr("pixo_ai.play.games.MAX_GAMES", 1)
     assert [client.post("/api/games", json=game, headers={"Origin": HOME}).status_code for _ in range(2)] == [200, 429]
 
 
-def test_a_study_opens_doors_one_at_a_time_and_reports_people_over_the_eyes(materials, tmp_path, pixo):
-    client, shown = TestClient(create_app(materials, tmp_path / "play", StudyPlan(3, 0)), base_url=HOME), []
-    for knows in (True, False):
-        link = "/api" + client.post("/api/studies", json={}).json()["link"]
-        study, _ = client.app.state.links.find(link.split("/")[-1], server.Study)
-        while not (view := client.get(link).json())["over"]:
-            shown.append(view["pictures"])
-            word = materials.deck.words[materials.deck.word[study.drawings[view["trial"]]]]
-            answer = {"version": view["version"], "word": word if knows else None}
-            assert [client.post(link + "/answer", json=answer).status_code for _ in range(2)] == [200, 409]
-    assert shown[:12] == shown[12:]
-    assert [sum(map(bool, pictures)) for pictures in shown[:12]] == [1, 2, 3, 4] * 3
-    assert "people name 50.0%" in pixo("report", "play")
+def test_a_guess_comes_back_with_its_answer_and_its_points(client):
+    (link,), sitting = sit(client, "person", "random", "random")
+    view = play_until(sitting, lambda view: view["phase"] == "guess" and view["choices"])
+    box, action = view["choices"][0]["box"], view["choices"][0]["action"]
+    word, closed = word_in(sitting, box), 4 - view["scene"]["boxes"][box]["open_doors"].bit_count()
+    pictures = sitting.pictures(sitting.game["drawing"][box])
+    move = {"version": view["version"], "action": action, "word": f"A {word}s"}
+    outcomes = client.post(link + "/move", json=move).json()["outcomes"]
+    (own,) = [outcome for outcome in outcomes if outcome["seat"] == 0]
+    assert (own["box"], own["word"], own["correct"], own["pictures"]) == (box, word, True, pictures)
+    assert (own["points"], own["drawer_points"]) == (closed, 2)
+
+
+def test_a_view_that_has_been_seen_is_not_sent_again(client):
+    (link,), _ = sit(client, "person", "greedy", "greedy")
+    view = look(client, link)
+    assert client.get(link, params={"seen": view["stamp"]}).json() == {"stamp": view["stamp"]}
+    client.post(link + "/drawing", json={"number": view["to_draw"][0]["number"], "strokes": HOUSE})
+    assert len(client.get(link, params={"seen": view["stamp"]}).json()["to_draw"]) == len(view["to_draw"]) - 1
+
+
+def test_scripts_have_their_media_type_whatever_the_machine_guesses(client, monkeypatch):
+    monkeypatch.setattr("starlette.responses.guess_type", lambda *path: ("text/plain", None))
+    for name, kind in [("table.js", "text/javascript"), ("board.js", "text/javascript"), ("play.css", "text/css")]:
+        assert client.get(f"/static/{name}").headers["content-type"] == f"{kind}; charset=utf-8"
+    assert client.get("/").headers["content-type"] == "text/html; charset=utf-8"
+
+
+def test_a_link_that_opens_nothing_says_why(client):
+    (link,), _ = sit(client, "person", "greedy", "greedy")
+    assert "a part is missing" in client.get(link[:-3]).json()["error"]
+    assert "mistyped" in client.get("/api/seat/" + "x" * 32).json()["error"]
+    page = client.get("/study/abc", headers={"Accept": "text/html"})
+    assert (page.status_code, 'href="/"' in page.text, "no such page" in page.text) == (404, True, True)

@@ -1,17 +1,25 @@
 // A sheet to draw on with a mouse or a finger. Strokes are [xs, ys], from 0 to 255, where they were drawn.
-"use strict";
+import { LETTERS } from "./board.js";
 
-class Pad {
-  constructor(canvas) {
+export class Pad {
+  constructor(canvas, onChange) {
     this.canvas = canvas;
     this.strokes = [];
+    this.onChange = onChange;
+    this.isPenDown = false;
     canvas.addEventListener("pointerdown", (event) => {
       if (!event.isPrimary || event.button) return;
       canvas.setPointerCapture(event.pointerId);
+      this.isPenDown = true;
       this.strokes.push([[], []]);
       this.add(event);
     });
-    canvas.addEventListener("pointermove", (event) => canvas.hasPointerCapture(event.pointerId) && this.add(event));
+    canvas.addEventListener("pointermove", (event) => this.isPenDown && event.isPrimary && this.add(event));
+    canvas.addEventListener("lostpointercapture", (event) => {
+      if (!event.isPrimary) return;
+      this.isPenDown = false;
+      onChange();
+    });
   }
 
   add(event) {
@@ -25,9 +33,15 @@ class Pad {
     this.paint();
   }
 
-  keep(count) {
-    this.strokes = this.strokes.slice(0, count);
+  load(strokes) {
+    this.strokes = strokes;
+    this.isPenDown = false;
     this.paint();
+  }
+
+  keep(count) {
+    this.load(this.strokes.slice(0, count));
+    this.onChange();
   }
 
   paint() {

@@ -1,28 +1,54 @@
-"use strict";
+// A participant's trials: one view at a time, with a guess after each.
+import { api, attempt, insist } from "./api.js";
+import { byId } from "./board.js";
+import { once } from "./gestures.js";
+import { sheet } from "./sheet.js";
+import { showVocabulary } from "./vocabulary.js";
+import { welcome } from "./welcome.js";
+
 const home = location.pathname;
 let view;
 
 function show(fresh) {
+  if (fresh.version === view?.version) return;
   view = fresh;
-  byId("form").hidden = view.over;
+  byId("form").hidden = byId("browse").hidden = view.over;
+  byId("thanks").hidden = !view.over;
   byId("title").textContent = view.over ? "Thank you! That was the last one." : `Drawing ${view.trial + 1} of ${view.trials}`;
+  byId("completion").textContent = view.completion_code ?? "";
   if (view.over) return;
-  byId("sheet").replaceChildren(...view.pictures.map((src, door) => (src ? element("img", { src, alt: "" }) : element("span", {}, LETTERS[door]))));
+  byId("sheet").replaceChildren(sheet(view.pictures, "var(--accent)"));
+  byId("progress").value = view.version / (view.pictures.length * view.trials);
   byId("form").dataset.version = view.version;
   byId("word").value = "";
+  byId("word").focus({ preventScroll: true });
+}
+
+// If the reply is lost or the answer refused, the server may be a view ahead. An answer is never sent twice unasked.
+async function answer(word) {
+  const { version } = view;
+  try {
+    show(await api(home + "/answer", { version, word }));
+  } catch (error) {
+    show(await insist(home));
+    if (view.version === version) throw error.status ? error : new Error("That answer did not arrive. Please give it again.");
+  }
+}
+
+function pickWord(word) {
+  byId("word").value = word;
+  byId("browse").open = false;
   byId("word").focus();
 }
 
-const answer = (word) => attempt(async () => show(await api(home + "/answer", { version: view.version, word })));
-
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  answer(byId("word").value);
+  once(() => answer(byId("word").value));
 });
-byId("pass").addEventListener("click", () => answer(null));
-byId("start").addEventListener("click", () => attempt(async () => location.assign((await api("/studies", {})).link)));
+byId("pass").addEventListener("click", () => once(() => answer(null)));
 attempt(async () => {
-  showNoticeAndWords(await api("/lobby"));
-  if (home === "/") byId("welcome").hidden = false;
-  else show(await api(home));
+  const study = await insist("/lobby");
+  if (home === "/") return welcome(study);
+  showVocabulary(study.words, pickWord);
+  show(await insist(home));
 });

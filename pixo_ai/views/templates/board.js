@@ -1,7 +1,6 @@
 // The board, as SVG. Text only ever goes in as text nodes.
-"use strict";
 
-function element(name, attributes = {}, ...children) {
+export function element(name, attributes = {}, ...children) {
   const made = name.startsWith("svg:")
     ? document.createElementNS("http://www.w3.org/2000/svg", name.slice(4))
     : document.createElement(name);
@@ -14,17 +13,20 @@ function element(name, attributes = {}, ...children) {
   return made;
 }
 
-const LETTERS = "PIXO";
-const byId = (id) => document.getElementById(id);
-const clipped = (text, most) => (text.length > most ? text.slice(0, most - 1) + "…" : text);
-const swatch = (colour) => element("span", { class: "swatch", style: { background: colour } });
+export const LETTERS = "PIXO";
+export const byId = (id) => document.getElementById(id);
+export const clipped = (text, most) => (text.length > most ? text.slice(0, most - 1) + "…" : text);
+export const swatch = (colour) => element("span", { class: "swatch", style: { background: colour } });
+const STEP_MILLISECONDS = 220;
 
-class Board {
+export class Board {
   constructor(svg, layout, names) {
     this.layout = layout;
     this.names = names;
     this.fields = layout.fields.map(([x, y]) => [1000 * x, 1000 * y]);
     this.changing = element("svg:g");
+    this.bubbles = element("svg:g");
+    this.scene = null;
     this.pawns = names.map((_, seat) =>
       element("svg:g", { class: "pawn" }, element("svg:circle", { r: 22 }), element("svg:text", {}, String(seat))));
     const sector = this.fields.length / 6;
@@ -40,10 +42,12 @@ class Board {
           style: field % sector ? {} : { stroke: layout.palette[field / sector] },
         })),
       ...this.pawns,
+      this.bubbles,
     );
   }
 
-  // `boxes[box]` may hold: pictures (one for each door, or null), label, seeThrough, chosen and pick.
+  // `boxes[box]` may hold: pictures (one for each door, or null), label, seeThrough, chosen, offered, pick,
+  // wrong (the words that it is not) and said ({text, isRight}).
   draw(scene, boxes) {
     this.changing.replaceChildren(
       ...scene.boxes.flatMap((box, number) => [this.shortcut(box, number), this.box(box, number, boxes[number] || {})]),
@@ -51,14 +55,50 @@ class Board {
       element("svg:text", { class: "face", x: 500, y: 487 }, scene.face === "-" ? "−" : scene.face || ""),
       element("svg:text", { class: "label", x: 500, y: 552 }, scene.turn ? `turn ${scene.turn}` : "setting up"),
     );
-    const places = scene.seats.map((pawn) => ((pawn.colour * scene.lap) / 6 + pawn.progress) % scene.lap);
+    this.bubbles.replaceChildren(...boxes.flatMap((box, number) => (box?.said ? [this.bubble(box.said, number)] : [])));
+    const places = scene.seats.map((pawn) => this.fieldOf(pawn, pawn.progress));
     places.forEach((field, seat) => {
       const here = places.flatMap((other, index) => (other === field ? [index] : []));
       const [x, y] = this.fields[field];
       this.pawns[seat].style.transform = `translate(${x + 24 * (here.indexOf(seat) - (here.length - 1) / 2)}px, ${y}px)`;
       this.pawns[seat].firstChild.style.fill = this.layout.palette[scene.seats[seat].colour];
       this.pawns[seat].classList.toggle("active", seat === (scene.winner ?? scene.seat));
+      if (this.scene) this.walk(seat, scene.seats[seat], this.scene.seats[seat].progress);
     });
+    this.scene = scene;
+  }
+
+  fieldOf(pawn, progress) {
+    return ((pawn.colour * this.fields.length) / 6 + progress) % this.fields.length;
+  }
+
+  // A pawn hops from field to field, so that its points can be counted.
+  walk(seat, pawn, from) {
+    if (from === pawn.progress || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+    const path = [];
+    for (let progress = from; progress !== pawn.progress; progress = this.stepToward(pawn, progress)) {
+      const [x, y] = this.fields[this.fieldOf(pawn, progress)];
+      path.push({ transform: `translate(${x}px, ${y}px) scale(1.4)`, easing: "ease-in-out" });
+    }
+    path.push({ transform: this.pawns[seat].style.transform });
+    this.pawns[seat].animate(path, Math.min(path.length, 8) * STEP_MILLISECONDS);
+  }
+
+  stepToward(pawn, progress) {
+    const number = this.layout.shortcuts.findIndex(([entrance]) => entrance === this.fieldOf(pawn, progress));
+    if (number >= 0 && !this.scene.boxes[number].blocked) {
+      const [entrance, exit] = this.layout.shortcuts[number];
+      if (progress + exit - entrance <= pawn.progress) return progress + exit - entrance;
+    }
+    return progress + Math.sign(pawn.progress - progress);
+  }
+
+  bubble({ text, isRight }, number) {
+    const [x, y] = this.layout.boxes[number].map((value) => 1000 * value);
+    const width = 16 * text.length + 30;
+    return element("svg:g", { class: isRight ? "bubble right" : "bubble", "data-box": number, transform: `translate(${x} ${y - 500 * this.layout.box_side - 23})` },
+      element("svg:rect", { x: -width / 2, y: -18, width, height: 36, rx: 18 }),
+      element("svg:text", {}, text));
   }
 
   shortcut(box, number) {
@@ -68,7 +108,7 @@ class Board {
       box.blocked && element("svg:text", { x: (x1 + x2) / 2, y: (y1 + y2) / 2 }, "✕"));
   }
 
-  box(box, number, { pictures, label, seeThrough, chosen, pick }) {
+  box(box, number, { pictures, label, seeThrough, chosen, offered, pick, wrong }) {
     const half = 500 * this.layout.box_side;
     const [x, y] = this.layout.boxes[number].map((value) => 1000 * value);
     const colour = this.layout.palette[number];
@@ -86,20 +126,25 @@ class Board {
     });
     const owner = box.drawer < 0 ? "joker" : (box.joker ? "★ " : "") + this.names[box.drawer];
     return element("svg:g", {
-      class: ["box", box.on_board ? "" : "off", pick ? "pickable" : "", chosen ? "chosen" : ""].join(" "),
+      class: ["box", box.on_board ? "" : "off", pick ? "pickable" : "", offered ? "offered" : "", chosen ? "chosen" : ""].join(" "),
       transform: `translate(${x} ${y})`,
-      onclick: () => pick?.(),
+      "data-box": number,
+      onclick: (event) => pick?.(event),
     },
       element("svg:rect", { class: "frame", x: -half - 4, y: -half - 4, width: 2 * half + 8, height: 2 * half + 8, rx: 8, stroke: colour }),
-      box.on_board ? doors : element("svg:text", { class: "label" }, "✎ drawing…"),
-      element("svg:text", { class: "label", y: half + 20 }, clipped(label || owner, 22)));
+      box.on_board ? doors : element("svg:text", { class: "label" }, box.road_door >= 0 ? "✎ drawing…" : "empty"),
+      wrong?.length > 0 && element("svg:g", { class: "misses", transform: `translate(${(x > 500 ? 1 : -1) * (half + 24)} ${(y > 500 ? 0.5 : -0.5) * half})` },
+        element("svg:title", {}, `It is not: ${wrong.join(", ")}`),
+        element("svg:circle", { r: 23 }),
+        element("svg:text", {}, `✗${wrong.length}`)),
+      element("svg:text", { class: "label", y: half + 19 }, clipped(label || owner, 22)));
   }
 }
 
-function seatList(scene, names, layout) {
+export function seatList(scene, names, layout) {
   return scene.seats.map((pawn, seat) =>
     element("li", { class: seat === (scene.winner ?? scene.seat) ? "active" : null },
-      swatch(layout.palette[pawn.colour]),
+      element("span", { class: "token", style: { background: layout.palette[pawn.colour] } }, String(seat)),
       element("span", { class: "name" }, names[seat] + (pawn.away ? " ✎" : "")),
       element("progress", { max: scene.lap, value: pawn.progress, "aria-label": "progress", style: { color: layout.palette[pawn.colour] } }),
       element("span", { class: "note" }, `${pawn.progress}/${scene.lap}`)));

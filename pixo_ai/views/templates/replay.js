@@ -1,4 +1,4 @@
-"use strict";
+// Steps through a recorded game. It follows board.js in one script, and uses its names.
 const data = JSON.parse(byId("data").textContent);
 const board = new Board(byId("board"), data.layout, data.names);
 const slider = byId("step");
@@ -39,12 +39,15 @@ function playOrPause() {
 
 slider.max = last;
 byId("seat").append(...data.names.map((name) => element("option", {}, name)));
+byId("seat").selectedIndex = data.seat;
 for (const id of ["step", "seat", "peek"]) byId(id).addEventListener("input", show);
 byId("back").addEventListener("click", () => go(-1));
 byId("next").addEventListener("click", () => go(1));
 byId("play").addEventListener("click", playOrPause);
 document.addEventListener("keydown", (event) => {
   const change = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (change && !event.target.matches("input[type=range], select")) go(change);
+  if (!change || event.altKey || event.metaKey) return;
+  event.preventDefault(); // the slider would step again, and the list would change the seat
+  go(change);
 });
 show();

@@ -1,0 +1,33 @@
+"""The bodies that the routes take."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt
+
+from pixo_ai.play.links import TOKEN_LENGTH
+from pixo_ai.sketches.words import MAX_WORD
+
+MAX_CODE = 200
+
+
+class NewGame(BaseModel):
+    seats: Annotated[list[Annotated[str, Field(max_length=1000)]], Field(min_length=3, max_length=6)]
+    pace: Annotated[float, Field(ge=0, le=10)] = 1.2
+
+
+class Move(BaseModel):
+    version: StrictInt
+    action: StrictInt | None = None
+    word: Annotated[str | None, Field(max_length=MAX_WORD)] = None
+
+
+class Drawn(BaseModel):
+    number: StrictInt
+    strokes: list[list[list[float]]]
+
+
+class NewParticipant(BaseModel):
+    # A browser draws its own token and keeps it, so that starting twice is starting once.
+    token: Annotated[str | None, Field(pattern=f"^[A-Za-z0-9_-]{{{TOKEN_LENGTH}}}$")] = None
+    code: Annotated[str | None, Field(max_length=MAX_CODE)] = None
+    consent: StrictBool = False

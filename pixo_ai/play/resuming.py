@@ -1,0 +1,77 @@
+"""Go on with a game from its record, by making its moves again on a table with its seed."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from pixo_ai.game.checking import Record, read_record
+from pixo_ai.game.record import MAX_SIZE
+from pixo_ai.play.materials import PERSON, Materials
+from pixo_ai.play.refusals import DeadLinkError
+from pixo_ai.play.sitting import Sitting
+from pixo_ai.sketches.drawing import points_of
+from pixo_ai.store.text import as_text, parse_json, read_text
+
+
+def link_hashes_in(path: Path) -> dict[str, int]:
+    """The seat for each link of a record. A damaged record, or one that no browser game wrote, has none."""
+    try:
+        with path.open("rb") as stream:
+            return dict(parse_json(as_text(stream).readline(MAX_SIZE))["link_hashes"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def resume(materials: Materials, path: Path) -> Sitting:
+    """The game as it was last saved. Nothing is written, and no message holds a secret of the game."""
+    try:
+        record = read_record(path)
+        sitting = _seat_again(materials, record)
+        drawn = _people_drawings(sitting.drawings_path)
+        for actions in record.lines[0]["moves"]:
+            _supply_drawings(sitting, drawn)
+            if sitting.seats[sitting.game["seat"]] != PERSON and not record.is_finished:
+                # An agent may keep a memory, so it is shown each decision again. The recorded move stands.
+                step = sitting.table.observe()
+                sitting.dispatcher.choose(step, sitting.dispatcher.roles_to_act(step))
+            sitting.play(actions)
+        _supply_drawings(sitting, drawn)
+        if sitting.record()[1:] != record.lines[1:]:
+            raise ValueError("the moves lead to other events than those recorded")
+    except DeadLinkError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, IndexError) as error:
+        raise DeadLinkError(
+            f"This game cannot go on: the files of {path.stem} are damaged, or one of its agents fails. "
+            "Put the saved files back, or start a new game."
+        ) from error
+    sitting.is_saved = True
+    return sitting
+
+
+def _seat_again(materials: Materials, record: Record) -> Sitting:
+    start, path = record.lines[0], record.path
+    if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
+        raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")
+    sitting = Sitting(
+        materials, start["agents"], start["pace"], path.parent.parent, start["seed"], path.stem, start["link_hashes"]
+    )
+    now = sitting.record()[0]
+    if (now["deck"], now["eyes"]) != (start["deck"], start["eyes"]):
+        raise DeadLinkError(
+            "This game was dealt with other drawings or eyes. Start the server again with the same --data and --eyes."
+        )
+    return sitting
+
+
+def _people_drawings(path: Path) -> dict[str, np.ndarray]:
+    lines = map(json.loads, filter(str.strip, read_text(path).splitlines())) if path.exists() else ()
+    return {line["key_id"]: points_of(line["drawing"], in_place=True) for line in lines}
+
+
+def _supply_drawings(sitting: Sitting, drawn: Mapping[str, np.ndarray]) -> None:
+    for number, sketch in sitting.sketches.items():
+        if sketch.points is None and sitting.table.ids[number] in drawn:
+            sitting.supply(number, drawn[sitting.table.ids[number]])

@@ -1,0 +1,47 @@
+"""The routes of a study. Those that write run in worker threads, so that nobody waits for another's disk."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from pixo_ai.play.bodies import Move, NewParticipant
+from pixo_ai.play.participants import Participants
+from pixo_ai.play.static_files import static_file
+
+
+def study_routes(participants: Participants) -> APIRouter:
+    routes, study = APIRouter(), participants.study
+
+    @routes.get("/")
+    @routes.get("/study/{token}")
+    async def study_page() -> Response:
+        return static_file("study.html")
+
+    @routes.get("/api/lobby")
+    async def lobby() -> dict[str, Any]:
+        return {
+            "words": study.materials.deck.words,
+            "notice": study.materials.notice,
+            "study": study.identity,
+            "trials": study.plan.trials,
+            "instructions": study.plan.instructions,
+            "consent": study.plan.consent,
+            "code_key": study.plan.code_key,
+        }
+
+    @routes.post("/api/studies")
+    def enrol(wish: NewParticipant | None = None) -> dict[str, Any]:
+        wish = wish or NewParticipant()
+        return {"link": f"/study/{participants.enrol(wish.token, wish.code, wish.consent)}"}
+
+    @routes.get("/api/study/{token}")
+    def view(token: str) -> dict[str, Any]:
+        return participants.find(token).view()
+
+    @routes.post("/api/study/{token}/answer")
+    def answer(token: str, move: Move) -> dict[str, Any]:
+        participants.find(token).answer(move.version, move.word)
+        return view(token)
+
+    return routes

@@ -1,0 +1,26 @@
+"""Compile and load all that a request needs before the server opens.
+
+Numba compiles one function at a time, so a request that needed it would wait behind an agent's first move.
+"""
+
+import tempfile
+from pathlib import Path
+
+from pixo_ai.game.state import is_refuted
+from pixo_ai.play.hints import hint_for, word_for
+from pixo_ai.play.materials import PERSON, Materials
+from pixo_ai.play.seat_view import seat_view
+from pixo_ai.play.sitting import Sitting
+
+
+def warm_up(materials: Materials) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        sitting = Sitting(materials, ["pretrained", "tactician", "greedy", PERSON], 0, Path(folder))
+        seat = sitting.seats.index(PERSON)
+        sitting.advance()
+        sitting.supply(min(sitting.sketches), materials.points(0))
+        hint_for(sitting, seat)
+        seat_view(sitting, seat)
+        # A hint and a view call these only later in a game.
+        word_for(sitting, seat, 0)
+        is_refuted(sitting.game, 0, 0)

@@ -1,0 +1,162 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.play.materials import Materials
+from pixo_ai.play.study import StudyPlan
+from pixo_ai.sketches.source import Source
+from pixo_ai.views.people_report import merge_people
+
+PILOT = StudyPlan(3, 0, "pilot")
+
+
+def enrol(client, **body):
+    return "/api" + client.post("/api/studies", json=body).json()["link"]
+
+
+def take_part(client, answers=12, knows=False, **body):
+    link, study, views = enrol(client, **body), client.app.state.links.study, []
+    deck = study.materials.deck
+    for _ in range(answers):
+        views.append(view := client.get(link).json())
+        word = deck.words[deck.word[study.drawings[view["trial"]]]]
+        answer = {"version": view["version"], "word": f"a {word}" if knows else None}
+        assert [client.post(link + "/answer", json=answer).status_code for _ in range(2)] == [200, 409]
+    return link, views
+
+
+def rows_of(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_study_opens_doors_one_at_a_time_and_its_report_counts_everybody(start, pixo):
+    client = start(PILOT)
+    (link, first), (_, second) = take_part(client, knows=True, code="=P1"), take_part(client)
+    take_part(client, answers=1, knows=True)
+    take_part(client, answers=0)
+    assert first == second
+    assert [sum(map(bool, view["pictures"])) for view in first] == [1, 2, 3, 4] * 3
+    assert {key for view in first for key in view} == {"version", "trial", "trials", "over", "pictures"}
+    printed = pixo("report", "play/studies/pilot", "--out", "report")
+    assert "people name 50.0%" in printed
+    assert "4 participant(s) began, and 2 finished" in printed
+    assert "mean over drawings" in Path("report/report.html").read_text()
+    one_door = rows_of(Path("report/study.csv"))[0]
+    assert float(one_door["accuracy"]) == pytest.approx((2 / 3 + 1 / 2 + 1 / 2) / 3)
+    assert (one_door["participants"], one_door["drawings"], one_door["answers"]) == ("3", "3", "7")
+    (coded,) = [row for row in rows_of(Path("report/participants.csv")) if row["code"]]
+    assert (coded["code"], coded["completion_code"]) == ("'=P1", client.get(link).json()["completion_code"])
+    answers = rows_of(Path("report/answers.csv"))
+    assert len(answers) == 25
+    assert all(row["typed"] == f"a {row['word']}" for row in answers if row["correct"] == "True")
+
+
+def test_a_named_study_records_its_design_and_keeps_to_it_once_it_has_begun(start, materials, tmp_path):
+    start(replace(PILOT, seed=5))
+    enrol(start(PILOT))
+    design = json.loads((tmp_path / "play/studies/pilot/study.json").read_text())
+    assert (design["eyes"], design["words"], design["seed"]) == (
+        materials.deck.about["eyes"],
+        [*materials.deck.words],
+        0,
+    )
+    for key, value in (("seed", 1), ("trials", 2), ("consent", "I agree.")):
+        with pytest.raises(PixoError, match=f"differs from this one in its {key}"):
+            start(replace(PILOT, **{key: value}))
+
+
+@pytest.mark.parametrize("plan", [PILOT, StudyPlan(3, 0)])
+def test_a_participant_goes_on_after_a_restart(start, plan):
+    link, _ = take_part(client := start(plan), answers=5)
+    before, client = client.get(link).json(), start(plan)
+    assert client.get(link).json() == before
+    for version in range(5, 12):
+        last = client.post(link + "/answer", json={"version": version, "word": "sun"}).json()
+    assert start(plan).get(link).json()["completion_code"] == last["completion_code"]
+    answers = client.app.state.links.find(link.split("/")[-1]).answers
+    assert [place for place, answer in enumerate(answers) if answer["seconds"] is None] == [5]
+
+
+def test_a_link_does_not_go_on_in_another_study_of_the_same_folder(start):
+    link = enrol(start(StudyPlan(3, 0)))
+    assert "another study" in start(StudyPlan(3, 1)).get(link).json()["error"]
+
+
+def test_consent_is_needed_and_one_person_is_one_participant(start, tmp_path):
+    client = start(plan := replace(PILOT, consent="I agree.", completion_code="DONE7"))
+    wish = {"token": "a" * 32, "code": "P1"}
+    assert client.post("/api/studies", json=wish).status_code == 409
+    link, views = take_part(client, consent=True, **wish)
+    client = start(plan)
+    assert enrol(client, **wish) == link
+    assert "begun with this code" in client.post("/api/studies", json={"code": "P1", "consent": True}).json()["error"]
+    assert client.post("/api/studies", json={"token": "short", "consent": True}).status_code == 422
+    assert len(list(tmp_path.rglob("*.study.jsonl"))) == 1
+    assert "DONE7" not in json.dumps([views, client.get("/api/lobby").json()])
+    assert client.get(link).json()["completion_code"] == "DONE7"
+
+
+def test_a_word_that_is_not_in_the_study_is_no_answer_and_steers_nobody(start):
+    link = enrol(client := start(PILOT))
+    error = client.post(link + "/answer", json={"version": 0, "word": "zebra"}).json()["error"]
+    assert "Did you mean" not in error
+    assert client.get(link).json()["version"] == 0
+
+
+def test_a_study_that_cannot_be_run_as_asked_is_refused(pixo):
+    play = ("play", "--port", 0, "--no-browser", "--data", "doodles", "--eyes", "weak")
+    assert "Ask for fewer trials" in pixo(*play, "--study", "--trials", 5000, fails=True)
+    assert "cannot name" in pixo(*play, "--study", "--name", "../up", fails=True)
+    assert "Add --study" in pixo(*play, "--name", "pilot", fails=True)
+    assert "missing.txt" in pixo(*play, "--study", "--consent", "missing.txt", fails=True)
+
+
+def began_by_study(folder):
+    return sorted(row["began"] for row in merge_people(sorted(folder.rglob("*.jsonl")))[0]["turnout"])
+
+
+def rewrite(path, change):
+    path.write_text("".join(json.dumps(change(json.loads(line))) + "\n" for line in path.read_text().splitlines()))
+
+
+def as_released(answer):
+    return {
+        key: value for key, value in answer.items() if key not in ("study", "vocabulary", "data", "trials", "typed")
+    }
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_studies_with_other_eyes_or_words_are_not_pooled(start, tmp_path, is_released):
+    folder, two_words = tmp_path / "play", Materials(Source("doodles", ("sun", "star")), "weak")
+    take_part(start(StudyPlan(3, 0)), answers=1)
+    (other_eyes,) = folder.rglob("*.jsonl")
+    rewrite(other_eyes, lambda answer: answer | {"eyes": "0123456789abcdef"})
+    for answers in (1, 4):
+        take_part(start(StudyPlan(3, 0), two_words), answers)
+    for trials in (1, 2, 3):
+        take_part(start(StudyPlan(trials, 0)), answers=4)
+    if is_released:
+        shutil.rmtree(folder / "participants")
+        for path in folder.rglob("*.jsonl"):
+            rewrite(path, as_released)
+    assert began_by_study(folder) == [1, 2, 3]
+    results, sections, caveats = merge_people(sorted(folder.rglob("*.jsonl")))
+    assert len({section.title for section in sections}) == 3
+    assert "each is reported alone" in caveats[0]
+    assert all((row["finished"] is None) == is_released for row in results["turnout"])
+    shutil.copytree(folder, tmp_path / "backup")
+    assert began_by_study(tmp_path) == [1, 2, 3]
+
+
+def test_released_files_whose_eyes_say_other_words_had_another_word_list(start, tmp_path):
+    for _ in range(3):
+        take_part(start(StudyPlan(1, 0)), answers=4)
+    for place, path in enumerate(sorted(tmp_path.rglob("*.jsonl"))):
+        rewrite(path, as_released if place else lambda answer: as_released(answer) | {"eyes_guess": "zebra"})
+    assert began_by_study(tmp_path) == [1, 2]
