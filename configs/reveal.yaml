@@ -1,8 +1,5 @@
 defaults:
+  - pixo_reveal  # every key, with its default; see `pixo reveal --help`
   - run
   - data: embedded
   - _self_
-
-name: reveal
-eyes: sharp       # sharp, weak, a run folder or module:Class
-all_words: false  # true: the eyes choose among all the words that they know, not only those of the data

@@ -1,6 +1,7 @@
-seed: 0
-out: null     # a new folder for the run; by default under runs/
-resume: null  # a run folder to go on with
+# What every command shares. The keys' defaults are those of the classes that take them: `pixo train --help` lists them.
+defaults:
+  - _self_
+  - override hydra/job_logging: none
 
 # Hydra writes nothing of its own but a sweep's summary. Runs make their folders themselves, and never share one.
 hydra:
@@ -8,7 +9,5 @@ hydra:
   job: {chdir: false}
   run: {dir: .}
   sweep:
+    dir: .
     subdir: ${hydra.job.num}
-defaults:
-  - _self_
-  - override hydra/job_logging: none

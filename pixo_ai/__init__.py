@@ -1,36 +1,114 @@
-"""PIXO as a research harness for guessing under partial reveal."""
+"""PIXO as a research harness for guessing under partial reveal.
 
-from importlib import import_module
-from typing import Any
+`train`, `compare` and `reveal` do what the commands do, and `load_run` opens what they wrote. Importing the package
+registers the Gymnasium environment `Pixo-v0`; `pixo_v0` is PettingZoo's. `docs/api.md` describes every name here.
 
-import gymnasium
+Example:
+    >>> import pixo_ai
+    >>> run = pixo_ai.train(experiment="plain_ppo", steps=200_000)
+    >>> pixo_ai.compare([run, "greedy"], field="random")
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+import gymnasium as _gymnasium
 
 __version__ = "0.1.0"
 
+if _TYPE_CHECKING:  # for editors and type checkers
+    from pixo_ai import pixo_v0, plots
+    from pixo_ai.agents.adapters import FunctionAgent
+    from pixo_ai.agents.learned.network import masked_log_softmax
+    from pixo_ai.agents.protocol import Agent, Briefing, Decisions
+    from pixo_ai.arena.results import Tournament
+    from pixo_ai.arena.statistics import across_seeds
+    from pixo_ai.arena.watching import watch
+    from pixo_ai.core.errors import PixoError, PixoWarning
+    from pixo_ai.decks.deck import Deck
+    from pixo_ai.game.actions import Action
+    from pixo_ai.game.rules import Rules
+    from pixo_ai.game.state import Phase
+    from pixo_ai.learning.algorithms.base import Algorithm, Experience
+    from pixo_ai.runs.api import compare, reveal, train
+    from pixo_ai.runs.decks import load_deck
+    from pixo_ai.runs.run import Run, load_run
+    from pixo_ai.sketches.reader import read_drawings
+    from pixo_ai.table.layout import named
+    from pixo_ai.vision.classifier import sheets
+    from pixo_ai.vision.loading import load_classifier
+
+__all__ = [
+    "Action",
+    "Agent",
+    "Algorithm",
+    "Briefing",
+    "Decisions",
+    "Deck",
+    "Experience",
+    "FunctionAgent",
+    "Phase",
+    "PixoError",
+    "PixoWarning",
+    "Rules",
+    "Run",
+    "Tournament",
+    "across_seeds",
+    "compare",
+    "load_classifier",
+    "load_deck",
+    "load_run",
+    "masked_log_softmax",
+    "named",
+    "pixo_v0",
+    "plots",
+    "read_drawings",
+    "reveal",
+    "sheets",
+    "train",
+    "watch",
+]
+
 # Imported on first use, so that `import pixo_ai` stays quick and free of torch.
 _HOMES = {
-    "Action": "pixo_ai.game.actions",
-    "Agent": "pixo_ai.agents.protocol",
-    "Decisions": "pixo_ai.agents.protocol",
-    "PixoError": "pixo_ai.core.errors",
-    "compare": "pixo_ai.arena.tournament",
-    "load_classifier": "pixo_ai.vision.loading",
-    "named": "pixo_ai.table.layout",
-    "read_drawings": "pixo_ai.sketches.reader",
+    "agents.adapters": ["FunctionAgent"],
+    "agents.learned.network": ["masked_log_softmax"],
+    "agents.protocol": ["Agent", "Briefing", "Decisions"],
+    "arena.results": ["Tournament"],
+    "arena.statistics": ["across_seeds"],
+    "arena.watching": ["watch"],
+    "core.errors": ["PixoError", "PixoWarning"],
+    "decks.deck": ["Deck"],
+    "game.actions": ["Action"],
+    "game.rules": ["Rules"],
+    "game.state": ["Phase"],
+    "learning.algorithms.base": ["Algorithm", "Experience"],
+    "runs.api": ["compare", "reveal", "train"],
+    "runs.decks": ["load_deck"],
+    "runs.run": ["Run", "load_run"],
+    "sketches.reader": ["read_drawings"],
+    "table.layout": ["named"],
+    "vision.classifier": ["sheets"],
+    "vision.loading": ["load_classifier"],
 }
-__all__ = [*_HOMES, "pixo_v0"]  # noqa: PLE0604
+
+if not _TYPE_CHECKING:  # or a type checker would take any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'pixo_ai' has no attribute {name!r}")
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(_import_module(f"pixo_ai.{home}"), name)
+        return _import_module(f"pixo_ai.{name}")
 
 
-def __getattr__(name: str) -> Any:
-    if name == "pixo_v0":
-        return import_module("pixo_ai.pixo_v0")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'pixo_ai' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 # Gymnasium's wrappers would hide `action_masks()` from sb3-contrib, so none is added.
-gymnasium.register(
+_gymnasium.register(
     "Pixo-v0",
     entry_point="pixo_ai.envs.single:PixoEnv",
     vector_entry_point="pixo_ai.envs.vector:PixoVectorEnv",

@@ -1,2 +1,1 @@
-defaults: [embedded, _self_]
 name: doodles

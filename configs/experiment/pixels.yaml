@@ -10,6 +10,8 @@ ppo:
   sight: sharp
   games: 256
   minibatch: 256
+  afterstates: false
+  lookahead: false
   # Without a lookahead, advantages need some of what really followed.
   gae_lambda: 0.3
   value_lambda: 0.5

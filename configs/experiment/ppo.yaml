@@ -1,4 +1,4 @@
 # @package _global_
-# Against fixed opponents.
+# The default method against fixed opponents: PPO with engineered features, Muon, a privileged critic and a lookahead.
 ppo:
   imitate: greedy

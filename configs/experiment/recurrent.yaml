@@ -5,6 +5,8 @@ memory: none
 ppo:
   imitate: greedy
   recurrent: true
+  afterstates: false
+  lookahead: false
   # Without a lookahead, advantages need some of what really followed.
   gae_lambda: 0.3
   value_lambda: 0.5

@@ -1,14 +1,17 @@
-"""An agent from a baseline's name, `pretrained`, a run folder, `module:Class` or an object."""
+"""An agent from anything that names one, with the senses that it asks to be seated with."""
 
 import os
+import zipfile
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pixo_ai.agents.adapters import FunctionAgent, from_model
 from pixo_ai.agents.scripted import baselines
 from pixo_ai.agents.scripted.search import Search
-from pixo_ai.core.errors import PixoError, check_choice, suggestion
-from pixo_ai.core.parts import instantiate, names_a_class
+from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.parts import Named, Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.splits import ALL
@@ -29,12 +32,13 @@ NO_MEMORY = "no_memory"
 
 
 @dataclass(frozen=True, eq=False)
-class Player:
+class Player(Named):
     """An agent, with the name that results give it and the senses that it must be seated with."""
 
     name: str
     agent: Any
     needs: dict[str, Any] = field(default_factory=dict)
+    part: Part | None = None  # what it was made from
 
     @property
     def privileged(self) -> bool:
@@ -44,6 +48,20 @@ class Player:
     def learned(self) -> dict[str, Any]:
         learned = getattr(self.agent, "learned", None)
         return learned if isinstance(learned, dict) else {}
+
+    def described(self) -> dict[str, Any] | None:
+        """What a manifest records of it. A baseline with no arguments needs no more than its name."""
+        part = self.part or agent_part(self.agent)
+        if isinstance(part.target, Path) and "hash" in self.learned:
+            return {"target": part.reference, "arguments": {}, "hash": self.learned["hash"]}
+        return None if part.is_built_in and not part.arguments else part.described()
+
+    def hashes(self) -> dict[str, str]:
+        """Of its weights or its source, and of the source of any parts of the user's that it is made of."""
+        described, kind = self.described(), "policy" if "hash" in self.learned else "agent"
+        hashes = {f"{kind} ({self.name})": self.learned.get("hash", described["hash"])} if described else {}
+        own = getattr(self.agent, "own_parts", {}) if kind == "policy" else {}
+        return hashes | {f"{role} ({self.name})": part.described()["hash"] for role, part in own.items()}
 
     def senses(self, seat: Senses) -> Senses:
         return replace(seat, **self.needs)
@@ -62,46 +80,81 @@ class Player:
         return f"{self.name} learned on split={learned}, so it may know drawings that are in play on split={split}."
 
 
-def policy_file(name: str | os.PathLike[str]) -> Path:
-    if name in PRETRAINED:
-        return shipped(f"data/embedded/policies/{name}.safetensors")
-    path = Path(name).expanduser()
-    if not path.exists():
-        known = [*BASELINES, *PRETRAINED]
-        raise PixoError(
-            f"unknown agent {str(name)!r}. {suggestion(name, known)} A run folder or module:Class will do too."
-        )
+@dataclass(frozen=True)
+class Seated(Named):
+    """An agent that is yet to be loaded, and the settings of a seat that its name asks for."""
+
+    name: str
+    agent: Any
+    settings: Mapping[str, Any]
+
+
+def parse_agent(text: str, look_up: Callable[[str], Any] = str) -> Seated:
+    """Read `agent@key=value@...`. A bare value names eyes, or is `no_memory`. `look_up` finds parts by their names."""
+    agent, *suffixes = [text] if os.path.exists(text) else text.split("@")
+    settings: dict[str, Any] = {}
+    for suffix in suffixes:
+        key, is_setting, value = suffix.partition("=")
+        if suffix == NO_MEMORY:
+            key, value = "memory", "none"
+        elif not is_setting or os.path.exists(suffix):
+            key, value = "eyes", suffix
+        settings[check_choice("setting of a seat", key, SENSES)] = look_up(value) if key == "eyes" else value
+    return Seated(text, look_up(agent), settings)
+
+
+def agent_part(spec: Any) -> Part:
+    shipped_policies = {name: shipped(f"data/embedded/policies/{name}.safetensors") for name in PRETRAINED}
+    return resolve_part("agent", spec, BASELINES | shipped_policies, stored=True)
+
+
+def policy_file(spec: Any) -> Path:
+    path = agent_part(spec).target
+    if not isinstance(path, Path):
+        raise PixoError(f"{name_of(spec)} is not a learned policy. Give pretrained, or the folder of a training.")
     return path / POLICY_FILE if path.is_dir() else path
 
 
-def _agent_named(name: str) -> Any:
-    if name in BASELINES:
-        return BASELINES[name]()
-    if names_a_class(name):
-        return instantiate(name)
-    path = policy_file(name)
-    from pixo_ai.agents.learned.policy import Policy
+def _agent_of(part: Part) -> Any:
+    agent = part.build()
+    if isinstance(agent, Path) and zipfile.is_zipfile(agent):
+        from pixo_ai.agents.learned.sb3 import load_maskable_ppo
 
-    return Policy.load(path)
+        return load_maskable_ppo(agent)
+    if isinstance(agent, Path):
+        from pixo_ai.agents.learned.policy import Policy
+
+        return Policy.load(policy_file(part))
+    if callable(getattr(agent, "act", None)):
+        return agent
+    if hasattr(agent, "predict") and hasattr(agent, "action_space"):
+        return from_model(agent)
+    if callable(agent) and not isinstance(part.target, type):
+        return FunctionAgent(agent)
+    raise PixoError(f"{part.name} is not an agent: it has no act(decisions) method. See docs/agents.md.")
 
 
 def load_player(spec: Any, name: str | None = None) -> Player:
-    """A name may end in `@weak` or any other eyes, and in `@no_memory`, to seat the agent so."""
-    if isinstance(spec, Player):
+    """Load an agent.
+
+    Args:
+        spec: Anything that names a part. A name may end in `@key=value`, for any setting of a seat.
+        name: What results call it, in place of its own name.
+    """
+    if isinstance(spec, Player) and name in (None, spec.name):
         return spec
-    wishes: list[str] = []
     if isinstance(spec, str | os.PathLike):
-        spec = os.fspath(spec)
-        base, *wishes = [spec] if os.path.exists(spec) else spec.split("@")
-        agent, name = _agent_named(base), name or spec
-    else:
-        agent = spec() if isinstance(spec, type) else spec
-        name = name or type(agent).__name__
-    if not callable(getattr(agent, "act", None)):
-        raise PixoError(f"{name} is not an agent: it has no act(decisions) method. See docs/agents.md.")
-    needs = dict(getattr(agent, "needs", {}))
+        spec = parse_agent(os.fspath(spec))
+    seated = spec if isinstance(spec, Seated) else Seated(name_of(spec), spec, {})
+    name = name or seated.name
+    if isinstance(seated.agent, Player | Seated):
+        player = load_player(seated.agent)
+        return replace(player, name=name, needs={**player.needs, **seated.settings})
+    part = agent_part(seated.agent)
+    agent = _agent_of(part)
+    needs = getattr(agent, "needs", {})
+    if not isinstance(needs, Mapping):
+        raise PixoError(f'the needs of the agent {name} must be a dict, such as {{"guess": "words"}}, not {needs!r}.')
     for need in needs:
         check_choice(f"need of the agent {name}:", need, SENSES)
-    for wish in wishes:
-        needs |= {"memory": "none"} if wish == NO_MEMORY else {"eyes": wish}
-    return Player(name, agent, needs)
+    return Player(name, agent, {**needs, **seated.settings}, part)

@@ -17,26 +17,45 @@ from pixo_ai.table.setup import Senses
 
 @dataclass(frozen=True)
 class Briefing:
-    """What an agent may know before play. It never gets the deck in play: a belief is a fingerprint of its drawing."""
+    """What an agent may know before play.
+
+    Args:
+        rules: The rules in play.
+        senses: How its seat sees and guesses.
+        words: The vocabulary in play, in the order of the word actions.
+        train_deck: `play_train` as its eyes see it, true words included, to fit on. A belief is a fingerprint of its
+            drawing, so in a game on `play_train` an agent could look the hidden words up. Results there say so.
+        capacity: Every number in `Decisions.games` is below this.
+    """
 
     rules: Rules
     senses: Senses
-    words: tuple[str, ...]  # the vocabulary in play, in the order of the word actions
-    train_deck: Deck  # `play_train`, as this agent's eyes see it
-    capacity: int  # every number in `Decisions.games` is below this
+    words: tuple[str, ...]
+    train_deck: Deck
+    capacity: int
 
 
 @dataclass
 class Decisions:
-    """A batch of choices to make, a row for each. `decisions["belief"]` is a named slice of the observations."""
+    """A batch of choices to make, a row for each. `decisions["belief"]` is a named slice of the observations.
+
+    Args:
+        observation: What each seat sees.
+        mask: Which actions are legal.
+        games: One number for each seat of each game, to keep state under.
+        new_game: Whether this is that seat's first decision of a game, so that its state must be cleared.
+        streams: A random integer for each decision, the same in any batch and process.
+        sheets: The covered sheets, for a seat that sees pixels.
+        state: The engine's records, for a privileged agent only.
+    """
 
     observation: np.ndarray
     mask: np.ndarray
-    games: np.ndarray  # one number for each seat of each game, to keep state under
-    new_game: np.ndarray  # whether this is that seat's first decision of a game
-    streams: np.ndarray  # a random integer for each decision, the same in any batch
-    sheets: np.ndarray | None = None  # with observe="pixels"
-    state: np.ndarray | None = None  # the engine's records, for a privileged agent only
+    games: np.ndarray
+    new_game: np.ndarray
+    streams: np.ndarray
+    sheets: np.ndarray | None = None
+    state: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.games)
@@ -44,16 +63,34 @@ class Decisions:
     def __getitem__(self, name: str) -> np.ndarray:
         return named(self.observation, name)
 
+    def as_gymnasium(self, rows: int | slice = slice(None)) -> np.ndarray | dict[str, np.ndarray]:
+        """The observations as the Gymnasium environments give them: an array, or with pixels a dict.
+
+        Args:
+            rows: One decision, or some.
+        """
+        if self.sheets is None:
+            return self.observation[rows]
+        return {"observation": self.observation[rows], "sheets": self.sheets[rows]}
+
     def uniform(self) -> np.ndarray:
         """A number in [0, 1) for each decision."""
         return self.streams / 2**SEED_BITS
 
     def sample(self, weights: np.ndarray) -> np.ndarray:
-        """An action for each decision, with chances in proportion to `weights`."""
+        """An action for each decision, with chances in proportion to its weights.
+
+        Args:
+            weights: `[decisions, actions]`, none negative, and 0 for an illegal action.
+        """
         return draw(weights, self.uniform())
 
     def with_best_words(self, actions: np.ndarray) -> np.ndarray:
-        """Where a word is due, which takes guess="words", say the one that the eyes like best."""
+        """Where a word is due, which takes guess="words", say the one that the eyes like best.
+
+        Args:
+            actions: An action for each decision. It is changed in place, and returned.
+        """
         if self.mask.shape[1] > CHOICES:
             due = np.flatnonzero(self["phase"][:, Phase.WORD])
             actions[due] = CHOICES + self["candidates"][due, self["focus"][due].argmax(1), 0]
@@ -66,12 +103,27 @@ def draw(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 
 class Agent:
-    needs: Mapping[str, str] = MappingProxyType({})  # any of eyes, memory, guess and observe
-    privileged = False  # whether it is given the full state; every result says so
+    """The base of agents. Any object with an `act` method will do as well.
+
+    Attributes:
+        needs: The settings that its seat must have: any of `eyes`, `memory`, `guess` and `observe`.
+        privileged: Whether it is given the full state. Every result says so.
+    """
+
+    needs: Mapping[str, str] = MappingProxyType({})
+    privileged = False
 
     def prepare(self, briefing: Briefing) -> None:
-        """Called before play, and again before each new batch of games."""
+        """Called before play, and again before each new batch of games.
+
+        Args:
+            briefing: The rules, the words, and drawings to fit on.
+        """
 
     def act(self, decisions: Decisions) -> np.ndarray:
-        """One legal action for each decision."""
+        """Return one legal action for each decision.
+
+        Args:
+            decisions: The observations and masks of a batch of games.
+        """
         raise NotImplementedError("an agent needs an act(decisions) method")

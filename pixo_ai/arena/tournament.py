@@ -1,5 +1,6 @@
 """A tournament: many matches on the same deals, cut into pieces that give the same results wherever they run."""
 
+import os
 import shutil
 import sys
 import uuid
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.agents.loading import Player, Seated, load_player
 from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
 from pixo_ai.arena.results import Match, Tournament
 from pixo_ai.arena.workers import spread
@@ -21,10 +22,14 @@ from pixo_ai.core.errors import PixoError, PixoWarning, check_integer, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.table.setup import Setup, read_settings
 from pixo_ai.vision.library import caveats
-from pixo_ai.vision.loading import name_of
+from pixo_ai.vision.loading import described_eyes, name_of, source_hashes
 
 GAMES_A_PIECE = 2048
 MAX_GAMES = 10_000_000
+FITTED_ON_PLAY = (
+    "agents are given these very drawings to fit on, true words included, so a result on them can be too good. "
+    "Choose on play_val, and report on play_test."
+)
 
 
 class Entrant(NamedTuple):
@@ -33,6 +38,12 @@ class Entrant(NamedTuple):
 
     def load(self) -> Player:
         return load_player(self.spec, self.name)
+
+    def portable(self) -> "Entrant":
+        """For another process, which could not load a policy whose network was defined in this script or notebook."""
+        player = self.load()
+        is_importable = all(part.is_importable for part in getattr(player.agent, "own_parts", {}).values())
+        return self if is_importable else Entrant(self.name, player)
 
 
 class Piece(NamedTuple):
@@ -77,9 +88,10 @@ def entrants_of(specs: Any) -> list[Entrant]:
         return [Entrant(str(name), spec) for name, spec in specs.items()]
     entrants: list[Entrant] = []
     for spec in specs if isinstance(specs, list | tuple) else [specs]:
-        spec = str(spec) if isinstance(spec, int | float | Path) else spec
-        name = spec if isinstance(spec, str) else load_player(spec).name
-        if any(other.name == name and not (isinstance(spec, str) or other.spec is spec) for other in entrants):
+        spec = str(spec) if isinstance(spec, int | float) else spec
+        name = name_of(spec)
+        is_text = isinstance(spec, str | os.PathLike | Seated)
+        if any(other.name == name and not (is_text or other.spec is spec) for other in entrants):
             raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
         if all(other.name != name for other in entrants):
             entrants.append(Entrant(name, spec))
@@ -97,7 +109,17 @@ def pairings(agents: Any, field: Any = None) -> list[tuple[Entrant, Entrant]]:
 
 @dataclass(frozen=True)
 class Schedule:
-    games: int = 2000  # for each match, rounded up to whole deals
+    """How much is played, and where.
+
+    Args:
+        games: For each match, rounded up to whole deals.
+        seed: Of the deals, and of any training.
+        records: How many of each match's games to write out.
+        workers: Local processes.
+        ray: The address of a Ray cluster, to play on instead.
+    """
+
+    games: int = 2000
     seed: int = 0
     records: int = 0
     workers: int = 1
@@ -110,10 +132,16 @@ class Schedule:
         check_integer("seed", self.seed, 0, 2**63 - 1)
 
 
-def introduce(
-    pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions
-) -> tuple[dict[str, Any], list[str], dict[str, Any]]:
-    """Load every agent before any plays. Returns how each is seated, the caveats, and the hashes of what is in play."""
+class Introduction(NamedTuple):
+    seated: dict[str, Any]
+    caveats: list[str]
+    hashes: dict[str, str]  # of all that is in play
+    parts: dict[str, Any]  # the agents and eyes that are more than a built-in name
+
+
+def introduce(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) -> Introduction:
+    """Load every agent before any plays."""
+    parts: dict[str, Any] = {}
     seated: dict[str, Any] = {}
     notes: list[str] = []
     hashes: dict[str, str] = {}
@@ -131,9 +159,15 @@ def introduce(
             }
             notes += caveats(conditions.source, deck)
             notes += filter(None, (player.other_eyes(deck), player.known_drawings(deck)))
-        if "hash" in player.learned:
-            hashes[f"policy ({name})"] = player.learned["hash"]
-    return seated, list(dict.fromkeys(notes)), hashes
+        if any(fitted.hash == deck.hash for fitted in setup.train_decks for deck in setup.decks):
+            notes.append(FITTED_ON_PLAY)
+        parts |= {name: player.described()} | {name_of(eyes): described_eyes(eyes) for eyes in setup.eyes}
+        hashes |= player.hashes()
+        for eyes in setup.eyes:
+            hashes |= source_hashes(eyes)
+    return Introduction(
+        seated, list(dict.fromkeys(notes)), hashes, {name: part for name, part in parts.items() if part}
+    )
 
 
 def play_tournament(
@@ -147,7 +181,9 @@ def play_tournament(
 
     Caveats are given as warnings too, unless they are `expected`.
     """
-    seated, notes, hashes = introduce(pairs, conditions)
+    seated, notes, hashes, _ = introduce(pairs, conditions)
+    if schedule.workers > 1 or schedule.ray:
+        pairs = [(agent.portable(), field.portable()) for agent, field in pairs]
     for note in () if expected else notes:
         notify(note)
     players, token = conditions.rules.players, uuid.uuid4().hex
@@ -192,14 +228,14 @@ def play_tournament(
 def compare(
     agents: Any,
     field: Any = None,
-    games: int = 2000,
-    seed: int = 0,
-    records: int = 0,
-    workers: int = 1,
+    games: int = Schedule.games,
+    seed: int = Schedule.seed,
+    records: int = Schedule.records,
+    workers: int = Schedule.workers,
     **settings: Any,
 ) -> Tournament:
-    """`pixo compare`, from Python. `settings` are those of the environments, but `split` is `play_test` by default."""
-    rules, seats, source, split = read_settings({"split": "play_test", **settings})
+    """A tournament with the environments' `settings`, and with no presets and no run folder."""
+    rules, seats, source, split = read_settings({"split": Conditions.split, **settings})
     return play_tournament(
         pairings(agents, field), Conditions(rules, tuple(seats), source, split), Schedule(games, seed, records, workers)
     )

@@ -13,7 +13,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from pixo_ai.agents.learned.features import FEATURES_SIZE, features_of
-from pixo_ai.agents.learned.network import PolicyNetwork
+from pixo_ai.agents.learned.network import SharedNetwork
 from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.bench.timing import Figure, figure
@@ -21,7 +21,6 @@ from pixo_ai.envs.single import PixoEnv
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.learning.plan import Plan
-from pixo_ai.learning.ppo import update
 from pixo_ai.learning.training import Training
 from pixo_ai.table.privileged import PRIVILEGED_FEATURES, privileged_features
 
@@ -33,13 +32,13 @@ class Features(gymnasium.ObservationWrapper):
 
     def __init__(self) -> None:
         super().__init__(env := PixoEnv())
-        self.games, self.fit = env.games, fit_deck(env.table.setup.train_decks[0])
+        self.games, self.statistics = env.games, fit_deck(env.table.setup.train_decks[0])
         self.action_masks = env.action_masks
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (FEATURES_SIZE + BOXES * PRIVILEGED_FEATURES,))
 
     def observation(self, observation: np.ndarray) -> np.ndarray:
-        secrets = privileged_features(self.games.table, self.games.table.rows, self.games.seat)
-        return np.concatenate([features_of(observation[None], self.fit)[0], secrets.ravel()])
+        privileged = privileged_features(self.games.table, self.games.table.rows, self.games.seat)
+        return np.concatenate([features_of(observation[None], self.statistics)[0], privileged.ravel()])
 
 
 class Body(torch.nn.Module):
@@ -47,11 +46,14 @@ class Body(torch.nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.network = PolicyNetwork()
+        self.network = SharedNetwork()
 
     def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        features, secrets = inputs[:, :FEATURES_SIZE], inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, PRIVILEGED_FEATURES)
-        logits, value = self.network(features, torch.ones(len(inputs), CHOICES, dtype=torch.bool), secrets)
+        features, privileged = (
+            inputs[:, :FEATURES_SIZE],
+            inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, PRIVILEGED_FEATURES),
+        )
+        logits, value = self.network.heads(features, True, privileged)
         return logits, value[:, None]
 
     def forward_critic(self, inputs: torch.Tensor) -> torch.Tensor:
@@ -71,9 +73,10 @@ def timed(work: Any, *arguments: Any) -> tuple[float, Any]:
 
 def ppo(seconds: float) -> Iterator[Figure]:
     """Afterstates are off, so that both sides learn from the same number of rows."""
-    plan = Plan(games=min(int(200 * seconds) + 8, 1024), afterstates=False)
-    training, rng, times = Training(plan, Conditions(split="play_train")), np.random.default_rng(0), []
-    samples = len(training.collect(0, False, rng)[0].action)
+    plan = Plan(games=min(int(200 * seconds) + 8, 1024), afterstates=False, lookahead=False)
+    learner: Any = Training(plan, Conditions(split="play_train")).learner
+    rng, times = np.random.default_rng(0), []
+    samples = len(learner.collect(0, False, rng)[0].action)
     steps = max(round(samples / plan.minibatch), 1) * plan.minibatch // ENVIRONMENTS
     peer = MaskablePPO(
         SameNetwork,
@@ -86,10 +89,8 @@ def ppo(seconds: float) -> Iterator[Figure]:
     )
     _, callback = peer._setup_learn(1)
     for _ in range(3):
-        collecting, (rollout, *_) = timed(training.collect, 0, False, rng)
-        updating, _ = timed(
-            update, training.policy, training.optimisers, rollout, plan, 0.01, False, training.precision, rng
-        )
+        collecting, (rollout, *_) = timed(learner.collect, 0, False, rng)
+        updating, _ = timed(learner.algorithm.update, rollout, 0.0, False, rng)
         peer_times = (
             timed(peer.collect_rollouts, peer.env, callback, peer.rollout_buffer, steps)[0],
             timed(peer.train)[0],

@@ -8,7 +8,7 @@ from numbers import Integral
 
 
 class PixoError(ValueError):
-    """Bad input. Commands print it without a traceback."""
+    """Bad input. Its message names the cause and the fix, and the commands print it without a traceback."""
 
 
 class IllegalActionError(PixoError):
@@ -24,14 +24,15 @@ class PixoWarning(UserWarning):
 
 
 def notify(message: str) -> None:
-    warnings.warn(message, PixoWarning, stacklevel=3)
+    # From one place, so that Python's default filter shows each message once, whichever way led to it.
+    warnings.warn(message, PixoWarning, stacklevel=1)
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
     """A sentence with the nearest valid name, and all of them if they are few."""
     names = {other.lower(): other for other in known}
     few = len(names) <= 12
-    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5 if few else 0)
+    nearest = difflib.get_close_matches(str(name).lower()[:100], names, n=1, cutoff=0.5 if few else 0.7)
     sentences = [f"Did you mean {names[match]!r}?" for match in nearest]
     if few:
         sentences.append(f"Choose from: {', '.join(names.values())}.")

@@ -1,22 +1,28 @@
 """Who a policy trains against: fixed agents, itself and its past selves, the harder ones more often."""
 
 import copy
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import Player, load_player
-from pixo_ai.learning.plan import PAST, SELF, Plan
+from pixo_ai.learning.config import PAST, SELF
 from pixo_ai.nn.checkpoints import section, set_weights, weights_of
 
 MOST_PAST, SNAPSHOTS = 6, 20
 FORGETTING = 0.1
 
 
+def fixed_opponents(opponents: Sequence[Any]) -> dict[int, Player]:
+    """By their places in the list."""
+    return {place: load_player(spec) for place, spec in enumerate(opponents) if spec not in (SELF, PAST)}
+
+
 class League:
-    def __init__(self, plan: Plan, learner: Policy) -> None:
-        self.learner, self.kinds = learner, plan.opponents
-        self.fixed = {place: load_player(spec) for place, spec in enumerate(self.kinds) if spec not in (SELF, PAST)}
+    def __init__(self, opponents: Sequence[Any], fixed: dict[int, Player], learner: Player) -> None:
+        self.learner, self.kinds, self.fixed = learner, opponents, fixed
         self.past: list[dict[str, np.ndarray]] = []
         # The learner's wins against each kind, as a multiple of its fair share.
         self.edge = np.ones(len(self.kinds))
@@ -25,21 +31,23 @@ class League:
         hardness = 1 / np.maximum(self.edge, 0.5) ** 2
         return hardness / hardness.sum()
 
+    def past_self(self, rng: np.random.Generator) -> Player:
+        """A snapshot; before there is one, a frozen copy of the learner."""
+        old: Policy = copy.deepcopy(self.learner.agent)
+        if self.past:
+            set_weights(old.modules, self.past[rng.integers(len(self.past))])
+        return Player(PAST, old, self.learner.needs)
+
     def fields(self, rng: np.random.Generator) -> list[Player | None]:
         """A player for each kind of opponent; None stands for the learner itself."""
-        players: list[Player | None] = [self.fixed.get(place) for place in range(len(self.kinds))]
-        if PAST in self.kinds and self.past:
-            old = copy.deepcopy(self.learner)
-            set_weights(old.modules, self.past[rng.integers(len(self.past))])
-            players[self.kinds.index(PAST)] = Player(PAST, old, dict(old.needs))
-        return players
+        return [self.past_self(rng) if kind == PAST else self.fixed.get(place) for place, kind in enumerate(self.kinds)]
 
     def note(self, kind: np.ndarray, edge: np.ndarray, share_done: float, share_before: float) -> None:
         """Take in the games of one batch, and keep a past self at even intervals."""
         for place in np.unique(kind):
             self.edge[place] += FORGETTING * (edge[kind == place].mean() - self.edge[place])
         if PAST in self.kinds and int(share_done * SNAPSHOTS) > int(share_before * SNAPSHOTS):
-            snapshot = {name: array.copy() for name, array in weights_of(self.learner.modules).items()}
+            snapshot = {name: array.copy() for name, array in weights_of(self.learner.agent.modules).items()}
             self.past = [*self.past, snapshot][-MOST_PAST:]
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -1,177 +1,243 @@
 """A policy's training, from first weights to its file.
 
-A batch is a pure function of the seed, its number and the weights, so a resumed run ends where an unbroken one does.
+A batch is a pure function of the seed, its number and the checkpoint, so a resumed run ends where an unbroken one does.
 """
 
+import copy
 import math
 import time
-from contextlib import closing
-from dataclasses import replace
-from itertools import cycle, islice
+from contextlib import closing, nullcontext
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import AutoresetMode
 
-from pixo_ai.agents.learned.network import PolicyNetwork
-from pixo_ai.agents.learned.pixels import PixelEncoder
+from pixo_ai.agents.learned.network import SharedNetwork
 from pixo_ai.agents.learned.policy import Policy
-from pixo_ai.agents.loading import POLICY_FILE, Player, load_player, policy_file
+from pixo_ai.agents.loading import POLICY_FILE, Player, load_player
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
-from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.parts import blamed, name_of, resolve_part
 from pixo_ai.core.progress import progress
-from pixo_ai.learning.league import League
-from pixo_ai.learning.lookahead import Lookahead
-from pixo_ai.learning.plan import Plan
-from pixo_ai.learning.ppo import optimisers_for, update, update_sight
-from pixo_ai.learning.rollout import Collector, Rollout
+from pixo_ai.envs.vector import PixoVectorEnv
+from pixo_ai.learning.algorithms.dqn import DQN
+from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
+from pixo_ai.learning.algorithms.ppo import PPO
+from pixo_ai.learning.config import PAST, SELF, TrainingConfig
+from pixo_ai.learning.env_learner import EnvLearner, checked_batch
+from pixo_ai.learning.experience import EnvCollector
+from pixo_ai.learning.first_policy import briefing_for, first_policy, random_decisions
+from pixo_ai.learning.league import League, fixed_opponents
+from pixo_ai.learning.league_learner import LeagueLearner
+from pixo_ai.learning.method import ALGORITHMS, fitted_to, story_of, without_unread
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import CPU, keep_freed_memory, pick_precision
 from pixo_ai.store.metrics import Metrics
-from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.loading import load_classifier
+from pixo_ai.table.setup import SENSES
+from pixo_ai.vision.loading import load_classifier, source_hashes
 
-DECISIONS_A_GAME = 50  # roughly, for one seat
-REPORTS, REPORT_DEALS = 10, 200
-SIGHT_LEARNING_RATE = 5e-5
-
-
-def first_policy(plan: Plan) -> Policy:
-    torch.manual_seed(plan.seed)
-    old = Policy.load(policy_file(plan.start)) if plan.start else Policy(PolicyNetwork(plan.width, plan.recurrent))
-    if plan.recurrent and not old.network.recurrent:
-        raise PixoError(f"ppo.start={plan.start} has no memory, so ppo.recurrent cannot start from it. Drop one.")
-    sight = old.sight
-    if plan.sight and not sight:
-        eyes = load_classifier(plan.sight)
-        if not isinstance(eyes, Eyes):
-            raise PixoError(
-                f"ppo.sight={plan.sight} has no network to start from. Give sharp, weak or a run of experiment=eyes."
-            )
-        sight = PixelEncoder(eyes.shape, eyes.words)
-        sight.network.load_state_dict(eyes.network.state_dict())
-    return Policy(old.network, sight)
+REPORTS, REPORT_DEALS, CURVE_POINTS = 10, 200, 200
+MAX_OUTPUT = 1e4  # healthy logits and values are below 100
 
 
 class Training:
-    def __init__(self, plan: Plan, conditions: Conditions) -> None:
-        """`conditions.split` is the split to learn from."""
+    """A policy, its algorithm and its opponents, ready to learn.
+
+    Args:
+        plan: The settings. `config` then holds those that really run.
+        conditions: The table to learn at. In place of `play_test` it learns on `play_train`.
+    """
+
+    def __init__(self, plan: TrainingConfig, conditions: Conditions) -> None:
         keep_freed_memory()
-        self.plan, self.conditions, self.precision = plan, conditions, pick_precision(plan.precision, CPU)
-        for seat in plan.seats or ():
-            check_integer("each of ppo.seats", seat, 0, min(plan.player_counts or [conditions.rules.players]) - 1)
-        self.policy = first_policy(plan)
-        self.policy.network.is_shaped = plan.shaping > 0
-        self.learner = Player(
-            "policy", self.policy, {name: need for name, need in self.policy.needs.items() if name != "memory"}
-        )
-        self.league, self.teacher = League(plan, self.policy), load_player(plan.imitate) if plan.imitate else None
-        if self.teacher and self.teacher.privileged:
-            raise PixoError(
-                f"{self.teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician."
-            )
-        self.optimisers = optimisers_for(self.policy.network, plan, self.precision)
-        if self.policy.sight:
-            self.optimisers.append(torch.optim.Adam(self.policy.sight.parameters(), SIGHT_LEARNING_RATE))
-        self.tables = {count: self._laid_for(count) for count in plan.player_counts or [conditions.rules.players]}
-        setup = next(iter(self.tables.values()))[1]
-        decks = [setup.deck_of(self.learner.senses(seat)) for seat in conditions.seats]
-        self.policy.learned = {
+        if conditions.split == "play_test":
+            notify("a policy never learns on play_test, so this one learns on play_train.")
+            conditions = replace(conditions, split="play_train")
+        self.algorithm = resolve_part("algorithm", plan.algorithm, ALGORITHMS)
+        uses_league, config = self.algorithm.target is LookaheadPPO, without_unread(plan, self.algorithm)
+        width = config.dqn.width if self.algorithm.target is DQN else config.ppo.width
+        self.policy = policy = first_policy(config, conditions, width, picks_words=not uses_league)
+        self.config = fitted_to(config, policy, conditions.rules) if uses_league else config
+        self.conditions, self.story = conditions, story_of(self.config, self.algorithm, policy)
+        # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.
+        self.player = Player("policy", policy, {"guess": "assisted", "observe": "beliefs"} | policy.needs)
+        self.opponents = fixed_opponents(config.opponents)
+        self.teacher = load_player(config.ppo.imitate) if config.ppo.imitate else None
+        self.setup = conditions.setup_for(self.player)
+        if isinstance(policy.network, SharedNetwork):
+            policy.network.is_shaped = self.config.ppo.shaping > 0 or not uses_league
+        self.learner = self._league_learner() if uses_league else self._env_learner()
+        decks = [self.setup.deck_of(self.player.senses(seat)) for seat in conditions.seats]
+        policy.learned = {
             "eyes": sorted({deck.about["eyes"] for deck in decks}),
             "data": decks[0].about["data"],
             "split": conditions.split,
             "memory": "none" if all(seat.memory == "none" for seat in conditions.seats) else "full",
         }
+        policy.prepare(briefing_for(self.setup, self.setup.senses[0]))
+        sample = random_decisions(self.setup)
+        self.probe = torch.from_numpy(policy.features_of(sample.observation, sample.sheets)[::8].copy())
+        self.hashes = self._hashes()
 
-    def _laid_for(self, players: int) -> tuple[Conditions, Any]:
-        rules = replace(
-            self.conditions.rules, players=players, max_turns=min(self.conditions.rules.max_turns, self.plan.horizon)
+    def _league_learner(self) -> LeagueLearner:
+        config = self.config
+        algorithm = self.algorithm.build(self.policy, config.ppo, pick_precision(config.precision, CPU))
+        league = League(config.opponents, self.opponents, self.player)
+        return LeagueLearner(config, self.conditions, algorithm, league, self.teacher)
+
+    def _env_learner(self) -> EnvLearner:
+        config, policy = self.config, self.policy
+        if SELF in config.opponents or PAST in config.opponents:
+            raise PixoError(f"algorithm={self.algorithm.name} learns against fixed agents, not against self or past.")
+        if policy.is_recurrent or policy.encoder:
+            raise PixoError("a policy with a memory, or with ppo.sight, learns by algorithm=lookahead only.")
+        groups: dict[Any, list[Any]] = {PPO: [config.ppo], DQN: [config.dqn]}
+        algorithm = self.algorithm.build(policy.network, *groups.get(self.algorithm.target, []))
+        if algorithm is self.algorithm.target:
+            raise PixoError("an algorithm is built around the network, so give its class, not an object.")
+        games, rollout = checked_batch(algorithm, config.steps)
+        share = -(-games // len(self.opponents))
+        collectors = [self._collector(rival, share, place) for place, rival in self.opponents.items()]
+        return EnvLearner(policy.network, algorithm, collectors, rollout)
+
+    def _collector(self, rival: Player, games: int, place: int) -> EnvCollector:
+        conditions, seats = self.conditions, [self.player.senses(seat) for seat in self.conditions.seats]
+        by_seat: dict[str, Any] = {sense: [getattr(seat, sense) for seat in seats] for sense in SENSES}
+        env = PixoVectorEnv(
+            games,
+            replace(rival, agent=copy.deepcopy(rival.agent)) if len(self.opponents) > 1 else rival,
+            illegal="raise",
+            autoreset_mode=AutoresetMode.SAME_STEP,
+            reward=self.config.reward,
+            data=conditions.source,
+            split=conditions.split,
+            **asdict(conditions.rules),
+            **by_seat,
         )
-        conditions = replace(self.conditions, rules=rules, seats=tuple(islice(cycle(self.conditions.seats), players)))
-        return conditions, conditions.setup_for(self.learner, *self.league.fixed.values(), copies=self.plan.copies)
+        # Features may be fitted to a seat's eyes, so each kind of seat has its own.
+        readers, kind_of_seat = [], np.array([self.setup.senses.index(seat) for seat in seats])
+        for senses in self.setup.senses:
+            readers.append(copy.deepcopy(self.policy))
+            readers[-1].prepare(briefing_for(self.setup, senses))
 
-    def collect(self, batch: int, imitating: bool, rng: np.random.Generator) -> tuple[Rollout, np.ndarray, int]:
-        """A rollout, the kind of opponent in each of its episodes, and the number of players."""
-        plan, counts = self.plan, self.plan.player_counts or [self.conditions.rules.players]
-        players = counts[batch % len(counts)]
-        fields, chances = self.league.fields(rng), self.league.chances()
-        is_self = np.array([rival is None for rival in fields])
-        seats_a_game = chances @ np.where(is_self, players, len(plan.seats or [0]))
-        games = math.ceil(min(plan.games, plan.steps / DECISIONS_A_GAME / 4) / seats_a_game)
-        kind = rng.choice(len(fields), games, p=chances)
-        learns = np.arange(players) == rng.integers(players, size=(games, 1))
-        if plan.seats:
-            learns[:] = np.isin(np.arange(players), plan.seats)
-        learns[is_self[kind]] = True
-        collector = Collector(self.learner, self.teacher if imitating else None, *self.tables[players], games)
-        # A memory would learn to lean on afterstates, which it never gets in play, and a sight is too slow for them.
-        afterstates = plan.afterstates and not (self.policy.network.recurrent or self.policy.sight)
-        # The critic never sees a guess that still waits for its word.
-        is_assisted = all(seat.guess == "assisted" for seat in self.conditions.seats)
-        looks_ahead = plan.lookahead and afterstates and is_assisted and not imitating
-        first = collector.seat(rng.integers(2**53, size=games), learns, kind, fields)
-        lookahead = Lookahead(self.policy.network, plan, self.precision) if looks_ahead else None
-        rollout = collector.play(first, afterstates, lookahead)
-        return rollout, kind[rollout.game], players
+        def perceive(observation: Any, info: dict[str, np.ndarray]) -> np.ndarray:
+            shown = (
+                tuple(observation[key] for key in ("observation", "sheets"))
+                if isinstance(observation, dict)
+                else (observation,)
+            )
+            features = readers[0].features_of(*shown)
+            for kind, reader in enumerate(readers[1:], 1):
+                if (rows := kind_of_seat[info["seat"]] == kind).any():
+                    features[rows] = reader.features_of(*(part[rows] for part in shown))
+            return features
+
+        return EnvCollector(env, perceive, [self.config.seed, place])
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """What a manifest records of the features, the network and the algorithm."""
+        return {kind: part.described() for kind, part in (self.policy.parts | {"algorithm": self.algorithm}).items()}
+
+    def _hashes(self) -> dict[str, str]:
+        """Of all that a user can change between two runs with one config."""
+        ppo, hashes = self.config.ppo, dict[str, str]()
+        for player in (*self.opponents.values(), self.teacher, ppo.start and load_player(ppo.start)):
+            hashes |= player.hashes() if player else {}
+        for kind, part in (self.policy.parts | {"algorithm": self.algorithm}).items():
+            hashes |= {} if part.is_built_in else {kind: part.described()["hash"]}
+        for eyes in self.setup.eyes:
+            hashes |= source_hashes(eyes)
+        return hashes | ({"sight": load_classifier(ppo.sight).hash} if ppo.sight else {})
+
+    def settings(self) -> dict[str, Any]:
+        """All that decides which weights come of it, for its checkpoint."""
+        config, conditions = self.config, self.conditions
+        settings = {name: getattr(config, name) for name in ("steps", "seed", "reward", "precision")}
+        for group in ("ppo", "dqn"):
+            for key, value in vars(getattr(config, group)).items():
+                settings[f"{group}.{key}"] = name_of(value) if value and key in ("start", "imitate", "sight") else value
+        for kind, part in self.parts.items():
+            settings[kind] = [part["target"], part["arguments"]]
+        settings["opponents"] = list(map(name_of, config.opponents))
+        settings["seats"] = [seat.described() for seat in conditions.seats]
+        settings["decks"] = [deck.hash for deck in self.setup.decks]
+        return settings | asdict(conditions.rules) | {f"the hash of {key}": value for key, value in self.hashes.items()}
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:
-        """Play one batch of games, and learn from it. Returns its number of steps, and its figures."""
-        plan, rng, share = self.plan, np.random.default_rng([self.plan.seed, batch]), steps_done / self.plan.steps
-        imitating = self.teacher is not None and share < plan.imitate_share
-        rollout, kind, players = self.collect(batch, imitating, rng)
-        for optimiser in self.optimisers[:2]:
-            optimiser.param_groups[0]["lr"] = plan.learning_rate * (1 - share)
-        entropy = plan.entropy + share * (plan.final_entropy - plan.entropy)
-        figures = update(self.policy, self.optimisers[:2], rollout, plan, entropy, imitating, self.precision, rng)
-        if self.policy.sight:
-            figures |= update_sight(self.policy, self.optimisers[2:], rollout, rng)
-        steps, won = int(rollout.is_decision.sum()), rollout.reward > 0
-        self.league.note(kind, won * players, share + steps / plan.steps, share)
-        return steps, {**figures, "imitating": imitating, "training_win_rate": float(won.mean())}
+        """Play one batch, and learn from it. Raises FloatingPointError if the training has diverged."""
+        rng = np.random.default_rng([self.config.seed, batch])
+        torch.manual_seed(int(np.random.default_rng([self.config.seed, batch, 1]).integers(2**62)))
+        own = [part.name for part in (*self.policy.own_parts.values(), self.algorithm) if not part.is_built_in]
+        with blamed(f"training with {', '.join(own)}", but=FloatingPointError) if own else nullcontext():
+            steps, figures = self.learner.learn(batch, steps_done / self.config.steps, rng)
+        with torch.no_grad():
+            is_bounded = all(output.abs().max() < MAX_OUTPUT for output in self.policy.network(self.probe))
+        if not (is_bounded and all(map(math.isfinite, figures.values()))):
+            raise FloatingPointError
+        return steps, figures
 
     def win_rates(self) -> dict[str, float]:
         """On the drawings that it learns from and on others: if the two part, it is memorising its deck."""
-        rival = next(iter(self.league.fixed.values()), None) or load_player("greedy")
-        seeds = deal_seeds(self.plan.seed, min(REPORT_DEALS, self.plan.games // 4 + 1, self.plan.steps // 5000 + 2))
-        rates = {}
+        config, rates = self.config, {}
+        rival = next(iter(self.opponents.values()), None) or load_player("greedy")
+        if isinstance(self.learner, EnvLearner):  # its opponents are in the middle of their games
+            rival = replace(rival, agent=copy.deepcopy(rival.agent))
+        seeds = deal_seeds(config.seed, min(REPORT_DEALS, config.ppo.games // 4 + 1, config.steps // 5000 + 2))
         for split in ("play_train", "play_val") if self.conditions.split == "play_train" else (self.conditions.split,):
             conditions = replace(self.conditions, split=split)
-            outcomes = play_deals(self.learner, rival, conditions, conditions.setup_for(self.learner, rival), seeds)
+            outcomes = play_deals(self.player, rival, conditions, conditions.setup_for(self.player, rival), seeds)
             rates[f"{split}_win_rate"] = float(outcomes.won.mean())
         return rates
 
 
 def train_policy(training: Training, folder: Path) -> Policy:
-    """Train into `folder`, going on from its checkpoint if it has one."""
-    plan, policy, networks = training.plan, training.policy, [training.policy.modules]
+    """Train into a folder, and return the policy as it is stored.
+
+    Args:
+        training: What to train.
+        folder: If it holds a checkpoint of the same training, that goes on. One of another training is refused.
+    """
+    config, policy, learner, folder = training.config, training.policy, training.learner, Path(folder)
+    networks, settings = [policy.modules, *learner.networks], training.settings()
     state: dict[str, Any] = {"step": 0, "batch": 0, "metrics": [], "learned": policy.learned}
     if (folder / CHECKPOINT).exists():
-        state, arrays = load_checkpoint(folder / CHECKPOINT, networks, training.optimisers)
-        training.league.restore(arrays)
+        state, arrays = load_checkpoint(folder / CHECKPOINT, networks, learner.optimisers, settings)
         if state["learned"] != policy.learned:
             raise PixoError(
                 f"the eyes or drawings have changed since {folder} was started. Restore them, or start a new run."
             )
-    saved = -math.inf
+        if state["step"] < config.steps:
+            learner.restore(arrays)
+    state, saved = {"cpu_seconds": 0.0} | state | {"settings": settings}, -math.inf
     with (
         closing(Metrics(folder, state["metrics"], state["step"])) as metrics,
-        progress("Training", plan.steps, state["step"]) as advance,
+        progress("Training", config.steps, state["step"]) as advance,
     ):
-        while (before := state["step"]) < plan.steps:
-            steps, figures = training.learn(state["batch"], before)
-            if not all(map(math.isfinite, figures.values())):
-                raise DivergedError(before + steps, folder)
+        while (before := state["step"]) < config.steps:
+            started = time.process_time()
+            try:
+                steps, figures = training.learn(state["batch"], before)
+            except FloatingPointError:
+                raise DivergedError(before, folder) from None
             state["step"], state["batch"] = before + steps, state["batch"] + 1
-            is_last = state["step"] >= plan.steps
-            passed = {
-                count: state["step"] * count // plan.steps > before * count // plan.steps
-                for count in (REPORTS, 20 * REPORTS)
+            state["cpu_seconds"] += time.process_time() - started
+            is_due = {
+                count: not before or state["step"] * count // config.steps > before * count // config.steps
+                for count in (REPORTS, CURVE_POINTS)
             }
-            if passed[20 * REPORTS] or not before:
-                metrics.add(state["step"], **figures, **(training.win_rates() if passed[REPORTS] or not before else {}))
-            if is_last or time.monotonic() - saved > plan.checkpoint_seconds:
-                save_checkpoint(folder / CHECKPOINT, networks, training.optimisers, state, training.league.arrays())
+            if is_due[CURVE_POINTS]:
+                rates = training.win_rates() if is_due[REPORTS] else {}
+                metrics.add(state["step"], **figures | rates | {"cpu_seconds": state["cpu_seconds"]})
+            is_last = state["step"] >= config.steps
+            if is_last or time.monotonic() - saved > config.checkpoint_seconds:
+                # A finished run has no more use for a replay buffer, or for its past selves.
+                save_checkpoint(
+                    folder / CHECKPOINT, networks, learner.optimisers, state, {} if is_last else learner.arrays()
+                )
                 saved = time.monotonic()
             advance(steps)
     policy.save(folder / POLICY_FILE)

@@ -1,12 +1,13 @@
 """The state of a training: its network, its optimisers and whatever else it needs to go on."""
 
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.store.arrays import load_arrays, save_arrays
 
 if TYPE_CHECKING:
@@ -18,8 +19,8 @@ CHECKPOINT = "checkpoint.safetensors"
 class DivergedError(PixoError):
     def __init__(self, step: int, folder: Path) -> None:
         super().__init__(
-            f"the loss or the weights are no longer finite at step {step:,}, so the run has stopped. The last good "
-            f"checkpoint is kept in {folder}. Start a new run with a lower learning rate."
+            f"the run has diverged at step {step:,}: its loss, weights or outputs are huge or no longer finite. Any "
+            f"checkpoint in {folder} is the last good one. Start a new run with a lower learning rate."
         )
 
 
@@ -49,21 +50,41 @@ def save_checkpoint(
         arrays |= {f"network{index}/{name}": array for name, array in weights_of(network).items()}
     for index, optimiser in enumerate(optimisers):
         for parameter, state in optimiser.state_dict()["state"].items():
-            arrays |= {f"optimiser{index}/{parameter}/{name}": value.cpu().numpy() for name, value in state.items()}
+            tensors = {name: value for name, value in state.items() if hasattr(value, "cpu")}
+            arrays |= {f"optimiser{index}/{parameter}/{name}": value.cpu().numpy() for name, value in tensors.items()}
     if not all(np.isfinite(array).all() for name, array in arrays.items() if not name.startswith("extra/")):
         raise DivergedError(about["step"], path.parent)
     save_arrays(path, "checkpoint", arrays, about)
 
 
+def check_settings(folder: Path, then: Mapping[str, Any] | None, now: Mapping[str, Any]) -> None:
+    """Refuse to go on from a checkpoint that another training wrote. A setting that one side lacks is newer."""
+    if then is None:
+        notify(f"the checkpoint in {folder} does not say what settings it had, so we take them to be these.")
+        return
+    now = json.loads(json.dumps(now))
+    if changes := [
+        f"{key}: {then[key]!r} then, {now[key]!r} now" for key in now if then.get(key, now[key]) != now[key]
+    ]:
+        raise PixoError(f"{folder} holds another training ({'; '.join(changes)}). Restore that, or use a new folder.")
+
+
 def load_checkpoint(
-    path: Path, networks: Sequence["torch.nn.Module"], optimisers: Sequence["torch.optim.Optimizer"]
+    path: Path,
+    networks: Sequence["torch.nn.Module"],
+    optimisers: Sequence["torch.optim.Optimizer"],
+    settings: Mapping[str, Any],
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """Restore the networks and optimisers in place, and return the rest of what was saved."""
+    """Restore the networks and optimisers in place, and return the rest. It must have been saved with `settings`."""
     import torch
 
     arrays, about = load_arrays(path, "checkpoint")
-    for index, network in enumerate(networks):
-        set_weights(network, section(arrays, f"network{index}/"))
+    check_settings(path.parent, about.get("settings"), settings)
+    try:
+        for index, network in enumerate(networks):
+            set_weights(network, section(arrays, f"network{index}/"))
+    except RuntimeError:
+        raise PixoError(f"{path} holds the weights of another network. Use a new folder.") from None
     for index, optimiser in enumerate(optimisers):
         state: dict[int, dict[str, torch.Tensor]] = {}
         for key, array in section(arrays, f"optimiser{index}/").items():

@@ -23,8 +23,16 @@ CONFIG, MANIFEST, RESULTS, REPORT = "config.yaml", "manifest.json", "results.jso
 PACKAGES = ("pixo-ai", "torch", "torchvision", "numpy", "numba", "scipy", "gymnasium", "pettingzoo", "hydra-core")
 
 
+def _is_ours(manifest: Path) -> bool:
+    with suppress(PixoError):
+        return {"command", "hashes"} <= read_json(manifest).keys()
+    return False
+
+
 def check_unused(out: Path) -> None:
-    if out.exists() and (not out.is_dir() or any(not entry.name.startswith(".") for entry in out.iterdir())):
+    """A manifest alone is what a run leaves if it is killed in its first instant, and holds no work."""
+    names = {entry.name for entry in out.iterdir() if not entry.name.startswith(".")} if out.is_dir() else set()
+    if (out.exists() and not out.is_dir()) or (names and not (names == {MANIFEST} and _is_ours(out / MANIFEST))):
         resume = f", or go on with it by resume={out}" if (out / CONFIG).exists() else ""
         raise PixoError(f"{out} already exists, and a run never overwrites another. Choose another folder{resume}.")
 

@@ -10,13 +10,41 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.game.rules import VIEWS, parse_doors
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import DataError, pack_together, points_of_any
 from pixo_ai.sketches.render import SHEET, cover, render
 from pixo_ai.store.arrays import fingerprint
 from pixo_ai.vision.calibration import softmax
+
+MAX_SHEET = 2048
+
+
+def sheets(drawings: Iterable[Any], doors: int | str = "PIXO", size: int = SHEET) -> np.ndarray:
+    """Render drawings exactly as eyes of your own are shown them, to train those on.
+
+    Args:
+        drawings: What `read_drawings` gives, or stroke lists `[[xs, ys], ...]`.
+        doors: The open doors, as letters or as a mask from 0 to 15.
+        size: The side of a sheet in pixels, an even number.
+
+    Returns:
+        uint8 `[drawings, size, size]`: white paper, black ink and grey (128) doors.
+
+    Example:
+        >>> pixo_ai.sheets([[[[0, 255], [0, 255]]]], doors="PI", size=32).shape
+        (1, 32, 32)
+    """
+    if check_integer("size", size, 2, MAX_SHEET) % 2:
+        raise PixoError(f"size must be even, so that four doors cover the sheet, not {size}.")
+    points = []
+    for index, drawing in enumerate(drawings):
+        try:
+            points.append(points_of_any(drawing))
+        except DataError as error:
+            raise DataError(f"drawings[{index}]: {error} Pass a list of drawings, even for one.") from None
+    return cover(render(*pack_together(points), size), parse_doors(doors))
 
 
 class Classifier(ABC):
@@ -33,13 +61,7 @@ class Classifier(ABC):
         return softmax(self.logits(self.sheets(drawings), [parse_doors(doors)])[:, 0])
 
     def sheets(self, drawings: Iterable[Any]) -> np.ndarray:
-        points = []
-        for index, drawing in enumerate(drawings):
-            try:
-                points.append(points_of_any(drawing))
-            except DataError as error:
-                raise DataError(f"drawings[{index}]: {error} Pass a list of drawings, even for one.") from None
-        return render(*pack_together(points), self.size)
+        return sheets(drawings, size=self.size)
 
 
 class ForeignEyes(Classifier):

@@ -15,7 +15,8 @@ from pixo_ai.game.rules import ALL_DOORS, VIEWS
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.vision.classifier import Classifier
-from pixo_ai.vision.networks import ClassifierConfig, flipped
+from pixo_ai.vision.config import ClassifierConfig
+from pixo_ai.vision.networks import flipped
 
 BATCH = 128
 

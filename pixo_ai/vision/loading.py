@@ -1,11 +1,10 @@
 """Find eyes by name."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pixo_ai.core.errors import PixoError, suggestion
-from pixo_ai.core.parts import instantiate, names_a_class
+from pixo_ai.core.parts import Part, resolve_part
+from pixo_ai.core.parts import name_of as name_of
 from pixo_ai.core.paths import shipped
 
 if TYPE_CHECKING:
@@ -24,35 +23,48 @@ def is_embedded(eyes: Any) -> bool:
     return isinstance(eyes, str) and eyes in EMBEDDED_EYES
 
 
-def name_of(eyes: Any) -> str:
-    return os.fspath(eyes) if isinstance(eyes, str | os.PathLike) else type(eyes).__name__
+def eyes_part(eyes: Any) -> Part:
+    built_in = {name: embedded_file(name, "eyes") for name in EMBEDDED_EYES}
+    return resolve_part("eyes", DEFAULT_EYES if eyes is None else eyes, built_in, stored=True)
 
 
 def eyes_file(eyes: Any) -> Path | None:
     """The file of our own kind of eyes; None for an object or a class."""
-    if is_embedded(eyes):
-        return embedded_file(eyes, "eyes")
-    if isinstance(eyes, list | tuple | int | float):
-        raise PixoError(f"eyes={eyes} names no eyes. Give sharp, weak, a run folder or module:Class.")
-    if names_a_class(eyes) or not isinstance(eyes, str | os.PathLike):
+    part = eyes_part(eyes)
+    if not isinstance(part.target, Path):
         return None
-    path = Path(eyes).expanduser()
-    if not path.exists():
-        raise PixoError(
-            f"there are no eyes {str(eyes)!r}. {suggestion(eyes, EMBEDDED_EYES)} A run folder or module:Class "
-            "will do too."
-        )
+    path = part.build()
     return path / EYES_FILE if path.is_dir() else path
 
 
+def described_eyes(eyes: Any) -> dict[str, Any] | None:
+    """What a manifest records of a user's own eyes. Ours are known by the hash in their decks."""
+    return None if eyes_file(eyes) else eyes_part(eyes).described()
+
+
+def source_hashes(eyes: Any) -> dict[str, str]:
+    described = described_eyes(eyes)
+    return {f"source ({name_of(eyes)})": described["hash"]} if described else {}
+
+
 def load_classifier(eyes: Any = DEFAULT_EYES) -> "Classifier":
-    """The embedded eyes, those of a run folder, or a researcher's own as an object or `module:Class`."""
+    """Load eyes, to ask them about drawings.
+
+    Args:
+        eyes: `sharp`, `weak`, a run of `experiment=eyes`, or your own as `module:Class` or an object.
+
+    Returns:
+        Eyes with `words`, and `predict(drawings, doors)`, which gives probabilities `[drawings, words]`.
+
+    Example:
+        >>> pixo_ai.load_classifier("weak").predict([[[[0, 255], [0, 0]]]], doors="PI").shape
+        (1, 345)
+    """
     from pixo_ai.vision.classifier import Classifier, ForeignEyes
 
-    eyes = DEFAULT_EYES if eyes is None else eyes
     if path := eyes_file(eyes):
         from pixo_ai.vision.eyes import Eyes
 
         return Eyes.load(path)
-    model = instantiate(eyes) if isinstance(eyes, str) else eyes
+    model = eyes_part(eyes).build()
     return model if isinstance(model, Classifier) else ForeignEyes(model)

@@ -6,13 +6,13 @@ from them without forgetting which way people really draw things.
 """
 
 import math
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
-from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.core.errors import check_choice
 from pixo_ai.sketches.render import PAPER
+from pixo_ai.vision.config import ClassifierConfig as ClassifierConfig
 
 LANES = 32
 LARGE = 2**16  # numbers in an input
@@ -129,27 +129,6 @@ class TorchvisionNetwork(nn.Module):
         channels = torch.stack([ink_of(sheets)[:, None] * visible, (~visible).float(), flag.float()], dim=-1)
         output = self.model(channels.flatten(0, 1).permute(0, 3, 1, 2))
         return getattr(output, "logits", output).view(*doors.shape, -1)
-
-
-@dataclass(frozen=True)
-class ClassifierConfig:
-    """All that it takes to build a network again."""
-
-    network: str = "quadrants"  # or the name of a torchvision model
-    size: int = 48  # of a sheet, in pixels
-    width: int = 64
-    joined: int = 512
-
-    def __post_init__(self) -> None:
-        check_integer("vision.width", self.width, 1, 1024)
-        check_integer("vision.joined", self.joined, 1, 8192)
-        if check_integer("vision.size", self.size, 32, 512) % 16:
-            raise PixoError(f"vision.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
-
-    def build(self, words: int) -> nn.Module:
-        if self.network == "quadrants":
-            return QuadrantNetwork(words, self.size, self.width, self.joined)
-        return TorchvisionNetwork(self.network, words).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def flipped(sheets: Tensor, doors: Tensor) -> tuple[Tensor, Tensor]:

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from pixo_ai.core.errors import PixoError, check_integer, check_number, notify
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.game.rules import ALL_DOORS, VIEWS
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
@@ -22,59 +21,36 @@ from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.words import word_key
 from pixo_ai.store.metrics import Metrics
 from pixo_ai.vision.calibration import fit_temperature
+from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.loading import EYES_FILE, load_classifier
-from pixo_ai.vision.networks import ClassifierConfig, QuadrantNetwork
+from pixo_ai.vision.networks import QuadrantNetwork
 
 FULL_VIEW_WEIGHT = 0.4
 WARM_UP, DECAY_SHARE, CALM_SHARE = 20, 0.7, 0.15
 REPORTS, REPORT_DRAWINGS, CALIBRATION_DRAWINGS = 20, 2048, 8192
 
 
-@dataclass(frozen=True)
-class EyesConfig:
-    shape: ClassifierConfig = field(default_factory=ClassifierConfig)
-    steps: int = 10_000
-    batch: int = 384
-    views: int = 4  # of each drawing; with more than one, the first has every door open
-    learning_rate: float = 6e-3
-    weight_decay: float = 0.1
-    augment: float = 1.3
-    mirror: float = 0.4  # the share of sheets that are flipped, and flagged as such
-    start: str | None = None  # eyes whose network and weights to start from
-    seed: int = 0
-    device: str = "auto"
-    precision: str = "auto"
-    checkpoint_seconds: float = 30
-
-    def __post_init__(self) -> None:
-        check_integer("steps", self.steps, 1)
-        check_integer("vision.batch", self.batch, 2)
-        check_integer("vision.views", self.views, 1, ALL_DOORS)
-        check_integer("seed", self.seed, 0)
-        for name in ("learning_rate", "weight_decay", "augment"):
-            check_number(f"vision.{name}", getattr(self, name), 0)
-        check_number("vision.mirror", self.mirror, 0, 1)
-
-
 class Batches:
-    def __init__(self, drawings: Collection, plan: EyesConfig, size: int) -> None:
-        self.drawings, self.plan, self.size = drawings, plan, size
+    def __init__(self, drawings: Collection, config: EyesConfig, size: int) -> None:
+        self.drawings, self.config, self.size = drawings, config, size
         self.rows = drawings.rows("eyes_train")
-        self.shuffled = lru_cache(2)(lambda epoch: np.random.default_rng([plan.seed, 0, epoch]).permutation(self.rows))
+        self.shuffled = lru_cache(2)(
+            lambda epoch: np.random.default_rng([config.seed, 0, epoch]).permutation(self.rows)
+        )
 
     def at(self, step: int, rank: int, processes: int) -> tuple[Tensor, ...]:
         """Sheets, doors, mirror flags and words."""
-        plan, rng = self.plan, np.random.default_rng([self.plan.seed, 1, step, rank])
-        epochs, places = np.divmod(step * plan.batch + np.arange(rank, plan.batch, processes), len(self.rows))
+        config, rng = self.config, np.random.default_rng([self.config.seed, 1, step, rank])
+        epochs, places = np.divmod(step * config.batch + np.arange(rank, config.batch, processes), len(self.rows))
         rows = np.concatenate([self.shuffled(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()])
         # Distortion fades toward the end, so that the last steps see drawings as they will be in play.
-        strength = plan.augment * min(1, 0.4 + 0.6 * (1 - step / plan.steps) / CALM_SHARE)
+        strength = config.augment * min(1, 0.4 + 0.6 * (1 - step / config.steps) / CALM_SHARE)
         sheets = render_augmented(self.drawings.points, self.drawings.spans(rows), self.size, rng, strength)
-        mirrored = rng.random(len(rows)) < plan.mirror
+        mirrored = rng.random(len(rows)) < config.mirror
         sheets[mirrored] = sheets[mirrored, :, ::-1]
-        doors = rng.integers(1, ALL_DOORS, (len(rows), plan.views))
-        doors[rng.random(len(rows)) < (1 if plan.views > 1 else 1 / 4), 0] = ALL_DOORS
+        doors = rng.integers(1, ALL_DOORS, (len(rows), config.views_of_each))
+        doors[rng.random(len(rows)) < (1 if config.views_of_each > 1 else 1 / 4), 0] = ALL_DOORS
         return tuple(map(torch.from_numpy, (sheets, doors, mirrored, self.drawings.word(rows).astype(np.int64))))
 
 
@@ -87,24 +63,24 @@ def loss_of(logits: Tensor, word: Tensor) -> Tensor:
     return by_view[0] if views == 1 else FULL_VIEW_WEIGHT * by_view[0] + (1 - FULL_VIEW_WEIGHT) * by_view[1:].mean()
 
 
-def optimisers_for(network: nn.Module, plan: EyesConfig, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtype) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers, and AdamW for the first, the last and all that is not a matrix."""
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
     hidden = [layer.weight for layer in layers[1:-1]]
     others = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
     return [
-        Muon(hidden, plan.learning_rate, plan.weight_decay, precision),
-        torch.optim.AdamW(others, plan.learning_rate, betas=(0.9, 0.97), weight_decay=0.01),
+        Muon(hidden, config.learning_rate, config.weight_decay, precision),
+        torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01),
     ]
 
 
-def first_network(plan: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
-    torch.manual_seed(plan.seed)
-    if plan.start is None:
-        return plan.shape.build(len(words)), plan.shape
-    old = load_classifier(plan.start)
+def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
+    torch.manual_seed(config.seed)
+    if config.start is None:
+        return config.shape.build(len(words)), config.shape
+    old = load_classifier(config.start)
     if not isinstance(old, Eyes) or not isinstance(old.network, QuadrantNetwork):
-        raise PixoError(f"eyes={plan.start} is not a quadrants network, so training cannot start from it.")
+        raise PixoError(f"eyes={config.start} is not a quadrants network, so training cannot start from it.")
     network = old.shape.build(len(words))
     weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
     for name, weight in old.network.state_dict().items():
@@ -140,26 +116,28 @@ def calibrate(eyes: Eyes, drawings: Collection) -> None:
         eyes.temperatures[view] = fit_temperature(np.ascontiguousarray(logits[:, view]), word)
 
 
-def train_eyes(drawings: Collection, plan: EyesConfig, folder: Path) -> Eyes | None:
+def train_eyes(drawings: Collection, config: EyesConfig, folder: Path) -> Eyes | None:
     """Train into `folder`, going on from its checkpoint if it has one. Under `torchrun`, only rank 0 gets the eyes."""
     if len(drawings.words) < 2 or not len(drawings.rows("eyes_train")):
         raise PixoError("eyes need drawings of two words or more to learn from. Give more data.")
     keep_freed_memory()
-    device = pick_device(plan.device)
-    precision = pick_precision(plan.precision, device)
-    network, shape = first_network(plan, drawings.words)
-    optimisers = optimisers_for(network.to(device), plan, precision)
+    device = pick_device(config.device)
+    precision = pick_precision(config.precision, device)
+    network, shape = first_network(config, drawings.words)
+    optimisers = optimisers_for(network.to(device), config, precision)
     state = {"step": 0, "cpu_seconds": 0.0, "metrics": [], "data": drawings.hash}
+    settings = config.settings()
     if (folder / CHECKPOINT).exists():
-        state, _ = load_checkpoint(folder / CHECKPOINT, [network], optimisers)
+        state, _ = load_checkpoint(folder / CHECKPOINT, [network], optimisers, settings)
         if state["data"] != drawings.hash:
             raise PixoError(f"the drawings have changed since {folder} was started. Restore them, or start a new run.")
-    eyes = Eyes(network, shape, drawings.words, {"data": drawings.hash, "mirrors": plan.mirror > 0})
+    state["settings"] = settings
+    eyes = Eyes(network, shape, drawings.words, {"data": drawings.hash, "mirrors": config.mirror > 0})
     with process_group(device) as (rank, processes):
-        _learn(eyes, drawings, plan, optimisers, precision, state, folder, rank, processes)
+        _learn(eyes, drawings, config, optimisers, precision, state, folder, rank, processes)
     if rank:
         return None
-    eyes.about |= {"steps": plan.steps, "cpu_seconds": round(state["cpu_seconds"])}  # type: ignore[call-overload]
+    eyes.about |= {"steps": config.steps, "cpu_seconds": round(state["cpu_seconds"])}  # type: ignore[call-overload]
     eyes.round_as_stored()
     calibrate(eyes, drawings)
     eyes.save(folder / EYES_FILE)
@@ -169,7 +147,7 @@ def train_eyes(drawings: Collection, plan: EyesConfig, folder: Path) -> Eyes | N
 def _learn(
     eyes: Eyes,
     drawings: Collection,
-    plan: EyesConfig,
+    config: EyesConfig,
     optimisers: list[torch.optim.Optimizer],
     precision: torch.dtype,
     state: dict,
@@ -179,32 +157,32 @@ def _learn(
 ) -> None:
     network, device = eyes.network, next(eyes.network.parameters()).device
     model = nn.parallel.DistributedDataParallel(network) if processes > 1 else network
-    batches, held_out = Batches(drawings, plan, eyes.size), validation(drawings, eyes.size, REPORT_DRAWINGS)
+    batches, held_out = Batches(drawings, config, eyes.size), validation(drawings, eyes.size, REPORT_DRAWINGS)
     log = nullcontext() if rank else closing(Metrics(folder, state["metrics"], state["step"]))
     saved = -np.inf
-    with log as metrics, progress("Training eyes", plan.steps, state["step"]) as advance:
-        for step in range(state["step"], plan.steps):
+    with log as metrics, progress("Training eyes", config.steps, state["step"]) as advance:
+        for step in range(state["step"], config.steps):
             started = time.process_time()
-            torch.manual_seed(int(np.random.default_rng([plan.seed, 2, step, rank]).integers(2**62)))
+            torch.manual_seed(int(np.random.default_rng([config.seed, 2, step, rank]).integers(2**62)))
             sheets, doors, mirrored, word = (part.to(device) for part in batches.at(step, rank, processes))
             with autocast(device, precision):
                 loss = loss_of(model.train()(sheets, doors, mirrored), word)
             if not torch.isfinite(loss):
                 raise DivergedError(step, folder)
             loss.backward()
-            rate = plan.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / plan.steps) / DECAY_SHARE)
+            rate = config.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / config.steps) / DECAY_SHARE)
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
                 optimiser.zero_grad()
             network.eval()
             state["step"], state["cpu_seconds"] = step + 1, state["cpu_seconds"] + time.process_time() - started
-            is_last = step + 1 == plan.steps
-            if metrics and ((step + 1) % max(plan.steps // REPORTS, 1) == 0 or is_last):
+            is_last = step + 1 == config.steps
+            if metrics and ((step + 1) % max(config.steps // REPORTS, 1) == 0 or is_last):
                 metrics.add(
                     step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **validation_scores(eyes, *held_out)
                 )
-            if metrics and (is_last or time.monotonic() - saved > plan.checkpoint_seconds):
+            if metrics and (is_last or time.monotonic() - saved > config.checkpoint_seconds):
                 save_checkpoint(folder / CHECKPOINT, [network], optimisers, state)
                 saved = time.monotonic()
             advance(1)

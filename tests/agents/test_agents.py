@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pixo_ai import Action, Agent, PixoError, compare
-from pixo_ai.agents import policy
 from pixo_ai.agents.dispatch import Dispatcher, decisions_of
+from pixo_ai.agents.learned import policy
 from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.loading import BASELINES, PRETRAINED, load_player
 from pixo_ai.agents.scripted.baselines import Tactician
@@ -154,7 +154,9 @@ def test_an_agents_fault_names_it_and_the_games_seed(act, message):
 
 
 def test_a_policy_of_another_layout_is_refused(monkeypatch):
-    monkeypatch.setattr(policy, "LAYOUT", "another")
+    monkeypatch.setattr(policy, "SHAPES", policy.SHAPES | {"appended": (3,)})
+    load_player("pretrained")
+    monkeypatch.setattr(policy, "SHAPES", policy.SHAPES | {"clock": (2,)})
     with pytest.raises(PixoError, match="observation layout"):
         load_player("pretrained")
 

@@ -12,8 +12,9 @@ from omegaconf import OmegaConf
 
 from pixo_ai.core.paths import shipped
 from pixo_ai.learning.plan import Plan
-from pixo_ai.runs.config import checked_overrides, compose_config, quoted
-from pixo_ai.vision.training import EyesConfig
+from pixo_ai.runs.compose import compose_config
+from pixo_ai.runs.overrides import checked_overrides, quoted
+from pixo_ai.vision.config import EyesConfig
 
 BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
@@ -41,7 +42,7 @@ def test_every_config_composes_and_adds_no_key(path):
 def test_the_configs_defaults_are_those_of_the_dataclasses():
     config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesConfig())
     assert Plan(steps=config["steps"], **config["ppo"]) == Plan()
-    assert config["vision"] | {"views": 4} == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
+    assert config["vision"] == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 
 
 @given(st.text("a \\'\"${}[],=(é", min_size=1, max_size=6))
@@ -141,6 +142,22 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
         ("reveal data=doodles data.unrecognized=no", "true or false"),
         ("train experiment=eyes", "pixo fetch"),
         ("train experiment=eyes data=doodles eyes=resnet19", "Did you mean 'resnet18'"),
+        ("train ppo.start=5", "unknown agent '5'"),
+        ("train ppo.start=greedy", "not a learned policy"),
+        ("train ppo.width=1000000", "ppo.width must be a whole number from 2 to 4096"),
+        ("train steps=1.5", "steps must be a whole number"),
+        ("train network=mpl", "Did you mean 'mlp'"),
+        ("train features=raw", "network=shared takes features=tactical"),
+        ("train experiment=plain_ppo opponents=[self]", "learns against fixed agents"),
+        ("train experiment=plain_ppo ppo.start=pretrained", "has features=tactical, not raw"),
+        ("train experiment=plain_ppo ppo.rollout=1e6", "the rollout of PPO must be"),
+        ("train experiment=eyes data=doodles vision.batch=1e9", "vision.batch must be"),
+        ("train --cfg", "expected one argument"),
+        ("train --config-dir nowhere", "no folder nowhere"),
+        ("train out=a hydra.run.dir=b", "Give one of them"),
+        ("compare agents=[greedy@memroy=none]", "Did you mean 'memory'"),
+        ("compare agents=[mine] +parts.mine.early=1", "+parts.mine._target_="),
+        ("compare agents=[mine] +parts.mine._target_=search +parts.mine.wolds=1", "It takes (worlds"),
         ("train resume=nowhere", "not a run folder"),
         ("compare agents=[gredy]", "Did you mean 'greedy'"),
         ("compare players=9", "from 3 to 6"),

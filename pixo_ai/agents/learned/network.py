@@ -1,15 +1,29 @@
-"""The policy network. One set of weights reads every box, and one every opponent; a summary joins them."""
+"""The built-in policy networks. Each is built as `Class(inputs, actions, **arguments)`, and gives logits and values."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pixo_ai.agents.learned.features import ODDS, PARTS, RIVALS
+from pixo_ai.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
+from pixo_ai.core.errors import PixoError, check_flag, check_integer
+from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.table.privileged import PRIVILEGED_FEATURES
 
 SMALL, MEMORY = 16, 32
-ILLEGAL = -1e4
+MAX_WIDTH = 4096
+ILLEGAL = -1e9  # finite, so that an illegal action's probability times its logarithm is 0
+LEAST_SCALE = 0.1  # added to each input's deviation, so that a rare flag is not blown up
+
+
+def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
+    """Log-probabilities over the last axis, with no chance for an illegal action.
+
+    Args:
+        logits: What a network gives.
+        mask: Booleans of the same shape: which actions are legal.
+    """
+    return torch.where(mask, logits.float(), ILLEGAL).log_softmax(-1)
 
 
 def layer(inputs: int, outputs: int) -> nn.Sequential:
@@ -29,9 +43,45 @@ class Scorer(nn.Module):
         return self.out(hidden).transpose(1, 2)
 
 
-class PolicyNetwork(nn.Module):
-    def __init__(self, width: int = 64, recurrent: bool = False) -> None:
+class MLP(nn.Module):
+    """Hidden layers that the actor and the critic share, on standardised inputs, with orthogonal first weights."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, inputs: int, actions: int, width: int = 128, depth: int = 2) -> None:
         super().__init__()
+        check_integer("the network's width", width, 2, MAX_WIDTH)
+        check_integer("the network's depth", depth, 1, 64)
+        self.body = nn.Sequential(layer(inputs, width), *(layer(width, width) for _ in range(depth - 1)))
+        self.actor, self.critic = nn.Linear(width, actions), nn.Linear(width, 1)
+        for linear in self.modules():
+            if isinstance(linear, nn.Linear):
+                nn.init.orthogonal_(linear.weight, 0.01 if linear in (self.actor, self.critic) else 2**0.5)
+                nn.init.zeros_(linear.bias)
+        self.register_buffer("mean", torch.zeros(inputs))
+        self.register_buffer("scale", torch.ones(inputs))
+
+    def standardise(self, features: Tensor) -> None:
+        """Fix the inputs' mean and scale, once, from a sample of random play."""
+        self.mean, self.scale = features.mean(0), 1 / (features.std(0) + LEAST_SCALE)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.body(torch.addcmul(-self.mean * self.scale, features, self.scale))
+        return self.actor(hidden), self.critic(hidden)[:, 0]
+
+
+class SharedNetwork(nn.Module):
+    """One set of weights reads every box, and one every opponent; a summary joins them."""
+
+    def __init__(
+        self, inputs: int = FEATURES_SIZE, actions: int = CHOICES, width: int = 64, recurrent: bool = False
+    ) -> None:
+        super().__init__()
+        if (inputs, actions) != (FEATURES_SIZE, CHOICES):
+            raise PixoError("network=shared takes features=tactical, and picks no words. Try network=mlp.")
+        check_integer("the network's width", width, 2, MAX_WIDTH)
+        check_flag("the network's recurrent", recurrent)
         self.width, self.recurrent, wide, narrow = width, recurrent, 2 * width, width // 2
         sizes = {name: shape[1] for name, shape in PARTS.items()}
         self.box, self.opponent = layer(sizes["boxes"], width), layer(sizes["opponents"], narrow)
@@ -41,7 +91,8 @@ class PolicyNetwork(nn.Module):
         self.slot_actions = Scorer(sizes["slots"], wide, SMALL, 2)
         self.road_doors = Scorer(sizes["doors"], wide, SMALL, 1)
         self.lone_actions = nn.Linear(wide, 2)
-        # Only the critic is told the secrets, and nothing flows from it to an action.
+        # Only the critic reads privileged features, and nothing flows from it to an action. Stored weights bear
+        # these two layers' names.
         self.secrets, self.secret_boxes = nn.Linear(PRIVILEGED_FEATURES, narrow), nn.Linear(width, narrow, bias=False)
         self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 2)
         self.is_shaped = False  # whether values may leave the range of the game's own rewards
@@ -49,14 +100,13 @@ class PolicyNetwork(nn.Module):
         if recurrent:
             self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
 
-    def forward(
-        self,
-        features: Tensor,
-        mask: Tensor | None,
-        secrets: Tensor | None = None,
-        past: Tensor | list[int] | None = None,
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
+
+    def heads(
+        self, features: Tensor, with_logits: bool, privileged: Tensor | None, past: Tensor | list[int] | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Log-probabilities of the actions if there is a `mask`, and values if there are `secrets`.
+        """Logits if they are asked for, and values if there are `privileged` features. The other is left empty.
 
         For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
         the lengths of the whole games that the rows hold, one after the other.
@@ -69,30 +119,25 @@ class PolicyNetwork(nn.Module):
         if self.recurrent and past is not None:
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
         summary = self.summary(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
-        log_probabilities = (
-            summary.new_zeros(0) if mask is None else self.choose(summary, boxes, others, slots, doors, mask)
-        )
-        if secrets is None:
-            return log_probabilities, log_probabilities.new_zeros(len(features))
-        known = (self.secrets(secrets) + self.secret_boxes(boxes)).relu_().sum(1) / 3
+        logits = self.logits(summary, boxes, others, slots, doors) if with_logits else torch.zeros(0)
+        if privileged is None:
+            return logits, torch.zeros(0)
+        known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
         hidden = self.critic(torch.cat([summary, known], 1)).float()
         # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
         odds, rivals = 2 * table[:, 0, ODDS].float(), 4 * table[:, 0, RIVALS].float()
         with torch.autocast("cpu", enabled=False):
             correction, offset = self.value(hidden).unbind(1)
         chance = (odds + correction).sigmoid()
-        return log_probabilities, chance - (1 - chance) / rivals + self.is_shaped * offset
+        return logits, chance - (1 - chance) / rivals + self.is_shaped * offset
 
-    def choose(
-        self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor, mask: Tensor
-    ) -> Tensor:
+    def logits(self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor) -> Tensor:
         door, guess = self.box_actions(boxes, summary).unbind(1)
         new_card, passing = self.lone_actions(summary).split(1, 1)
         slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
-        logits = torch.cat(
+        return torch.cat(
             [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
         )
-        return torch.where(mask, logits.float(), ILLEGAL).log_softmax(1)
 
     def remember(self, boxes: Tensor, past: Tensor | list[int]) -> Tensor:
         with torch.autocast("cpu", enabled=False):
@@ -102,3 +147,6 @@ class PolicyNetwork(nn.Module):
             games = pad_sequence(list(boxes.split(past)))
             memory = self.memory(games.flatten(1, 2))[0].unflatten(1, (len(past), BOXES))
             return memory.transpose(0, 1)[torch.arange(len(games)) < torch.tensor(past)[:, None]]
+
+
+NETWORKS = {"shared": SharedNetwork, "mlp": MLP}

@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
 from pixo_ai.agents.protocol import Decisions
-from pixo_ai.game.rules import DOORS
+from pixo_ai.game.rules import BOXES, DOORS
 from pixo_ai.sketches.render import PAPER
 from pixo_ai.table.layout import SHOWN, named
 from pixo_ai.vision.building import columns_of
 from pixo_ai.vision.calibration import softmax
-from pixo_ai.vision.networks import ClassifierConfig
+from pixo_ai.vision.config import ClassifierConfig
 
 MOST_REMEMBERED = 20_000
 
@@ -31,9 +31,9 @@ def rescaled(sheets: Tensor, size: int) -> Tensor:
 
 
 class PixelEncoder(nn.Module):
-    def __init__(self, shape: ClassifierConfig, words: Sequence[str]) -> None:
+    def __init__(self, config: ClassifierConfig, words: Sequence[str]) -> None:
         super().__init__()
-        self.shape, self.words, self.network = shape, tuple(words), shape.build(len(words))
+        self.config, self.words, self.network = config, tuple(words), config.build(len(words))
         self.eval()
 
     def prepare(self, words: Sequence[str]) -> None:
@@ -41,7 +41,7 @@ class PixelEncoder(nn.Module):
         self.answers: dict[bytes, np.ndarray] = {}  # most sheets stay as they are from one turn to the next
 
     def forward(self, sheets: Tensor, doors: Tensor) -> Tensor:
-        scaled = rescaled(sheets, self.shape.size)
+        scaled = rescaled(sheets, self.config.size)
         return self.network(scaled, doors[:, None], torch.zeros(len(doors), dtype=torch.bool))[:, 0, self.columns]
 
     @torch.no_grad()
@@ -51,7 +51,7 @@ class PixelEncoder(nn.Module):
         if len(self.answers) > MOST_REMEMBERED:
             self.answers.clear()
         doors = doors_seen(decisions)
-        sheets, views = decisions.sheets[doors > 0], doors[doors > 0]
+        sheets, views = decisions.sheets[:, :BOXES][doors > 0], doors[doors > 0]
         keys = [sheet.tobytes() for sheet in sheets]
         new = list({key: place for place, key in enumerate(keys) if key not in self.answers}.values())
         if new:

@@ -1,70 +1,133 @@
 """A learned policy as an agent, and its file."""
 
-from dataclasses import asdict
+import copy
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from pixo_ai.agents.learned.features import FEATURES_VERSION, features_of
-from pixo_ai.agents.learned.network import MEMORY, PolicyNetwork
+from pixo_ai.agents.learned.features import FEATURES_SIZE, FEATURES_VERSION
+from pixo_ai.agents.learned.inputs import FEATURES
+from pixo_ai.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, masked_log_softmax
 from pixo_ai.agents.learned.pixels import PixelEncoder
 from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
-from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import Part, recall_part, remember_part
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.table.layout import LAYOUT
-from pixo_ai.vision.networks import ClassifierConfig
+from pixo_ai.table.layout import LAYOUT, SHAPES, SIZE
+from pixo_ai.vision.config import ClassifierConfig
+
+
+@dataclass(frozen=True)
+class Interface:
+    """What a policy reads and what it chooses among. The defaults are those of a file that does not say."""
+
+    columns: int = SIZE  # of the observation; slices that are appended later are not its concern
+    inputs: int = FEATURES_SIZE
+    actions: int = CHOICES
+    observe: str | None = None  # the seat's setting, if its features read sheets
+    words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
 
 
 class Policy(Agent):
-    """It plays its most likely action. `learned` says what it was trained with: eyes, drawings, splits."""
+    """Features and a network. It plays its likeliest action. `learned` says what it was trained with."""
 
     def __init__(
-        self, network: PolicyNetwork, sight: PixelEncoder | None = None, learned: dict[str, Any] | None = None
+        self,
+        features: Part,
+        network: Part,
+        interface: Interface,
+        encoder: PixelEncoder | None = None,
+        learned: dict[str, Any] | None = None,
     ) -> None:
-        self.network, self.sight, self.learned = network, sight, learned or {}
-        self.needs = {"observe": "pixels", "guess": "words"} if sight else {}
-        if network.recurrent:
-            self.needs = {**self.needs, "guess": "words"}
-        if self.learned.get("memory") == "none":
-            self.needs = {**self.needs, "memory": "none"}
+        self.parts, self.interface = {"features": features, "network": network}, interface
+        self.features, self.network = features.build(), network.build(interface.inputs, interface.actions)
+        if not isinstance(self.network, nn.Module):
+            raise PixoError(f"the network {network.name} is not a torch module. See docs/parts.md.")
+        if self.network is network.target:  # the user's own object stays as it is
+            self.network = copy.deepcopy(self.network)
+        self.network.eval()
+        self.encoder, self.learned = encoder, learned or {}
+
+    @property
+    def is_recurrent(self) -> bool:
+        return isinstance(self.network, SharedNetwork) and self.network.recurrent
+
+    @property
+    def needs(self) -> dict[str, str]:  # type: ignore[override]
+        needs = {"memory": "none"} if self.learned.get("memory") == "none" else {}
+        if self.encoder or self.interface.observe:
+            needs["observe"] = self.interface.observe or "pixels"
+        if self.encoder or self.is_recurrent or self.interface.words:
+            needs["guess"] = "words"
+        return needs
+
+    @property
+    def own_parts(self) -> dict[str, Part]:
+        """Those that a user wrote."""
+        return {kind: part for kind, part in self.parts.items() if not part.is_built_in}
 
     @property
     def modules(self) -> nn.ModuleDict:
-        return nn.ModuleDict({"network": self.network, **({"sight": self.sight} if self.sight else {})})
+        return nn.ModuleDict({"network": self.network, **({"sight": self.encoder} if self.encoder else {})})
 
     def prepare(self, briefing: Briefing) -> None:
-        self.fit = fit_deck(briefing.train_deck)
-        self.memories = torch.zeros(briefing.capacity if self.network.recurrent else 0, BOXES, MEMORY)
-        self.trace = Trace(briefing.capacity) if self.network.recurrent else None
-        if self.sight:
-            self.sight.prepare(briefing.words)
+        if self.interface.words and tuple(self.interface.words) != briefing.words:
+            raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
+        if hasattr(self.features, "prepare"):
+            self.features.prepare(briefing)
+        self.memories = torch.zeros(briefing.capacity if self.is_recurrent else 0, BOXES, MEMORY)
+        self.trace = Trace(briefing.capacity) if self.is_recurrent else None
+        if self.encoder:
+            self.encoder.prepare(briefing.words)
+
+    def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
+        vectors = observations[:, : self.interface.columns]
+        shown = {"observation": vectors, "sheets": sheets} if self.interface.observe else vectors
+        return np.ascontiguousarray(self.features(shown), np.float32)
 
     def perceive(self, decisions: Decisions) -> np.ndarray:
-        if self.sight:
-            self.sight.look(decisions)
+        if self.encoder:
+            self.encoder.look(decisions)
         if self.trace:
             self.trace.recall(decisions)
-        return features_of(decisions.observation, self.fit)
+        return self.features_of(decisions.observation, decisions.sheets)
+
+    def evaluate(
+        self,
+        features: Tensor,
+        mask: Tensor | None,
+        privileged: Tensor | None = None,
+        past: Tensor | list[int] | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """Log-probabilities if there is a `mask`, and values if there are `privileged` features.
+
+        Only the shared network reads those features, and a `past`.
+        """
+        if isinstance(self.network, SharedNetwork):
+            logits, values = self.network.heads(features, mask is not None, privileged, past)
+        else:
+            logits, values = self.network(features)
+        return logits if mask is None else masked_log_softmax(logits, mask), values.float().flatten()
 
     @torch.no_grad()
     def think(
-        self, decisions: Decisions, secrets: np.ndarray | None = None
+        self, decisions: Decisions, privileged: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of the decisions, the log-probabilities of their actions, and their values."""
         features, past = self.perceive(decisions), None
-        if self.network.recurrent:
+        if self.is_recurrent:
             past = self.memories[decisions.games] * torch.tensor(~decisions.new_game)[:, None, None]
-        mask = torch.from_numpy(decisions.mask[:, :CHOICES])
-        told = None if secrets is None else torch.from_numpy(secrets)
-        log_probabilities, values = self.network(torch.from_numpy(features), mask, told, past)
+        mask = torch.from_numpy(decisions.mask[:, : self.interface.actions])
+        told = None if privileged is None else torch.from_numpy(privileged)
+        log_probabilities, values = self.evaluate(torch.from_numpy(features), mask, told, past)
         if past is not None:
             # Saying a word is no decision of the network's, and leaves no trace in its memory.
             is_choice = mask.any(1)
@@ -72,32 +135,52 @@ class Policy(Agent):
         return features, log_probabilities.numpy(), values.numpy()
 
     def act(self, decisions: Decisions) -> np.ndarray:
-        return decisions.with_best_words(self.think(decisions)[1].argmax(1))
+        log_probabilities = self.think(decisions)[1]
+        if np.isnan(log_probabilities).any():
+            raise PixoError("its network gave logits that are not finite: its training diverged, or a feature is NaN")
+        actions = np.where(decisions.mask[:, : self.interface.actions], log_probabilities, -np.inf).argmax(1)
+        return actions if self.interface.words else decisions.with_best_words(actions)
 
     def save(self, path: Path) -> None:
+        weights = weights_of(self.modules)
         header = {
             "layout": [LAYOUT, FEATURES_VERSION],
-            "network": {"width": self.network.width, "recurrent": self.network.recurrent},
-            "sight": self.sight and {"shape": asdict(self.sight.shape), "words": self.sight.words},
-            "learned": self.learned | {"hash": fingerprint(*weights_of(self.modules).values())},
+            "parts": {kind: remember_part(part) for kind, part in self.parts.items()},
+            "interface": asdict(self.interface),
+            "sight": self.encoder and {"shape": asdict(self.encoder.config), "words": self.encoder.words},
+            "learned": self.learned | {"hash": fingerprint(*weights.values())},
         }
-        save_arrays(path, "policy", weights_of(self.modules), header)
+        save_arrays(path, "policy", weights, header)
 
     @classmethod
     def load(cls, path: Path) -> "Policy":
         arrays, header = load_arrays(path, "policy")
-        if header.get("layout") != [LAYOUT, FEATURES_VERSION]:
-            raise PixoError(
-                f"{path} learned on the observation layout {header.get('layout')}, but this table's is "
-                f"{[LAYOUT, FEATURES_VERSION]}, so it would misread the game. Train it again with this version."
-            )
         try:
+            parts = header.get("parts") or {
+                "features": {"target": "tactical", "arguments": {}},
+                "network": {"target": "shared", "arguments": header["network"]},
+            }
+            _check_layout(path, header["layout"], parts["features"]["target"])
+            features = recall_part("features", parts["features"], FEATURES, path)
+            network = recall_part("network", parts["network"], NETWORKS, path)
             with torch.random.fork_rng([]):
-                sight = header["sight"] and PixelEncoder(
-                    ClassifierConfig(**header["sight"]["shape"]), header["sight"]["words"]
-                )
-                policy = cls(PolicyNetwork(**header["network"]), sight, header["learned"])
+                sight = header["sight"]
+                encoder = sight and PixelEncoder(ClassifierConfig(**sight["shape"]), sight["words"])
+                policy = cls(features, network, Interface(**header.get("interface", {})), encoder, header["learned"])
             set_weights(policy.modules, arrays)
         except (KeyError, TypeError, RuntimeError):
-            raise PixoError(f"the weights in {path} do not fit its network. Copy or train the policy again.") from None
+            raise PixoError(
+                f"the weights in {path} do not fit its network. Restore the network's code, or train the policy again."
+            ) from None
         return policy
+
+
+def _check_layout(path: Path, stored: list[Any], features: str) -> None:
+    """The slices that a policy learned on must still stand first in the observation, whatever follows them."""
+    slices = list(SHAPES.items())
+    layouts = {fingerprint(slices[:count]) for count in range(1, len(slices) + 1)}
+    if stored[0] not in layouts or (features == "tactical" and stored[-1] != FEATURES_VERSION):
+        raise PixoError(
+            f"{path} learned on the observation layout {stored}, but this table's is {[LAYOUT, FEATURES_VERSION]}, so "
+            "it would misread the game. Train it again with this version."
+        )

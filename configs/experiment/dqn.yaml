@@ -1,0 +1,14 @@
+# @package _global_
+# Masked double DQN, with an MLP on the raw observation.
+name: dqn
+algorithm: dqn
+features: raw
+network: mlp
+reward: progress
+steps: 4_000_000
+baselines: [random, greedy]
+checkpoint_seconds: 60  # a checkpoint holds the replay buffer
+ppo:
+  privileged_critic: false
+  afterstates: false
+  lookahead: false

@@ -1,0 +1,48 @@
+"""Seat what another library has trained."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.agents.protocol import Agent, Decisions
+from pixo_ai.game.actions import CHOICES
+
+
+class FunctionAgent(Agent):
+    """An agent from any function of an observation and a mask. A bare function is seated as one of these.
+
+    Args:
+        function: Takes an observation, as `Pixo-v0` gives it, and a boolean mask. Returns a legal action.
+        batched: Whether it takes a batch of each, and returns an action for each row. That is much faster.
+        needs: The settings of the seat that it learned in, such as `{"guess": "words"}`.
+
+    Example:
+        >>> first_legal = pixo_ai.FunctionAgent(lambda observations, masks: masks.argmax(1), batched=True)
+    """
+
+    def __init__(
+        self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, str] | None = None
+    ) -> None:
+        self.function, self.batched, self.needs = function, batched, dict(needs or {})
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        if self.batched:
+            return np.asarray(self.function(decisions.as_gymnasium(), decisions.mask))
+        return np.array([self.function(decisions.as_gymnasium(row), mask) for row, mask in enumerate(decisions.mask)])
+
+
+def senses_for(actions: int, sees_pixels: bool = False) -> dict[str, str]:
+    """The seat whose spaces a model was built for."""
+    return {"guess": "words" if actions > CHOICES else "assisted", "observe": "pixels" if sees_pixels else "beliefs"}
+
+
+def _predict(model: Any, observations: Any, masks: np.ndarray) -> np.ndarray:
+    return model.predict(observations, action_masks=masks, deterministic=True)[0]
+
+
+def from_model(model: Any) -> FunctionAgent:
+    """A MaskablePPO of sb3-contrib, playing its likeliest action."""
+    needs = senses_for(model.action_space.n, hasattr(model.observation_space, "spaces"))
+    return FunctionAgent(partial(_predict, model), batched=True, needs=needs)

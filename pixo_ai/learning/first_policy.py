@@ -1,0 +1,138 @@
+"""The policy that a training starts from: a stored one, or new weights for its features and its network."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from pixo_ai.agents.dispatch import decisions_of
+from pixo_ai.agents.learned.inputs import FEATURES
+from pixo_ai.agents.learned.network import NETWORKS
+from pixo_ai.agents.learned.pixels import PixelEncoder
+from pixo_ai.agents.learned.policy import Interface, Policy
+from pixo_ai.agents.loading import policy_file
+from pixo_ai.agents.protocol import Briefing, Decisions
+from pixo_ai.agents.scripted.baselines import random_legal
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.parts import Part, blamed, name_of, resolve_part
+from pixo_ai.learning.config import TrainingConfig
+from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.table import Table
+from pixo_ai.vision.eyes import Eyes
+from pixo_ai.vision.loading import load_classifier
+
+SAMPLE_GAMES, SAMPLE_STEPS, SAMPLED_EVERY = 64, 240, 7
+
+
+def briefing_for(setup: Setup, senses: Senses, capacity: int = 0) -> Briefing:
+    return Briefing(setup.rules, senses, setup.words, setup.train_deck_of(senses), capacity)
+
+
+def random_decisions(setup: Setup) -> Decisions:
+    """Decisions from all stages of games that are played at random, by seats with the setup's first senses."""
+    table, kept = Table(setup, SAMPLE_GAMES), []
+    step = table.reset(np.arange(SAMPLE_GAMES))
+    for number in range(SAMPLE_STEPS):
+        step = step.take(~step.over)
+        if not len(step.rows):
+            break
+        if number % SAMPLED_EVERY == 0:
+            kept.append(vars(decisions_of(step, np.arange(len(step.rows)), setup.senses[0])))
+        step = table.step(random_legal(step.mask, step.status["stream"]), step.rows)
+    present = [name for name, column in kept[0].items() if column is not None]
+    return Decisions(**{name: np.concatenate([part[name] for part in kept]) for name in present})
+
+
+def _checked_features(part: Part, briefing: Briefing, sample: Decisions) -> np.ndarray:
+    features = part.build()
+    with blamed(f"the features {part.name}"):
+        if hasattr(features, "prepare"):
+            features.prepare(briefing)
+        found = np.asarray(features(copy.deepcopy(sample.as_gymnasium())), np.float32)
+    if found.ndim != 2 or len(found) != len(sample) or not np.isfinite(found).all():
+        raise PixoError(
+            f"the features {part.name} must give a row of finite numbers for each of {len(sample)} observations, but "
+            f"gave an array of shape {found.shape}{'' if np.isfinite(found).all() else ' with NaN or infinity'}."
+        )
+    return found
+
+
+def _check_network(policy: Policy, features: torch.Tensor) -> None:
+    name, count, actions = policy.parts["network"].name, len(features), policy.interface.actions
+    with torch.no_grad(), blamed(f"the network {name}"):
+        outputs = policy.network(features)
+    is_pair = isinstance(outputs, tuple | list) and len(outputs) == 2 and all(map(torch.is_tensor, outputs))
+    if not is_pair or outputs[0].shape != (count, actions) or outputs[1].shape not in ((count,), (count, 1)):
+        raise PixoError(
+            f"the network {name} must return (logits, values), of shapes [n, {actions}] and [n]. See docs/parts.md."
+        )
+
+
+def _started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
+    policy, start = Policy.load(policy_file(config.ppo.start)), name_of(config.ppo.start)
+    if config.ppo.recurrent and not policy.is_recurrent:
+        raise PixoError(f"ppo.start={start} has no memory, so ppo.recurrent cannot start from it. Drop one.")
+    for kind, part in policy.parts.items():
+        if parts[kind].target is not part.target:
+            raise PixoError(f"ppo.start={start} has {kind}={part.reference}, not {parts[kind].name}. Ask for that.")
+    return policy
+
+
+def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setup: Setup) -> Policy:
+    network, senses, sample = parts["network"], setup.senses[0], random_decisions(setup)
+    if config.ppo.recurrent and network.reference != "shared":
+        raise PixoError(f"ppo.recurrent is a setting of network=shared, and {network.name} cannot take it.")
+    if network.is_built_in:
+        usual = {"width": width} | ({"recurrent": config.ppo.recurrent} if network.reference == "shared" else {})
+        network = replace(network, arguments=usual | dict(network.arguments))
+    features = torch.from_numpy(_checked_features(parts["features"], briefing_for(setup, senses), sample))
+    interface = Interface(
+        columns=sample.observation.shape[1],
+        inputs=features.shape[1],
+        actions=sample.mask.shape[1],
+        observe=None if sample.sheets is None else senses.observe,
+        words=setup.words if senses.guess == "words" else None,
+    )
+    torch.manual_seed(config.seed)
+    policy = Policy(parts["features"], network, interface)
+    if hasattr(policy.network, "standardise"):
+        policy.network.standardise(features)  # type: ignore[operator]
+    _check_network(policy, features)
+    return policy
+
+
+def first_policy(config: TrainingConfig, conditions: Conditions, width: int, picks_words: bool) -> Policy:
+    """`picks_words` says whether the algorithm can learn to name words, in a seat with `guess="words"`."""
+    parts = {
+        "features": resolve_part("features", config.features, FEATURES),
+        "network": resolve_part("network", config.network, NETWORKS),
+    }
+    for kind, part in parts.items():
+        if "<" in str(part.reference):
+            notify(f"no file can name the {kind} {part.name}, so this policy will load in this process only.")
+    senses = conditions.seats[0]
+    if not picks_words or parts["network"].reference == "shared":
+        senses = replace(senses, guess="assisted")
+    if parts["features"].reference == "tactical":
+        senses = replace(senses, observe="beliefs")
+    if config.ppo.start:
+        policy = _started_policy(config, parts)
+    else:
+        policy = _new_policy(
+            config, parts, width, Setup(conditions.rules, [senses], conditions.source, conditions.split)
+        )
+    if config.ppo.sight and not policy.encoder:
+        eyes = load_classifier(config.ppo.sight)
+        if not isinstance(eyes, Eyes):
+            raise PixoError(
+                f"ppo.sight={name_of(config.ppo.sight)} has no network to start from. Give sharp, weak or a run of "
+                "experiment=eyes."
+            )
+        policy.encoder = PixelEncoder(eyes.shape, eyes.words)
+        policy.encoder.network.load_state_dict(eyes.network.state_dict())
+    if policy.interface.words and not picks_words:
+        raise PixoError(f"ppo.start={name_of(config.ppo.start)} picks its own words, which the lookahead cannot train.")
+    policy.learned = {}
+    return policy

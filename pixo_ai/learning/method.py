@@ -1,0 +1,100 @@
+"""The method that really runs. Not every setting goes with every part, and a run's config and report must say so."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from pixo_ai.agents.learned.network import SharedNetwork
+from pixo_ai.agents.learned.policy import Policy
+from pixo_ai.core.errors import notify
+from pixo_ai.core.parts import Part, name_of
+from pixo_ai.game.rules import Rules
+from pixo_ai.learning.algorithms.dqn import DQN
+from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
+from pixo_ai.learning.algorithms.ppo import PPO
+from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+
+ALGORITHMS = {"lookahead": LookaheadPPO, "ppo": PPO, "dqn": DQN}
+PPO_KEYS = tuple(field.name for field in fields(PPOConfig))
+LOOKAHEAD_KEYS = PPO_KEYS[PPO_KEYS.index("imitate") :]
+AIDS = {
+    "lookahead": "a lookahead on the true state",
+    "afterstates": "afterstates",
+    "privileged_critic": "a privileged critic",
+}
+# Without a lookahead and afterstates, advantages need some of what really followed, and exploring takes more entropy.
+WITHOUT_LOOKAHEAD = {"gae_lambda": 0.3, "value_lambda": 0.5, "entropy": 0.03}
+
+
+def _unread(algorithm: Part) -> dict[str, tuple[str, ...]]:
+    """The keys of each group that an algorithm does not read."""
+    dqn = tuple(field.name for field in fields(DQNConfig))
+    if algorithm.target is LookaheadPPO:
+        return {"ppo": ("rollout",), "dqn": dqn}
+    if algorithm.target is PPO:
+        return {"ppo": LOOKAHEAD_KEYS, "dqn": dqn}
+    if algorithm.target is DQN:
+        return {"ppo": tuple(key for key in PPO_KEYS if key != "start"), "dqn": ()}
+    return {"ppo": tuple(key for key in PPO_KEYS if key not in ("start", "width")), "dqn": dqn}
+
+
+def without_unread(config: TrainingConfig, algorithm: Part) -> TrainingConfig:
+    """Put the settings that the algorithm does not read back to their defaults, aloud."""
+    changes, dropped = {}, []
+    for name, keys in _unread(algorithm).items():
+        group = getattr(config, name)
+        neutral = {key: False if key in AIDS else getattr(type(group), key) for key in keys}
+        dropped += [f"{name}.{key}" for key in keys if key not in AIDS and getattr(group, key) != neutral[key]]
+        changes[name] = replace(group, **neutral)
+    if algorithm.target is not LookaheadPPO:
+        dropped += ["precision"] * (config.precision not in ("auto", "float32"))
+        changes["precision"] = "float32"
+    if dropped:
+        notify(f"algorithm={algorithm.name} does not read {', '.join(dropped)}, so the run goes without.")
+    settings = {field.name: getattr(config, field.name) for field in fields(TrainingConfig)}
+    return TrainingConfig(**settings | changes)
+
+
+def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingConfig:
+    """The lookahead's settings, as far as this policy can use them."""
+    ppo, changes = config.ppo, dict[str, Any](recurrent=policy.is_recurrent)
+    if isinstance(policy.network, SharedNetwork):
+        changes["width"] = policy.network.width
+    else:
+        changes["privileged_critic"] = False
+    if policy.parts["features"].reference != "tactical":
+        changes["horizon"] = rules.max_turns  # an earlier cut would give the observation's clock another scale
+    if config.reward == "progress" and not ppo.shaping:
+        changes["shaping"] = 1.0
+    # A memory would learn to lean on afterstates, which it never gets in play, and pixels are too slow for them.
+    if policy.is_recurrent or policy.encoder or not ppo.afterstates:
+        changes |= {"afterstates": False, "lookahead": False}
+        if ppo.lookahead:
+            usual = [key for key in WITHOUT_LOOKAHEAD if getattr(ppo, key) == getattr(PPOConfig, key)]
+            changes |= {key: WITHOUT_LOOKAHEAD[key] for key in usual}
+            instead = " ".join(f"ppo.{key}={WITHOUT_LOOKAHEAD[key]}" for key in usual)
+            notify(
+                "the lookahead needs afterstates, and a policy with no memory and no pixels, so this run has none."
+                + f" It takes {instead}; give ppo.lookahead=false to choose for yourself." * bool(usual)
+            )
+    return replace(config, ppo=replace(ppo, **changes))
+
+
+def story_of(config: TrainingConfig, algorithm: Part, policy: Policy) -> str:
+    """The method in a few sentences, for the terminal and the report."""
+    ppo = config.ppo
+    if algorithm.target is LookaheadPPO:
+        *aids, last = ["Muon", *(text for key, text in reversed(AIDS.items()) if getattr(ppo, key))]
+        method = f"PPO with {', '.join(aids)}{' and ' * bool(aids)}{last}"
+    else:
+        method = {PPO: "Plain PPO", DQN: "Double DQN"}.get(algorithm.target, f"The algorithm {algorithm.name}")
+    opponents = ", ".join(dict.fromkeys(map(name_of, config.opponents)))
+    story = (
+        f"{method}, with features={policy.parts['features'].name}, network={policy.parts['network'].name} and "
+        f"reward={config.reward}, for {config.steps:,} steps against {opponents}."
+    )
+    story += " It has a memory." * policy.is_recurrent + " It reads the sheets itself." * bool(policy.encoder)
+    if ppo.start:
+        story += f" It started from the weights of {name_of(ppo.start)}."
+    if ppo.imitate:
+        story += f" It began by imitating {name_of(ppo.imitate)}, for {ppo.imitate_share:.0%} of those steps."
+    return story

@@ -1,0 +1,1 @@
+"""From a config to the work to a run folder. The only folder that knows Hydra."""

@@ -1,0 +1,86 @@
+"""The commands, from Python."""
+
+import os
+from typing import Any
+
+from pixo_ai.arena.results import Tournament
+from pixo_ai.arena.tournament import play_tournament
+from pixo_ai.runs import comparing
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.keywords import Keywords
+from pixo_ai.runs.overrides import with_config_dirs
+from pixo_ai.runs.run import Run
+
+Folder = str | os.PathLike[str]
+
+
+def _job(command: str, keywords: dict[str, Any], config_dir: Folder | None) -> Job:
+    given = Keywords(command, keywords)
+    overrides = with_config_dirs(given.overrides, [os.fspath(config_dir)] if config_dir else [])
+    return Job.from_overrides(command, overrides, objects=given.objects)
+
+
+def train(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
+    """Train a policy or eyes, and write a run folder, as `pixo train` does.
+
+    Args:
+        config_dir: A folder with `experiment/` or `setting/` files of your own.
+        **overrides: The command's, with a dict for a group; `pixo train --help` lists them. A part may be a class or an
+            object. `resume=FOLDER` goes on with a stopped run.
+
+    Example:
+        >>> run = pixo_ai.train(experiment="plain_ppo", steps=200_000, ppo={"entropy": 0.02}, split="play_val")
+        >>> run.table("metrics")
+    """
+    from pixo_ai.runs import training
+
+    return training.work(_job("train", overrides, config_dir))  # type: ignore[return-value]
+
+
+def compare(
+    agents: Any = None,
+    field: Any = None,
+    games: int | None = None,
+    seed: int | None = None,
+    records: int | None = None,
+    workers: int | None = None,
+    *,
+    config_dir: Folder | None = None,
+    **overrides: Any,
+) -> Tournament:
+    """Play a tournament, as `pixo compare` does. It writes a run folder only if it is given `out` or `resume`.
+
+    Args:
+        agents: One agent, a list, or a dict that names them. Each is a part: a name, a run, a class or an object.
+        field: The fixed opponents: one agent, or several. With none, every agent meets every other.
+        games: For each match, rounded up to whole deals.
+        seed: Of the deals.
+        records: How many of each match's games to keep as game records.
+        workers: Local processes. They do not change the results.
+        config_dir: A folder with `setting/` files of your own.
+        **overrides: The command's others, such as `setting`, `players` and `out`. As in the environments, `data`,
+            `words` and `split` choose the drawings, but `split` is `play_test` by default.
+
+    Example:
+        >>> pixo_ai.compare(["tactician", "greedy@weak"], field="greedy", setting="buzzer", split="play_val")
+    """
+    named = {"agents": agents, "field": field, "games": games, "seed": seed, "records": records, "workers": workers}
+    job = _job("compare", {key: value for key, value in named.items() if value is not None} | overrides, config_dir)
+    if job.config["out"] is not None or job.config["resume"]:
+        return comparing.compare_into_folder(job)[0]
+    return play_tournament(comparing.pairs_of(job), job.conditions, job.schedule)
+
+
+def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
+    """Measure eyes under every set of doors, and write a run folder, as `pixo reveal` does.
+
+    Args:
+        config_dir: A folder with `data/` files of your own.
+        **overrides: The command's, such as `eyes`, `data`, `split` and `out`.
+
+    Example:
+        >>> pixo_ai.reveal(eyes="weak", split="play_val").table("open_doors")
+    """
+    from pixo_ai.runs import revealing
+
+    return revealing.work(_job("reveal", overrides, config_dir))

@@ -1,0 +1,48 @@
+"""A tournament, on its own or at the end of a training."""
+
+import re
+from pathlib import Path
+
+from pixo_ai.arena.results import Row, Tournament
+from pixo_ai.arena.tournament import Entrant, introduce, pairings, play_tournament
+from pixo_ai.game.record import write_record
+from pixo_ai.runs.contents import GAMES, latex_of
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.run import Run
+from pixo_ai.store.files import write_atomically
+from pixo_ai.store.tables import write_csv
+from pixo_ai.views import tables
+
+UNFINISHED = "unfinished"
+GAME_COLUMNS = ("agent", "field", "deal", "seed", "seat", "winner", "won", "truncated", "turns", "privileged")
+
+
+def write_tournament(folder: Path, tournament: Tournament, results: Row) -> None:
+    write_csv(folder / GAMES, tournament.games(), GAME_COLUMNS)
+    write_csv(folder / "matches.csv", tables.flat_matches(results))
+    for name in ("matches", "styles"):
+        write_atomically(folder / f"{name}.tex", latex_of(name, results))
+    for number, match in enumerate(tournament.matches):
+        names = "-".join(re.sub(r"\W+", "_", name)[-40:] for name in (match.agent, match.field))
+        for game, record in enumerate(match.outcomes.records):
+            write_record(folder / "games" / f"{number}-{names}-{game}.jsonl", record)
+
+
+def pairs_of(job: Job) -> list[tuple[Entrant, Entrant]]:
+    return pairings(job.agent(job.config["agents"]), job.agent(job.config["field"]))
+
+
+def compare_into_folder(job: Job) -> tuple[Tournament, Run]:
+    from pixo_ai.views.reports import compare_report
+
+    conditions, schedule, pairs = job.conditions, job.schedule, pairs_of(job)
+    introduction = introduce(pairs, conditions)
+    with job.opened(introduction.hashes, introduction.parts) as folder:
+        tournament = play_tournament(pairs, conditions, schedule, folder / UNFINISHED)
+        results = tournament.results()
+        write_tournament(folder, tournament, results)
+        return tournament, job.finish(results, compare_report(results))
+
+
+def work(job: Job) -> Run:
+    return compare_into_folder(job)[1]

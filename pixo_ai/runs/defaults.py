@@ -1,0 +1,100 @@
+"""The keys of each command, with their defaults and what they mean. Both come from the classes that take them."""
+
+import inspect
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.arena.tournament import Schedule
+from pixo_ai.game.rules import Rules
+from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.sketches.source import Source
+from pixo_ai.table.setup import Senses
+from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+
+COMMANDS = ("train", "compare", "reveal")
+
+
+@dataclass
+class RunOptions:
+    """What only the commands take.
+
+    Args:
+        name: Of the run's folder, unless `out` is given.
+        out: A new folder for the run; by default one under runs/.
+        resume: A run folder to go on with.
+        parts: Names for parts with arguments, as in +parts.mine._target_=module.Class +parts.mine.early=0.1.
+        path: The file or folder of drawings, for data=folder.
+        split: What results are reported on; all takes a whole folder.
+        agents: Each is a baseline, pretrained, a run folder, module:Class or a name from parts. Add @key=value to seat
+            one with a setting of its own.
+        field: Fixed opponents: an agent, or a list of them.
+        baselines: Agents to show beside the policy, against the same field.
+        threads: Torch's; by default, as many as there are cores.
+        all_words: Whether the eyes choose among all the words that they know, and not only those of the data.
+    """
+
+    name: str = ""
+    out: str | None = None
+    resume: str | None = None
+    parts: dict[str, Any] = field(default_factory=dict)
+    path: str | None = None
+    split: str = Conditions.split
+    agents: tuple[str, ...] = ("greedy", "information", "tactician", "pretrained")
+    baselines: tuple[str, ...] = ("random", "greedy", "threshold", "information", "tactician")
+    threads: int | None = None
+    all_words: bool = False
+    field: Any = None
+
+
+class Key(NamedTuple):
+    default: Any
+    meaning: str
+
+
+def _meanings(kind: type) -> dict[str, str]:
+    """The entries under `Args:` in a docstring."""
+    section = (inspect.getdoc(kind) or "").partition("Args:\n")[2].partition("\n\n")[0]
+    entries = re.findall(r"^    (\w+): (.*(?:\n        .*)*)", section, re.MULTILINE)
+    return {name: " ".join(text.replace("`", "").split()) for name, text in entries}
+
+
+def _keys(kind: Any, group: str = "", only: Iterable[str] | None = None, but: Iterable[str] = ()) -> dict[str, Key]:
+    defaults, meanings, keys = kind(), _meanings(kind), {}
+    for name in only or [one.name for one in fields(kind) if one.name not in but]:
+        default = getattr(defaults, name)
+        keys[group + name] = Key(list(default) if isinstance(default, tuple) else default, meanings.get(name, ""))
+    return keys
+
+
+def keys_of(command: str) -> dict[str, Key]:
+    """By dotted names."""
+    keys = _keys(RunOptions, only=("name", "out", "resume", "parts")) | _keys(Schedule, only=["seed"])
+    keys["name"] = keys["name"]._replace(default="ppo" if command == "train" else command)
+    keys |= _keys(Source, "data.") | _keys(RunOptions, "data.", only=("path", "split"))
+    keys["data.name"] = keys["data.name"]._replace(meaning="Choose it with data=NAME, or with data=PATH.")
+    keys["data.url"] = keys["data.url"]._replace(default=f"${{oc.env:PIXO_URL,{Source.url}}}")
+    if command == "reveal":
+        return keys | _keys(Senses, only=["eyes"]) | _keys(RunOptions, only=["all_words"])
+    keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"])
+    if command == "compare":
+        return keys | _keys(RunOptions, only=["agents"])
+    keys |= _keys(RunOptions, only=("baselines", "threads")) | _keys(TrainingConfig, but=("seed", "ppo", "dqn"))
+    keys |= _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.") | _keys(ClassifierConfig, "vision.", but=["network"])
+    shared = ("shape", "steps", "start", "seed", "precision", "checkpoint_seconds")
+    return keys | _keys(EyesConfig, "vision.", but=shared)
+
+
+def nested(flat: dict[str, Any]) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    for key, value in flat.items():
+        group, _, name = key.rpartition(".")
+        (config.setdefault(group, {}) if group else config)[name] = value
+    return config
+
+
+def defaults_of(command: str) -> dict[str, Any]:
+    """With no preset."""
+    return nested({name: key.default for name, key in keys_of(command).items()})

@@ -1,0 +1,203 @@
+"""One run in the making: its config as the arguments that the package takes, and its folder."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pixo_ai.agents.loading import Seated, parse_agent
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.arena.tournament import Schedule
+from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.parts import TARGET, Part, names_a_class
+from pixo_ai.game.rules import RULE_NAMES
+from pixo_ai.runs.compose import Config, compose_config, flatten
+from pixo_ai.runs.config import absolute_data, resumed_config
+from pixo_ai.runs.overrides import key_of
+from pixo_ai.runs.run import Run
+from pixo_ai.sketches.source import EMBEDDED, Source
+from pixo_ai.store.files import write_atomically
+from pixo_ai.store.runs import (
+    CONFIG,
+    MANIFEST,
+    REPORT,
+    RESULTS,
+    check_unused,
+    holding,
+    new_folder,
+    provenance,
+    read_json,
+    write_json,
+)
+from pixo_ai.table.setup import SENSES, read_settings
+from pixo_ai.views.pages import Report
+
+
+def source_of(config: Config) -> Source:
+    data = config["data"]
+    if data["name"] == "folder" and not data["path"]:
+        raise PixoError("data=folder needs data.path=DIR, a file or folder of drawings.")
+    if data["path"] and data["name"] not in ("folder", EMBEDDED):
+        raise PixoError(f"data.path does not go with data={data['name']}. Use data=folder.")
+    settings = {field.name: data[field.name] for field in fields(Source)}
+    return Source(**settings | {"name": data["path"] or data["name"]})
+
+
+class Job:
+    """Work checks its input first, and only then opens its folder, so that a typo leaves nothing behind.
+
+    Args:
+        command: train, compare or reveal.
+        config: With `resume`, the stored one takes its place.
+        overrides: What made the config.
+        objects: What was given from Python, by the names that the config has for it.
+        announce: Tells the user how the work is going.
+    """
+
+    def __init__(
+        self,
+        command: str,
+        config: Config,
+        overrides: Sequence[str],
+        objects: Mapping[str, Any] | None = None,
+        announce: Callable[[str], None] = lambda text: None,
+    ) -> None:
+        self.command, self.objects, self.announce = command, dict(objects or {}), announce
+        self.config = resumed_config(command, config, overrides) if config["resume"] else absolute_data(config)
+        self.adjusted: Config = {}
+        places = ("out", "resume", "hydra.run.dir", "hydra.sweep.dir")
+        self.line = shlex.join(["pixo", command, *(part for part in overrides if key_of(part) not in places)])
+        self.is_leader = int(os.environ.get("RANK", 0)) == 0 or int(os.environ.get("WORLD_SIZE", 1)) == 1
+        if config["resume"]:
+            self._check_resumed_parts()
+        elif config["out"] is not None and self.is_leader:
+            check_unused(Path(str(config["out"])).expanduser())
+
+    @classmethod
+    def from_overrides(cls, command: str, overrides: Sequence[str], **options: Any) -> "Job":
+        return cls(command, compose_config(command, overrides), overrides, **options)
+
+    def _check_resumed_parts(self) -> None:
+        folder = Path(self.config["resume"]).expanduser()
+        if missing := [name for name in read_json(folder / MANIFEST).get("objects", ()) if name not in self.objects]:
+            raise PixoError(
+                f"{folder} was given {', '.join(missing)} from Python. Call pixo_ai.{self.command} as before, with "
+                "resume= in place of out=."
+            )
+        for key, value in flatten(self.config).items():
+            for text in value if isinstance(value, list) else [value]:
+                for name in str(text).replace("=", "@").split("@"):
+                    is_code = names_a_class(name) or (key.endswith(TARGET) and "." in name)
+                    if is_code and name not in self.line:
+                        notify(f"{folder} names {name}, so its module is imported, and its code runs.")
+
+    def part(self, name: Any) -> Any:
+        """What a name in the config stands for: an object, a part with arguments, or just that name."""
+        if isinstance(name, list):
+            return [self.part(one) for one in name]
+        if isinstance(name, str) and name in self.config["parts"]:
+            return Part.defined(name, self._with_objects(self.config["parts"][name]))
+        return self.objects.get(name, name) if isinstance(name, str) else name
+
+    def _with_objects(self, definition: Any) -> Any:
+        if isinstance(definition, dict):
+            return {key: self._with_objects(value) for key, value in definition.items()}
+        return self.objects.get(definition, definition) if isinstance(definition, str) else definition
+
+    def agent(self, name: Any) -> Any:
+        """Like `part`, for one agent or a list, each of which may ask for a seat with `@`."""
+        if isinstance(name, list):
+            return [self.agent(one) for one in name]
+        if not isinstance(name, str) or name in ("self", "past"):
+            return name
+        if name not in self.objects:
+            return parse_agent(name, self.part)
+        given = self.objects[name]
+        if isinstance(given, str | os.PathLike):
+            text = os.fspath(given)
+            given = parse_agent(text, lambda inner: inner if inner in self.objects else self.part(inner))
+        return Seated(name, given, {})
+
+    @property
+    def source(self) -> Source:
+        return source_of(self.config)
+
+    @property
+    def conditions(self) -> Conditions:
+        settings = {name: self.config[name] for name in (*RULE_NAMES, *SENSES)}
+        settings |= {"eyes": self.part(settings["eyes"]), "data": self.source, "split": self.config["data"]["split"]}
+        rules, seats, source, split = read_settings(settings)
+        return Conditions(rules, tuple(seats), source, split)
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule(**{field.name: self.config[field.name] for field in fields(Schedule)})
+
+    def adjust(self, changes: Config) -> None:
+        """Let the config say what really runs. The manifest keeps what was asked for."""
+        for key, value in changes.items():
+            group, _, name = key.rpartition(".")
+            home = self.config[group] if group else self.config
+            if home[name] != value:
+                self.adjusted[key], home[name] = home[name], value
+
+    @contextmanager
+    def opened(self, hashes: dict[str, str], parts: dict[str, Any]) -> Iterator[Path]:
+        config = self.config
+        if not self.is_leader:  # under torchrun it only reads the checkpoint, if there is one
+            yield Path(config["resume"] or config["out"] or os.devnull).expanduser()
+            return
+        resumed = config["resume"] and Path(config["resume"]).expanduser()
+        self.folder = resumed or new_folder(config["name"], config["out"] and str(config["out"]))
+        with holding(self.folder):
+            if resumed:
+                self._reopen(hashes)
+            else:
+                self._begin(hashes, parts)
+            if not (self.folder / CONFIG).exists():
+                write_atomically(self.folder / CONFIG, yaml.safe_dump(self.manifest["config"], sort_keys=False))
+            try:
+                yield self.folder
+            except (KeyboardInterrupt, OSError) as error:
+                error.add_note(f"Stopped. Go on with: {shlex.join(['pixo', self.command, f'resume={self.folder}'])}")
+                raise
+
+    def _begin(self, hashes: dict[str, str], parts: dict[str, Any]) -> None:
+        """The manifest holds the config too, so one atomic write makes a folder that can be resumed."""
+        check_unused(self.folder)
+        self.manifest = {"command": self.line, "seed": self.config["seed"], **provenance(), "hashes": hashes}
+        self.manifest |= {"parts": parts, "objects": list(self.objects), "adjusted": self.adjusted}
+        self.manifest["config"] = self.config | {"out": None}
+        write_json(self.folder / MANIFEST, self.manifest)
+
+    def _reopen(self, hashes: dict[str, str]) -> None:
+        self.manifest = read_json(self.folder / MANIFEST)
+        then = self.manifest["hashes"]
+        if changed := [name for name, value in hashes.items() if then.get(name, value) != value]:
+            raise PixoError(
+                f"the drawings, eyes or agents have changed since {self.folder} began: {', '.join(changed)}. "
+                "Restore them, or start a new run."
+            )
+        if unknown := [name for name in hashes if name not in then]:
+            self.manifest.setdefault("unverified", unknown)
+            notify(self._unverified(unknown))
+
+    def _unverified(self, names: list[str]) -> str:
+        return f"this run began without a hash of {', '.join(names)}, so a change before it was resumed would not show."
+
+    def finish(self, results: dict[str, Any], report: Report, hashes: dict[str, Any] | None = None) -> Run:
+        self.manifest["hashes"] |= hashes or {}
+        write_json(self.folder / MANIFEST, self.manifest)
+        if unknown := self.manifest.get("unverified"):
+            report.caveats = results["caveats"] = [*results["caveats"], self._unverified(unknown)]
+        shown = {key: value for key, value in self.manifest.items() if key not in ("command", "format", "config")}
+        about = yaml.safe_dump({key: value for key, value in shown.items() if value or key == "seed"}, sort_keys=False)
+        report.recipe += [self.manifest["command"], about, (self.folder / CONFIG).read_text(encoding="utf-8")]
+        report.write(self.folder / REPORT)
+        write_json(self.folder / RESULTS, results)
+        return Run(self.folder)

@@ -1,0 +1,86 @@
+"""The keywords of `train`, `compare` and `reveal`, as the overrides of their commands."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import TARGET, name_of
+from pixo_ai.core.paths import shipped
+from pixo_ai.runs.compose import check_key
+from pixo_ai.runs.overrides import GROUPS, quoted
+from pixo_ai.sketches.source import Source
+
+SHORT = {"split": "data.split", "words": "data.words"}  # as the environments have them
+AGENT_LISTS = ("agents", "field", "opponents", "baselines")
+PART_KEYS = (*AGENT_LISTS, "eyes", "features", "network", "algorithm", "ppo.start", "ppo.imitate", "ppo.sight")
+
+
+class Keywords:
+    """A config holds only names, so each object gets one, and is kept in `objects`."""
+
+    def __init__(self, command: str, keywords: Mapping[str, Any]) -> None:
+        self.command = command
+        self.overrides: list[str] = []
+        self.objects: dict[str, Any] = {}
+        # The data first, since `words` and `split` go over it.
+        for key in sorted(keywords, key=lambda key: key != "data"):
+            self.add(SHORT.get(key, key), keywords[key])
+
+    def add(self, key: str, value: Any) -> None:
+        if key == "data" and not isinstance(value, Mapping):
+            self.add_data(value)
+        elif key in GROUPS[self.command] and not isinstance(value, Mapping):
+            self.overrides.append(f"{key}={value}")
+        elif isinstance(value, Mapping) and key not in AGENT_LISTS:
+            for name, inner in value.items():
+                self.add(f"{key}.{name}", inner)
+        elif key.startswith("hydra."):
+            self.overrides.append(f"{key}={self.text(key, value)}")
+        else:
+            check_key(self.command, key, GROUPS[self.command])
+            if isinstance(value, Mapping):
+                value = [self.keep(str(name), agent) for name, agent in value.items()]
+            self.overrides.append(f"{'++' * key.startswith('parts.')}{key}={self.text(key, value)}")
+
+    def add_data(self, data: Any) -> None:
+        if isinstance(data, Source):
+            self.add_data(data.name)
+            self.add("data", {key: value for key, value in asdict(data).items() if key != "name" and value})
+        elif isinstance(data, str) and shipped(f"configs/data/{data}.yaml").exists():
+            self.overrides.append(f"data={data}")
+        elif data is not None:
+            self.overrides += ["data=folder", f"data.path={quoted(Source(data).name)}"]
+
+    def keep(self, name: str, thing: Any) -> str:
+        if self.objects.setdefault(name, thing) is not thing:
+            raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
+        return name
+
+    def name_for(self, key: str, thing: Any) -> str:
+        name, number = name_of(thing), 1
+        # Results never name two things alike, but only agents have names that a user must choose.
+        while key not in AGENT_LISTS and self.objects.get(name, thing) is not thing:
+            number += 1
+            name = f"{name_of(thing)} {number}"
+        return self.keep(name, thing)
+
+    def text(self, key: str, value: Any) -> str:
+        if isinstance(value, np.generic | np.ndarray):
+            value = value.tolist()
+        if value is None or isinstance(value, bool):
+            return {None: "null", True: "true", False: "false"}[value]
+        if isinstance(value, int | float):
+            return repr(value)
+        if isinstance(value, str | os.PathLike):
+            return quoted(os.fspath(value))
+        if key.startswith("parts.") and (key.endswith(TARGET) or not isinstance(value, list | tuple)):
+            return quoted(self.name_for(key, value))
+        if isinstance(value, list | tuple) or (key not in PART_KEYS and hasattr(value, "__iter__")):
+            return f"[{','.join(self.text(key, item) for item in value)}]"
+        if key not in PART_KEYS:
+            raise PixoError(f"{key} cannot be {value!r}. See `pixo {self.command} --help`.")
+        return quoted(self.name_for(key, value))

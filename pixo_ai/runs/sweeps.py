@@ -1,0 +1,103 @@
+"""Many runs through Hydra's launchers and sweepers."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.paths import shipped
+from pixo_ai.game.rules import VIEWS
+from pixo_ai.runs.compose import NO_FOLDER, Config, compose_with_hydra, expand_globs, explained, plain, register
+from pixo_ai.runs.overrides import key_of, quoted
+from pixo_ai.runs.run import Run
+from pixo_ai.store.metrics import read_metrics
+from pixo_ai.store.runs import MANIFEST, new_folder
+
+Work = Callable[[str, Config, Sequence[str]], Run | None]  # from a command, its config and its overrides
+
+
+class Preempted(KeyboardInterrupt):
+    """A launcher is ending this job, to run it again. As a SystemExit, that could pass for an agent's fault."""
+
+
+@contextmanager
+def _preemptible() -> Iterator[None]:
+    warning = getattr(signal, "SIGUSR2", None)  # submitit's
+    theirs = signal.getsignal(warning) if warning and threading.current_thread() is threading.main_thread() else None
+    if not (warning and callable(theirs)):
+        yield
+        return
+
+    def handler(*arguments: Any) -> None:
+        try:
+            theirs(*arguments)
+        except SystemExit as leaving:
+            raise Preempted(leaving.code) from None
+
+    signal.signal(warning, handler)
+    try:
+        yield
+    except Preempted as preempted:
+        sys.exit(*preempted.args)
+    finally:
+        signal.signal(warning, theirs)
+
+
+def objective(run: Run | None) -> float:
+    """The figure that a sweep may optimise, which never comes from `play_test`."""
+    results = run.results if run else {}
+    if run and run.config["name"] == "eyes":
+        return read_metrics(run.folder)[-1].get("eyes_val_top1", float("nan"))
+    if "masks" in results and results["split"] != "play_test":
+        return sum(results["masks"][str(view)]["top1"] for view in range(1, VIEWS)) / (VIEWS - 1)
+    rows = results["splits"][::-1] if "splits" in results else results.get("matches")
+    return rows[0]["win_rate"] if rows and rows[0]["split"] != "play_test" else float("nan")
+
+
+def run_job(command: str, work: Work, composed: DictConfig) -> float:
+    """One job of a sweep, in whatever process its launcher gives it."""
+    about = HydraConfig.get()
+    register()
+    if os.path.isdir(about.runtime.cwd):
+        os.chdir(about.runtime.cwd)
+    # A sweep starts in a new folder, so a job that finds its own manifest there has been requeued.
+    place = "resume" if Path(about.runtime.output_dir, MANIFEST).exists() else "out"
+    own_files = [part for part in about.overrides.hydra if key_of(part) == "hydra.searchpath"]
+    config = plain(command, composed) | {place: about.runtime.output_dir}
+    with _preemptible():
+        return objective(work(command, config, [*about.overrides.task, *own_files]))
+
+
+def sweep(command: str, overrides: Sequence[str], work: Work) -> Path:
+    """Run every job, each into a folder of its own. Returns the folder that holds those."""
+    if any(key_of(part) == "resume" for part in overrides):
+        raise PixoError("a sweep cannot be resumed as a whole. Resume each of its run folders, without -m.")
+    composed = compose_with_hydra(command, overrides, sweeping=True)
+    chosen = composed.out or (None if composed.hydra.sweep.dir == NO_FOLDER else composed.hydra.sweep.dir)
+    kept = [part for part in expand_globs(overrides, composed) if key_of(part) not in ("out", "hydra.sweep.dir")]
+    folder = new_folder("sweep", chosen and str(chosen))
+
+    def task(config: DictConfig) -> float:
+        return run_job(command, work, config)
+
+    usual, sys.argv = sys.argv, [sys.argv[0], "-m", *kept, f"hydra.sweep.dir={quoted(str(folder.absolute()))}"]
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that an error reaches our own handler
+    try:
+        hydra.main(str(shipped("configs")), command, version_base="1.3")(task)()
+    except MissingConfigException as error:
+        raise explained(error) from None
+    except HydraException as error:
+        raise PixoError(f"Hydra cannot run this sweep: {error}") from None
+    finally:
+        sys.argv = usual
+    return folder

@@ -1,0 +1,107 @@
+"""A training of a policy, or of eyes, with the figures that end it."""
+
+import os
+from dataclasses import fields, replace
+from typing import Any
+
+import torch
+
+from pixo_ai.agents.loading import POLICY_FILE
+from pixo_ai.arena.tournament import Entrant, entrants_of, introduce, play_tournament
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.core.parts import name_of
+from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.runs.comparing import UNFINISHED, write_tournament
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.revealing import write_reveal
+from pixo_ai.runs.run import Run
+from pixo_ai.sketches.splits import ALL, SPLITS
+from pixo_ai.store.metrics import read_metrics
+from pixo_ai.views.reports import training_report
+from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+from pixo_ai.vision.library import drawings_of, load_deck
+from pixo_ai.vision.loading import is_embedded, load_classifier
+from pixo_ai.vision.training import first_network, train_eyes
+
+
+def work(job: Job) -> Run | None:
+    """Under `torchrun`, only the first process gets the run."""
+    config, usual_threads = job.config, torch.get_num_threads()
+    check_choice("split", config["data"]["split"], [*SPLITS, ALL])
+    try:
+        if config["threads"] is not None:
+            torch.set_num_threads(check_integer("threads", config["threads"], 1, 1024))
+        with torch.random.fork_rng([]):
+            return _train_eyes(job) if config["name"] == "eyes" else _train_policy(job)
+    finally:
+        torch.set_num_threads(usual_threads)
+
+
+def _train_eyes(job: Job) -> Run | None:
+    config, settings, name = job.config, dict(job.config["vision"]), str(job.config["eyes"])
+    start = name if is_embedded(name) or os.path.exists(name) else None
+    sizes = {key: settings.pop(key) for key in ("size", "width", "joined")}
+    shared = {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
+    eyes_config = EyesConfig(
+        ClassifierConfig("quadrants" if start else name, **sizes), start=start, **shared, **settings
+    )
+    drawings = drawings_of(job.source, "experiment=eyes")
+    first_network(eyes_config, drawings.words)
+    hashes = {"data": drawings.hash} | ({"start": load_classifier(start).hash} if start else {})
+    with job.opened(hashes, {}) as folder:
+        if train_eyes(drawings, eyes_config, folder) is None:
+            return None
+        split = config["data"]["split"]
+        deck = load_deck(job.source, split if len(drawings.rows(split)) else ALL, folder)
+        return write_reveal(job, deck, read_metrics(folder))
+
+
+def _training_config(job: Job) -> TrainingConfig:
+    config = job.config
+    named = {"start": job.part(config["ppo"]["start"]), "sight": job.part(config["ppo"]["sight"])}
+    settings = {field.name: config[field.name] for field in fields(TrainingConfig)}
+    settings |= {kind: job.part(config[kind]) for kind in ("algorithm", "features", "network")}
+    settings["opponents"] = job.agent(config["opponents"])
+    settings["ppo"] = PPOConfig(**config["ppo"] | named | {"imitate": job.agent(config["ppo"]["imitate"])})
+    settings["dqn"] = DQNConfig(**config["dqn"])
+    return TrainingConfig(**settings)
+
+
+def _adjustments(asked: TrainingConfig, real: TrainingConfig) -> dict[str, Any]:
+    changes: dict[str, Any] = {"precision": real.precision}
+    for group in ("ppo", "dqn"):
+        then, now = vars(getattr(asked, group)), vars(getattr(real, group))
+        changes |= {f"{group}.{key}": now[key] for key in now if now[key] != then[key]}
+    return changes
+
+
+def _train_policy(job: Job) -> Run:
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise PixoError("torchrun is for experiment=eyes. To train policies side by side, sweep with -m.")
+    config, asked, schedule, reported = job.config, _training_config(job), job.schedule, job.conditions
+    learned = replace(reported, split=ALL if reported.split == ALL else "play_train")
+    fixed = [opponent for opponent in asked.opponents if opponent not in (SELF, PAST)]
+    rivals = entrants_of(job.agent(config["field"]) or fixed or "greedy")
+    baselines = entrants_of(job.agent(config["baselines"])) if config["baselines"] else []
+    if any(entrant.name == "policy" for entrant in rivals + baselines) and not os.path.exists("policy"):
+        raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
+    introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)
+    training = Training(asked, learned)
+    job.adjust(_adjustments(asked, training.config))
+    with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
+        job.announce(f"{training.story} Writing to {folder}.")
+        train_policy(training, folder)
+        policy = Entrant("policy", folder.absolute() / POLICY_FILE)
+        pairs = [(agent, field) for field in rivals for agent in (policy, *baselines)]
+        tournament = play_tournament(pairs, reported, schedule, folder / UNFINISHED)
+        results, splits = tournament.results(), []
+        for split in ("play_train", "play_val") if learned.split != ALL else ():
+            conditions = replace(reported, split=split)
+            check = play_tournament([(policy, rivals[0])], conditions, replace(schedule, records=0), expected=True)
+            splits.append(check.matches[0].row())
+        method = {key: config["ppo"][key] for key in ("start", "imitate", "imitate_share")}
+        method |= {"steps": asked.steps, "opponents": list(map(name_of, asked.opponents)), "story": training.story}
+        results |= {"training": method, "splits": splits}
+        write_tournament(folder, tournament, results)
+        return job.finish(results, training_report(results, read_metrics(folder)))

@@ -1,0 +1,245 @@
+"""The default method: its advantages, its lookahead, its losses and its league."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from pixo_ai import PixoError, PixoWarning
+from pixo_ai.agents.learned.pixels import rescaled
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.game.rules import Rules
+from pixo_ai.learning import trials
+from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of
+from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.training import Training
+from pixo_ai.sketches.doodles import doodles
+from pixo_ai.sketches.drawing import pack_together
+from pixo_ai.sketches.render import cover, render
+from pixo_ai.sketches.source import Source
+from pixo_ai.table.setup import Senses
+from tests.helpers import table_of
+
+TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
+BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
+
+
+def rollout_of(plan=BRIEF, conditions=TABLE):
+    run = Training(replace(plan, steps=10**6), conditions)
+    return run, run.learner.collect(0, False, np.random.default_rng(0))[0]
+
+
+def test_gae_by_hand_with_a_termination_and_a_truncation():
+    # Deltas: 0 + .9 * .2 - .5 = -.32 and 1 - .2 = .8; then, cut off at a value of 2: .9 * 2 - .4 = 1.4.
+    found = gae(np.array([0, 1, 0.0]), np.array([0.5, 0.2, 0.4]), np.array([2, 1]), np.array([0, 2.0]), 0.9, 0.5)
+    assert found == pytest.approx([-0.32 + 0.45 * 0.8, 0.8, 1.4])
+
+
+def test_every_seat_is_credited_with_the_end_of_the_game_whoever_made_it():
+    _, rollout = rollout_of(replace(BRIEF, opponents=("self",)))
+    rewards = rewards_of(rollout, BRIEF)
+    assert np.sort(rewards[rollout.length.cumsum() - 1].reshape(-1, 4)) == pytest.approx(
+        np.tile([-1 / 3] * 3 + [1], (3, 1))
+    )
+    assert np.count_nonzero(rewards) == 12
+    assert not rollout.final_value.any()
+
+
+def test_truncation_pays_nothing_and_bootstraps():
+    _, rollout = rollout_of(replace(BRIEF, horizon=4, seats=(1, 2)))
+    assert not rollout.reward.any()
+    assert rollout.final_value.all()
+    assert (np.bincount(rollout.game) == 2).all()
+
+
+def test_shaping_sums_to_what_no_action_can_change():
+    _, rollout = rollout_of()
+    starts = rollout.length.cumsum() - rollout.length
+    assert np.add.reduceat(rewards_of(rollout, replace(BRIEF, shaping=2)), starts) == pytest.approx(
+        rollout.reward - 2 * rollout.potential[starts], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("recurrent", [False, True])
+def test_an_update_sees_the_probabilities_that_were_played_and_privileged_features_move_only_the_value(recurrent):
+    run, rollout = rollout_of(
+        replace(BRIEF, recurrent=recurrent), replace(TABLE, seats=(Senses(memory="none", guess="words"),) * 4)
+    )
+    features, mask, privileged = map(torch.from_numpy, (rollout.features, rollout.mask, rollout.privileged))
+    with torch.no_grad():
+        run.policy.network.value.weight.normal_()
+        told, misled = (
+            run.policy.evaluate(features, mask, given, rollout.length.tolist())
+            for given in (privileged, 1 - privileged)
+        )
+    assert told[0][mask].numpy() == pytest.approx(rollout.log_probabilities[rollout.mask], abs=1e-4)
+    assert rollout.mask[np.arange(len(mask)), rollout.action].all()
+    assert torch.equal(told[0], misled[0])
+    assert not torch.equal(told[1], misled[1])
+
+
+@pytest.mark.parametrize("shaping", [0, 2])
+def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
+    monkeypatch.setattr(
+        trials.Lookahead, "expected_advantages", lambda self, chances: self.action_values(chances.shape)
+    )
+    run = Training(plan := replace(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
+    torch.nn.init.normal_(run.policy.network.value.weight)
+    rollout = run.learner.collect(0, False, np.random.default_rng(0))[0]
+    values, tried = run.learner.algorithm.values_of(rollout), rollout.expected_advantages
+    met = gae(rewards_of(rollout, plan), values, rollout.length, rollout.final_value, plan.gamma, 0) + values
+    played = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
+    assert played == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
+    assert np.isnan(tried[~rollout.mask]).all()
+
+
+def tried(chances, uniform):
+    """The lookahead's advantages for the first decision of one game, under a random critic."""
+    policy, table = Training(BRIEF, TABLE).policy, table_of(len(uniform))
+    torch.nn.init.normal_(policy.network.value.weight)
+    table.reset(0)
+    chances = np.tile(np.pad(np.float32(chances), (0, 40 - len(chances))), (len(uniform), 1))
+    ahead = trials.Lookahead(policy, BRIEF, torch.float32)
+    ahead.try_actions(table, table.rows, 0, chances, uniform, policy.features_of)
+    return ahead.expected_advantages(chances)
+
+
+def test_trying_unlikely_actions_only_now_and_then_adds_no_bias(monkeypatch):
+    sometimes = tried([0.9, 0.094, 0.006], np.arange(400) / 400 + 1e-6)
+    monkeypatch.setattr(trials, "SURE_TRIAL", 1e-9)
+    always = tried([0.9, 0.094, 0.006], np.zeros(1))[0]
+    assert len(np.unique(sometimes[:, 2].round(9))) > 1
+    assert always[:3].all()
+    assert sometimes.mean(0) == pytest.approx(always, rel=0.02)
+
+
+def test_an_action_of_next_to_no_chance_is_never_tried_and_never_divided_by():
+    assert 0 < trials.low_uniform(np.array([0, 2**16, 2**16 - 1])).min() < trials.low_uniform(np.array([2**16 - 1])) < 1
+    assert abs(tried([0.5, 0.5, 1e-40], trials.low_uniform(np.array([2**16])))[0, 2]) < 1e-30
+    assert np.abs(tried([0.5, 0.5, 1e-44], np.zeros(1))).max() < 1
+
+
+def test_expected_advantages_by_hand(monkeypatch):
+    # The mean value is .75 * .2 + .25 * .6 = .3, so the advantages are -.1 and .3, each times its chance.
+    monkeypatch.setattr(trials.Lookahead, "action_values", lambda self, shape: np.array([[0.2, 0.6, np.nan]]))
+    found = trials.Lookahead(None, BRIEF, torch.float32).expected_advantages(np.array([[0.75, 0.25, 0]]))
+    assert found[0] == pytest.approx([-0.075, 0.075, 0])
+
+
+def test_without_a_lookahead_only_the_played_action_has_an_advantage():
+    _, rollout = rollout_of(plan := replace(BRIEF, lookahead=False))
+    found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), plan)[0]
+    assert found[rollout.is_decision, rollout.action[rollout.is_decision]].std() == pytest.approx(1, abs=1e-4)
+    assert np.count_nonzero(found) == rollout.is_decision.sum()
+
+
+def outputs(run, rollout):
+    with torch.no_grad():
+        found = run.policy.evaluate(*map(torch.from_numpy, (rollout.features, rollout.mask, rollout.privileged)))
+    return found[0].exp().numpy(), found[1].numpy()
+
+
+def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_return():
+    run, rollout = rollout_of(replace(BRIEF, entropy=0, final_entropy=0, value_lambda=1, value_weight=1))
+    may_pass = rollout.is_decision & rollout.mask[:, 39]
+    rollout.expected_advantages[:], rollout.reward[:] = 0, 1
+    rollout.expected_advantages[may_pass, 39] = 0.1
+    before = outputs(run, rollout)
+    run.learner.algorithm.update(rollout, 0, False, np.random.default_rng(0))
+    after = outputs(run, rollout)
+    assert (after[0] > before[0])[may_pass, 39].all()
+    assert after[1].mean() > before[1].mean() + 0.002
+
+
+def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
+    run = Training(replace(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
+    rollout, rng = run.learner.collect(0, True, np.random.default_rng(0))[0], np.random.default_rng(0)
+
+    def teachers_chance():
+        return outputs(run, rollout)[0][np.arange(len(rollout.action)), rollout.action][rollout.is_decision].mean()
+
+    before = teachers_chance()
+    for _ in range(12):
+        taught = run.learner.algorithm.update(rollout, 0, True, rng)
+    assert teachers_chance() > before + 0.05
+    run.learner.algorithm.config = replace(run.config.ppo, entropy=100, epochs=6)
+    assert run.learner.algorithm.update(rollout, 0, True, rng)["entropy"] > taught["entropy"]
+
+
+def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
+    conditions = replace(TABLE, source=Source("doodles", ("sun", "star", "house")), seats=(Senses("weak"),) * 4)
+    run, rollout = rollout_of(replace(BRIEF, sight="weak", games=40), conditions)
+    sheets, doors, words = map(torch.from_numpy, rollout.labelled)
+    assert (run.policy.encoder(sheets, doors).argmax(1) == words).float().mean() > 0.6  # so the labels are its own
+    losses = [run.learner.algorithm.update_encoder(rollout, np.random.default_rng(0))["word_loss"] for _ in range(4)]
+    assert losses[-1] < 0.9 * losses[0]
+
+
+def test_without_a_privileged_critic_nothing_hidden_is_kept():
+    assert rollout_of()[1].privileged.any()
+    assert not rollout_of(replace(BRIEF, privileged_critic=False))[1].privileged.any()
+
+
+def test_a_seat_that_says_words_keeps_its_lookahead():
+    run, rollout = rollout_of(conditions=replace(TABLE, seats=(Senses(guess="words"),) * 4))
+    assert run.config.ppo.lookahead
+    assert rollout.expected_advantages.any()
+
+
+def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it():
+    with pytest.warns(PixoWarning, match="this run has none. It takes ppo.gae_lambda=0.3"):
+        run = Training(replace(BRIEF, recurrent=True, entropy=0.2), TABLE)
+    ppo = run.config.ppo
+    assert (ppo.lookahead, ppo.afterstates, ppo.gae_lambda, ppo.value_lambda, ppo.entropy) == (
+        False,
+        False,
+        0.3,
+        0.5,
+        0.2,
+    )
+    assert "lookahead" not in run.story
+
+
+def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
+    run = Training(replace(BRIEF, opponents=("past", "self", "past")), TABLE)
+    for _ in range(2):  # before and after there is a snapshot
+        assert [rival and rival.name for rival in run.learner.league.fields(np.random.default_rng(0))] == [
+            "past",
+            None,
+            "past",
+        ]
+        run.learn(0, 0)
+
+
+def test_a_league_meets_the_harder_opponents_more_often():
+    league = Training(replace(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
+    league.note(np.array([0, 1]), np.array([4.0, 0.0]), 0.1, 0)
+    assert league.chances()[1] > 0.6
+
+
+def test_distorted_copies_enlarge_only_the_training_deck():
+    conditions = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
+    plain, larger = (
+        Training(replace(BRIEF, copies=copies), conditions).learner.tables[4][1].decks[0] for copies in (0, 2)
+    )
+    assert larger.ids[::3] == plain.ids
+    assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)
+
+
+def test_a_start_gains_the_sight_that_is_asked_for_and_cannot_gain_a_memory(tmp_path):
+    (old := Training(replace(BRIEF, seed=5), TABLE).policy).save(path := tmp_path / "policy.safetensors")
+    doodled = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
+    policy = Training(replace(BRIEF, start=str(path), sight="weak"), doodled).policy
+    assert policy.needs["observe"] == "pixels"
+    assert torch.equal(policy.network.box[0].weight, old.network.box[0].weight)
+    with pytest.raises(PixoError, match="has no memory"):
+        Training(replace(BRIEF, start=str(path), recurrent=True), TABLE)
+
+
+def test_a_sight_gets_sheets_like_those_that_its_eyes_learned_from():
+    strokes = pack_together([drawing.points for drawing in doodles(2)])
+    sheets, native = render(*strokes), render(*strokes, 48)
+    scaled = rescaled(torch.from_numpy(cover(sheets, 0b0110)), 48).numpy()
+    assert np.abs(scaled[:, :24, :24] - 128).max() < 0.01
+    assert np.abs(scaled - cover(native, 0b0110)).mean() < 1

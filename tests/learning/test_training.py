@@ -1,0 +1,202 @@
+"""Whole trainings: that they learn, repeat, resume, and stop when they must."""
+
+import errno
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import pixo_ai
+from pixo_ai import PixoError, PixoWarning
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.game.rules import Rules
+from pixo_ai.learning import experience
+from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.nn.checkpoints import CHECKPOINT
+from pixo_ai.sketches.collection import load_collection
+from pixo_ai.sketches.source import Source
+from pixo_ai.store import arrays
+from pixo_ai.store.metrics import read_metrics
+from pixo_ai.table.setup import Senses
+from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+from pixo_ai.vision.training import train_eyes
+
+SHORT_ROAD = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
+TABLE = Conditions(Rules(**SHORT_ROAD), split="play_train")
+BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
+RAW = TrainingConfig(steps=640, features="raw", network="mlp", reward="progress", checkpoint_seconds=0)
+PLAIN = replace(RAW, algorithm="ppo", ppo=PPOConfig(games=4, rollout=32, width=8, minibatch=64))
+DEEP_Q = replace(RAW, algorithm="dqn", dqn=DQNConfig(games=4, rollout=32, width=8, minibatch=64, capacity=200))
+
+
+class Reinforce(pixo_ai.Algorithm):
+    games = 4
+
+    def __init__(self, network):
+        super().__init__(network)
+        self.optimiser, self.baseline = torch.optim.SGD(network.parameters(), 0.1), 0.0
+
+    def update(self, batch, progress):
+        batch = batch.flat()
+        chosen = pixo_ai.masked_log_softmax(self.network(batch.features)[0], batch.masks).gather(
+            1, batch.actions[:, None]
+        )
+        self.optimiser.zero_grad()
+        (-chosen[:, 0] * (batch.rewards - self.baseline)).mean().backward()
+        self.optimiser.step()
+        self.baseline += batch.rewards.mean().item() / 2
+
+
+def weights(config, folder, conditions=TABLE):
+    return train_policy(Training(config, conditions), folder).learned["hash"]
+
+
+def curve(folder):
+    return [row | {"cpu_seconds": 0} for row in read_metrics(folder)]
+
+
+@pytest.mark.parametrize(
+    ("config", "gain"),
+    [
+        (Plan(steps=24_000, games=96, minibatch=256, width=32), 0.12),
+        (Plan(steps=40_000, games=96, minibatch=256, width=32, lookahead=False, gae_lambda=0.3), 0.08),
+        (
+            replace(
+                RAW, steps=100_000, algorithm="ppo", ppo=PPOConfig(games=128, minibatch=512, gamma=0.9, gae_lambda=0.5)
+            ),
+            0.08,
+        ),
+        (replace(RAW, steps=60_000, algorithm="dqn", dqn=DQNConfig(games=128, minibatch=256, width=64)), 0.08),
+    ],
+    ids=["lookahead", "sampled", "ppo", "dqn"],
+)
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
+def test_a_short_run_beats_its_starting_point(config, gain, seed):
+    def win_rate(agent):
+        return pixo_ai.compare(agent, "random", 1000, split="play_val", **SHORT_ROAD).results()["matches"][0][
+            "win_rate"
+        ]
+
+    training, done = Training(replace(config, seed=seed, opponents="random"), TABLE), 0
+    before = max(win_rate(training.policy), 1 / 4)
+    for batch in range(10**6):
+        if (done := done + training.learn(batch, done)[0]) >= config.steps:
+            break
+    assert win_rate(training.policy) > before + gain
+
+
+@pytest.mark.parametrize("config", [replace(BRIEF, steps=300), replace(PLAIN, steps=200)], ids=["lookahead", "ppo"])
+def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, config):
+    seeds = {"a": 0, "b": 0, "c": 1}
+    first, again, other = (weights(replace(config, seed=seed), tmp_path / name) for name, seed in seeds.items())
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", player_counts=(4, 3)),
+        replace(PLAIN, opponents=("greedy", "random")),
+        DEEP_Q,
+        replace(RAW, algorithm=Reinforce),
+    ],
+    ids=["league", "ppo", "dqn", "own"],
+)
+def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_path, monkeypatch, config):
+    write, writes = arrays.write_atomically, []
+
+    def fills_up(path, content):
+        writes.append(path)
+        if len(writes) == 4:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, content)
+
+    monkeypatch.setattr(experience, "STEPS_BETWEEN_RESETS", 64)
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(arrays, "write_atomically", fills_up)
+        weights(config, tmp_path / "broken")
+    assert weights(config, tmp_path / "broken") == weights(config, tmp_path / "whole")
+    assert curve(tmp_path / "broken") == curve(tmp_path / "whole")
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(tmp_path):
+    training, calls = Training(BRIEF, TABLE), []
+    update = training.learner.algorithm.update
+
+    def poisoned(rollout, *others):
+        calls.append(1)
+        rollout.reward[0] = np.nan if len(calls) == 2 else 0
+        return update(rollout, *others)
+
+    training.learner.algorithm.update = poisoned
+    with pytest.raises(PixoError, match="no longer finite"):
+        train_policy(training, tmp_path)
+    kept, about = arrays.load_arrays(tmp_path / CHECKPOINT, "checkpoint")
+    assert about["batch"] == 1
+    assert all(np.isfinite(array).all() for array in kept.values())
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        replace(BRIEF, learning_rate=100),
+        replace(PLAIN, ppo=replace(PLAIN.ppo, learning_rate=100)),
+        replace(DEEP_Q, dqn=replace(DEEP_Q.dqn, learning_rate=100)),
+    ],
+    ids=["lookahead", "ppo", "dqn"],
+)
+def test_a_run_that_diverges_says_so(tmp_path, config):
+    with pytest.raises(PixoError, match="has diverged"):
+        weights(config, tmp_path)
+
+
+def test_a_used_folder_serves_only_the_same_training(tmp_path):
+    first = weights(plan := replace(BRIEF, steps=200), tmp_path)
+    assert weights(replace(plan, checkpoint_seconds=5), tmp_path) == first
+    for change in ({"seed": 1}, {"steps": 100}, {"clip": 0.1}, {"width": 8}, {"opponents": ("random",)}):
+        with pytest.raises(PixoError, match=f"holds another training.*{next(iter(change))}"):
+            weights(replace(plan, **change), tmp_path)
+    with pytest.raises(PixoError, match="players: 4 then, 3 now"):
+        weights(plan, tmp_path, Conditions(Rules(players=3, **SHORT_ROAD), split="play_train"))
+
+
+def test_a_used_folder_serves_only_the_same_training_of_eyes(tmp_path):
+    drawings = load_collection(Source("doodles", ("sun", "star")))
+    config = EyesConfig(ClassifierConfig(width=2, joined=4), steps=1, batch=4)
+    assert train_eyes(drawings, config, tmp_path).hash == train_eyes(drawings, config, tmp_path).hash
+    with pytest.raises(PixoError, match="mirror: 0.4 then, 0.1 now"):
+        train_eyes(drawings, replace(config, mirror=0.1), tmp_path)
+
+
+def test_the_default_conditions_do_not_train_on_the_test_split():
+    with pytest.warns(PixoWarning, match="never learns on play_test"):
+        training = Training(BRIEF, Conditions())
+    assert training.policy.learned["split"] == training.learner.tables[4][1].decks[0].about["split"] == "play_train"
+
+
+@pytest.mark.parametrize("senses", [{"guess": "words"}, {"observe": "pixels"}], ids=str)
+def test_a_plain_algorithm_takes_the_words_and_the_pixels_of_its_seat(tmp_path, senses):
+    settings = {"data": "doodles", "words": ("sun", "star", "house"), "eyes": "weak"}
+    conditions = replace(TABLE, source=Source("doodles", settings["words"]), seats=(Senses("weak", **senses),) * 4)
+    policy = train_policy(Training(replace(PLAIN, steps=100), conditions), tmp_path)
+    assert policy.needs == senses
+    assert (policy.interface.actions, policy.interface.inputs > 6 * 64 * 64) == (
+        (43, False) if "guess" in senses else (40, True)
+    )
+    assert pixo_ai.compare(policy, "greedy", 4, max_turns=9, **settings).results()["matches"]
+    if "guess" in senses:
+        with pytest.raises(PixoError, match="only the words that it learned on"):
+            pixo_ai.compare(policy, "greedy", 4)
+
+
+def test_each_seat_is_read_with_the_statistics_of_its_own_eyes():
+    mixed = replace(TABLE, seats=(Senses("sharp"), Senses("weak")) * 2)
+    collector = Training(replace(PLAIN, features="tactical", network="shared"), mixed).learner.collectors[0]
+    for _ in range(8):
+        collector.step(collector.info["action_mask"].argmax(1))
+    by_seat = [collector.perceive(collector.observation, {"seat": np.full(4, seat)}) for seat in range(3)]
+    assert np.array_equal(by_seat[0], by_seat[2])
+    assert not np.array_equal(by_seat[0], by_seat[1])
