@@ -47,9 +47,11 @@ def parser() -> tuple[Parser, list[str]]:
 
     option = command("inspect", "drawings", "count what a data file or folder holds")
     option("path")
+    option("--files", action="store_true", help="list each file, with its words and where they come from")
     option("--json", action="store_true")
-    option = command("classify", "drawings", "name a picture, or each drawing of a file")
-    option("path")
+    option = command("classify", "drawings", "name a photo, or each drawing of some files and folders")
+    option("paths", nargs="+", metavar="path")
+    option("--traced", type=Path, metavar="FILE.png", help="write a picture of the strokes that the eyes were shown")
     option("--doors", default="PIXO", help="the open doors, as letters (default: PIXO)")
     option("--eyes", help="sharp, weak, a run folder or module:Class")
     option("--top", type=int, default=5, help="how many words to give")
@@ -61,6 +63,14 @@ def parser() -> tuple[Parser, list[str]]:
     option("--url", default=os.environ.get("PIXO_URL", GOOGLE_URL), help="the base URL, also set by PIXO_URL")
     option("--workers", type=int, default=8)
     option("--timeout", type=float, default=30, help="in seconds")
+    option = command("cache", "cache", "show what the cache holds, or clear it")
+    option(
+        "--clear",
+        nargs="*",
+        metavar="PART",
+        help="drawings, decks, compiled, downloads or all (default: all but downloads)",
+    )
+    option("--json", action="store_true")
     replay_options(command("replay", "replay", "check a game record, and write a page that steps through it"))
     option = command("report", "report", "merge runs, sweeps, games or studies into one report")
     option("folders", nargs="+", type=Path)

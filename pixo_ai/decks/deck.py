@@ -1,5 +1,6 @@
 """A deck: drawings, sorted by word, with what some eyes believe about each of their 16 views."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 
 DEPTH = 10  # how many of the eyes' best words a deck keeps; `docs/eyes.md` says how often they run out
@@ -44,14 +46,22 @@ class Deck:
         """The drawings of word `w` are those from `first_drawing[w]` up to `first_drawing[w + 1]`."""
         return np.searchsorted(self.word, np.arange(len(self.words) + 1)).astype(np.int64)
 
+    def _checksum(self) -> str:
+        return fingerprint(self.words, self.ids, self.about, *(getattr(self, name) for name in ARRAYS))
+
     def save(self, path: Path) -> None:
         arrays = {name: getattr(self, name) for name in ARRAYS}
-        save_arrays(path, "deck", arrays, {"words": self.words, "ids": self.ids, "about": self.about})
+        header = {"words": self.words, "ids": self.ids, "about": self.about, "checksum": self._checksum()}
+        save_arrays(path, "deck", arrays, header)
 
     @classmethod
     def load(cls, path: Path) -> "Deck":
         arrays, header = load_arrays(path, "deck")
-        return cls(tuple(header["words"]), tuple(header["ids"]), about=header["about"], **arrays)
+        with suppress(KeyError, TypeError):
+            deck = cls(tuple(header["words"]), tuple(header["ids"]), about=header["about"], **arrays)
+            if "checksum" not in header or header["checksum"] == deck._checksum():  # the first decks had none
+                return deck
+        raise PixoError(f"the deck {path} is damaged. Copy or make it again.")
 
 
 def summarise_beliefs(beliefs: np.ndarray, word: np.ndarray, depth: int = DEPTH) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import re
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.sketches.ids import GROUPED, ID_KEYS, MAX_ID, SCIENTIFIC, id_in_cell, key_id_of, rounded
 from pixo_ai.store.text import parse_json, read_text
 
@@ -49,6 +50,8 @@ def _id_of(value: Any) -> str | None:
         value = value[key]
     if isinstance(value, str) and SCIENTIFIC.fullmatch(value.strip()):
         return id_in_cell(value)
+    if isinstance(value, float) and math.isnan(value):  # an empty cell, to pandas
+        return None
     if isinstance(value, float) and value >= 1e15 and value % 1000 == 0 and value % 2**21:
         raise rounded(f"{value:g}")
     return key_id_of(int(value) if isinstance(value, Integral) and not isinstance(value, bool) else value)
@@ -58,16 +61,20 @@ def _ids_in_file(path: Path) -> tuple[str, ...]:
     if not path.is_file():
         raise PixoError(f"there is no file {path} of blocked key_ids. {FORMS}")
     try:
-        text = read_text(path).replace("\ufeff", "").strip("\n")
+        text = read_text(path).replace("\ufeff", "")
+        text = re.sub("^```.*", "", text, flags=re.MULTILINE).strip("\n")
         if "\0" in text:
             raise PixoError(f"this is not a text file. If it is a workbook, save it as CSV. {FORMS}")
         values = _json_values(text)
         ids = _ids_in_lines(text.splitlines()) if values is None else map(_id_of, values)
-        return tuple(dict.fromkeys(filter(None, ids)))
-    except (PixoError, csv.Error) as error:
+        found = tuple(dict.fromkeys(filter(None, ids)))
+    except (ValueError, csv.Error) as error:
         raise PixoError(f"{path}: {error}") from None
     except OSError as error:
         raise PixoError(f"cannot read {path}: {error.strerror}. Check its permissions.") from None
+    if not found:
+        notify(f"{path} holds no ids, so no drawing is blocked.")
+    return found
 
 
 def _json_values(text: str) -> list[Any] | None:

@@ -4,22 +4,25 @@ import hashlib
 import json
 import shutil
 import struct
-import tempfile
+import uuid
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, notify
-from pixo_ai.core.paths import cache_folder
+from pixo_ai.core.paths import cache_places
 from pixo_ai.sketches.reader import Reader, key_of
 from pixo_ai.sketches.render import SHEET, render
-from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.source import QUICKDRAW, Source
 from pixo_ai.sketches.splits import ALL, SPLITS, split_of
 from pixo_ai.sketches.words import word_key
 from pixo_ai.store.arrays import fingerprint
+from pixo_ai.store.files import checksum, locked, stamp
 
-READER_VERSION = 1
+READER_VERSION = 2  # raise it whenever some file comes to be read differently
+FILES, CHECKSUMS = ("about.json", "points", "ids", "entries"), "checksums"
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
 PACKED_ENTRY = struct.Struct("<5qiB")
 
@@ -63,27 +66,59 @@ class Collection:
 
 
 def load_collection(source: Source) -> Collection:
-    reader = Reader(source)
-    stamps = [
-        (str(path.resolve()), (stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        for path in reader.files
-    ]
-    folder = cache_folder("drawings") / fingerprint(READER_VERSION, asdict(source), stamps)
-    if not folder.is_dir():
-        unfinished = Path(tempfile.mkdtemp(prefix=".reading-", dir=folder.parent))
+    """A source's drawings, from the cache if they are there and whole, and else read into it."""
+    while True:
+        reader = Reader(source)
         try:
-            _write(reader, unfinished)
-            unfinished.rename(folder)
-        except OSError:
-            if not folder.is_dir():  # else another process has just done the same
-                raise
-        finally:
-            shutil.rmtree(unfinished, ignore_errors=True)
-        return Collection(folder)
+            return _cached(reader)
+        except (PixoError, FileNotFoundError):
+            if source.name != QUICKDRAW or all(path.exists() for path in reader.files):
+                raise  # else another process has just replaced a download by a longer one
+
+
+def _cached(reader: Reader) -> Collection:
+    files = [(str(file.path.resolve()), file.word, stamp(file.path)) for file in reader.listing.files]
+    side_files = [(str(path), stamp(path)) for path in reader.listing.side_files()]
+    key = fingerprint(READER_VERSION, asdict(reader.source), files, side_files, len(reader.listing.others))
+    places = cache_places("drawings", key)
+    folder = next(filter(_is_whole, places), places[-1])
+    if not _is_whole(folder):
+        with locked(folder):
+            if not _is_whole(folder):
+                _read_into(reader, folder)
+                return Collection(folder)
     collection = Collection(folder)
     for notice in collection.notices:
         notify(notice)
     return collection
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return _has_its_checksums(folder, tuple(stamp(folder / name) for name in (*FILES, CHECKSUMS)))
+    except OSError:
+        return False
+
+
+@lru_cache(32)
+def _has_its_checksums(folder: Path, _stamps: object) -> bool:
+    return (folder / CHECKSUMS).read_bytes() == _checksums(folder)
+
+
+def _checksums(folder: Path) -> bytes:
+    return "".join(f"{checksum(folder / name)} {name}\n" for name in FILES).encode()
+
+
+def _read_into(reader: Reader, folder: Path) -> None:
+    unfinished = folder.with_name(f".reading-{folder.name}-{uuid.uuid4().hex[:8]}")
+    unfinished.mkdir()
+    try:
+        _write(reader, unfinished)
+        (unfinished / CHECKSUMS).write_bytes(_checksums(unfinished))
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
 
 
 def _write(reader: Reader, folder: Path) -> None:

@@ -13,6 +13,7 @@ from pixo_ai.sketches.render import CANVAS, IN_PLACE, PEN_DOWN
 
 MAX_POINTS = 50_000
 MAX_COORDINATE = 1e9
+DOUBTFUL = "doubtful"  # the start of each note that warns of a reading that may be wrong
 STROKE_FORM = "A drawing is a list of strokes, and a stroke is [xs, ys] or [xs, ys, times]."
 
 
@@ -20,20 +21,43 @@ class DataError(PixoError):
     """A fault in a drawing or its file. Whoever catches it and knows the place adds that."""
 
 
+class NoDrawingError(DataError):
+    """A file that holds something else, such as metadata. In a folder it is left out, with a notice."""
+
+
 @dataclass(eq=False)
 class Drawing:
+    """One drawing, as `read_drawings` gives it."""
+
     word: str
     key_id: str  # Google's, or a hash of the content if `has_id` is False
     make_points: Callable[[], np.ndarray] = field(repr=False)  # tracing a picture is slow, and not always needed
     recognized: bool = True
     has_id: bool = True
     is_blank: bool = False
-    place: str = ""
+    place: str = ""  # in its file
+    file: str = ""
+    word_from: str = ""  # a key, a folder or the file's name
+    notes: list[str] = field(default_factory=list)  # on how it was read; a picture's come when it is traced
+    word_fault: str = field(default="", repr=False)  # why its word cannot be known
+    is_heavy: bool = field(default=False, repr=False)  # whether `make_points` holds a whole picture
 
     @cached_property
     def points(self) -> np.ndarray:
         """uint8 rows of x, y and the pen's flags."""
-        return self.make_points()
+        points = self.make_points()
+        self.make_points, self.is_heavy = points.view, False
+        return points
+
+    @property
+    def origin(self) -> str:
+        return f"{self.file} {self.place}".strip()
+
+    def lightened(self) -> "Drawing":
+        """Itself, fit to be kept: a picture is traced now, and its pixels are let go."""
+        if self.is_heavy:
+            _ = self.points
+        return self
 
     @property
     def strokes(self) -> list[list[list[int]]]:

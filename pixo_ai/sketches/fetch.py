@@ -11,27 +11,43 @@ from pathlib import Path
 from urllib.parse import quote
 
 import requests
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from pixo_ai.core.errors import PixoError, check_integer, notify
-from pixo_ai.core.paths import cache_folder
+from pixo_ai.core.paths import cache_folder, cache_places
 from pixo_ai.core.progress import progress
+from pixo_ai.sketches.downloads import ChangedError, Downloads
 from pixo_ai.sketches.drawing import DataError
-from pixo_ai.sketches.files import WEB_PAGE
 from pixo_ai.sketches.formats.binary import CutOffError, read_binary
+from pixo_ai.sketches.parsing import WEB_PAGE
 from pixo_ai.sketches.source import GOOGLE_URL, Source
 from pixo_ai.sketches.words import google_word, google_words
+from pixo_ai.store.files import locked
 
 DEFAULT_COUNT = 1000
 BYTES_A_DRAWING = 200  # a little over the mean, so that one request is usually enough
 MAX_RANGE = 16 * 2**20
+MAX_WAIT = 300  # seconds that a server may ask us to wait
 
 
 class PassingError(Exception):
-    """A failure that is worth another try."""
+    """A failure that is worth another try, after at least `wait` seconds."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+def _version_of(response: requests.Response) -> str | None:
+    """What `If-Range` may be given: a strong ETag, or else the time of the file's last change."""
+    tag = response.headers.get("ETag")
+    return tag if tag and not tag.startswith("W/") else response.headers.get("Last-Modified")
 
 
 def fetched_folder() -> Path:
-    return cache_folder("quickdraw")
+    """Where `data=quickdraw` looks. It may be read-only."""
+    return next(place for place in cache_places("quickdraw", "") if place.is_dir())
 
 
 @dataclass
@@ -44,6 +60,7 @@ class Fetcher:
     retries: int = 5
     first_wait: float = 0.5
     stopped: threading.Event = field(default_factory=threading.Event)
+    spare: Path | None = None  # for what `folder` lacks, if that is read-only
 
     def fetch(self, words: Sequence[str] | None = None) -> list[Path]:
         """A file for each word, downloading only what is missing."""
@@ -64,33 +81,31 @@ class Fetcher:
         return [download.result() for download in downloads]
 
     def _fetch_word(self, word: str) -> Path:
-        # Only a whole file may be called `<word>.bin`: the quickdraw package trusts that name.
-        whole, partial = self.folder / f"{word}.bin", self.folder / f".{word}.part"
-        starts = {int(path.name.split("-")[-1][:-4]): path for path in self.folder.glob(f"{word}.first-[0-9]*.bin")}
-        if whole.exists():
-            return whole
-        if max(starts, default=0) >= self.count:
-            return starts[max(starts)]
-        if not partial.exists():
-            partial.write_bytes(starts[max(starts)].read_bytes() if starts else b"")
+        if found := Downloads(self.folder, word).enough_for(self.count):
+            return found
+        folder = self.folder if os.access(self.folder, os.W_OK) else self.spare or self.folder
+        with locked(folder / word):
+            downloads = Downloads(folder, word)
+            return downloads.enough_for(self.count) or self._extend(downloads)
+
+    def _extend(self, downloads: Downloads) -> Path:
+        word = downloads.word
+        downloads.begin()
         try:
-            found, size = self._download(word, partial)
+            found, size = self._download(downloads)
         except DataError as error:
-            partial.unlink()
+            downloads.partial.unlink()
             raise PixoError(
                 f"what {self._address(word)} sent is not a file of drawings ({error}). Check the URL."
             ) from None
         if found < self.count:
             notify(f"{word} has only {found:,} recognized drawings, fewer than the {self.count:,} asked for.")
-        os.truncate(partial, size)
-        done = partial.replace(whole if found < self.count else self.folder / f"{word}.first-{self.count}.bin")
-        for shorter in starts.values():
-            shorter.unlink()
-        return done
+        return downloads.finish(size, None if found < self.count else self.count)
 
-    def _download(self, word: str, partial: Path) -> tuple[int, int]:
+    def _download(self, downloads: Downloads) -> tuple[int, int]:
         """Grow the partial file until it holds enough. Returns its recognized drawings, and their size."""
-        found = checked = failures = 0
+        word, partial = downloads.word, downloads.partial
+        found = checked = failures = restarts = 0
         is_whole = False
         while not self.stopped.is_set():
             with partial.open("rb") as stored:
@@ -110,9 +125,12 @@ class Fetcher:
                     raise DataError("it is empty")
                 return found, checked
             try:
-                is_whole = self._append(
-                    word, partial, size, min((self.count - found) * BYTES_A_DRAWING + 4096, MAX_RANGE)
-                )
+                is_whole = self._append(downloads, size, min((self.count - found) * BYTES_A_DRAWING + 4096, MAX_RANGE))
+            except ChangedError:
+                found, checked, restarts = 0, 0, restarts + 1
+                downloads.restart()
+                if restarts > self.retries:
+                    raise PixoError(f"{self._address(word)} keeps changing. Try again later, or a mirror.") from None
             except (
                 PassingError,
                 requests.ConnectionError,
@@ -126,23 +144,38 @@ class Fetcher:
                         f"could not download {self._address(word)}: {cause}. Check your network and run the command "
                         "again: it goes on where it stopped."
                     ) from None
-                self.stopped.wait(self.first_wait * 2 ** (failures - 1))
+                self.stopped.wait(max(self.first_wait * 2 ** (failures - 1), getattr(error, "wait", 0)))
             except requests.RequestException as error:
                 raise PixoError(f"cannot download from {self.url!r}: {error}. Check the URL.") from None
         raise PixoError("the download was stopped.")
 
+    def _asked_wait(self, response: requests.Response) -> float:
+        try:
+            wait = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+        except (InvalidHeader, ValueError, OverflowError):
+            return 0
+        if wait > MAX_WAIT:
+            raise PixoError(
+                f"{self.url} is busy, and asks for a pause of over {MAX_WAIT // 60} minutes. Run the command again "
+                "later: it goes on where it stopped."
+            )
+        return wait
+
     def _address(self, word: str) -> str:
         return f"{self.url.rstrip('/')}/{quote(word)}.bin"
 
-    def _append(self, word: str, partial: Path, first: int, wanted: int) -> bool:
+    def _append(self, downloads: Downloads, first: int, wanted: int) -> bool:
         """Add at least `wanted` bytes from `first` on, if the file has them. Returns whether it has ended."""
         headers = {"Range": f"bytes={first}-{first + wanted - 1}", "Accept-Encoding": "identity"}
+        word, partial = downloads.word, downloads.partial
+        if first and downloads.version:
+            headers["If-Range"] = downloads.version
         with requests.get(self._address(word), headers=headers, timeout=self.timeout, stream=True) as response:
             status = response.status_code
             if status == 416:
                 return True
             if status in (408, 429) or status >= 500:
-                raise PassingError(f"the server answered {status}")
+                raise PassingError(f"the server answered {status}", self._asked_wait(response))
             if status not in (200, 206):
                 raise PixoError(f"{self._address(word)} answered {status}. Check the URL.")
             sent = re.fullmatch(r"bytes (\d+)-\d+/(\d+|\*)", response.headers.get("Content-Range", ""))
@@ -153,6 +186,8 @@ class Fetcher:
                 for number, chunk in enumerate(response.iter_content(2048)):
                     if number == 0 and WEB_PAGE.match(chunk[:100].decode("latin-1")):
                         raise PassingError("the server sent a web page, not drawings")
+                    if number == 0:
+                        downloads.check_version(_version_of(response), is_first=not first)
                     stored.write(chunk[max(first - position, 0) :])
                     position += len(chunk)
                     if position >= first + wanted or self.stopped.is_set():
@@ -167,4 +202,5 @@ class Fetcher:
 
 
 def fetch_for(source: Source) -> list[Path]:
-    return Fetcher(fetched_folder(), source.per_word or DEFAULT_COUNT, source.url).fetch(source.words)
+    count, spare = source.per_word or DEFAULT_COUNT, cache_folder("quickdraw")
+    return Fetcher(fetched_folder(), count, source.url, spare=spare).fetch(source.words)

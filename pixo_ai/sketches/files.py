@@ -1,124 +1,134 @@
-"""Find the data files in a folder, tell what each holds by its first bytes, and hand it to its parser."""
+"""Find the data files in a folder or an archive, and read each with the word that its path gives."""
 
-import gzip
-import os
 import re
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
-from pixo_ai.core.errors import PixoError, notify
-from pixo_ai.sketches.drawing import DataError, Drawing
-from pixo_ai.sketches.formats.binary import read_binary
-from pixo_ai.sketches.formats.text import read_json
-from pixo_ai.sketches.words import google_words, spelling, word_in_name, word_key
-from pixo_ai.store.text import encoding_of
+from pixo_ai.core.errors import PixoError
+from pixo_ai.sketches.class_names import CARDS, cards_for, class_names_for
+from pixo_ai.sketches.drawing import DataError, Drawing, NoDrawingError
+from pixo_ai.sketches.formats.text import has_only_word
+from pixo_ai.sketches.naming import PathWords
+from pixo_ai.sketches.parsing import FORMS, kind_of, parse, suffix_of
+from pixo_ai.sketches.picture_labels import LABEL_FILES, PictureLabels
+from pixo_ai.sketches.trees import DAMAGED, PACKING_FAULTS, Folder, archive_at, decompressed
 
-KINDS = {".ndjson": "JSON", ".jsonl": "JSON", ".json": "JSON", ".bin": "binary", ".npy": "NumPy", ".npz": "NumPy"}
-KINDS |= {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 PAPERWORK = re.compile(r"readme.*|licen[cs]e.*|thumbs\.db|desktop\.ini|.*\.(md|txt)", re.IGNORECASE)
-WEB_PAGE = re.compile(r"\s*<(!doctype|!--|html|head|body|\?xml|error)", re.IGNORECASE)
+OUR_RECORDS = (b'{"event": ', b'{"format": ')  # `pixo play` keeps games and studies beside people's drawings
 
 
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def is_our_record(path: Path) -> bool:
-    """`pixo play` keeps games and studies beside the drawings that people made."""
-    if path.suffix != ".jsonl" or not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return stream.read(12).startswith((b'{"event": ', b'{"format": '))
-
-
-def data_files(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise PixoError(f"there is no file or folder {path}. Check the path, or get drawings with `pixo fetch`.")
-
-    def refuse(error: OSError) -> None:
-        raise PixoError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.")
-
-    found, others, visited = [], [], set()
-    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
-        visited.add(os.path.realpath(folder))
-        folders[:] = sorted(
-            name
-            for name in folders
-            if (name == ".quickdrawcache" or not name.startswith((".", "__MACOSX")))
-            and os.path.realpath(Path(folder, name)) not in visited
-        )
-        for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if suffix_of(file) in KINDS and not is_our_record(file):
-                found.append(file)
-            elif not PAPERWORK.fullmatch(file.name):
-                others.append(file)
-    if not found:
-        raise PixoError(f"{path} holds no drawings. It needs files that end in {', '.join(KINDS)}, gzipped or not.")
-    if others:
-        notify(f"left out {len(others)} files of {path} that are in no form that we read, such as {others[0].name}.")
-    return found
-
-
-def word_of_file(path: Path) -> str:
-    """The word that a file's name gives. A picture's is the name of its folder."""
-    named = word_in_name(path)
-    if KINDS.get(suffix_of(path)) not in ("PNG", "JPEG"):
-        return named
-    folder = spelling(path.absolute().parent.name.replace("_", " "))
-    only_name_is_a_word = word_key(named) in google_words() and word_key(folder) not in google_words()
-    return named if only_name_is_a_word or not folder else folder
-
-
-def read_file(path: Path) -> Iterator[Drawing]:
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Turn a fault in reading a file into an error that names it."""
     try:
-        with ExitStack() as opened:
-            stream: IO[bytes] = opened.enter_context(path.open("rb"))
-            if _head(stream).startswith(b"\x1f\x8b\x08"):
-                stream = cast(IO[bytes], opened.enter_context(gzip.open(stream)))
-            yield from parse(stream, suffix_of(path), word_of_file(path))
+        yield
     except DataError as error:
-        raise DataError(f"{path}: {error}") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise DataError(f"{path}: the compressed file is cut off or damaged. Download it again.") from None
+        raise (NoDrawingError if isinstance(error, NoDrawingError) else DataError)(f"{path}: {error}") from None
+    except PACKING_FAULTS:
+        raise DataError(f"{path}: {DAMAGED}") from None
     except OSError as error:
+        if error.errno is None:  # as bzip2 reports damage
+            raise DataError(f"{path}: {DAMAGED}") from None
         raise DataError(f"cannot read {path}: {error.strerror}. Check the file and its permissions.") from None
 
 
-def _head(stream: IO[bytes]) -> bytes:
-    head = stream.read(512)
-    stream.seek(0)
-    return head
+def _is_our_record(path: Path) -> bool:
+    if path.suffix != ".jsonl" or not path.is_file():
+        return False
+    with blaming(path), path.open("rb") as stream:
+        return stream.read(12).startswith(OUR_RECORDS)
 
 
-def parse(stream: IO[bytes], suffix: str, word: str) -> Iterator[Drawing]:
-    head = _head(stream)
-    text = head.decode(encoding_of(head), errors="ignore")
-    kind = KINDS.get(suffix, "data")
-    refetch = f'delete it and run `pixo fetch "{word}"`' if word_key(word) in google_words() else "download it again"
-    if not head:
-        raise DataError(f"the file is empty. The download probably failed: {refetch}.")
-    if WEB_PAGE.match(text):
-        raise DataError(f"this is an HTML page, not a {kind} file. The download probably failed: {refetch}.")
-    if text.startswith("version https://git-lfs"):
-        raise DataError(f"this is a Git LFS pointer, not a {kind} file. Run `git lfs pull` to get the file itself.")
-    if head.startswith((b"\x93NUMPY", b"PK\x03\x04")):
-        from pixo_ai.sketches.formats.arrays import read_npy, read_npz
+class DataFile:
+    """A file that may hold drawings, on disk or in an archive."""
 
-        yield from read_npz(stream, word) if head.startswith(b"PK") else read_npy(stream, word)
-    elif head.startswith((b"\x89PNG", b"\xff\xd8\xff")):
-        from pixo_ai.sketches.formats.pictures import read_picture
+    def __init__(self, path: Path, listing: "Listing") -> None:
+        self.path, self.listing, self.tree = path, listing, listing.tree
+        self.kind = kind_of(path)
 
-        yield read_picture(stream, word)
-    elif suffix == ".bin":
-        yield from read_binary(stream, word)
-    elif kind == "JSON" or text.lstrip().startswith(("{", "[")):
-        yield from read_json(stream, word, is_array=suffix == ".json" or text.lstrip().startswith("[{"))
-    else:
-        raise DataError(
-            f"this is not a {kind} file that we can read. Give ndjson, JSON, .bin, .npy, .npz, PNG or JPEG."
-        )
+    @cached_property
+    def naming(self) -> tuple[str, str]:
+        """The word of its drawings that name none themselves, and where that comes from."""
+        if self.kind not in ("picture", "SVG"):
+            return self.listing.words.of_file(self.path)
+        with blaming(self.path):
+            return self.listing.labels.of(self.path) or self.listing.words.of_picture(self.path)
+
+    @property
+    def word(self) -> str:
+        return self.naming[0]
+
+    @contextmanager
+    def _opened(self) -> Iterator[IO[bytes]]:
+        with blaming(self.path), self.tree.open(self.path) as stream:
+            yield decompressed(stream, self.tree.allowance_of(self.path))
+
+    def drawings(self) -> Iterator[Drawing]:
+        word, word_from = self.naming
+        class_names, file = partial(class_names_for, self.path.parent, self.tree), str(self.path)
+        with self._opened() as stream:
+            for drawing in parse(stream, suffix_of(self.path), word, class_names, self.tree.allowance_of(self.path)):
+                drawing.file, drawing.word_from = file, drawing.word_from or word_from
+                yield drawing
+
+    def has_only(self, word: str) -> bool:
+        """Whether all its drawings surely have this word, so that a large file need not be read to its end."""
+        if suffix_of(self.path) in (".bin", ".npy"):
+            return True
+        if suffix_of(self.path) not in (".ndjson", ".jsonl", ".csv") or type(self.tree) is not Folder:
+            return False
+        with self._opened() as stream:
+            return has_only_word(stream, word)
+
+
+class Listing:
+    """A tree's data files, and the others.
+
+    Args:
+        tree: A folder or an archive.
+        paths: Just these files of it, whatever their names.
+    """
+
+    def __init__(self, tree: Folder, paths: list[Path] | None = None) -> None:
+        self.tree, self.words, self.labels = tree, PathWords(tree), PictureLabels(tree)
+        self.others: list[Path] = []
+        if paths is None:
+            found = [path for path in tree.files() if path.name not in CARDS]
+            paths = [path for path in found if kind_of(path) and not _is_our_record(path)]
+            self.others = sorted(path for path in set(found) - set(paths) if not PAPERWORK.fullmatch(path.name))
+        self.files = [DataFile(path, self) for path in paths]
+
+    def side_files(self) -> list[Path]:
+        """The files that may name its drawings' words."""
+        folders = sorted({file.path.parent for file in self.files})
+        labels = [above / name for folder in folders for above in (folder, folder.parent) for name in LABEL_FILES]
+        cards = [card for folder in folders for card in cards_for(folder, self.tree)]
+        return list(dict.fromkeys([*cards, *filter(self.tree.has, labels)]))
+
+
+def listing_of(path: Path) -> Listing:
+    """The data files of a folder, or just the file that is named."""
+    if path.is_file():
+        return Listing(Folder(path), [path])
+    if not path.is_dir():
+        raise PixoError(f"there is no file or folder {path}. Check the path, or get drawings with `pixo fetch`.")
+    listing = Listing(Folder(path))
+    if not listing.files:
+        example = f", only files such as {listing.others[0].name}" if listing.others else ""
+        raise PixoError(f"{path} holds no drawings{example}. Give {FORMS}.")
+    return listing
+
+
+@contextmanager
+def unpacked(file: DataFile) -> Iterator[Listing | None]:
+    """What a file on disk holds, if it is an archive."""
+    if file.kind not in ("archive", None) and suffix_of(file.path) != ".npz":
+        yield None
+        return
+    with ExitStack() as opened:
+        with blaming(file.path):
+            archive = opened.enter_context(archive_at(file.path))
+        yield None if archive is None else Listing(archive)

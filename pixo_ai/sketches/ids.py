@@ -1,5 +1,6 @@
 """Drawings' ids, as text, however a program or a spreadsheet wrote them."""
 
+import hashlib
 import re
 from decimal import Decimal
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 
 MAX_ID = 200
+TWIN = "~twin~"
 ID_KEYS = ("key_id", "keyid", "key id", "key-id", "key_ids", "drawing_id", "id", "ids")
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?[eE]\+\d\d?|\d[.,]\d+[eE]\d\d?")
 GROUPED = re.compile(r"\d{1,3}([,.' \xa0\u202f\u2019])\d{3}(\1\d{3})+")
@@ -48,3 +50,8 @@ def id_in_cell(cell: str) -> str:
 def is_googles(key_id: str) -> bool:
     """Google's ids have 16 digits, and their low 21 bits are zero."""
     return len(key_id) == 16 and key_id.isdecimal() and int(key_id) % 2**21 == 0
+
+
+def twin_id(key_id: str, content: bytes) -> str:
+    """An id for a drawing whose own is taken, so that a record can tell the two apart."""
+    return f"{key_id}{TWIN}{hashlib.sha256(content).hexdigest()[:10]}"

@@ -2,6 +2,8 @@
 
 import hashlib
 
+from pixo_ai.sketches.ids import TWIN
+
 SHARES = {"eyes_train": 78, "eyes_val": 4, "play_train": 9, "play_val": 3, "play_test": 6}
 SPLITS = tuple(SHARES)
 PLAY_SPLITS = SPLITS[2:]
@@ -15,5 +17,5 @@ def hash_id(key_id: str) -> int:
 
 
 def split_of(key_id: str) -> int:
-    """The index in `SPLITS` of the drawing with this id."""
-    return _SPLIT_OF_PERCENTILE[hash_id(key_id) % 100]
+    """The index in `SPLITS` of the drawing with this id. Drawings that came with one id share a split."""
+    return _SPLIT_OF_PERCENTILE[hash_id(key_id.partition(TWIN)[0]) % 100]

@@ -40,7 +40,10 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
 
 def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     about = read_header(path, kind)
-    return safetensors.numpy.load_file(path), about
+    try:
+        return safetensors.numpy.load_file(path), about
+    except (safetensors.SafetensorError, TypeError, AttributeError):  # a type that NumPy lacks
+        raise PixoError(f"{path} is damaged. Copy or make it again.") from None
 
 
 def fingerprint(*parts: object) -> str:

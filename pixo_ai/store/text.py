@@ -23,11 +23,16 @@ def encoding_of(head: bytes) -> str:
     return "utf-8-sig"
 
 
+class _Borrowed(io.TextIOWrapper):
+    def __del__(self) -> None:
+        """The stream is left to whoever opened it."""
+
+
 def as_text(stream: IO[bytes]) -> io.TextIOWrapper:
     """Decode UTF-8 or UTF-16, with any line ends. Pass what is read through `mend`."""
     encoding = encoding_of(stream.read(4))
     stream.seek(0)
-    return io.TextIOWrapper(stream, encoding, errors="surrogateescape" if encoding == "utf-8-sig" else "replace")
+    return _Borrowed(stream, encoding, errors="surrogateescape" if encoding == "utf-8-sig" else "replace")
 
 
 def mend(text: str) -> str:

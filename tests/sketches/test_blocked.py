@@ -28,6 +28,7 @@ A, B = "5200000000000001", "5200000002097153"
         f'{{"key_id": "{A}", "word": "cat"}}\n{{"key_id": "{B}"}}',
         f'{{"version": 1, "blocked": ["{A}", {B}]}}',
         f'{{"{A}": "rude", "{B}": "empty"}}',
+        f"```json\n[{A}, NaN, {B}]\n```",
         f"blocked:\n  - {A}\n  - '{B}'",
     ],
 )

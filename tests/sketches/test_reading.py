@@ -16,7 +16,7 @@ from pixo_ai.core.errors import PixoWarning
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.files import parse
+from pixo_ai.sketches.parsing import parse
 from pixo_ai.sketches.render import cover, render, render_bitmaps
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import SPLITS, hash_id, split_of

@@ -1,45 +1,86 @@
-"""Pictures become strokes: find the ink, thin it to its middle line, and follow that.
+"""Pictures, in any form that Pillow opens."""
 
-So a thick marker, a hairline and a 28x28 bitmap all reach the eyes drawn with the same pen.
-"""
-
+import struct
 import warnings
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
-from pixo_ai.sketches.drawing import DataError, Drawing, content_id, fit_canvas, join_strokes
-from pixo_ai.sketches.skeleton import follow_lines
+from pixo_ai.sketches.drawing import DataError, Drawing, content_id
+from pixo_ai.sketches.tracing import trace
 
 MAX_PIXELS = 50_000_000
-TRACED_SIDE = 192
+MAX_FRAMES, MAX_PIXELS_IN_FRAMES = 2000, 2_000_000_000
 LEAST_CONTRAST = 24
+SMALLEST_PHOTO = 160  # pixels; a smaller picture is taken as it is
+WORKING_SIDE = 800
+# EPS is a program, which Pillow would hand to Ghostscript. The others it names, but cannot decode.
+NOT_OPENED = ("EPS", "BUFR", "GRIB", "HDF5", "MPEG", "WMF", "IPTC")
+LAST_FRAME = "it is an animation, and its last frame was read"
+TOO_LARGE = (
+    f"the picture has over {MAX_PIXELS:,} pixels, {MAX_FRAMES:,} frames or {MAX_PIXELS_IN_FRAMES:,} pixels in all its "
+    "frames, which are the limits. Scale it down."
+)
 
 
-def read_picture(stream: IO[bytes], word: str) -> Drawing:
-    too_large = DataError(f"the picture has over {MAX_PIXELS:,} pixels, which is the limit. Scale it down.")
+@cache
+def picture_formats() -> dict[str, str]:
+    """Pillow's name for the format of each suffix that we open."""
+    known = Image.registered_extensions()
+    return {suffix: name for suffix, name in known.items() if name in Image.OPEN and name not in NOT_OPENED}
+
+
+@contextmanager
+def _decoding(if_no_picture: DataError | None = None) -> Iterator[None]:
+    damaged = DataError("the picture is cut off or damaged. Save it again, as PNG or JPEG.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            picture = Image.open(stream, formats=("PNG", "JPEG"))
-            if picture.width * picture.height > MAX_PIXELS:
-                raise too_large
-            grey = _flatten(ImageOps.exif_transpose(picture))
+            yield
     except DataError:
         raise
+    except UnidentifiedImageError:
+        raise if_no_picture or damaged from None
     except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, SyntaxError, ValueError):
-        raise DataError("the picture is cut off or damaged. Save it again, as PNG or JPEG.") from None
-    return drawing_from_grey(grey, word, "")
+        raise DataError(TOO_LARGE) from None
+    except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, RuntimeError, struct.error):
+        raise damaged from None
+
+
+def read_pictures(stream: IO[bytes], word: str, if_no_picture: DataError | None = None) -> Iterator[Drawing]:
+    """The drawing in a picture, or one for each page of a TIFF."""
+    with _decoding(if_no_picture):
+        formats = set(picture_formats().values())
+        picture = Image.open(stream, formats=[name for name in Image.ID if name in formats])
+        frames = getattr(picture, "n_frames", 1) if picture.format in ("GIF", "PNG", "WEBP", "TIFF") else 1
+    if frames > MAX_FRAMES or frames * picture.width * picture.height > MAX_PIXELS_IN_FRAMES:
+        raise DataError(TOO_LARGE)
+    has_pages = picture.format == "TIFF" and frames > 1
+    for frame in range(frames) if has_pages else [frames - 1]:
+        with _decoding():
+            if frames > 1:
+                picture.seek(frame)
+            if picture.width * picture.height > MAX_PIXELS:
+                raise DataError(TOO_LARGE)
+            upright = ImageOps.exif_transpose(picture)
+            grey = _flatten(upright)
+            colours = _working_copy(upright, grey)
+        drawing = drawing_from_grey(grey, word, f"page {frame + 1}" if has_pages else "", colours)
+        drawing.notes += [LAST_FRAME] if frames > 1 and not has_pages else []
+        drawing.is_heavy = grey.size > 64**2
+        yield drawing
 
 
 def _flatten(picture: Image.Image) -> np.ndarray:
-    if picture.mode.startswith("I"):  # 16 bits, which Pillow would clip
-        values = np.asarray(picture, np.float32)
-        return (values / max(values.max(), 1) * 255).astype(np.uint8)
+    if picture.mode.startswith(("I", "F")):  # 16 bits or floats, which Pillow would clip
+        values = np.nan_to_num(np.asarray(picture, np.float32), posinf=0, neginf=0).clip(0)
+        return (values / (values.max() or 1) * 255).astype(np.uint8)
+    if picture.mode == "LAB":
+        return np.asarray(picture.getchannel("L"))
     if not picture.has_transparency_data:
         return np.asarray(picture.convert("L"))
     grey, alpha = picture.convert("RGBA").convert("LA").split()
@@ -53,62 +94,32 @@ def _flatten(picture: Image.Image) -> np.ndarray:
     return np.asarray(Image.composite(grey, Image.new("L", picture.size, ground), alpha))
 
 
-def drawing_from_grey(grey: np.ndarray, word: str, place: str) -> Drawing:
+def _working_copy(picture: Image.Image, grey: np.ndarray) -> np.ndarray | None:
+    """The picture as RGB, small enough to look for its sheet; None if it is too small or narrow to be a photo."""
+    if min(picture.size) < max(SMALLEST_PHOTO, max(picture.size) / 5):
+        return None
+    has_colours = picture.mode in ("RGB", "RGBA", "P", "CMYK") and _is_opaque(picture)
+    copy = picture.convert("RGB") if has_colours else Image.fromarray(grey)
+    copy.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BILINEAR)
+    return np.asarray(copy.convert("RGB"))
+
+
+def _is_opaque(picture: Image.Image) -> bool:
+    return not picture.has_transparency_data or picture.convert("RGBA").getchannel("A").getextrema()[0] == 255
+
+
+def _trace_photo(ink: np.ndarray, colours: np.ndarray, notes: list[str]) -> np.ndarray:
+    from pixo_ai.sketches.photos.cleaning import trace_photo
+
+    return trace_photo(ink, colours, notes)
+
+
+def drawing_from_grey(grey: np.ndarray, word: str, place: str, colours: np.ndarray | None = None) -> Drawing:
+    """A drawing that is traced when its points are first needed. With `colours` it may be a photo."""
     paper = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1], grey[::7, ::7].ravel()]))
     is_dark_on_light = paper - grey.min() > grey.max() - paper
     ink = 255 - grey if is_dark_on_light else grey
     is_blank = int(grey.max()) - int(grey.min()) < LEAST_CONTRAST
-    return Drawing(word, content_id(ink), partial(trace, ink), has_id=False, is_blank=is_blank, place=place)
-
-
-def trace(ink: np.ndarray) -> np.ndarray:
-    """Points from a picture in which ink is light."""
-    from skimage.morphology import skeletonize
-
-    lines = np.pad(skeletonize(_ink_mask(ink)), 1).astype(np.uint8)
-    path = np.empty((3 * int(lines.sum()), 3), np.int64)
-    path = path[: follow_lines(lines, path)]
-    strokes = []
-    for stroke in np.split(path[:, :2].astype(float), np.flatnonzero(path[:, 2]))[1:]:
-        stroke[1:-1] = (stroke[:-2] + stroke[1:-1] + stroke[2:]) / 3  # takes the stairs out
-        strokes.append(np.concatenate([stroke[:-1:3], stroke[-1:]]))
-    return join_strokes(fit_canvas(strokes or [np.zeros((1, 2))]))
-
-
-def _ink_mask(ink: np.ndarray) -> np.ndarray:
-    """The ink, cut out and brought to about one size, in a way that breaks no thin line."""
-    from scipy import ndimage
-    from skimage.filters import threshold_otsu
-
-    if min(ink.shape) >= TRACED_SIDE:
-        ink = _even_light(ink)
-    level = threshold_otsu(ink) if ink.max() > ink.min() else ink.max() - 1.0
-    mask = ink > level
-    if max(ink.shape) >= TRACED_SIDE:
-        blots, _ = ndimage.label(mask, np.ones((3, 3)))
-        sizes = np.bincount(blots[mask])
-        mask &= (sizes >= sizes.sum() / 1000)[blots] | (blots == sizes.argmax())  # dust would shift the bounding box
-    rows, columns = np.flatnonzero(mask.any(1)), np.flatnonzero(mask.any(0))
-    window = np.s_[max(rows[0] - 2, 0) : rows[-1] + 3, max(columns[0] - 2, 0) : columns[-1] + 3]
-    height, width = mask[window].shape
-    scale = min(TRACED_SIDE / max(height, width), 4)
-    size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    if scale <= 2:
-        shrunk = Image.fromarray(mask[window].astype(np.float32)).resize(size, Image.Resampling.BOX)
-        return np.asarray(shrunk) > 0
-    enlarged = np.asarray(Image.fromarray(ink[window].astype(np.float32)).resize(size, Image.Resampling.BICUBIC))
-    if len(np.unique(ink[window])) <= 2:  # without shades of grey, Otsu's level is that of the paper itself
-        return ndimage.gaussian_filter(enlarged, scale / 2) > level + 0.3 * (int(ink.max()) - level)
-    # Lines that lie close run together in a small picture. The valley between them is not ink.
-    is_ridge = enlarged > ndimage.uniform_filter(enlarged, int(2.5 * scale) | 1) - 4
-    return (enlarged > min(level, enlarged.max() - 1)) & is_ridge
-
-
-def _even_light(ink: np.ndarray) -> np.ndarray:
-    """Take away the shading of photographed paper."""
-    from scipy import ndimage
-
-    small = np.asarray(Image.fromarray(ink).resize((48, 48), Image.Resampling.BOX))
-    paper = ndimage.percentile_filter(small, 15, size=13, mode="nearest")
-    ground = np.asarray(Image.fromarray(paper).resize(ink.shape[::-1], Image.Resampling.BILINEAR))
-    return ink - np.minimum(ink, ground)
+    notes: list[str] = []
+    make_points = partial(trace, ink) if colours is None else partial(_trace_photo, ink, colours, notes)
+    return Drawing(word, content_id(ink), make_points, has_id=False, is_blank=is_blank, place=place, notes=notes)

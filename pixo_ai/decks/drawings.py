@@ -1,0 +1,43 @@
+"""The drawings behind a deck, and what a result on them must say."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pixo_ai.decks.deck import Deck
+from pixo_ai.sketches.render import SHEET
+from pixo_ai.sketches.source import DOODLES, EMBEDDED, Source, needs_pixels
+from pixo_ai.sketches.splits import PLAY_SPLITS
+
+if TYPE_CHECKING:
+    from pixo_ai.sketches.collection import Collection
+
+
+def drawings_of(source: Source, what: str) -> "Collection":
+    """A source's drawings. `what` needs them, and is named in the error if the source has none."""
+    from pixo_ai.sketches.collection import load_collection
+
+    if source.name == EMBEDDED:
+        raise needs_pixels(what)
+    return load_collection(source)
+
+
+def caveats(source: Source, deck: Deck) -> list[str]:
+    """What a result on this deck must say about its drawings."""
+    split, found = deck.about["split"], []
+    if source.name == DOODLES:
+        return ["these drawings are generated doodles, so figures on them say nothing about real drawings."]
+    if split not in PLAY_SPLITS:
+        found.append(
+            f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "
+            "in their data."
+        )
+    if not deck.about["has_ids"]:
+        found.append("some drawings have no key_id, so an overlap with what the eyes learned from cannot be ruled out.")
+    return found
+
+
+def load_sheets(source: Source, split: str, size: int = SHEET) -> np.ndarray:
+    """The uncovered sheets of a split, in the order of its deck."""
+    drawings = drawings_of(source, 'observe="pixels"')
+    return drawings.sheets(drawings.rows(split), size)
