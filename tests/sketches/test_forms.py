@@ -139,6 +139,7 @@ BOMB = "".join(f'<g id="g{level}">' + f'<use href="#g{level - 1}"/>' * 9 + "</g>
         ("a.svg", HOUSES["plain.svg"][:-9], "cut off"),
         ("a.svg", as_svg(BOMB), "limit"),
         ("a.svg", as_svg('<g id="a"><use href="#a"/></g>'), "limit"),
+        ("a.svg", as_svg(f'<path d="M0 0{"l5 5z" * 200}"/>'), "limit"),
         ("a.svg", as_svg("<text>house</text>"), "only text"),
         ("a.zip", HOUSES["files.zip"][:-30], "cut off"),
         ("a.zip", as_zip({"cat.ndjson": b"{"}), "/cat.ndjson: line"),

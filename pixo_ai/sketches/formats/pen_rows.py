@@ -37,7 +37,7 @@ def has_pen_states(table: np.ndarray) -> bool:
     )
 
 
-def _stroke_3(table: np.ndarray, place: str) -> np.ndarray:
+def _stroke_3(table: np.ndarray, place: str, may_be_padded: bool = True) -> np.ndarray:
     """A drawing's rows as stroke-3, without padding."""
     try:
         if table.ndim != 2 or not (np.abs(table.astype(float)) <= MAX_COORDINATE).all() or not has_pen_states(table):
@@ -48,7 +48,8 @@ def _stroke_3(table: np.ndarray, place: str) -> np.ndarray:
             end = np.flatnonzero(rows[:, 4]).min(initial=len(rows))
             has_last_point = rows[end : end + 1, :2].any()
             rows = rows[: end + has_last_point, [0, 1, 3]]
-        rows = rows[: np.flatnonzero(rows.any(1)).max(initial=-1) + 1]
+        if may_be_padded:
+            rows = rows[: np.flatnonzero(rows.any(1)).max(initial=-1) + 1]
         check_points(len(rows))
     except DataError as error:
         raise DataError(f"{place}: {error}" if place else str(error)) from None
@@ -114,8 +115,10 @@ def drawings_from_rows(tables: Sequence[np.ndarray], word: str, places: Sequence
         MAY_BE_POSITIONS: are_positions is None,
         MAY_BE_FROM_ORIGIN: from_origin is None,
     }
+    # Where starts are marked, a last row of zeros may be a point. Tables of many lengths have no padding.
+    may_be_padded = not mark_starts or len(set(map(len, tables[:JUDGED]))) == 1
     for table, place in zip(tables, places, strict=True):
-        rows = _stroke_3(table, place)
+        rows = _stroke_3(table, place, may_be_padded)
         rows = _lifts_from_starts(rows) if mark_starts else rows
         positions, ends = rows[:, :2] if are_positions else rows[:, :2].cumsum(0), np.flatnonzero(rows[:, 2]) + 1
         if len(rows) and not (are_positions or from_origin):  # Google's files leave the first point out

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import IO, Any
 from xml.etree import ElementTree
@@ -14,7 +15,9 @@ from pixo_ai.sketches.drawing import DataError, Drawing, check_points, drawing_o
 MAX_SVG = 8 * 2**20
 MAX_ELEMENTS, MAX_DEPTH = 20_000, 100
 CURVE_STEPS = 12
-NUMBER = re.compile(r"\d+(?:\.\d+)?|[zZ]")
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
+COMMAND = re.compile("[mlhvcsqtaz]")
+MAX_RECLOSINGS = 100
 NOT_DRAWN = ("mask", "marker", "metadata", "foreignObject")
 AS_PICTURE = "Save it as a PNG."
 DAMAGED = "the SVG is cut off or damaged. Save it again, or as a PNG."
@@ -61,7 +64,10 @@ def _tag(element: ElementTree.Element) -> str:
 
 def _least_points(data: str) -> int:
     """How many points some path data has at the least, which is quick to count."""
-    return len(NUMBER.findall(data)) // 7
+    commands = Counter(COMMAND.findall(data.lower()))
+    if commands["z"] > commands["m"] + MAX_RECLOSINGS:  # the library walks the whole path back for each
+        raise DataError(f"a path is closed over {MAX_RECLOSINGS} times from one start, the limit. {AS_PICTURE}")
+    return max(commands.total(), len(NUMBER.findall(data)) // 7)
 
 
 def _checked_tree(content: bytes) -> ElementTree.Element:
