@@ -5,19 +5,19 @@ algorithm: ppo
 features: raw
 network: mlp
 reward: progress
-steps: 8_000_000
+steps: 14_000_000
 baselines: [random, greedy]
 ppo:
   width: 128
-  games: 512
+  games: 1024
   rollout: 32
   epochs: 2
-  minibatch: 1024
-  learning_rate: 2.0e-3
-  gamma: 0.9
-  gae_lambda: 0.7
-  entropy: 0.02
-  final_entropy: 0.005
+  minibatch: 2048
+  learning_rate: 3.0e-3
+  gamma: 0.97
+  gae_lambda: 0.5
+  entropy: 0.03
+  final_entropy: 0.002
   value_weight: 30.0
   privileged_critic: false
   afterstates: false

@@ -22,7 +22,7 @@ def found_in(folders: list[Path], pattern: str) -> list[Path]:
 
 
 def lead_of(results: Row) -> str:
-    if results.get("study") or (results.get("players") and not results.get("pooled")):
+    if results.get("turnout") or (results.get("players") and not results.get("pooled")):
         return people_lead(results)
     return results.get("lead", "")
 

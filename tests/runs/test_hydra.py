@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import pixo_ai
+from pixo_ai.core.paths import shipped
 from pixo_ai.runs.defaults import COMMANDS, keys_of
 from tests.helpers import doodle_folder
 
@@ -33,6 +34,13 @@ def test_presets_of_ones_own_and_printing_the_config(pixo, presets):
     assert pixo_ai.compare("greedy", games=4, setting="long", config_dir=presets).rules.sector_length == 9
     (presets / "setting/long.yaml").write_text("# @package _global_\nsector_lenght: 9\n")
     assert "Did you mean 'sector_length'" in pixo("compare", "-cd", presets, "setting=long", fails=True)
+
+
+def test_the_manuals_preset_builds_on_one_of_ours(pixo):
+    (path := Path("presets/experiment/mine.yaml")).parent.mkdir(parents=True)
+    path.write_text(shipped("docs/scaling.md").read_text().split("```yaml\n")[1].split("```")[0])
+    config = yaml.safe_load(pixo("train", "--config-dir", "presets", "experiment=mine", "--cfg", "job"))
+    assert (config["name"], config["algorithm"], config["ppo"]["clip"]) == ("mine", "ppo", 0.1)
 
 
 def test_a_glob_sweeps_our_presets_and_ones_own(pixo, presets):

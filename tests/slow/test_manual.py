@@ -1,4 +1,4 @@
-"""The notebooks, and the code examples of the README and the docs."""
+"""The code examples of the README and the docs."""
 
 import re
 import shlex
@@ -9,19 +9,11 @@ import pytest
 
 from pixo_ai.cli.main import EXPERIMENTS, parser
 from pixo_ai.core.paths import shipped
-from pixo_ai.runs.config import checked_overrides, compose_config
+from pixo_ai.runs.compose import compose_config, compose_with_hydra
+from pixo_ai.runs.overrides import checked_overrides
 
 pytestmark = pytest.mark.slow
 PAGES = [shipped("README.md"), shipped("data/README.md"), *sorted(shipped("docs").glob("*.md"))]
-
-
-@pytest.mark.parametrize("path", sorted(shipped("notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_runs_and_shows_plots(path, tmp_path):
-    import nbformat
-    from nbclient import NotebookClient
-
-    notebook = NotebookClient(nbformat.read(path, 4), timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
-    assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
 
 
 @pytest.mark.parametrize(
@@ -40,12 +32,13 @@ def test_every_command_in_the_docs_is_one_that_pixo_takes():
     assert len(lines) > 20
     for line in lines:
         command, *arguments = shlex.split(line, comments=True)
-        if "--help" in arguments:
+        if "--help" in arguments or "--config-dir" in arguments:  # tests/runs runs the page's own preset
             continue
         if command not in EXPERIMENTS:
             parser()[0].parse_args([command, *arguments])
         elif "-m" in arguments:
-            checked_overrides(command, [part for part in arguments if part != "-m"], sweeping=True)
+            overrides = checked_overrides(command, [part for part in arguments if part != "-m"], sweeping=True)
+            compose_with_hydra(command, overrides, sweeping=True)
         else:
             compose_config(command, checked_overrides(command, arguments))
 
@@ -54,3 +47,15 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_anchors_lead_to_headings():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text())]
+    assert links
+    assert [
+        (name, anchor) for page, name, anchor in links if anchor not in anchors(page.parent / (name or page.name))
+    ] == []

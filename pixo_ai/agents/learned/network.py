@@ -44,7 +44,7 @@ class Scorer(nn.Module):
 
 
 class MLP(nn.Module):
-    """Hidden layers that the actor and the critic share, on standardised inputs, with orthogonal first weights."""
+    """Normalised layers that the actor and the critic share, on standardised inputs, with orthogonal weights."""
 
     mean: Tensor
     scale: Tensor
@@ -53,7 +53,9 @@ class MLP(nn.Module):
         super().__init__()
         check_integer("the network's width", width, 2, MAX_WIDTH)
         check_integer("the network's depth", depth, 1, 64)
-        self.body = nn.Sequential(layer(inputs, width), *(layer(width, width) for _ in range(depth - 1)))
+        self.body = nn.Sequential()
+        for size in [inputs] + [width] * (depth - 1):
+            self.body.extend([nn.Linear(size, width), nn.LayerNorm(width), nn.ReLU()])
         self.actor, self.critic = nn.Linear(width, actions), nn.Linear(width, 1)
         for linear in self.modules():
             if isinstance(linear, nn.Linear):
