@@ -1,4 +1,4 @@
-"""The word that a file's path gives its drawings, if they name none themselves. `docs/data.md` states the rule."""
+"""The word that a file's path gives its drawings, if they name none themselves. `docs/forms.md` states the rule."""
 
 import os
 import re

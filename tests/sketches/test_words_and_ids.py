@@ -121,7 +121,8 @@ def test_two_drawings_with_one_id_are_both_kept_once_and_share_a_split(tmp_path)
     assert [split_of(one.key_id) for one in drawings[1::2]] == [split_of(str(number)) for number in range(30)]
 
 
-def test_googles_raw_and_simplified_files_hold_one_drawing_twice(real):
+def test_googles_raw_and_simplified_files_hold_one_drawing_twice(real, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIXO_CACHE", str(tmp_path))
     assert load_collection(Source(real / "official")).hash == "a656ec9d4a9aa5d8"  # as the first release read it
 
 
