@@ -3,7 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 
 from pixo_ai import load_classifier, read_drawings
 from pixo_ai.sketches.doodles import doodles
@@ -54,6 +54,17 @@ def test_a_photo_of_a_house_is_named(condition):
 @pytest.mark.parametrize("picture", [opened, on_a_desk, ruled, bordered])
 def test_a_drawing_that_looks_like_its_surroundings_survives(strokes, picture):
     assert is_like(traced(saved(picture(strokes))), strokes)
+
+
+@pytest.mark.parametrize(("tilt", "bend"), [(0, 0), (9, 0), (0, 12)])
+def test_ruling_that_is_nearly_as_dark_as_the_pen_is_dropped_however_it_lies(tilt, bend):
+    pen = ImageDraw.Draw(paper := Image.new("L", (600, 600), 255))
+    for top in range(-20, 600, 27):
+        pen.line([(x, top + bend * (x / 220 - 300 / 220) ** 2) for x in range(0, 601, 20)], 90, 2)
+    picture = ImageChops.darker(paper, ImageOps.expand(opened(), 150, 255))
+    drawing = traced(saved(picture.rotate(tilt, Image.Resampling.BICUBIC).crop((80, 80, 520, 520))))
+    assert is_like(drawing)
+    assert "ruling" in drawing.notes[-1]
 
 
 def test_a_tilted_sheet_is_laid_upright():
