@@ -60,7 +60,7 @@ def win_rate(agent: Any, games: int, split: str, seed: int) -> float:
 
 
 def train_peer(seed: int, folder: Path) -> None:
-    """With the reward, discount, inputs and width of `plain_ppo`, for ten minutes of processor time."""
+    """With the reward, inputs and width of `plain_ppo`, and a discount that suits its fewer steps."""
     torch.set_num_threads(1)
     spent, curve = 0.0, list[dict[str, float]]()
     model = MaskablePPO(

@@ -5,7 +5,7 @@ algorithm: dqn
 features: raw
 network: mlp
 reward: progress
-steps: 4_000_000
+steps: 2_500_000
 baselines: [random, greedy]
 checkpoint_seconds: 60  # a checkpoint holds the replay buffer
 ppo:

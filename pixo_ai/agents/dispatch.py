@@ -8,15 +8,14 @@ import numpy as np
 
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.protocol import Briefing, Decisions
-from pixo_ai.core.errors import IllegalActionError, PixoError
+from pixo_ai.core.errors import FAULTS, IllegalActionError, PixoError
 from pixo_ai.game.actions import CHOICES, why_illegal
 from pixo_ai.game.rules import SEATS
 from pixo_ai.table.layout import SIZE
 from pixo_ai.table.setup import Senses
 from pixo_ai.table.table import Step, Table
 
-CALLER = -1  # a seat that no agent of the cast plays
-FAULTS = (Exception, SystemExit)  # an agent's sys.exit() must not pass for the end of a run
+CALLER = -1  # a seat that none of the dispatcher's agents plays
 
 
 class AgentError(PixoError):
@@ -32,7 +31,7 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
         step.rows[which] * SEATS + step.status["seat"][which],
         step.status["new_game"][which],
         step.status["stream"][which],
-        step.sheets[which] if step.sheets is not None and senses.observe == "pixels" else None,
+        step.sheets[which, : senses.sheet_count] if step.sheets is not None and senses.sees_pixels else None,
     )
 
 

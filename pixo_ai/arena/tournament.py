@@ -19,10 +19,11 @@ from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
 from pixo_ai.arena.results import Match, Tournament
 from pixo_ai.arena.workers import spread
 from pixo_ai.core.errors import PixoError, PixoWarning, check_integer, notify
+from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
 from pixo_ai.table.setup import Setup, read_settings
 from pixo_ai.vision.library import caveats
-from pixo_ai.vision.loading import described_eyes, name_of, source_hashes
+from pixo_ai.vision.loading import described_eyes, source_hashes
 
 GAMES_A_PIECE = 2048
 MAX_GAMES = 10_000_000

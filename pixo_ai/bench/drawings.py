@@ -24,7 +24,8 @@ PREPARE_AND_TRAIN = """
 import sys, pathlib
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.source import Source
-from pixo_ai.vision.training import EyesConfig, train_eyes
+from pixo_ai.vision.config import EyesConfig
+from pixo_ai.vision.training import train_eyes
 train_eyes(load_collection(Source(sys.argv[1])), EyesConfig(steps=int(sys.argv[3])), pathlib.Path(sys.argv[2]))
 """
 
@@ -46,9 +47,9 @@ def rendering(seconds: float) -> Iterator[Figure]:
 def deck(seconds: float) -> Iterator[Figure]:
     from pixo_ai.vision.building import look
     from pixo_ai.vision.classifier import Classifier
+    from pixo_ai.vision.config import ClassifierConfig
     from pixo_ai.vision.eyes import Eyes
     from pixo_ai.vision.loading import load_classifier
-    from pixo_ai.vision.networks import ClassifierConfig
 
     def work(eyes: Classifier, each_word: int) -> Work:
         drawings, columns = list(doodles(each_word)), list(range(len(eyes.words)))

@@ -7,7 +7,8 @@ from pathlib import Path
 from pixo_ai.arena.results import Row
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
-from pixo_ai.runs.config import flatten, read_config
+from pixo_ai.runs.compose import flatten
+from pixo_ai.runs.config import read_config
 from pixo_ai.store.metrics import METRICS, read_metrics
 from pixo_ai.store.runs import CONFIG, MANIFEST, REPORT, RESULTS, check_unused, new_folder, read_json, write_json
 from pixo_ai.store.tables import write_csv

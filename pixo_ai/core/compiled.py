@@ -27,7 +27,7 @@ BAKED_IN = {
     "sketches/skeleton": (),
     "table": ("game", "table"),
     "agents/scripted": ("game", "table", "agents/scripted"),
-    "agents/learned/features": ("game", "table", "agents/scripted"),
+    "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
 }
 
 

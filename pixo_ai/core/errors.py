@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from numbers import Integral
 
+FAULTS = (Exception, SystemExit)  # of a user's code, whose sys.exit() must not pass for the end of a run
+
 
 class PixoError(ValueError):
     """Bad input. Its message names the cause and the fix, and the commands print it without a traceback."""

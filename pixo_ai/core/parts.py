@@ -16,7 +16,7 @@ from pathlib import Path
 from traceback import walk_tb
 from typing import Any
 
-from pixo_ai.core.errors import PixoError, notify, suggestion
+from pixo_ai.core.errors import FAULTS, PixoError, notify, suggestion
 from pixo_ai.core.sources import is_installed, is_ours, is_standard, source_hash
 
 CLASS_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
@@ -64,13 +64,18 @@ class Part(Named):
         return self.reference is not None and ":" not in self.reference
 
     @property
+    def is_definition(self) -> bool:
+        """Whether it is a class or a function, and not an object or a path."""
+        return _is_definition(self.target)
+
+    @property
     def is_importable(self) -> bool:
         """Whether another process can find it by its `reference`."""
         return not re.search("<|^__main__:", self.reference or "")
 
     def build(self, *inputs: Any) -> Any:
         """An instance of a class, or what a factory makes. Any other function gets its arguments; an object stays."""
-        if not _is_definition(self.target):
+        if not self.is_definition:
             if self.arguments:
                 raise PixoError(f"{self.name} is not a class, so it takes no arguments. Remove {list(self.arguments)}.")
             return self.target
@@ -81,7 +86,7 @@ class Part(Named):
             return self.target(*inputs, **arguments)
         except PixoError:
             raise
-        except Exception as error:
+        except FAULTS as error:
             fix = "Fix the class."
             if not _takes(self.target, *inputs, **arguments):
                 fix = (
@@ -144,7 +149,7 @@ def blamed(who: str, but: type[Exception] = PixoError) -> Iterator[None]:
         yield
     except (PixoError, OSError, MemoryError, but):
         raise
-    except Exception as error:
+    except FAULTS as error:
         frames = [(frame.f_globals.get("__name__", ""), frame, line) for frame, line in walk_tb(error.__traceback__)]
         theirs = [entry for entry in frames if not any(test(entry[0]) for test in (is_ours, is_standard, is_installed))]
         _, frame, line = (theirs or frames)[-1]
@@ -173,7 +178,7 @@ def import_class(name: str) -> Any:
     importlib.invalidate_caches()
     try:
         found = importlib.import_module(module_name)
-    except Exception as error:
+    except FAULTS as error:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             raise PixoError(f"there is no module {module_name!r}. Run this from the folder that holds it.") from None
         raise PixoError(f"importing {module_name} raised {error!r}. Fix the module.") from error

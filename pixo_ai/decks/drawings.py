@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pixo_ai.decks.copies import sheets_in_chunks
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.render import SHEET
 from pixo_ai.sketches.source import DOODLES, EMBEDDED, Source, needs_pixels
@@ -37,7 +38,10 @@ def caveats(source: Source, deck: Deck) -> list[str]:
     return found
 
 
-def load_sheets(source: Source, split: str, size: int = SHEET) -> np.ndarray:
-    """The uncovered sheets of a split, in the order of its deck."""
+def load_sheets(source: Source, split: str, size: int = SHEET, copies: int = 0) -> np.ndarray:
+    """The uncovered sheets of a split, in the order of its deck, and distorted as its `copies` are."""
     drawings = drawings_of(source, 'observe="pixels"')
-    return drawings.sheets(drawings.rows(split), size)
+    sheets = np.empty((len(drawings.rows(split)) * (1 + copies), size, size), np.uint8)
+    for chunk, rendered in sheets_in_chunks(drawings, split, size, copies):
+        sheets[chunk] = rendered
+    return sheets

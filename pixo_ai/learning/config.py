@@ -127,8 +127,8 @@ class DQNConfig:
     capacity: int = 32_768
     replays: float = 2.0
     minibatch: int = 1024
-    learning_rate: float = 1e-3
-    gamma: float = 0.9
+    learning_rate: float = 2e-3
+    gamma: float = 0.7
     tau: float = 0.05
     epsilon: float = 0.3
     final_epsilon: float = 0.05

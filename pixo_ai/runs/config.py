@@ -8,11 +8,8 @@ from pathlib import Path
 import yaml
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.runs.compose import Config, command_of, default_config
-from pixo_ai.runs.compose import compose_config as compose_config
-from pixo_ai.runs.compose import flatten as flatten
+from pixo_ai.runs.compose import Config, command_of, default_config, flatten
 from pixo_ai.runs.defaults import defaults_of
-from pixo_ai.runs.overrides import checked_overrides as checked_overrides
 from pixo_ai.runs.overrides import key_of
 from pixo_ai.store.runs import CONFIG, MANIFEST, read_json
 from pixo_ai.store.text import read_text

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pixo_ai.core.errors import PixoError, check_flag
+from pixo_ai.core.parts import name_of
 from pixo_ai.decks.deck import Deck
 from pixo_ai.runs.contents import DECK, VIEWS
 from pixo_ai.runs.job import Job
@@ -10,7 +11,7 @@ from pixo_ai.runs.run import Run
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views.reports import reveal_report
 from pixo_ai.vision.library import caveats, load_deck
-from pixo_ai.vision.loading import described_eyes, name_of, source_hashes
+from pixo_ai.vision.loading import described_eyes, source_hashes
 from pixo_ai.vision.reveal import summary, view_rows
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.sketches.render import CANVAS, IN_PLACE, PEN_DOWN
+from pixo_ai.sketches.splits import SPLITS, split_of
 
 MAX_POINTS = 50_000
 MAX_COORDINATE = 1e9
@@ -41,6 +42,11 @@ class Drawing:
     notes: list[str] = field(default_factory=list)  # on how it was read; a picture's come when it is traced
     word_fault: str = field(default="", repr=False)  # why its word cannot be known
     is_heavy: bool = field(default=False, repr=False)  # whether `make_points` holds a whole picture
+
+    @property
+    def split(self) -> str:
+        """Which of the five splits its id puts it in. Eyes may learn from `eyes_train` alone."""
+        return SPLITS[split_of(self.key_id)]
 
     @cached_property
     def points(self) -> np.ndarray:

@@ -255,7 +255,8 @@ def read_drawings(path: str | os.PathLike[str], blocked: Any = ()) -> list[Drawi
 
     Returns:
         The drawings, once each. A drawing has its `word`, its `key_id`, its `strokes` as `[[xs, ys], ...]` on a sheet
-        of 0 to 255, whether it was `recognized`, the `file` that it came from, and `notes` on how it was read.
+        of 0 to 255, whether it was `recognized`, its `split`, the `file` that it came from, and `notes` on how it
+        was read.
 
     Raises:
         PixoError: A file is damaged, in an unknown form, or past a limit. The message names the file and the place.

@@ -13,7 +13,6 @@ from pixo_ai.game.rules import NOBODY, VIEWS
 from pixo_ai.game.state import Game, is_refuted
 from pixo_ai.table.layout import SHOWN
 
-BELIEF_ROOM = SHOWN  # the length of what `believe` fills
 LEAST = 1e-7  # a stored probability can round to 0, and must still be renormalised when all others are refuted
 
 

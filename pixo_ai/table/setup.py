@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.parts import name_of
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.sketches.source import EMBEDDED, Source
 from pixo_ai.table.beliefs import stack_beliefs
 from pixo_ai.table.sheets import SHEET_COUNTS
 from pixo_ai.vision.library import drawings_of, load_deck, load_sheets, load_train_deck
-from pixo_ai.vision.loading import DEFAULT_EYES, name_of
+from pixo_ai.vision.loading import DEFAULT_EYES
 
 MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": tuple(SHEET_COUNTS)}
 
@@ -126,7 +127,7 @@ class Setup:
                 self.eyes.append(kind.eyes)
         self.sheets: np.ndarray | None = None
         if any(kind.sees_pixels for kind in senses):
-            self.sheets = load_sheets(self.source, split).repeat(1 + copies, 0)
+            self.sheets = load_sheets(self.source, split, copies=copies)
         self.decks = [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
         self.train_decks = [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)

@@ -22,8 +22,9 @@ from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
 from pixo_ai.store.arrays import read_header
 from pixo_ai.store.files import replacing, write_atomically
-from pixo_ai.table.beliefs import BELIEF_ROOM, believe, best_word, drawing_beliefs
+from pixo_ai.table.beliefs import believe, best_word, drawing_beliefs
 from pixo_ai.table.frames import as_picture
+from pixo_ai.table.layout import SHOWN
 from pixo_ai.views.board import layout_of, quadrant_pictures, sheet_of, story_of
 from pixo_ai.views.legend import clipped, with_legend
 from pixo_ai.views.pages import fill_template
@@ -134,7 +135,7 @@ class Replay:
         row = self.rows[deck].get(self.keys[game["drawing"][box]]) if deck and view else None
         if deck is None or row is None:
             return []
-        card, best, count = drawing_beliefs(deck)[row], np.zeros(BELIEF_ROOM, np.float32), len(deck.words)
+        card, best, count = drawing_beliefs(deck)[row], np.zeros(SHOWN, np.float32), len(deck.words)
         believe(game, card, count, box, view, best)
         words = [best_word(game, card, count, box, view, place) for place in range(3)]
         return [

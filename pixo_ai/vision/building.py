@@ -7,15 +7,12 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.progress import progress
+from pixo_ai.decks.copies import sheets_in_chunks
 from pixo_ai.decks.deck import ARRAYS, DEPTH, Deck, summarise_beliefs
-from pixo_ai.sketches.augment import render_augmented
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.words import word_key
 from pixo_ai.vision.calibration import softmax
 from pixo_ai.vision.classifier import Classifier
-
-CHUNK = 512
-COPY_STRENGTH = 0.4  # mild, so that a copy is about as easy to name as its original
 
 
 def columns_of(known_words: Sequence[str], words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
@@ -46,14 +43,9 @@ def build_deck(
     if all_words:
         words, word, columns = eyes.words, np.take(columns, word), list(range(len(eyes.words)))
     with progress(f"Looking at {split}", len(rows)) as advance:
-        for first in range(0, len(rows), CHUNK):
-            chunk = np.arange(first, min(first + CHUNK, len(rows)))
-            sheets, is_copy = drawings.sheets(rows[chunk], eyes.size), chunk % (1 + copies) > 0
-            if copies:
-                spans, rng = drawings.spans(rows[chunk[is_copy]]), np.random.default_rng(first)
-                sheets[is_copy] = render_augmented(drawings.points, spans, eyes.size, rng, COPY_STRENGTH)
+        for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies):
             parts.append(look(eyes, sheets, word[chunk], columns, depth))
-            advance(len(chunk))
+            advance(len(sheets))
     about = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
     arrays = {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
     return Deck(words, drawings.ids(rows), about=about, **arrays)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.errors import FAULTS, PixoError, check_integer
 from pixo_ai.game.rules import VIEWS, parse_doors
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import DataError, pack_together, points_of_any
@@ -90,7 +90,7 @@ class ForeignEyes(Classifier):
         try:
             answer = self.model.predict(covered)
             beliefs = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer, np.float64)
-        except Exception as error:
+        except FAULTS as error:
             raise PixoError(
                 f"{self.name}.predict raised {error!r}. It is given uint8 sheets {covered.shape}."
             ) from error

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, notify, some
+from pixo_ai.core.parts import name_of
 from pixo_ai.decks.cache import cached_deck
 from pixo_ai.decks.cache import stored_deck as stored_deck
 from pixo_ai.decks.deck import DEPTH, Deck
@@ -14,10 +15,8 @@ from pixo_ai.decks.drawings import load_sheets as load_sheets
 from pixo_ai.sketches.source import EMBEDDED, Source, needs_pixels
 from pixo_ai.sketches.splits import ALL, PLAY_SPLITS, SPLITS
 from pixo_ai.store.arrays import read_header
-from pixo_ai.vision.loading import DEFAULT_EYES, embedded_file, eyes_file, is_embedded, load_classifier
+from pixo_ai.vision.loading import DEFAULT_EYES, embedded_file, eyes_file, eyes_part, is_embedded, load_classifier
 from pixo_ai.vision.loading import EMBEDDED_EYES as EMBEDDED_EYES  # released under this name
-from pixo_ai.vision.loading import EYES_FILE as EYES_FILE
-from pixo_ai.vision.loading import name_of as name_of
 
 if TYPE_CHECKING:
     from pixo_ai.sketches.collection import Collection
@@ -27,7 +26,7 @@ def _embedded_deck(source: Source, split: str, eyes: Any, copies: int) -> Deck:
     for what, is_asked in {
         "a choice of words": source.words is not None,
         "a choice of drawings": source.per_word or source.blocked or source.unrecognized,
-        f"eyes={eyes}": not is_embedded(eyes),
+        f"eyes={name_of(eyes)}": not is_embedded(eyes),
         f"split={split}": split not in PLAY_SPLITS,
         "a deck with distorted copies": copies,
     }.items():
@@ -46,7 +45,9 @@ def _cached_deck(drawings: "Collection", split: str, eyes: Any, copies: int = 0,
 
         return build_deck(classifier or load_classifier(eyes), drawings, split, DEPTH, copies, all_words)
 
-    return cached_deck((eyes_hash, drawings.hash, drawings.words, split, copies, all_words), build)
+    # A user's eyes are known by their answers on a few doodles, which an argument or an imported file may not change.
+    source = [part.described()["hash"]] if (part := eyes_part(eyes)).is_definition else []
+    return cached_deck((eyes_hash, *source, drawings.hash, drawings.words, split, copies, all_words), build)
 
 
 def load_deck(source: Source, split: str, eyes: Any = DEFAULT_EYES, copies: int = 0, all_words: bool = False) -> Deck:

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pixo_ai.core.parts import Part, resolve_part
-from pixo_ai.core.parts import name_of as name_of
+from pixo_ai.core.parts import Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 
 if TYPE_CHECKING:

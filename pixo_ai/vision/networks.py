@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from pixo_ai.core.errors import check_choice
 from pixo_ai.sketches.render import PAPER
-from pixo_ai.vision.config import ClassifierConfig as ClassifierConfig
 
 LANES = 32
 LARGE = 2**16  # numbers in an input

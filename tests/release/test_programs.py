@@ -14,7 +14,8 @@ import pytest
 import pixo_ai
 from pixo_ai.cli.main import parser
 from pixo_ai.core.paths import shipped
-from pixo_ai.runs.config import checked_overrides, compose_config
+from pixo_ai.runs.compose import compose_config
+from pixo_ai.runs.overrides import checked_overrides
 from tests.release.pins import PROGRAMS, visit
 
 pytestmark = pytest.mark.usefixtures("stored")

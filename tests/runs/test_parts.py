@@ -13,7 +13,9 @@ import torch
 import pixo_ai
 from pixo_ai import PixoError, PixoWarning
 from pixo_ai.agents.loading import load_player
+from pixo_ai.core.parts import Part
 from pixo_ai.core.sources import source_hash
+from pixo_ai.sketches.doodles import doodles
 from pixo_ai.store.arrays import load_arrays, save_arrays
 
 BRIEF = {"experiment": "plain_ppo", "steps": 100, "games": 4, "max_turns": 15, "split": "play_val", "baselines": []}
@@ -168,6 +170,29 @@ class Raising(pixo_ai.Algorithm):
 def test_a_part_that_is_wrong_is_named(own, part, message):
     with pytest.raises(PixoError, match=message):
         pixo_ai.train(**BRIEF | part)
+
+
+def test_a_part_that_exits_is_an_error_and_not_the_end_of_the_program(own):
+    own("leaving.py", "import sys\nsys.exit()\n")
+    with pytest.raises(PixoError, match="importing leaving raised SystemExit"):
+        pixo_ai.compare("leaving:Agent")
+    with pytest.raises(PixoError, match="raised SystemExit"):
+        pixo_ai.train(**BRIEF, features=lambda observations: sys.exit())
+
+
+def test_eyes_with_other_arguments_get_another_deck_although_they_agree_on_the_probes():
+    class Late:
+        words = ("sun", "star")
+
+        def __init__(self, favourite):
+            self.favourite = favourite
+
+        def predict(self, sheets):
+            return np.eye(2)[[self.favourite * (len(sheets) != len(doodles(1)))] * len(sheets)]
+
+    decks = [pixo_ai.load_deck("play_val", Part("late", Late, {"favourite": n}), "doodles", Late.words) for n in (0, 1)]
+    assert decks[0].about["eyes"] == decks[1].about["eyes"]
+    assert [deck.top_words[0, 15, 0] for deck in decks] == [1, 0]
 
 
 def test_needs_must_be_a_dict():

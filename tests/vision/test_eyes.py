@@ -12,11 +12,11 @@ from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS, SPLITS, split_of
 from pixo_ai.vision import reveal, training
 from pixo_ai.vision.calibration import calibration_error, fit_temperature, softmax
+from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.library import load_deck
 from pixo_ai.vision.loading import EMBEDDED_EYES
-from pixo_ai.vision.networks import ClassifierConfig
-from pixo_ai.vision.training import EyesConfig, train_eyes
+from pixo_ai.vision.training import train_eyes
 from tests.helpers import HOUSE, doodle_folder
 
 SMALL = {"shape": ClassifierConfig(width=8, joined=32), "batch": 32, "precision": "float32"}
