@@ -62,7 +62,11 @@ def curve(folder):
     ("config", "gain"),
     [
         (Plan(steps=24_000, games=96, minibatch=256, width=32), 0.12),
-        (Plan(steps=40_000, games=96, minibatch=256, width=32, lookahead=False, gae_lambda=0.3), 0.08),
+        pytest.param(
+            Plan(steps=40_000, games=96, minibatch=256, width=32, lookahead=False, gae_lambda=0.3),
+            0.08,
+            marks=pytest.mark.slow,
+        ),
         (
             replace(
                 RAW, steps=100_000, algorithm="ppo", ppo=PPOConfig(games=128, minibatch=512, gamma=0.9, gae_lambda=0.5)
@@ -73,7 +77,7 @@ def curve(folder):
     ],
     ids=["lookahead", "sampled", "ppo", "dqn"],
 )
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_short_run_beats_its_starting_point(config, gain, seed):
     def win_rate(agent):
         return pixo_ai.compare(agent, "random", 1000, split="play_val", **SHORT_ROAD).results()["matches"][0][

@@ -188,7 +188,7 @@ def test_eyes_with_other_arguments_get_another_deck_although_they_agree_on_the_p
             self.favourite = favourite
 
         def predict(self, sheets):
-            return np.eye(2)[[self.favourite * (len(sheets) != len(doodles(1)))] * len(sheets)]
+            return np.eye(2)[[self.favourite * (len(sheets) != len(list(doodles(1))))] * len(sheets)]
 
     decks = [pixo_ai.load_deck("play_val", Part("late", Late, {"favourite": n}), "doodles", Late.words) for n in (0, 1)]
     assert decks[0].about["eyes"] == decks[1].about["eyes"]
