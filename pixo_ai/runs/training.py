@@ -40,6 +40,9 @@ def work(job: Job) -> Run | None:
 
 def _train_eyes(job: Job) -> Run | None:
     config, settings, name = job.config, dict(job.config["vision"]), str(job.config["eyes"])
+    for kind in ("algorithm", "features", "network"):
+        if config[kind] != getattr(TrainingConfig, kind):
+            raise PixoError(f"{kind}= is a part of a policy. For experiment=eyes, choose the network with eyes=.")
     start = name if is_embedded(name) or os.path.exists(name) else None
     sizes = {key: settings.pop(key) for key in ("size", "width", "joined")}
     shared = {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
