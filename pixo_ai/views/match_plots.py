@@ -175,7 +175,8 @@ def learning_curves(
         what: The label of the vertical axis.
         against: The column for the horizontal axis, such as `cpu_seconds`.
     """
-    counts = " or ".join(map(str, sorted({len(curves) for curves in groups.values()})))
+    sizes = sorted({len(curves) for curves in groups.values()})
+    counts = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 2 else " or ".join(map(str, sizes))
     title = "Learning curves of one seed" if counts == "1" else f"Means of {counts} seeds, with 95% intervals"
     figure, axes = panels(title, 6.4, 3.6 + 0.1 * len(groups) * len(keys))
     for place, (name, key) in enumerate(product(groups, keys)):
