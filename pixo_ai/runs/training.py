@@ -1,4 +1,4 @@
-"""A training of a policy, or of eyes, with the figures that end it."""
+"""A training of a policy, with the figures that end it."""
 
 import os
 from dataclasses import fields, replace
@@ -12,17 +12,13 @@ from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.runs import eyes_training
 from pixo_ai.runs.comparing import UNFINISHED, write_tournament
 from pixo_ai.runs.job import Job
-from pixo_ai.runs.revealing import write_reveal
 from pixo_ai.runs.run import Run
 from pixo_ai.sketches.splits import ALL, SPLITS
 from pixo_ai.store.metrics import read_metrics
 from pixo_ai.views.reports import training_report
-from pixo_ai.vision.config import ClassifierConfig, EyesConfig
-from pixo_ai.vision.library import drawings_of, load_deck
-from pixo_ai.vision.loading import is_embedded, load_classifier
-from pixo_ai.vision.training import first_network, train_eyes
 
 
 def work(job: Job) -> Run | None:
@@ -33,31 +29,9 @@ def work(job: Job) -> Run | None:
         if config["threads"] is not None:
             torch.set_num_threads(check_integer("threads", config["threads"], 1, 1024))
         with torch.random.fork_rng([]):
-            return _train_eyes(job) if config["name"] == "eyes" else _train_policy(job)
+            return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
     finally:
         torch.set_num_threads(usual_threads)
-
-
-def _train_eyes(job: Job) -> Run | None:
-    config, settings, name = job.config, dict(job.config["vision"]), str(job.config["eyes"])
-    for kind in ("algorithm", "features", "network"):
-        if config[kind] != getattr(TrainingConfig, kind):
-            raise PixoError(f"{kind}= is a part of a policy. For experiment=eyes, choose the network with eyes=.")
-    start = name if is_embedded(name) or os.path.exists(name) else None
-    sizes = {key: settings.pop(key) for key in ("size", "width", "joined")}
-    shared = {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
-    eyes_config = EyesConfig(
-        ClassifierConfig("quadrants" if start else name, **sizes), start=start, **shared, **settings
-    )
-    drawings = drawings_of(job.source, "experiment=eyes")
-    first_network(eyes_config, drawings.words)
-    hashes = {"data": drawings.hash} | ({"start": load_classifier(start).hash} if start else {})
-    with job.opened(hashes, {}) as folder:
-        if train_eyes(drawings, eyes_config, folder) is None:
-            return None
-        split = config["data"]["split"]
-        deck = load_deck(job.source, split if len(drawings.rows(split)) else ALL, folder)
-        return write_reveal(job, deck, read_metrics(folder))
 
 
 def _training_config(job: Job) -> TrainingConfig:
