@@ -152,6 +152,7 @@ class TrainingConfig:
         features: tactical, raw, or a part of your own.
         network: shared, mlp, or a part of your own.
         reward: win, or progress, which adds the change in the seat's lead.
+        device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
         precision: auto takes bfloat16 where the hardware and the algorithm have it, and else float32.
         checkpoint_seconds: The time between two checkpoints.
     """
@@ -163,6 +164,7 @@ class TrainingConfig:
     features: Any = "tactical"
     network: Any = "shared"
     reward: str = "win"
+    device: str = "auto"
     precision: str = "auto"
     checkpoint_seconds: float = 15
     ppo: PPOConfig = field(default_factory=PPOConfig)
