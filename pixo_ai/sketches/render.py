@@ -61,8 +61,30 @@ def centre(xs: np.ndarray, ys: np.ndarray, side: float, centre_x: float, centre_
 
 
 @compiled
+def cut_short(xs: np.ndarray, ys: np.ndarray, starts: np.ndarray, share: float) -> int:
+    """How many points hold the first `share` of the ink. The last of them is moved back to where that ink ends."""
+    if share >= 1:
+        return len(starts)
+    left = 0.0
+    for point in range(1, len(starts)):
+        if not starts[point]:
+            left += share * math.hypot(xs[point] - xs[point - 1], ys[point] - ys[point - 1])
+    if left == 0:  # nothing but dots
+        return math.ceil(share * len(starts))
+    for point in range(1, len(starts)):
+        if not starts[point]:
+            dx, dy = xs[point] - xs[point - 1], ys[point] - ys[point - 1]
+            length = math.hypot(dx, dy)
+            if length >= left:
+                xs[point], ys[point] = xs[point - 1] + dx * left / length, ys[point - 1] + dy * left / length
+                return point + 1
+            left -= length
+    return len(starts)
+
+
+@compiled
 def _render(
-    sheets: np.ndarray, points: np.ndarray, spans: np.ndarray, scratch: np.ndarray, fill: float, pen: float
+    sheets: np.ndarray, points: np.ndarray, spans: np.ndarray, scratch: np.ndarray, fill: float, pen: float, ink: float
 ) -> None:
     size = sheets.shape[1]
     for index in range(len(spans)):
@@ -72,7 +94,7 @@ def _render(
             xs[point], ys[point] = own[point, 0] * size / CANVAS, own[point, 1] * size / CANVAS
         if len(own) and not own[0, 2] & IN_PLACE:
             centre(xs, ys, fill * size, size / 2, size / 2)
-        draw_strokes(sheets[index], xs, ys, own[:, 2], pen * size / 2)
+        draw_strokes(sheets[index], xs, ys, own[: cut_short(xs, ys, own[:, 2], ink), 2], pen * size / 2)
 
 
 def blank_sheets(spans: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -82,11 +104,14 @@ def blank_sheets(spans: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def render(
-    points: np.ndarray, spans: np.ndarray, size: int = SHEET, fill: float = FILL, pen: float = PEN
+    points: np.ndarray, spans: np.ndarray, size: int = SHEET, fill: float = FILL, pen: float = PEN, ink: float = 1.0
 ) -> np.ndarray:
-    """One sheet for each `(first, end)` span of `(x, y, flags)` points, centred and scaled to fill it."""
+    """One sheet for each `(first, end)` span of `(x, y, flags)` points, centred and scaled to fill it.
+
+    With `ink` below 1, the pen stops after that share of its path. The drawing lies where the whole of it would.
+    """
     sheets, scratch = blank_sheets(spans, size)
-    _render(sheets, points, spans, scratch, fill, pen)
+    _render(sheets, points, spans, scratch, fill, pen, float(ink))
     return sheets
 
 
