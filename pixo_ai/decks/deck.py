@@ -49,10 +49,10 @@ class Deck:
     def _checksum(self) -> str:
         return fingerprint(self.words, self.ids, self.about, *(getattr(self, name) for name in ARRAYS))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, packed: bool = False) -> None:
         arrays = {name: getattr(self, name) for name in ARRAYS}
         header = {"words": self.words, "ids": self.ids, "about": self.about, "checksum": self._checksum()}
-        save_arrays(path, "deck", arrays, header)
+        save_arrays(path, "deck", arrays, header, packed)
 
     @classmethod
     def load(cls, path: Path) -> "Deck":
