@@ -10,18 +10,73 @@ import torch
 import torch.distributed as distributed
 
 from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.nn.choice import check_device
 
 CPU = torch.device("cpu")
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
 def pick_device(name: str = "auto") -> torch.device:
+    """The device that `auto`, `cpu`, `cuda`, `cuda:N` or `mps` stands for. One that is absent is an error."""
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if check_choice("device", name, ["auto", *available]) == "auto":
-        name = next(kind for kind, is_there in available.items() if is_there)
-    if not available[name]:
-        raise PixoError(f"this machine has no {name} device that torch can use. Leave device=auto.")
-    return torch.device(name, int(os.environ.get("LOCAL_RANK", 0))) if name == "cuda" else torch.device(name)
+    kind, _, number = check_device(name).partition(":")
+    if kind == "auto":
+        kind = next(kind for kind, is_there in available.items() if is_there)
+    if not available[kind]:
+        raise PixoError(f"this machine has no {kind} device that torch can use. Use device=auto or device=cpu.")
+    if kind != "cuda":
+        return torch.device(kind)
+    if number and int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise PixoError(f"under torchrun each process takes a GPU of its own, so use device=cuda, not {name}.")
+    index, count = int(number or os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
+    if index >= count:
+        raise PixoError(f"there is no cuda:{index}: this machine's GPUs are numbered up to {count - 1}.")
+    return torch.device(kind, index)
+
+
+def described(device: torch.device, precision: torch.dtype = torch.float32) -> str:
+    """Such as `cuda:0 (NVIDIA H100) in bfloat16`."""
+    model = f" ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else ""
+    return f"{device}{model} in {str(precision).removeprefix('torch.')}"
+
+
+def channels_last(device: torch.device, dimensions: int = 4) -> torch.memory_format:
+    """The fast layout for convolutions. On MPS, BatchNorm has crashed or given wrong gradients in it."""
+    if device.type == "mps":
+        return torch.contiguous_format
+    return torch.channels_last if dimensions == 4 else torch.channels_last_3d
+
+
+def place(network: torch.nn.Module, device: torch.device) -> None:
+    """Move a network to a device, in a layout that the device can take."""
+    network.to(device)
+    if device.type == "mps":
+        for weight in network.parameters():
+            weight.data = weight.data.contiguous()
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """Without this, CUDA adds in any order, and a resumed run does not end as an unbroken one."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    torch.use_deterministic_algorithms(True, warn_only=True)  # a user's network may need a kernel that has no such form
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """CUDA's convolutions keep ten bits by default, and a belief should not depend on where it was computed."""
+    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = before
 
 
 def pick_precision(name: str, device: torch.device) -> torch.dtype:
@@ -54,6 +109,10 @@ def process_group(device: torch.device) -> Iterator[tuple[int, int]]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield 0, 1
         return
+    if device.type == "mps":
+        raise PixoError("torchrun cannot share tensors that are on mps. Use device=cpu, or one process.")
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield distributed.get_rank(), distributed.get_world_size()

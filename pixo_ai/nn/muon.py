@@ -1,6 +1,7 @@
 """Muon: momentum, orthogonalised. Torch's own takes only matrices, and most of our weights are convolutions."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,14 +13,15 @@ FADED = 1e-12
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
-    """Push every singular value toward 1, keeping the singular vectors."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
+    """Push every singular value of a matrix, or of each in a stack, toward 1, keeping the singular vectors."""
+    if matrix.shape[-2] > matrix.shape[-1]:
+        return orthogonalise(matrix.mT).mT
     a, b, c = NEWTON_SCHULZ
-    matrix = matrix / (matrix.norm() + 1e-7)
+    add_product = torch.addmm if matrix.ndim == 2 else torch.baddbmm
+    matrix = matrix / ((matrix.norm() if matrix.ndim == 2 else matrix.norm(dim=(1, 2), keepdim=True)) + 1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+        gram = matrix @ matrix.mT
+        matrix = add_product(matrix, add_product(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
     return matrix
 
 
@@ -33,15 +35,36 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
+            alike: dict[torch.Size, list[Tensor]] = {}
             for weight in group["params"]:
-                if weight.grad is None:
-                    continue
-                gradient = weight.grad.flatten(1)
-                velocity = self.state[weight].setdefault("velocity", torch.zeros_like(gradient))
-                torch.hardshrink(velocity.mul_(group["momentum"]).add_(gradient), FADED, out=velocity)
-                ahead = gradient.add(velocity, alpha=group["momentum"]).to(self.precision)
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                blocks = -(-len(weight) // BLOCK)
-                for rows, block in zip(weight.chunk(blocks), ahead.chunk(blocks), strict=True):
-                    rate = 0.2 * group["lr"] * max(block.shape) ** 0.5
-                    rows.add_(orthogonalise(block).reshape(rows.shape), alpha=-rate)
+                if weight.grad is not None and weight.is_cpu:
+                    self._step_in_blocks(weight, group)
+                elif weight.grad is not None:
+                    alike.setdefault(weight.shape, []).append(weight)
+            for weights in alike.values():
+                self._step_together(weights, group)
+
+    def _velocity(self, weight: Tensor) -> Tensor:
+        if "velocity" not in self.state[weight]:
+            self.state[weight]["velocity"] = torch.zeros_like(weight.flatten(1))
+        return self.state[weight]["velocity"]
+
+    def _step_in_blocks(self, weight: Any, group: dict[str, Any]) -> None:
+        gradient, velocity = weight.grad.flatten(1), self._velocity(weight)
+        torch.hardshrink(velocity.mul_(group["momentum"]).add_(gradient), FADED, out=velocity)
+        ahead = gradient.add(velocity, alpha=group["momentum"]).to(self.precision)
+        weight.mul_(1 - group["lr"] * group["weight_decay"])
+        blocks = -(-len(weight) // BLOCK)
+        for rows, block in zip(weight.chunk(blocks), ahead.chunk(blocks), strict=True):
+            rate = 0.2 * group["lr"] * max(block.shape) ** 0.5
+            rows.add_(orthogonalise(block).reshape(rows.shape), alpha=-rate)
+
+    def _step_together(self, weights: list[Any], group: dict[str, Any]) -> None:
+        """Whole matrices, and all of one shape at once: on a GPU the cost is in the number of operations."""
+        gradients, velocities = [weight.grad.flatten(1) for weight in weights], list(map(self._velocity, weights))
+        torch._foreach_mul_(velocities, group["momentum"])
+        torch._foreach_add_(velocities, gradients)
+        ahead = torch.stack(torch._foreach_add(gradients, velocities, alpha=group["momentum"])).to(self.precision)
+        changes = orthogonalise(ahead).to(weights[0].dtype).reshape(len(weights), *weights[0].shape)
+        torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+        torch._foreach_add_(weights, changes.unbind(), alpha=-0.2 * group["lr"] * max(ahead.shape[1:]) ** 0.5)
