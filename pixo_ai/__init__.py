@@ -29,6 +29,7 @@ if _TYPE_CHECKING:  # for editors and type checkers
     from pixo_ai.game.actions import Action
     from pixo_ai.game.rules import Rules
     from pixo_ai.game.state import Phase
+    from pixo_ai.hands.loading import load_hand
     from pixo_ai.learning.algorithms.base import Algorithm, Experience
     from pixo_ai.runs.api import compare, reveal, train
     from pixo_ai.runs.decks import load_deck
@@ -57,6 +58,7 @@ __all__ = [
     "compare",
     "load_classifier",
     "load_deck",
+    "load_hand",
     "load_run",
     "masked_log_softmax",
     "named",
@@ -82,6 +84,7 @@ _HOMES = {
     "game.actions": ["Action"],
     "game.rules": ["Rules"],
     "game.state": ["Phase"],
+    "hands.loading": ["load_hand"],
     "learning.algorithms.base": ["Algorithm", "Experience"],
     "runs.api": ["compare", "reveal", "train"],
     "runs.decks": ["load_deck"],
