@@ -9,9 +9,8 @@ import numpy as np
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.protocol import Briefing, Decisions
 from pixo_ai.core.errors import FAULTS, IllegalActionError, PixoError
-from pixo_ai.game.actions import CHOICES, why_illegal
+from pixo_ai.game.actions import why_illegal
 from pixo_ai.game.rules import SEATS
-from pixo_ai.table.layout import SIZE
 from pixo_ai.table.setup import Senses
 from pixo_ai.table.table import Step, Table
 
@@ -24,10 +23,10 @@ class AgentError(PixoError):
 
 def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     """Copies of some rows, cut to what a seat with these senses is shown."""
-    columns, actions = (None, None) if senses.guess == "words" else (SIZE, CHOICES)
+    layout = senses.layout(step.words)
     return Decisions(
-        step.observation[:, :columns].take(which, 0),
-        step.mask[:, :actions].take(which, 0),
+        step.observation[:, : layout.size].take(which, 0),
+        step.mask[:, : layout.actions].take(which, 0),
         step.rows[which] * SEATS + step.status["seat"][which],
         step.status["new_game"][which],
         step.status["stream"][which],

@@ -65,7 +65,10 @@ class Outcomes:
     @classmethod
     def load(cls, path: Path) -> "Outcomes":
         arrays, header = load_arrays(path, "outcomes")
-        return cls(**arrays | {"tallies": arrays["tallies"].view(TALLY)}, records=header["records"])
+        stored = arrays["tallies"].reshape(*arrays["winner"].shape, -1)
+        tallies = np.zeros((*arrays["winner"].shape, 1), TALLY)
+        tallies.view(np.int32)[..., : stored.shape[-1]] = stored  # the first files lack the drawer's counts
+        return cls(**arrays | {"tallies": tallies[..., 0]}, records=header["records"])
 
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":

@@ -21,7 +21,7 @@ from pixo_ai.arena.workers import spread
 from pixo_ai.core.errors import PixoError, PixoWarning, check_integer, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
-from pixo_ai.table.setup import Setup, read_settings
+from pixo_ai.table.setup import SENSES, Senses, Setup, read_settings
 from pixo_ai.vision.library import caveats
 from pixo_ai.vision.loading import described_eyes, source_hashes
 
@@ -150,7 +150,8 @@ def introduce(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) 
         player = entrant.load()
         setup = conditions.setup_for(player)
         senses = [player.senses(seat).described() for seat in conditions.seats]
-        by_sense = {sense: [seat[sense] for seat in senses] for sense in senses[0]}
+        shown = [sense for sense in SENSES if any(sense in seat for seat in senses)]
+        by_sense = {sense: [seat.get(sense, str(getattr(Senses, sense))) for seat in senses] for sense in shown}
         seated[name] = {sense: values[0] if len(set(values)) == 1 else values for sense, values in by_sense.items()}
         seated[name]["privileged"] = player.privileged
         for eyes, deck in zip(setup.eyes, setup.decks, strict=True):

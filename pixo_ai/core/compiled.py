@@ -29,6 +29,11 @@ BAKED_IN = {
     "agents/scripted": ("game", "table", "agents/scripted"),
     "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
 }
+# Files in those folders from which no compiled code of another file reads anything.
+NEVER_BAKED_IN = {
+    "game": ("checking", "geometry", "record", "scene", "scripted"),
+    "table": ("appended", "drafts", "frames", "setup", "sheets", "table"),
+}
 
 
 @cache
@@ -37,7 +42,8 @@ def sources_hash(paths: tuple[str, ...]) -> str:
     digest = hashlib.sha256(f"{numba.__version__} {numpy.__version__}".encode())
     for path in (PACKAGE / relative for relative in paths):
         for source in [path] if path.is_file() else sorted(path.rglob("*.py")):
-            digest.update(source.read_bytes())
+            if source == path or source.stem not in NEVER_BAKED_IN.get(source.parent.name, ()):
+                digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
 

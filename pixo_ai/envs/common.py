@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,11 @@ from gymnasium import spaces
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.envs.rendering import RENDER_FPS, RENDER_MODES
 from pixo_ai.envs.rewards import REWARDS, ProgressReward
-from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.chance import Purpose, random_numbers
 from pixo_ai.game.rules import Rules
 from pixo_ai.sketches.render import SHEET
 from pixo_ai.sketches.source import Source
-from pixo_ai.table.layout import bounds
+from pixo_ai.table.layout import Layout, bounds
 from pixo_ai.table.setup import Senses, read_settings
 from pixo_ai.table.table import Table
 
@@ -38,10 +38,17 @@ class SeatSpaces:
     """The spaces of a seat that may have any of some senses."""
 
     def __init__(self, table: Table, senses: Sequence[Senses]) -> None:
-        setup, names_words = table.setup, any(kind.guess == "words" for kind in senses)
+        setup = table.setup
+        layouts = [kind.layout(len(setup.words)) for kind in senses]
+        widest = Layout(*map(max, zip(*map(astuple, layouts), strict=True)))
+        if not all(layout.fits_in(widest) for layout in layouts):
+            raise PixoError(
+                "the seats that you may play differ in guess or others_eyes, so no one space fits the slices that "
+                "follow. Give those settings one value, choose a seat with seat=, or use the PettingZoo environment."
+            )
         self.sheet_count = max(kind.sheet_count for kind in senses)
-        self.low, self.high = bounds(setup.rules, len(setup.words), names_words)
-        self.size, self.actions = len(self.low), CHOICES + names_words * len(setup.words)
+        self.low, self.high = bounds(setup.rules, widest)
+        self.size, self.actions = widest.size, widest.actions
 
     def parts(self) -> dict[str, spaces.Space[Any]]:
         sheets = {"sheets": spaces.Box(0, 255, (self.sheet_count, SHEET, SHEET), np.uint8)} if self.sheet_count else {}

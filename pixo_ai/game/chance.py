@@ -22,6 +22,7 @@ class Purpose(IntEnum):
     NEXT_GAME = 6
     LEARNER = 7
     STAND_IN = 8
+    DRAFT = 9
 
 
 @compiled

@@ -9,7 +9,7 @@ from pixo_ai.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, S
 from pixo_ai.game.state import Game, Phase, Slot
 from pixo_ai.table.beliefs import Beliefs, reciprocal_rank
 from pixo_ai.table.context import GameContext
-from pixo_ai.table.layout import SIZE, bounds
+from pixo_ai.table.layout import SIZE, Layout, bounds
 from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.table import Table
 
@@ -46,7 +46,7 @@ def full_state(table: Table, row: int = 0) -> np.ndarray:
 
 
 def state_bounds(table: Table) -> tuple[np.ndarray, np.ndarray]:
-    low, high = bounds(table.setup.rules, 0, names_words=False)
+    low, high = bounds(table.setup.rules, Layout())
     words = np.ones(BOXES + SEATS * CARD_WORDS, np.float32)
     return np.concatenate([np.tile(low, SEATS), -words]), np.concatenate([np.tile(high, SEATS), MAX_WORDS * words])
 

@@ -12,11 +12,18 @@ from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.sketches.source import EMBEDDED, Source
 from pixo_ai.table.beliefs import stack_beliefs
+from pixo_ai.table.layout import Layout
 from pixo_ai.table.sheets import SHEET_COUNTS
 from pixo_ai.vision.library import drawings_of, load_deck, load_sheets, load_train_deck
 from pixo_ai.vision.loading import DEFAULT_EYES
 
-MODES = {"memory": ("full", "none"), "guess": ("assisted", "words"), "observe": tuple(SHEET_COUNTS)}
+MODES = {
+    "memory": ("full", "none"),
+    "guess": ("assisted", "words"),
+    "observe": tuple(SHEET_COUNTS),
+    "others_eyes": ("unknown", "known"),
+}
+ALWAYS_DESCRIBED = ("eyes", "memory", "guess", "observe")
 
 
 @dataclass(frozen=True)
@@ -33,9 +40,11 @@ class Senses:
         observe: With `"beliefs"`, the seat gets the observation vector alone. `"pixels"` adds the sheets of the six
             boxes, behind their doors. `"pixels_with_own"` adds twelve more after those: the seat's own boxes and
             the slots of its stock, uncovered.
+        others_eyes: With `"known"`, the observation also says which opponents have the seat's own eyes, and how
+            accurate each seat's eyes are.
 
     Raises:
-        PixoError: If `memory`, `guess` or `observe` is none of these.
+        PixoError: If a setting is none of these.
 
     Example:
         >>> Senses(memory="none", observe="pixels").sheet_count
@@ -46,6 +55,7 @@ class Senses:
     memory: str = "full"
     guess: str = "assisted"
     observe: str = "beliefs"
+    others_eyes: str = "unknown"
 
     def __post_init__(self) -> None:
         if self.eyes is None:
@@ -63,9 +73,18 @@ class Senses:
         """Whether the seat is shown any sheets."""
         return self.sheet_count > 0
 
+    def layout(self, words: int) -> Layout:
+        """What these settings append to the observation and the actions.
+
+        Args:
+            words: The size of the vocabulary.
+        """
+        return Layout(words * (self.guess == "words"), self.others_eyes == "known")
+
     def described(self) -> dict[str, str]:
-        """The four settings as text, as results give them."""
-        return {name: str(getattr(self, name)) for name in SENSES} | {"eyes": name_of(self.eyes)}
+        """The settings as text, as results give them. The opt-in ones are left out while they have their defaults."""
+        names = [name for name in SENSES if name in ALWAYS_DESCRIBED or getattr(self, name) != getattr(Senses, name)]
+        return {name: str(getattr(self, name)) for name in names} | {"eyes": name_of(self.eyes)}
 
 
 SENSES = tuple(field.name for field in fields(Senses))
@@ -132,6 +151,8 @@ class Setup:
         self.train_decks = [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)
+        self.layouts = [kind.layout(len(self.words)) for kind in senses]
+        self.accuracies = np.array([(deck.true_rank[:, 1:] == 0).mean() for deck in self.train_decks], np.float32)
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self

@@ -65,7 +65,7 @@ def play_on(
                 action = forced_action(game, context, beliefs)
                 if action == NO_ACTION:
                     break
-            count(game, tallies[game.seat], action)
+            count(game, tallies, action)
             play(game, action)
             action = NO_ACTION
         if len(log):

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pixo_ai.core.errors import IllegalActionError
-from pixo_ai.game.actions import CHOICES, why_illegal
+from pixo_ai.game.actions import why_illegal
 from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
-from pixo_ai.game.rules import BOXES, NOBODY, SEATS
+from pixo_ai.game.rules import NOBODY, SEATS
 from pixo_ai.game.state import EVENT_SIZE, GAME, Phase, new_games
 from pixo_ai.sketches.render import PAPER
 from pixo_ai.sketches.source import EMBEDDED
+from pixo_ai.table.appended import show_eyes, show_word_ids
 from pixo_ai.table.beliefs import DRAWING_BELIEFS
 from pixo_ai.table.context import GAME_CONTEXT
-from pixo_ai.table.layout import OBSERVATION, SIZE, WORD_IDS, WORD_IDS_SIZE
+from pixo_ai.table.layout import OBSERVATION, SIZE
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.sheets import sheets_seen
-from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, show_words, start_games, step_games
+from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, start_games, step_games
 from pixo_ai.table.tally import TALLY
 
 NOTHING = np.zeros(0, np.int64)
@@ -37,6 +38,7 @@ class Step(NamedTuple):
     observation: np.ndarray
     mask: np.ndarray
     sheets: np.ndarray | None  # as many as any seat sees; a seat's own are the first `Senses.sheet_count`
+    words: int  # in the vocabulary
 
     @property
     def seat(self) -> np.ndarray:
@@ -47,12 +49,13 @@ class Step(NamedTuple):
         return self.status["terminated"] | self.status["truncated"]
 
     def take(self, which: np.ndarray) -> "Step":
-        return Step(*(None if array is None else array[which] for array in self))  # type: ignore[arg-type]
+        sheets = None if self.sheets is None else self.sheets[which]
+        return Step(self.rows[which], self.status[which], self.observation[which], self.mask[which], sheets, self.words)
 
     def put(self, which: np.ndarray, other: "Step") -> None:
-        for mine, theirs in zip(self[1:], other[1:], strict=True):
-            if mine is not None:
-                mine[which] = theirs
+        self.status[which], self.observation[which], self.mask[which] = other.status, other.observation, other.mask
+        if self.sheets is not None:
+            self.sheets[which] = other.sheets
 
 
 class Table:
@@ -67,7 +70,9 @@ class Table:
         self.tallies = np.zeros((games, SEATS), TALLY)
         self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
         self.rows, self.threads = np.arange(games), 1
-        self.action_count = CHOICES + (len(setup.words) if setup.names_words else 0)
+        # Each row is laid out for the seat that it is shown to, and padded to the widest.
+        self.size = max(layout.size for layout in setup.layouts)
+        self.action_count = max(layout.actions for layout in setup.layouts)
         self.modes = np.array(
             [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words") for kind in setup.senses]
         )
@@ -194,19 +199,20 @@ class Table:
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._run(rows, NOTHING, seats)
         observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
-        if self.setup.names_words:
-            observation = self._with_words(rows, status, observation)
+        if self.size > SIZE:
+            observation = self._with_appended(rows, status, observation)
         sheets = None
         if self.sheets is not None:
             sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, status["seat"], self.sheet_counts)
-        return Step(rows, status, observation, mask, sheets)
+        return Step(rows, status, observation, mask, sheets, len(self.setup.words))
 
-    def _with_words(self, rows: np.ndarray, status: np.ndarray, observation: np.ndarray) -> np.ndarray:
-        count, words = len(rows), len(self.setup.words)
-        ids, refuted = np.zeros(count, WORD_IDS), np.zeros((count, BOXES, words), np.float32)
-        show_words(self.games, self.contexts, self.beliefs, rows, status, ids, refuted)
-        id_columns = ids.view(np.float32).reshape(count, WORD_IDS_SIZE)
-        return np.concatenate([observation, id_columns, refuted.reshape(count, BOXES * words)], axis=1)
+    def _with_appended(self, rows: np.ndarray, status: np.ndarray, first_part: np.ndarray) -> np.ndarray:
+        observation = np.zeros((len(rows), self.size), np.float32)
+        observation[:, :SIZE] = first_part
+        if self.setup.names_words:
+            show_word_ids(self.games, self.contexts, self.beliefs, rows, status, observation)
+        show_eyes(self.setup, self.contexts, rows, status["seat"], observation)
+        return observation
 
 
 def _copies(records: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pixo_ai.core.compiled import compiled
-from pixo_ai.core.records import Int32, Struct, array
+from pixo_ai.core.records import Int32, Records, Struct, array
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import BOXES, DOORS, DRAWER_POINTS
 from pixo_ai.game.state import Game, Phase, count_doors
@@ -20,10 +20,12 @@ class Tally(Struct):
     own_opens: Int32  # doors that it opened on its own boxes
     guesses_after_closing: Int32  # at the box whose door it had just closed
     drawer_points: Int32  # that its right guesses gave to drawers
+    fills: Int32
+    guessed: np.ndarray = array(np.int32, DOORS + 1)  # its own drawings that others named
 
 
 TALLY = Tally.dtype
-BY_DOORS_CLOSED = tuple(name for name in Tally.names() if TALLY[name].shape)
+BY_DOORS_CLOSED = ("guesses", "right", "passes")
 
 
 @compiled
@@ -32,14 +34,16 @@ def closed_doors(game: Game, box: int) -> int:
 
 
 @compiled
-def count(game: Game, tally: Tally, action: int) -> None:
+def count(game: Game, tallies: Records[Tally], action: int) -> None:
     """Count an action that is about to be played."""
+    tally = tallies[game.seat]
     if action >= Action.WORD:
         closed, is_right = closed_doors(game, game.box), action - Action.WORD == game.word[game.box]
         tally.guesses[closed] += 1
         tally.right[closed] += is_right
-        if is_right and closed:
-            tally.drawer_points += DRAWER_POINTS
+        if is_right:
+            tallies[game.drawer[game.box]].guessed[closed] += 1
+            tally.drawer_points += DRAWER_POINTS if closed else 0
     elif action == Action.PASS:
         # A pass is filed under the most open box that could have been guessed.
         fewest = DOORS + 1
@@ -57,3 +61,5 @@ def count(game: Game, tally: Tally, action: int) -> None:
         tally.door_moves += 1
         if game.drawer[box] == game.seat and not game.open_doors[box] >> game.face & 1:
             tally.own_opens += 1
+    elif Action.ROAD_DOOR <= action < Action.DOOR:
+        tally.fills += 1

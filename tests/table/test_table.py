@@ -11,7 +11,7 @@ from pixo_ai.game.board import step_forward
 from pixo_ai.game.rules import Rules
 from pixo_ai.game.state import Phase, Slot, is_refuted
 from pixo_ai.sketches.source import Source
-from pixo_ai.table.layout import bounds, named
+from pixo_ai.table.layout import Layout, bounds, named
 from pixo_ai.table.setup import Senses, Setup
 from tests.helpers import HOUSE, play_out, table_of
 
@@ -28,7 +28,7 @@ def any_rules(draw):
 @given(any_rules(), st.integers(0, 2**62))
 def test_invariants_hold_over_random_playouts(rules, seed):
     table, lap = table_of(6, **rules), 6 * rules["sector_length"]
-    low, high = bounds(table.setup.rules, 0, False)
+    low, high = bounds(table.setup.rules, Layout())
     step = table.reset(seed + np.arange(6))
     while len(step.rows):
         games = table.games[step.rows]
