@@ -8,7 +8,8 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.sketches.drawing import Drawing, drawing_of, strokes_of
-from pixo_ai.sketches.render import CANVAS, FILL, IN_PLACE, centre
+from pixo_ai.sketches.placements import Placement
+from pixo_ai.sketches.render import IN_PLACE
 from pixo_ai.sketches.words import word_key
 
 Strokes = list[list[list[int]]]
@@ -70,10 +71,4 @@ class Hand(ABC):
 
 def on_the_sheet(points: np.ndarray) -> np.ndarray:
     """A drawing where the renderer would put it, and flagged so that it is not moved again."""
-    if points[0, 2] & IN_PLACE:
-        return points
-    xs, ys = np.ascontiguousarray(points[:, :2].T, np.float64)
-    centre(xs, ys, FILL * CANVAS, CANVAS / 2, CANVAS / 2)
-    moved = np.stack([np.rint(xs), np.rint(ys), points[:, 2]], axis=1).astype(np.uint8)
-    moved[0, 2] |= IN_PLACE
-    return moved
+    return points if points[0, 2] & IN_PLACE else Placement().apply(points)

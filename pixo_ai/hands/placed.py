@@ -1,34 +1,29 @@
 """The hand that offers one drawing in several placements."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 
-from pixo_ai.hands.hand import Hand, on_the_sheet
+from pixo_ai.hands.hand import Hand
 from pixo_ai.sketches.drawing import Drawing, drawing_of
-from pixo_ai.sketches.render import CANVAS, IN_PLACE
+from pixo_ai.sketches.placements import Placement, in_quadrant
 from pixo_ai.store.arrays import fingerprint
 
-QUADRANTS = {"P": (-1, -1), "I": (1, -1), "X": (-1, 1), "O": (1, 1)}
-TURNS = {"mirrored": [[-1, 0], [0, 1]], "turned right": [[0, 1], [-1, 0]], "upside down": [[-1, 0], [0, -1]]}
-TURNS["turned left"] = [[0, -1], [1, 0]]
-PLACEMENTS = ("as drawn", *TURNS, "shrunk", *(f"under {door}" for door in QUADRANTS), "repeated")
+CHANGES = {
+    "mirrored": Placement(mirrored=True),
+    "turned right": Placement(turns=1),
+    "upside down": Placement(turns=2),
+    "turned left": Placement(turns=3),
+    "shrunk": Placement(0.5),
+    **{f"under {letter}": in_quadrant(door) for door, letter in enumerate("PIXO")},
+    "repeated": Placement(0.5, repeated=True),
+}
+PLACEMENTS = ("as drawn", *CHANGES)
 
 
 def placed(points: np.ndarray, placement: str) -> np.ndarray:
-    if placement == "as drawn":
-        return points
-    if placement == "repeated":
-        return np.concatenate([placed(points, f"under {door}") for door in QUADRANTS])
-    points = on_the_sheet(points).copy()
-    around = points[:, :2] - CANVAS / 2
-    if placement in TURNS:
-        around = around @ np.array(TURNS[placement])
-    else:
-        around = around / 2 + np.array(QUADRANTS.get(placement[-1], (0, 0))) * CANVAS / 4
-    points[:, :2] = np.rint(around + CANVAS / 2)
-    points[0, 2] |= IN_PLACE
-    return points
+    return CHANGES[placement].apply(points) if placement in CHANGES else points
 
 
 class PlacedHand(Hand):
@@ -39,7 +34,7 @@ class PlacedHand(Hand):
 
     def __init__(self, hand: Hand) -> None:
         self.hand, self.words, self.caveats = hand, hand.words, hand.caveats
-        self.hash = fingerprint(self.name, PLACEMENTS, hand.hash)
+        self.hash = fingerprint(self.name, list(map(astuple, CHANGES.values())), hand.hash)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
         return [placed(points, PLACEMENTS[rng.integers(self.group)]) for points in self.hand.points(words, rng)]
