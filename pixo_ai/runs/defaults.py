@@ -14,6 +14,7 @@ from pixo_ai.sketches.source import Source
 from pixo_ai.table.setup import Senses
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 
+NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
 COMMANDS = ("train", "compare", "reveal")
 
 
@@ -82,7 +83,9 @@ def keys_of(command: str) -> dict[str, Key]:
     if command == "compare":
         return keys | _keys(RunOptions, only=["agents"])
     keys |= _keys(RunOptions, only=("baselines", "threads")) | _keys(TrainingConfig, but=("seed", "ppo", "dqn"))
-    keys |= _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.") | _keys(ClassifierConfig, "vision.", but=["network"])
+    keys |= (
+        _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.") | _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
+    )
     shared = ("shape", "steps", "start", "seed", "precision", "checkpoint_seconds")
     return keys | _keys(EyesConfig, "vision.", but=shared)
 

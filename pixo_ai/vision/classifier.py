@@ -14,11 +14,23 @@ from pixo_ai.core.errors import FAULTS, PixoError, check_integer
 from pixo_ai.game.rules import VIEWS, parse_doors
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import DataError, pack_together, points_of_any
+from pixo_ai.sketches.patterns import QUADRANTS, Pattern, load_pattern
 from pixo_ai.sketches.render import SHEET, cover, render
 from pixo_ai.store.arrays import fingerprint
 from pixo_ai.vision.calibration import softmax
 
 MAX_SHEET = 2048
+
+
+def packed(drawings: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The points and spans of what a user gave as drawings."""
+    points = []
+    for index, drawing in enumerate(drawings):
+        try:
+            points.append(points_of_any(drawing))
+        except DataError as error:
+            raise DataError(f"drawings[{index}]: {error} Pass a list of drawings, even for one.") from None
+    return pack_together(points)
 
 
 def sheets(drawings: Iterable[Any], doors: int | str = "PIXO", size: int = SHEET) -> np.ndarray:
@@ -38,37 +50,48 @@ def sheets(drawings: Iterable[Any], doors: int | str = "PIXO", size: int = SHEET
     """
     if check_integer("size", size, 2, MAX_SHEET) % 2:
         raise PixoError(f"size must be even, so that four doors cover the sheet, not {size}.")
-    points = []
-    for index, drawing in enumerate(drawings):
-        try:
-            points.append(points_of_any(drawing))
-        except DataError as error:
-            raise DataError(f"drawings[{index}]: {error} Pass a list of drawings, even for one.") from None
-    return cover(render(*pack_together(points), size), parse_doors(doors))
+    return cover(render(*packed(drawings), size), parse_doors(doors))
 
 
 class Classifier(ABC):
     words: tuple[str, ...]
     size: int
     hash: str
+    pattern: Pattern = QUADRANTS
 
     @abstractmethod
     def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
-        """Calibrated logits `[sheets, views, words]` for uncovered sheets."""
+        """Calibrated logits `[sheets, views, words]` for uncovered sheets, as its pattern renders them."""
 
-    def predict(self, drawings: Iterable[Any], doors: int | str = 0b1111) -> np.ndarray:
-        """Probabilities `[drawings, words]`, for stroke lists `[[xs, ys], ...]` seen through the open `doors`."""
-        return softmax(self.logits(self.sheets(drawings), [parse_doors(doors)])[:, 0])
+    def predict(self, drawings: Iterable[Any], doors: int | str | None = None) -> np.ndarray:
+        """Probabilities `[drawings, words]`, for stroke lists `[[xs, ys], ...]` seen through the open `doors`.
+
+        By default all are open. With another pattern, `doors` is a number whose bit `i` opens region `i`.
+        """
+        view = self.pattern.all_open if doors is None else doors
+        if self.pattern == QUADRANTS:
+            view = parse_doors(view)
+        view = check_integer("doors", view, 0, self.pattern.all_open)
+        if self.pattern.is_ordered and view & (view + 1):
+            raise PixoError(f"strokes open in their order, so doors is 0, 1, 3, 7 and so on, not {view}.")
+        return softmax(self.logits(self.sheets(drawings), [view])[:, 0])
 
     def sheets(self, drawings: Iterable[Any]) -> np.ndarray:
-        return sheets(drawings, size=self.size)
+        return self.pattern.render(*packed(drawings), self.size)
 
 
 class ForeignEyes(Classifier):
-    """Any object with `words` and a `predict` from covered sheets `[n, size, size]` to probabilities `[n, words]`."""
+    """Any object with `words` and a `predict` from covered sheets `[n, size, size]` to probabilities `[n, words]`.
 
-    def __init__(self, model: Any) -> None:
+    Args:
+        model: That object. It may say in `pattern` what it was trained for.
+        pattern: What covers its sheets; by default its own, or else quadrants.
+    """
+
+    def __init__(self, model: Any, pattern: Pattern | None = None) -> None:
         self.model, self.name = model, type(model).__name__
+        self.own_pattern = load_pattern(getattr(model, "pattern", QUADRANTS))
+        self.pattern = pattern or self.own_pattern
         if not hasattr(model, "words") or not callable(getattr(model, "predict", None)):
             raise PixoError(f"the eyes {self.name} need `words` and a `predict(sheets)` method. See docs/eyes.md.")
         self.words, self.size = tuple(map(str, model.words)), int(getattr(model, "size", SHEET))
@@ -76,20 +99,22 @@ class ForeignEyes(Classifier):
         code = b""
         with suppress(TypeError, OSError):
             code = Path(inspect.getfile(type(model))).read_bytes()
-        answers = self.logits(self.sheets(doodles(1)), (1, 6, 15))
+        answers = self.logits(
+            self.sheets(doodles(1)), (1, 6, 15) if self.pattern == QUADRANTS else (1, self.pattern.all_open)
+        )
         self.hash = fingerprint(self.name, self.words, self.size, hashlib.sha256(code).hexdigest(), answers)
 
     def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
         logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
         for column, doors in enumerate(views):
             if doors and len(sheets):
-                logits[:, column] = np.log(self._ask(cover(sheets, doors)) + 1e-30)
+                logits[:, column] = np.log(self._ask(self.pattern.cover(sheets, doors)) + 1e-30)
         return logits
 
     def _ask(self, covered: np.ndarray) -> np.ndarray:
         try:
             answer = self.model.predict(covered)
-            beliefs = np.asarray(answer.detach().cpu() if hasattr(answer, "detach") else answer, np.float64)
+            beliefs = np.asarray(answer.detach().cpu().double() if hasattr(answer, "detach") else answer, np.float64)
         except FAULTS as error:
             raise PixoError(
                 f"{self.name}.predict raised {error!r}. It is given uint8 sheets {covered.shape}."

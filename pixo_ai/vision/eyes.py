@@ -11,51 +11,88 @@ import torch
 from torch import nn
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.game.rules import ALL_DOORS, VIEWS
+from pixo_ai.game.rules import VIEWS
 from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.nn.devices import full_precision, place
+from pixo_ai.nn.quantise import dequantise, quantise
+from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.vision.classifier import Classifier
-from pixo_ai.vision.config import ClassifierConfig
+from pixo_ai.vision.config import OUR_NETWORKS, ClassifierConfig
 from pixo_ai.vision.networks import flipped
 
 BATCH = 128
+PIXELS = BATCH * 15 * 48**2  # in one pass of a model that runs once for each view
 
 
 class Eyes(Classifier):
+    _rounded: dict[str, np.ndarray] | None = None
+
     def __init__(
         self, network: nn.Module, shape: ClassifierConfig, words: Sequence[str], about: dict[str, Any]
     ) -> None:
         self.network, self.shape, self.words, self.about = network.eval(), shape, tuple(words), about
-        self.size = shape.size
-        self.temperatures = np.ones(VIEWS, np.float32)
+        self.size, self.pattern = shape.size, shape.regions
+        self.temperatures = np.ones(VIEWS if self.pattern == QUADRANTS else self.pattern.regions + 1, np.float32)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.network.parameters()).device
+
+    def to(self, device: torch.device) -> "Eyes":
+        place(self.network, device)
+        return self
+
+    def kind_of(self, views: Any) -> np.ndarray:
+        """Which temperature each view takes: its own for quadrants, and else that of its number of open regions."""
+        return np.asarray(views, np.int64) if self.pattern == QUADRANTS else self.pattern.open_in(views).sum(-1)
 
     @cached_property
     def hash(self) -> str:  # type: ignore[override]
-        return fingerprint(self.words, self.temperatures, *weights_of(self.network).values())
+        pattern = [] if self.pattern == QUADRANTS else [self.pattern.hash]
+        return fingerprint(self.words, self.temperatures, *pattern, *weights_of(self.network).values())
 
-    @torch.no_grad()
-    def logits(self, sheets: np.ndarray, views: Sequence[int] = range(ALL_DOORS + 1)) -> np.ndarray:
-        device = next(self.network.parameters()).device
+    def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
         logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
         shown = np.flatnonzero(views)  # words are dealt uniformly, so with no door open, zeros are the prior
-        for first in range(0, len(sheets) if len(shown) else 0, BATCH):
-            batch = torch.tensor(sheets[first : first + BATCH], device=device)
-            doors = torch.tensor(np.take(views, shown), device=device).expand(len(batch), -1)
-            upright = torch.zeros(len(batch), dtype=torch.bool, device=device)
+        if self.pattern.is_ordered:
+            for column in shown:
+                logits[:, [column]] = self._uncalibrated(self.pattern.cover(sheets, views[column]), [views[column]])
+        elif len(shown):
+            logits[:, shown] = self._uncalibrated(sheets, np.take(views, shown))
+        return logits / self.temperatures[self.kind_of(list(views)), None]
+
+    @torch.no_grad()
+    @full_precision()
+    def _uncalibrated(self, sheets: np.ndarray, views: Any) -> np.ndarray:
+        logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
+        count = BATCH if self.shape.network in OUR_NETWORKS else max(PIXELS // (len(views) * self.size**2), 1)
+        for first in range(0, len(sheets), count):
+            batch = torch.tensor(sheets[first : first + count], device=self.device)
+            doors = torch.tensor(views, device=self.device).expand(len(batch), -1)
+            upright = torch.zeros(len(batch), dtype=torch.bool, device=self.device)
             found = self.network(batch, doors, upright)
             if self.about.get("mirrors"):
                 found = (found + self.network(*flipped(batch, doors), ~upright)) / 2
-            logits[first : first + BATCH, shown] = found.cpu().numpy()
-        return logits / self.temperatures[list(views), None]
+            logits[first : first + count] = found.cpu().numpy()
+        return logits
+
+    def _stored(self) -> dict[str, np.ndarray]:
+        weights = weights_of(self.network)
+        if bits := self.about.get("bits"):
+            return quantise(weights, bits)
+        return {name: _halved(array) for name, array in weights.items()}
 
     def save(self, path: Path) -> None:
-        arrays = {name: _stored(array) for name, array in weights_of(self.network).items()}
         header = {"shape": asdict(self.shape), "words": self.words, "about": self.about, "hash": self.hash}
-        save_arrays(path, "eyes", {**arrays, "temperatures": self.temperatures}, header)
+        arrays = (self._rounded or self._stored()) | {"temperatures": self.temperatures}
+        save_arrays(path, "eyes", arrays, header, packed="bits" in self.about)
 
     def round_as_stored(self) -> None:
-        """So that what is calibrated and hashed is what a user will load."""
-        set_weights(self.network, {name: _stored(array) for name, array in weights_of(self.network).items()})
+        """So that what is calibrated and hashed is what a user will load. `about["bits"]` asks for fewer than 16."""
+        self._rounded = self._stored()
+        set_weights(self.network, dequantise(self._rounded))
+        vars(self).pop("hash", None)
 
     @classmethod
     def load(cls, path: Path) -> "Eyes":
@@ -65,11 +102,11 @@ class Eyes(Classifier):
             with torch.random.fork_rng([]):
                 eyes = cls(shape.build(len(header["words"])), shape, header["words"], header["about"])
             eyes.temperatures, eyes.hash = arrays.pop("temperatures"), header["hash"]
-            set_weights(eyes.network, arrays)
-        except (KeyError, TypeError, RuntimeError):
+            set_weights(eyes.network, dequantise(arrays))
+        except (KeyError, TypeError, ValueError, RuntimeError):
             raise PixoError(f"the weights in {path} do not fit its network. Copy or train the eyes again.") from None
         return eyes
 
 
-def _stored(array: np.ndarray) -> np.ndarray:
+def _halved(array: np.ndarray) -> np.ndarray:
     return array.astype(np.float16) if array.ndim > 1 and array.dtype == np.float32 else array

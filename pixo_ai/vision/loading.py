@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.parts import Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
+from pixo_ai.nn.choice import chosen_device
 
 if TYPE_CHECKING:
     from pixo_ai.vision.classifier import Classifier
@@ -46,11 +47,12 @@ def source_hashes(eyes: Any) -> dict[str, str]:
     return {f"source ({name_of(eyes)})": described["hash"]} if described else {}
 
 
-def load_classifier(eyes: Any = DEFAULT_EYES) -> "Classifier":
+def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Classifier":
     """Load eyes, to ask them about drawings.
 
     Args:
         eyes: `sharp`, `weak`, a run of `experiment=eyes`, or your own as `module:Class` or an object.
+        device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the processor, or the command's `device`.
 
     Returns:
         Eyes with `words`, and `predict(drawings, doors)`, which gives probabilities `[drawings, words]`.
@@ -62,8 +64,9 @@ def load_classifier(eyes: Any = DEFAULT_EYES) -> "Classifier":
     from pixo_ai.vision.classifier import Classifier, ForeignEyes
 
     if path := eyes_file(eyes):
+        from pixo_ai.nn.devices import pick_device
         from pixo_ai.vision.eyes import Eyes
 
-        return Eyes.load(path)
+        return Eyes.load(path).to(pick_device(device or chosen_device()))
     model = eyes_part(eyes).build()
     return model if isinstance(model, Classifier) else ForeignEyes(model)

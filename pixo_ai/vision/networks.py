@@ -1,6 +1,6 @@
-"""Networks that name a drawing from some of its quadrants.
+"""The network of `sharp` and `weak`, and the layers that the other networks of eyes share with it.
 
-Each takes uncovered sheets `[n, size, size]` and sets of doors `[n, views]`, hides what those doors hide, and gives
+Each network takes uncovered sheets `[n, size, size]` and views `[n, views]`, hides what those views hide, and gives
 logits `[n, views, words]`. `mirrored` marks the training sheets that were flipped, so that a network can learn shapes
 from them without forgetting which way people really draw things.
 """
@@ -10,7 +10,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from pixo_ai.core.errors import check_choice
+from pixo_ai.nn.devices import channels_last
 from pixo_ai.sketches.render import PAPER
 
 LANES = 32
@@ -21,8 +21,8 @@ def ink_of(sheets: Tensor) -> Tensor:
     return 1 - sheets.float() / PAPER
 
 
-def open_quadrants(doors: Tensor) -> Tensor:
-    return (doors[..., None] >> torch.arange(4, device=doors.device) & 1).bool()
+def open_regions(views: Tensor, regions: int = 4) -> Tensor:
+    return (views[..., None] >> torch.arange(regions, device=views.device) & 1).bool()
 
 
 def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, padding: int = 1) -> nn.Sequential:
@@ -71,7 +71,7 @@ class QuadrantTrunk(nn.Module):
         count, half = len(sheets), sheets.shape[-1] // 2
         quadrants = ink_of(sheets).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
         lanes = self.patches(quadrants).unflatten(0, (-1, math.gcd(4 * count, LANES))).permute(0, 2, 3, 4, 1)
-        features = self.layers(lanes.contiguous(memory_format=torch.channels_last_3d))
+        features = self.layers(lanes.contiguous(memory_format=channels_last(lanes.device, 5)))
         return Relaid.apply(features).permute(0, 4, 2, 3, 1).reshape(count, 4, self.features)
 
 
@@ -84,7 +84,7 @@ class Relaid(torch.autograd.Function):
 
     @staticmethod
     def backward(context: object, gradient: Tensor) -> Tensor:  # type: ignore[override]
-        return gradient.contiguous(memory_format=torch.channels_last_3d)
+        return gradient.contiguous(memory_format=channels_last(gradient.device, 5))
 
 
 class QuadrantNetwork(nn.Module):
@@ -107,27 +107,8 @@ class QuadrantNetwork(nn.Module):
     def forward(self, sheets: Tensor, doors: Tensor, mirrored: Tensor) -> Tensor:
         features = self.dropout(self.trunk(sheets))
         parts = torch.stack([place(part) for place, part in zip(self.places, features.unbind(1), strict=True)], 1)
-        joined = open_quadrants(doors).to(parts.dtype) @ parts + self.view(doors + 16 * mirrored[:, None])
+        joined = open_regions(doors).to(parts.dtype) @ parts + self.view(doors + 16 * mirrored[:, None])
         return self.namer(self.head(joined))
-
-
-class TorchvisionNetwork(nn.Module):
-    """Any torchvision classifier, run once for each view. Its channels are ink, doors and the mirror flag."""
-
-    def __init__(self, name: str, words: int) -> None:
-        import torchvision
-
-        super().__init__()
-        check_choice("network", name, ["quadrants", *torchvision.models.list_models(torchvision.models)])
-        self.model = torchvision.models.get_model(name, num_classes=words)
-
-    def forward(self, sheets: Tensor, doors: Tensor, mirrored: Tensor) -> Tensor:
-        half = sheets.shape[-1] // 2
-        visible = open_quadrants(doors).unflatten(-1, (2, 2)).repeat_interleave(half, -1).repeat_interleave(half, -2)
-        flag = mirrored[:, None, None, None].expand_as(visible)
-        channels = torch.stack([ink_of(sheets)[:, None] * visible, (~visible).float(), flag.float()], dim=-1)
-        output = self.model(channels.flatten(0, 1).permute(0, 3, 1, 2))
-        return getattr(output, "logits", output).view(*doors.shape, -1)
 
 
 def flipped(sheets: Tensor, doors: Tensor) -> tuple[Tensor, Tensor]:

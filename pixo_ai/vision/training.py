@@ -1,63 +1,55 @@
-"""Train eyes. A batch is a pure function of the seed and the step, so a resumed run ends as an unbroken one."""
+"""Train eyes, from the words of drawings and, if they have one, from a teacher."""
 
 import time
+from collections.abc import Callable
 from contextlib import closing, nullcontext
-from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, one_hot
 
-from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import blamed
 from pixo_ai.core.progress import progress
-from pixo_ai.game.rules import ALL_DOORS, VIEWS
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.nn.devices import autocast, keep_freed_memory, pick_device, pick_precision, process_group
+from pixo_ai.nn.devices import (
+    autocast,
+    keep_freed_memory,
+    pick_device,
+    pick_precision,
+    place,
+    process_group,
+    repeatable,
+)
+from pixo_ai.nn.feeding import fed
 from pixo_ai.nn.muon import Muon
-from pixo_ai.sketches.augment import render_augmented
 from pixo_ai.sketches.collection import Collection
+from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.words import word_key
 from pixo_ai.store.metrics import Metrics
-from pixo_ai.vision.calibration import fit_temperature
-from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+from pixo_ai.vision.batches import Batch, Batches
+from pixo_ai.vision.config import OUR_NETWORKS, ClassifierConfig, EyesConfig
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.loading import EYES_FILE, load_classifier
-from pixo_ai.vision.networks import QuadrantNetwork
+from pixo_ai.vision.teacher import Teacher
+from pixo_ai.vision.validation import calibrate, validation, validation_scores
 
-FULL_VIEW_WEIGHT = 0.4
-WARM_UP, DECAY_SHARE, CALM_SHARE = 20, 0.7, 0.15
-REPORTS, REPORT_DRAWINGS, CALIBRATION_DRAWINGS = 20, 2048, 8192
-
-
-class Batches:
-    def __init__(self, drawings: Collection, config: EyesConfig, size: int) -> None:
-        self.drawings, self.config, self.size = drawings, config, size
-        self.rows = drawings.rows("eyes_train")
-        self.shuffled = lru_cache(2)(
-            lambda epoch: np.random.default_rng([config.seed, 0, epoch]).permutation(self.rows)
-        )
-
-    def at(self, step: int, rank: int, processes: int) -> tuple[Tensor, ...]:
-        """Sheets, doors, mirror flags and words."""
-        config, rng = self.config, np.random.default_rng([self.config.seed, 1, step, rank])
-        epochs, places = np.divmod(step * config.batch + np.arange(rank, config.batch, processes), len(self.rows))
-        rows = np.concatenate([self.shuffled(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()])
-        # Distortion fades toward the end, so that the last steps see drawings as they will be in play.
-        strength = config.augment * min(1, 0.4 + 0.6 * (1 - step / config.steps) / CALM_SHARE)
-        sheets = render_augmented(self.drawings.points, self.drawings.spans(rows), self.size, rng, strength)
-        mirrored = rng.random(len(rows)) < config.mirror
-        sheets[mirrored] = sheets[mirrored, :, ::-1]
-        doors = rng.integers(1, ALL_DOORS, (len(rows), config.views_of_each))
-        doors[rng.random(len(rows)) < (1 if config.views_of_each > 1 else 1 / 4), 0] = ALL_DOORS
-        return tuple(map(torch.from_numpy, (sheets, doors, mirrored, self.drawings.word(rows).astype(np.int64))))
+FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
+DECAY_SHARE = 0.7
+REPORTS, REPORT_DRAWINGS = 20, 2048
 
 
-def loss_of(logits: Tensor, word: Tensor) -> Tensor:
+def loss_of(logits: Tensor, target: Tensor) -> Tensor:
+    """`target` holds each drawing's word, or else a probability for every word."""
     views = logits.shape[1]
     losses = cross_entropy(
-        logits.flatten(0, 1).float(), word.repeat_interleave(views), reduction="none", label_smoothing=0.05
+        logits.flatten(0, 1).float(),
+        target.repeat_interleave(views, dim=0),
+        reduction="none",
+        label_smoothing=SMOOTHING if target.ndim == 1 else 0,
     )
     by_view = losses.view(-1, views).mean(0)
     return by_view[0] if views == 1 else FULL_VIEW_WEIGHT * by_view[0] + (1 - FULL_VIEW_WEIGHT) * by_view[1:].mean()
@@ -68,19 +60,27 @@ def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtyp
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
     hidden = [layer.weight for layer in layers[1:-1]]
     others = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
+    if not others:
+        raise PixoError(f"{config.shape.network} has no weights to train.")
+    fused = others[0].is_cuda or None
     return [
-        Muon(hidden, config.learning_rate, config.weight_decay, precision),
-        torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01),
+        *([Muon(hidden, config.learning_rate, config.weight_decay, precision)] if hidden else []),
+        torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01, fused=fused),
     ]
 
 
 def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
     torch.manual_seed(config.seed)
     if config.start is None:
-        return config.shape.build(len(words)), config.shape
-    old = load_classifier(config.start)
-    if not isinstance(old, Eyes) or not isinstance(old.network, QuadrantNetwork):
-        raise PixoError(f"eyes={config.start} is not a quadrants network, so training cannot start from it.")
+        return config.shape.build(len(words), is_new=True), config.shape
+    old = load_classifier(config.start, "cpu")
+    if not isinstance(old, Eyes) or old.shape.network not in OUR_NETWORKS:
+        raise PixoError(
+            f"eyes={config.start} is not one of our networks, so training cannot start from it. It can teach one, as "
+            "vision.teacher."
+        )
+    if old.pattern != config.shape.regions:
+        raise PixoError(f"eyes={config.start} are for pattern={old.pattern.name}. Give that, or use eyes=regions.")
     network = old.shape.build(len(words))
     weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
     for name, weight in old.network.state_dict().items():
@@ -93,27 +93,10 @@ def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module
     return network, old.shape
 
 
-def validation(drawings: Collection, size: int, most: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = drawings.rows("eyes_val")
-    rows = np.random.default_rng(0).permutation(rows)[:most]
-    return drawings.sheets(rows, size), drawings.word(rows)
-
-
-def validation_scores(eyes: Eyes, sheets: np.ndarray, word: np.ndarray) -> dict[str, float]:
-    if not len(word):
-        return {}
-    is_right = eyes.logits(sheets, [ALL_DOORS]).argmax(-1)[:, 0] == word
-    return {"eyes_val_top1": float(is_right.mean())}
-
-
-def calibrate(eyes: Eyes, drawings: Collection) -> None:
-    sheets, word = validation(drawings, eyes.size, CALIBRATION_DRAWINGS)
-    if not len(word):
-        notify("no drawing falls in eyes_val, so these eyes are not calibrated. Add drawings.")
-        return
-    logits = eyes.logits(sheets)
-    for view in range(1, VIEWS):
-        eyes.temperatures[view] = fit_temperature(np.ascontiguousarray(logits[:, view]), word)
+def teacher_for(config: EyesConfig, words: tuple[str, ...]) -> Teacher | None:
+    if config.teacher is None:
+        return None
+    return Teacher(load_classifier(config.teacher, config.device), words, config.soften, config.compile)
 
 
 def train_eyes(drawings: Collection, config: EyesConfig, folder: Path) -> Eyes | None:
@@ -124,24 +107,46 @@ def train_eyes(drawings: Collection, config: EyesConfig, folder: Path) -> Eyes |
     device = pick_device(config.device)
     precision = pick_precision(config.precision, device)
     network, shape = first_network(config, drawings.words)
-    optimisers = optimisers_for(network.to(device), config, precision)
-    state = {"step": 0, "cpu_seconds": 0.0, "metrics": [], "data": drawings.hash}
+    place(network, device)
+    optimisers = optimisers_for(network, config, precision)
+    state: dict[str, Any] = {"step": 0, "cpu_seconds": 0.0, "metrics": [], "data": drawings.hash}
     settings = config.settings()
     if (folder / CHECKPOINT).exists():
         state, _ = load_checkpoint(folder / CHECKPOINT, [network], optimisers, settings)
         if state["data"] != drawings.hash:
             raise PixoError(f"the drawings have changed since {folder} was started. Restore them, or start a new run.")
     state["settings"] = settings
-    eyes = Eyes(network, shape, drawings.words, {"data": drawings.hash, "mirrors": config.mirror > 0})
-    with process_group(device) as (rank, processes):
+    mirrors = config.mirror > 0 and config.both_ways and shape.regions == QUADRANTS
+    eyes = Eyes(network, shape, drawings.words, {"data": drawings.hash, "mirrors": mirrors})
+    with process_group(device) as (rank, processes), nullcontext() if config.compile else repeatable(device):
         _learn(eyes, drawings, config, optimisers, precision, state, folder, rank, processes)
     if rank:
         return None
-    eyes.about |= {"steps": config.steps, "cpu_seconds": round(state["cpu_seconds"])}  # type: ignore[call-overload]
+    eyes.about |= {"steps": config.steps, "cpu_seconds": round(state["cpu_seconds"])}
     eyes.round_as_stored()
     calibrate(eyes, drawings)
     eyes.save(folder / EYES_FILE)
     return eyes
+
+
+def objective(
+    model: nn.Module, teacher: Teacher | None, config: EyesConfig, precision: torch.dtype
+) -> Callable[[Batch], Tensor]:
+    """The loss of a batch."""
+
+    def pupils_loss(batch: Batch, target: Tensor) -> Tensor:
+        return loss_of(model(batch.sheets, batch.views, batch.mirrored), target)
+
+    run = torch.compile(pupils_loss) if config.compile else pupils_loss
+
+    def loss(batch: Batch) -> Tensor:
+        with autocast(batch.sheets.device, precision):
+            if teacher is None:
+                return run(batch, batch.word)
+            beliefs = teacher(batch.whole).float()
+            return run(batch, one_hot(batch.word, beliefs.shape[1]).float().lerp(beliefs, config.teacher_weight))
+
+    return loss
 
 
 def _learn(
@@ -155,34 +160,39 @@ def _learn(
     rank: int,
     processes: int,
 ) -> None:
-    network, device = eyes.network, next(eyes.network.parameters()).device
+    network, device, teacher = eyes.network, eyes.device, teacher_for(config, drawings.words)
     model = nn.parallel.DistributedDataParallel(network) if processes > 1 else network
-    batches, held_out = Batches(drawings, config, eyes.size), validation(drawings, eyes.size, REPORT_DRAWINGS)
+    loss_of_batch, held_out = objective(model, teacher, config, precision), validation(eyes, drawings, REPORT_DRAWINGS)
+    batches = Batches(drawings, config, eyes.size, eyes.pattern, teacher.size if teacher else 0)
+    steps = range(state["step"], config.steps)
+    feed = closing(fed(lambda step: batches.at(step, rank, processes), steps, device))
     log = nullcontext() if rank else closing(Metrics(folder, state["metrics"], state["step"]))
-    saved = -np.inf
-    with log as metrics, progress("Training eyes", config.steps, state["step"]) as advance:
-        for step in range(state["step"], config.steps):
-            started = time.process_time()
+    saved, started = -np.inf, time.process_time()
+    with log as metrics, feed as supply, progress("Training eyes", config.steps, state["step"]) as advance:
+        for step, batch in zip(steps, supply, strict=True):
             torch.manual_seed(int(np.random.default_rng([config.seed, 2, step, rank]).integers(2**62)))
-            sheets, doors, mirrored, word = (part.to(device) for part in batches.at(step, rank, processes))
-            with autocast(device, precision):
-                loss = loss_of(model.train()(sheets, doors, mirrored), word)
-            if not torch.isfinite(loss):
-                raise DivergedError(step, folder)
-            loss.backward()
-            rate = config.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / config.steps) / DECAY_SHARE)
+            model.train()
+            with nullcontext() if eyes.shape.network in OUR_NETWORKS else blamed(eyes.shape.network):
+                loss = loss_of_batch(Batch(*batch))
+                loss.backward()
+            rate = config.learning_rate * min((step + 1) / config.warm_up, 1, (1 - step / config.steps) / DECAY_SHARE)
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
                 optimiser.zero_grad()
-            network.eval()
             state["step"], state["cpu_seconds"] = step + 1, state["cpu_seconds"] + time.process_time() - started
             is_last = step + 1 == config.steps
-            if metrics and ((step + 1) % max(config.steps // REPORTS, 1) == 0 or is_last):
-                metrics.add(
-                    step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **validation_scores(eyes, *held_out)
-                )
+            is_reported = is_last or (step + 1) % max(config.steps // REPORTS, 1) == 0
+            # Reading the loss makes us wait for a GPU. What has diverged stays so, and no checkpoint takes it.
+            if (loss.is_cpu or is_reported) and not torch.isfinite(loss):
+                raise DivergedError(step, folder)
+            if metrics and is_reported:
+                network.eval()
+                scores = validation_scores(eyes, *held_out)
+                metrics.add(step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **scores)
             if metrics and (is_last or time.monotonic() - saved > config.checkpoint_seconds):
                 save_checkpoint(folder / CHECKPOINT, [network], optimisers, state)
                 saved = time.monotonic()
+            started = time.process_time()
             advance(1)
+    network.eval()
