@@ -25,6 +25,7 @@ BAKED_IN = {
     "sketches/augment": ("sketches/render.py",),
     "sketches/render": (),
     "sketches/skeleton": (),
+    "hands/sequences": ("sketches/augment.py", "sketches/render.py"),
     "table": ("game", "table"),
     "agents/scripted": ("game", "table", "agents/scripted"),
     "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
