@@ -20,7 +20,7 @@ from pixo_ai.core.errors import PixoError, PixoWarning, check_choice
 from pixo_ai.sketches.source import GOOGLE_URL
 
 EXPERIMENTS = {
-    "train": "train a policy or eyes (Hydra overrides)",
+    "train": "train a policy, eyes or a hand (Hydra overrides)",
     "compare": "play a tournament (Hydra overrides)",
     "reveal": "accuracy and calibration under every set of doors (Hydra overrides)",
 }
@@ -56,6 +56,14 @@ def parser() -> tuple[Parser, list[str]]:
     option("--eyes", help="sharp, weak, a run folder or module:Class")
     option("--top", type=int, default=5, help="how many words to give")
     option("--json", action="store_true")
+    option = command("draw", "draw", "have a hand draw some words, as strokes or as a picture")
+    option("words", nargs="+", metavar="word")
+    option("--out", type=Path, required=True, metavar="FILE", help="FILE.ndjson or FILE.png")
+    option("--hand", default="learned", help="learned (the default), dealt, placed, a run folder or module:Class")
+    option("-n", "--count", type=int, default=1, help="drawings of each word (default: 1)")
+    option("--seed", type=int, default=0, help="another one gives other drawings (default: 0)")
+    option("--data", help="the drawings that dealt and placed take")
+    option("--split", default="play_test", help="the split that they take them from (default: play_test)")
     option = command("fetch", "drawings", "download the first drawings of words from Google")
     option("words", nargs="*", help="default: all 345")
     option("-n", "--count", type=int, default=1000, help="recognized drawings of each word (default: 1000)")

@@ -9,8 +9,9 @@ import uvicorn
 
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.play.defaults import begun_study
 from pixo_ai.play.guard import LOOPBACK
-from pixo_ai.play.materials import Materials, default_source
+from pixo_ai.play.materials import Materials
 from pixo_ai.play.server import create_app
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.warm_up import warm_up
@@ -44,7 +45,11 @@ def study_plan(options: Namespace) -> StudyPlan | None:
 def play(options: Namespace) -> None:
     study = study_plan(options)
     with listen(options.host, options.port) as listener:
-        materials = Materials(Source(options.data) if options.data else default_source(), options.eyes, options.agent)
+        source, begun = (
+            Source.of(options.data) if options.data else None,
+            study and begun_study(options.out, study.name),
+        )
+        materials = Materials(source, options.eyes, options.agent, begun)
         if study and materials.split != "play_test":
             raise PixoError(
                 f"a study shows drawings of play_test, and {materials.source.name} has too few. Give more data."

@@ -10,7 +10,7 @@ def replay_options(option: Callable[..., object]) -> None:
     option("--out", help="the page, a GIF or a folder/ (default: beside the record)")
     option("--gif", nargs="?", const=True, metavar="FILE", help="write a GIF too (default: beside the page)")
     option("--seat", type=int, default=0, help="whose beliefs the GIF shows, and the page shows first (default: 0)")
-    option("--data", action="append", default=[], help="a folder with the drawings, or doodles or quickdraw")
+    option("--data", action="append", default=[], help="a folder with the drawings, or generated, doodles or quickdraw")
     option("--eyes", help="the eyes that the game was played with, unless they are embedded")
 
 
@@ -21,7 +21,7 @@ def play_options(option: Callable[..., object]) -> None:
     option(
         "--allow-host", action="append", default=[], metavar="NAME", help="another name that browsers may reach it by"
     )
-    option("--data", help="a folder of drawings (default: what `pixo fetch` got, or else doodles)")
+    option("--data", help="a folder of drawings (default: what `pixo fetch` got, or else generated)")
     option("--eyes", help="sharp, weak, a run folder or module:Class")
     option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
     option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")

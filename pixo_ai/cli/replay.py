@@ -10,25 +10,29 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.game.checking import Record, check_record, read_record
 from pixo_ai.runs.config import read_config
 from pixo_ai.sketches.reader import source_at
-from pixo_ai.sketches.source import DOODLES, Source
+from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
 from pixo_ai.views.replay import Replay, keys_of
 
 
 def sources_near(record: Record) -> list[Source]:
-    """Where a record's drawings are likely to be: beside a browser game, in its run's data, or among the doodles."""
+    """Where a record's drawings are likely to be: beside a browser game, in its run's data, or among ours."""
     home, sources = record.path.absolute().parent.parent, []
     if (drawn := home / "drawings" / f"{record.path.stem}.ndjson").is_file():
         sources.append(source_at(drawn))
-    if any(key_id.startswith("doodle-") for _, key_id in keys_of(record)):
+    if any(key_id.startswith(DOODLE_ID) for _, key_id in keys_of(record)):
         sources.append(Source(DOODLES))
+    per_word = None
     paths = []
     with suppress(PixoError, KeyError, TypeError):
         data = read_config(home)["data"]
         paths.append(data["path"])
+        per_word = data["per_word"] if data["name"] == GENERATED else None
         if data["name"] == "quickdraw":
             from pixo_ai.sketches.fetch import fetched_folder
 
             paths.append(str(fetched_folder()))
+    if any(key_id.startswith(GENERATED_ID) for _, key_id in keys_of(record)):
+        sources.append(Source(GENERATED, per_word=per_word))
     return sources + [source_at(path) for path in paths if isinstance(path, str) and Path(path).exists()]
 
 

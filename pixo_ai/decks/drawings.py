@@ -7,7 +7,7 @@ import numpy as np
 from pixo_ai.decks.copies import sheets_in_chunks
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.render import SHEET
-from pixo_ai.sketches.source import DOODLES, EMBEDDED, Source, needs_pixels
+from pixo_ai.sketches.source import DOODLES, EMBEDDED, GENERATED, Source, generated_caveats, needs_pixels
 from pixo_ai.sketches.splits import PLAY_SPLITS
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ def drawings_of(source: Source, what: str) -> "Collection":
 
 def caveats(source: Source, deck: Deck) -> list[str]:
     """What a result on this deck must say about its drawings."""
-    split, found = deck.about["split"], []
-    if source.name == DOODLES:
-        return ["these drawings are generated doodles, so figures on them say nothing about real drawings."]
+    if source.name in (DOODLES, GENERATED):
+        return generated_caveats(deck.ids)
+    split, found = deck.about["split"], generated_caveats(deck.ids, "some")
     if split not in PLAY_SPLITS:
         found.append(
             f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "

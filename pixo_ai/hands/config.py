@@ -5,6 +5,7 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError, check_integer, check_number
 
+LEARNED_FROM, HELD_OUT = "eyes_train", "eyes_val"
 HEADS = 4  # of attention
 
 

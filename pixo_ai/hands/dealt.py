@@ -8,7 +8,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.hands.hand import Hand
 from pixo_ai.sketches.drawing import Drawing, drawing_of
-from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.source import Source, generated_caveats
 from pixo_ai.store.arrays import fingerprint
 
 
@@ -18,28 +18,34 @@ class DealtHand(Hand):
     name = "dealt"
 
     def __init__(self, source: Source, split: str) -> None:
-        self.drawings = drawings_of(source, "the hand dealt")
-        self.rows = self.drawings.rows(split)
+        self.data = drawings_of(source, "the hand dealt")
+        self.rows = self.data.rows(split)
         if not len(self.rows):
             raise PixoError(f"none of the drawings of {source.name} falls in {split}. Use the split all.")
-        present, self.firsts, self.counts = np.unique(
-            self.drawings.word(self.rows), return_index=True, return_counts=True
-        )
-        self.words = tuple(self.drawings.words[number] for number in present)
-        self.hash = fingerprint(self.name, self.drawings.hash, split)
+        present, self.firsts, self.counts = np.unique(self.data.word(self.rows), return_index=True, return_counts=True)
+        self.words = tuple(self.data.words[number] for number in present)
+        self.caveats = tuple(generated_caveats(self.data.ids(self.rows)))
+        self.hash = fingerprint(self.name, self.data.hash, split)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
+        return [drawing.points for drawing in self.drawings(words, rng)]
+
+    def drawings(self, words: Sequence[str], rng: np.random.Generator) -> list[Drawing]:
         numbers = self.numbers_of(words)
-        return self._points_at(self.rows[self.firsts[numbers] + rng.integers(self.counts[numbers])])
+        return self._at(self.rows[self.firsts[numbers] + rng.integers(self.counts[numbers])])
 
     def stock(self, words: Sequence[str], per_word: int, rng: np.random.Generator) -> list[Drawing]:
         """Each word's first drawings, so that none is there twice."""
-        stock = []
-        for word, number in zip(words, self.numbers_of(words), strict=True):
-            rows = self.rows[self.firsts[number] :][: min(per_word, self.counts[number])]
-            for key_id, points in zip(self.drawings.ids(rows), self._points_at(rows), strict=True):
-                stock.append(drawing_of(word, key_id, points))
-        return stock
+        places = [
+            self.firsts[number] + place
+            for number in self.numbers_of(words)
+            for place in range(min(per_word, self.counts[number]))
+        ]
+        return self._at(self.rows[places])
 
-    def _points_at(self, rows: np.ndarray) -> list[np.ndarray]:
-        return [np.array(self.drawings.points[first:end]) for first, end in self.drawings.spans(rows)]
+    def _at(self, rows: np.ndarray) -> list[Drawing]:
+        data = self.data
+        return [
+            drawing_of(data.words[word], key_id, np.array(data.points[first:end]))
+            for word, key_id, (first, end) in zip(data.word(rows), data.ids(rows), data.spans(rows), strict=True)
+        ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, blamed
-from pixo_ai.hands.hand import Hand
+from pixo_ai.hands.hand import NOT_PEOPLES, Hand
 from pixo_ai.sketches.drawing import DataError, points_of
 from pixo_ai.sketches.render import CANVAS
 
@@ -19,7 +19,7 @@ class ForeignHand(Hand):
         self.name, self.drawer = part.name, drawer
         if not callable(getattr(drawer, "draw", None)):
             raise PixoError(f"the hand {self.name} needs a `draw(words, rng)` method. See docs/hands.md.")
-        self.hash = part.described()["hash"]
+        self.hash, self.caveats = part.described()["hash"], (NOT_PEOPLES.format(self.name),)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
         with blamed(f"the hand {self.name}"):

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
-from pixo_ai.sketches.drawing import Drawing, drawing_of, strokes_of
+from pixo_ai.sketches.drawing import Drawing, content_id, drawing_of, strokes_of
 from pixo_ai.sketches.placements import Placement
 from pixo_ai.sketches.render import IN_PLACE
+from pixo_ai.sketches.source import GENERATED_ID
 from pixo_ai.sketches.words import word_key
 
+NOT_PEOPLES = "the drawings of the hand {} are generated, so figures on them say nothing about real drawings."
 Strokes = list[list[list[int]]]
 
 
@@ -56,8 +58,12 @@ class Hand(ABC):
 
     def stock(self, words: Sequence[str], per_word: int, rng: np.random.Generator) -> list[Drawing]:
         """What a deck is made of: up to `per_word` groups of drawings of each word, in the order of the words."""
-        wanted = [word for word in words for _ in range(per_word)]
-        return [drawing_of(word, None, points) for word, points in zip(wanted, self.points(wanted, rng), strict=True)]
+        return self.drawings([word for word in words for _ in range(per_word)], rng)
+
+    def drawings(self, words: Sequence[str], rng: np.random.Generator) -> list[Drawing]:
+        """Like `points`, with ids. An id keeps a real drawing in its split, and marks any other as generated."""
+        drawn = zip(words, self.points(words, rng), strict=True)
+        return [drawing_of(word, GENERATED_ID + content_id(points), points) for word, points in drawn]
 
     def numbers_of(self, words: Sequence[Any]) -> np.ndarray:
         """Where each word stands among the hand's own, however it is spelled."""

@@ -1,7 +1,8 @@
 """A trained hand: a generator of strokes, its words, and how it samples."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, fields, replace
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -9,57 +10,66 @@ import numpy as np
 import torch
 
 from pixo_ai.core.errors import PixoError, check_choice
-from pixo_ai.core.parts import Part
+from pixo_ai.core.progress import progress
 from pixo_ai.hands.config import GeneratorConfig, Sampling
-from pixo_ai.hands.hand import Hand
+from pixo_ai.hands.hand import NOT_PEOPLES, Hand
 from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sampling import sample
+from pixo_ai.hands.stored import drawing_hash, header_of
 from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.nn.choice import chosen_device
+from pixo_ai.nn.devices import pick_device
 from pixo_ai.nn.quantise import dequantise, quantise
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 
-BATCH = 256
-BITS = 8
-GENERATED = "the hand {name} generates its drawings, so figures on them say nothing about people's."
+BATCH = 512
+LONG_WORK = 2 * BATCH  # drawings. Fewer come from a caller that has a progress bar of its own, or needs none
+BITS = 7
+
+
+def save_hand(
+    path: Path, generator: Generator, words: Sequence[str], sampling: Sampling, about: Mapping[str, Any]
+) -> None:
+    """The weights are rounded, so measure the hand that is loaded from the file."""
+    stored = quantise(weights_of(generator), BITS)
+    header = {"shape": asdict(generator.shape), "words": words, "sampling": asdict(sampling), "about": about}
+    save_arrays(path, "hand", stored, header | {"hash": fingerprint(*stored.values())}, packed=True)
 
 
 class LearnedHand(Hand):
-    def __init__(
-        self,
-        generator: Generator,
-        shape: GeneratorConfig,
-        words: Sequence[str],
-        sampling: Sampling,
-        about: dict[str, Any],
-        name: str = "learned",
-    ) -> None:
-        self.generator, self.shape, self.words, self.sampling = generator.eval(), shape, tuple(words), sampling
-        self.about, self.name, self.caveats = about, name, (GENERATED.format(name=name),)
-        self.hash = fingerprint(self.words, asdict(sampling), *weights_of(generator).values())
+    """What `save_hand` wrote.
 
-    def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
-        numbers = self.numbers_of(words)
-        batches = np.array_split(numbers, -(-len(numbers) // BATCH)) if len(numbers) else []
-        return [points for batch in batches for points in sample(self.generator, batch, rng, self.sampling)]
+    Args:
+        path: Its file.
+        name: What results call it.
+        changes: Settings of `Sampling`, in place of the stored ones.
+    """
 
-    def save(self, path: Path) -> None:
-        """The weights are rounded, so measure the hand that `load` gives."""
-        header = {"shape": asdict(self.shape), "words": self.words, "sampling": asdict(self.sampling)}
-        stored = quantise(weights_of(self.generator), BITS)
-        save_arrays(path, "hand", stored, header | {"about": self.about}, packed=True)
-
-    @classmethod
-    def load(cls, path: Path, part: Part | None = None) -> "LearnedHand":
-        """The `part` gives it its name, and its arguments replace the stored settings of `Sampling`."""
-        arrays, header = load_arrays(path, "hand")
-        name, changes = (part.name, part.arguments) if part else (str(path), {})
-        for key in changes:
+    def __init__(self, path: Path, name: str = "learned", changes: Mapping[str, Any] | None = None) -> None:
+        header, arrays = header_of(path), load_arrays(path, "hand")[0]
+        for key in changes or {}:
             check_choice(f"argument of the hand {name}", key, [field.name for field in fields(Sampling)])
         try:
-            shape, sampling = GeneratorConfig(**header["shape"]), Sampling(**header["sampling"])
+            header["sampling"] |= changes or {}
+            self.words, self.sampling = tuple(header["words"]), Sampling(**header["sampling"])
             with torch.random.fork_rng([]):
-                generator = Generator(len(header["words"]), shape)
-            set_weights(generator, dequantise(arrays))
-            return cls(generator, shape, header["words"], replace(sampling, **changes), header["about"], name)
-        except (KeyError, TypeError, RuntimeError):
+                self.generator = Generator(len(self.words), GeneratorConfig(**header["shape"]))
+            set_weights(self.generator, dequantise(arrays))
+        except (TypeError, RuntimeError):
             raise PixoError(f"the weights in {path} do not fit its network. Copy or train the hand again.") from None
+        self.generator.eval().to(pick_device(chosen_device()))
+        self.name, self.hash, self.caveats = name, drawing_hash(header), (NOT_PEOPLES.format(name),)
+
+    def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
+        return self.seeded(words, rng.integers(2**63, size=len(words)).tolist())
+
+    def seeded(self, words: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
+        """A drawing follows from its word and its seed, but for rounding, which differs by batch and by machine."""
+        numbers, drawings = self.numbers_of(words), list[np.ndarray]()
+        is_long = len(words) > LONG_WORK
+        with progress("Drawing", len(words)) if is_long else nullcontext(lambda amount: None) as advance:
+            for first in range(0, len(words), BATCH):
+                batch = slice(first, first + BATCH)
+                drawings += sample(self.generator, numbers[batch], seeds[batch], self.sampling)
+                advance(len(numbers[batch]))
+        return drawings

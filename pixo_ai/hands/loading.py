@@ -5,16 +5,15 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, resolve_part
-from pixo_ai.core.paths import shipped
 from pixo_ai.hands.dealt import DealtHand
 from pixo_ai.hands.foreign import ForeignHand
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.placed import PlacedHand
+from pixo_ai.hands.stored import HAND_FILE, LEARNED_FILE
 from pixo_ai.sketches.source import EMBEDDED, Source
 
 DEALT, PLACED, LEARNED = "dealt", "placed", "learned"
-HAND_FILE = "hand.safetensors"
-BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, LEARNED: shipped(f"data/embedded/hands/{LEARNED}.safetensors")}
+BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, LEARNED: LEARNED_FILE}
 
 
 def hand_part(hand: Any) -> Part:
@@ -53,6 +52,6 @@ def load_hand(hand: Any = LEARNED, data: Any = None, split: str = "play_test") -
     if isinstance(part.target, Path):
         from pixo_ai.hands.learned import LearnedHand
 
-        return LearnedHand.load(part.target / HAND_FILE if part.target.is_dir() else part.target, part)
+        return LearnedHand(part.target / HAND_FILE if part.target.is_dir() else part.target, part.name, part.arguments)
     drawer = part.build()
     return drawer if isinstance(drawer, Hand) else ForeignHand(part, drawer)

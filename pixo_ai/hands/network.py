@@ -137,7 +137,7 @@ class Generator(nn.Module):
 
     def __init__(self, words: int, shape: GeneratorConfig, dropped: float = 0) -> None:
         super().__init__()
-        self.grid, self.no_word = shape.grid, words
+        self.shape, self.no_word = shape, words
         self.drawer = StrokeNetwork(words + 1, shape.grid, shape.width, shape.layers, dropped)
         self.guide = StrokeNetwork(words + 1, shape.grid, shape.guide_width, shape.guide_layers)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from pixo_ai.hands.hand import Hand
 from pixo_ai.sketches.drawing import Drawing, drawing_of
+from pixo_ai.sketches.ids import TWIN
 from pixo_ai.sketches.placements import Placement, in_quadrant
 from pixo_ai.store.arrays import fingerprint
 
@@ -22,8 +23,10 @@ CHANGES = {
 PLACEMENTS = ("as drawn", *CHANGES)
 
 
-def placed(points: np.ndarray, placement: str) -> np.ndarray:
-    return CHANGES[placement].apply(points) if placement in CHANGES else points
+def placed(drawing: Drawing, placement: str) -> Drawing:
+    """Its id is that of a twin, so it stays in the drawing's split."""
+    points = CHANGES[placement].apply(drawing.points) if placement in CHANGES else drawing.points
+    return drawing_of(drawing.word, f"{drawing.key_id}{TWIN}{placement}", points)
 
 
 class PlacedHand(Hand):
@@ -37,12 +40,12 @@ class PlacedHand(Hand):
         self.hash = fingerprint(self.name, list(map(astuple, CHANGES.values())), hand.hash)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
-        return [placed(points, PLACEMENTS[rng.integers(self.group)]) for points in self.hand.points(words, rng)]
+        return [drawing.points for drawing in self.drawings(words, rng)]
+
+    def drawings(self, words: Sequence[str], rng: np.random.Generator) -> list[Drawing]:
+        return [placed(drawing, PLACEMENTS[rng.integers(self.group)]) for drawing in self.hand.drawings(words, rng)]
 
     def stock(self, words: Sequence[str], per_word: int, rng: np.random.Generator) -> list[Drawing]:
         """Each drawing in every placement, in the order of `PLACEMENTS`."""
-        return [
-            drawing_of(drawing.word, f"{drawing.key_id} {placement}", placed(drawing.points, placement))
-            for drawing in self.hand.stock(words, per_word, rng)
-            for placement in PLACEMENTS
-        ]
+        stock = self.hand.stock(words, per_word, rng)
+        return [placed(drawing, placement) for drawing in stock for placement in PLACEMENTS]

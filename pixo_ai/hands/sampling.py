@@ -1,5 +1,7 @@
 """Draw with a generator, a point at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -49,8 +51,8 @@ def pick(own: Tensor, guide: Tensor, luck: Tensor, temperature: float, guidance:
 
 
 @torch.inference_mode()
-def sample(generator: Generator, words: np.ndarray, rng: np.random.Generator, sampling: Sampling) -> list[np.ndarray]:
-    """The points of one drawing for each word's number. All the chance in it comes from `rng`."""
+def sample(generator: Generator, words: np.ndarray, seeds: Sequence[int], sampling: Sampling) -> list[np.ndarray]:
+    """The points of one drawing for each word's number. All the chance in a drawing comes from its own seed."""
     drawer, guide, device = generator.drawer, generator.guide, generator.drawer.pen.weight.device
     word = torch.tensor(words, device=device)
     guide = drawer if GUIDE == "own" else guide
@@ -58,11 +60,12 @@ def sample(generator: Generator, words: np.ndarray, rng: np.random.Generator, sa
         Reading(drawer, word),
         Reading(guide, word if GUIDE == "auto" else torch.full_like(word, generator.no_word)),
     )
-    luck = torch.tensor(rng.random((len(words), LONGEST, 3), np.float32), device=device)
+    luck = torch.tensor(np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds]))
+    luck = luck.to(device)
     for_pen = sampling.pen_temperature, sampling.pen_guidance, sampling.cutoff
     for_place = sampling.temperature, sampling.guidance, sampling.cutoff
     drawn = torch.full((len(words), LONGEST, 3), STOP, device=device)
-    rows, trail = torch.arange(len(words), device=device), first_trail(len(words), generator.grid, device)
+    rows, trail = torch.arange(len(words), device=device), first_trail(len(words), generator.shape.grid, device)
     is_drawing = torch.ones_like(rows, dtype=torch.bool)
     for number in range(LONGEST - 1):
         own, other = (reading.step(trail, number) for reading in readings)
@@ -81,7 +84,7 @@ def sample(generator: Generator, words: np.ndarray, rng: np.random.Generator, sa
             rows, trail, is_drawing = rows[kept], trail[kept], is_drawing[kept]
             for reading in readings:
                 reading.keep(kept, number + 1)
-    return [_points(drawing, generator.grid) for drawing in drawn.cpu().numpy()]
+    return [_points(drawing, generator.shape.grid) for drawing in drawn.cpu().numpy()]
 
 
 def _points(drawn: np.ndarray, grid: int) -> np.ndarray:

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.progress import progress
-from pixo_ai.hands.config import HandConfig
-from pixo_ai.hands.learned import LearnedHand
-from pixo_ai.hands.loading import HAND_FILE
+from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, HandConfig
+from pixo_ai.hands.learned import save_hand
 from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sequences import Sequences
+from pixo_ai.hands.stored import HAND_FILE
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import autocast, keep_freed_memory, pick_device, pick_precision, repeatable
 from pixo_ai.nn.feeding import fed
@@ -23,7 +23,6 @@ from pixo_ai.nn.muon import Muon
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.store.metrics import Metrics
 
-LEARNED_FROM, HELD_OUT = "eyes_train", "eyes_val"
 WARM_UP, DECAY_SHARE = 100, 0.7
 REPORTS, REPORT_BATCHES = 20, 4
 
@@ -97,7 +96,7 @@ class HandTraining:
             losses[f"{split}_loss"] = total.item() / REPORT_BATCHES
         return losses
 
-    def run(self, folder: Path) -> LearnedHand:
+    def run(self, folder: Path) -> None:
         """Train into `folder`, going on from its checkpoint if it has one."""
         keep_freed_memory()
         config, data = self.config, self.drawings.hash
@@ -109,8 +108,7 @@ class HandTraining:
         with repeatable(self.device):
             self._take_steps(state | {"settings": config.settings()}, folder)
         about = {"data": data, "steps": config.steps}
-        LearnedHand(self.generator, config.shape, self.drawings.words, config.sampling, about).save(folder / HAND_FILE)
-        return LearnedHand.load(folder / HAND_FILE)
+        save_hand(folder / HAND_FILE, self.generator, self.drawings.words, config.sampling, about)
 
     def _take_steps(self, state: dict[str, Any], folder: Path) -> None:
         config, steps = self.config, range(state["step"], self.config.steps)

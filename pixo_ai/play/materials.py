@@ -9,19 +9,19 @@ import numpy as np
 
 from pixo_ai.agents.loading import BASELINES, load_player
 from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.play.defaults import Begun, default_eyes, default_source
 from pixo_ai.play.vocabulary import Vocabulary
 from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.fetch import fetched_folder
 from pixo_ai.sketches.render import render
-from pixo_ai.sketches.source import DOODLES, Source
+from pixo_ai.sketches.source import Source, generated_kind
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.table.beliefs import drawing_beliefs
 from pixo_ai.views.board import quadrant_pictures, sheet_of
 from pixo_ai.vision.building import columns_of, look
 from pixo_ai.vision.library import drawings_of, load_deck
-from pixo_ai.vision.loading import DEFAULT_EYES, load_classifier
+from pixo_ai.vision.loading import load_classifier
 
-DOODLE_NOTICE = "These drawings are generated doodles. For real ones, run `pixo fetch`, or start with --data."
+GENERATED_NOTICE = "These drawings are {}. For real ones, run `pixo fetch`, or start with --data."
 PERSON = "person"
 AGENT_NOTES = {
     "pretrained": "a neural network that learned by playing",
@@ -35,24 +35,36 @@ AGENT_NOTES = {
 }
 
 
-def default_source() -> Source:
-    return Source(str(fetched_folder()) if any(fetched_folder().glob("*.bin")) else DOODLES)
-
-
 class Materials:
-    def __init__(self, source: Source, eyes: Any = None, agents: Sequence[str] = ()) -> None:
-        self.source, self.eyes = source, eyes or DEFAULT_EYES
-        self.drawings = drawings_of(source, "the browser table")
+    """Where `source` or `eyes` is None, it is the default, or what `begun` was dealt with."""
+
+    def __init__(
+        self, source: Source | None, eyes: Any = None, agents: Sequence[str] = (), begun: Begun | None = None
+    ) -> None:
+        self._named = source, eyes
+        self._other = lru_cache(lambda source, eyes: Materials(source, eyes, agents))
+        self.source, self.eyes = self._chosen(begun)
+        self.drawings = drawings_of(self.source, "the browser table")
         self.split = "play_test" if len(np.unique(self.drawings.word(self.drawings.rows("play_test")))) > 1 else ALL
-        self.rows, self.deck = self.drawings.rows(self.split), load_deck(source, self.split, self.eyes)
+        self.rows, self.deck = self.drawings.rows(self.split), load_deck(self.source, self.split, self.eyes)
         self.agents = ["pretrained", *BASELINES, *agents]
         self.privileged = [name for name in self.agents if load_player(name).privileged]
-        self.notice = DOODLE_NOTICE if source.name == DOODLES else None
+        kind = generated_kind(self.deck.ids)
+        self.notice = kind and GENERATED_NOTICE.format(kind)
         self.vocabulary = Vocabulary(self.deck.words)
         words = [self.deck.words[word] for word in self.deck.word]
         self.numbers = {key: number for number, key in enumerate(zip(words, self.deck.ids, strict=True))}
         self.classifier = lru_cache(load_classifier)
         self.pictures = lru_cache(512)(self._pictures)
+
+    def _chosen(self, begun: Begun | None) -> tuple[Source, Any]:
+        source, eyes = self._named
+        return source or default_source(begun), eyes or default_eyes(begun)
+
+    def as_begun(self, begun: Begun) -> "Materials":
+        """Those of a saved game, since the defaults may have been others when it was dealt."""
+        chosen = self._chosen(begun)
+        return self if chosen == (self.source, self.eyes) else self._other(*chosen)
 
     def note_on(self, agent: str) -> str:
         return AGENT_NOTES.get(agent, "an agent that was added with --agent")

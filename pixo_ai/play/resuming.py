@@ -8,11 +8,13 @@ import numpy as np
 
 from pixo_ai.game.checking import Record, read_record
 from pixo_ai.game.record import MAX_SIZE
+from pixo_ai.play.defaults import Begun
 from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.play.refusals import DeadLinkError
 from pixo_ai.play.sitting import Sitting
 from pixo_ai.sketches.drawing import points_of
 from pixo_ai.store.text import as_text, parse_json, read_text
+from pixo_ai.views.replay import by_seat
 
 
 def link_hashes_in(path: Path) -> dict[str, int]:
@@ -55,6 +57,8 @@ def _seat_again(materials: Materials, record: Record) -> Sitting:
     start, path = record.lines[0], record.path
     if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
         raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")
+    eyes_hash = by_seat(start, "eyes")[start["agents"].index(PERSON)]
+    materials = materials.as_begun(Begun(eyes_hash, [one["drawing"] for card in start["stock"] for one in card]))
     sitting = Sitting(
         materials, start["agents"], start["pace"], path.parent.parent, start["seed"], path.stem, start["link_hashes"]
     )

@@ -13,9 +13,9 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, notify
 from pixo_ai.core.paths import cache_places
-from pixo_ai.sketches.reader import Reader, key_of
+from pixo_ai.sketches.reader import Reader, generated_drawings, key_of
 from pixo_ai.sketches.render import SHEET, render
-from pixo_ai.sketches.source import QUICKDRAW, Source
+from pixo_ai.sketches.source import GENERATED, QUICKDRAW, Source
 from pixo_ai.sketches.splits import ALL, SPLITS, split_of
 from pixo_ai.sketches.words import word_key
 from pixo_ai.store.arrays import fingerprint
@@ -67,6 +67,8 @@ class Collection:
 
 def load_collection(source: Source) -> Collection:
     """A source's drawings, from the cache if they are there and whole, and else read into it."""
+    if source.name == GENERATED:
+        return generated_drawings(source)
     while True:
         reader = Reader(source)
         try:

@@ -10,12 +10,17 @@ from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.render import DOOR_GREY, PAPER, render
 
 SIDE, CAPTION, GAP = 192, 28, 4
-CAPTION_CHARACTERS = 34
+CAPTION_CHARACTERS, WIDEST_RUN = 34, 12
 
 
-def contact_sheet(drawings: Sequence[np.ndarray], captions: Sequence[Sequence[str]]) -> Image.Image:
-    """Each drawing's points in a square, above up to two lines of text. A long line loses its start."""
+def contact_sheet(drawings: Sequence[np.ndarray], captions: Sequence[Sequence[str]], alike: int = 1) -> Image.Image:
+    """Each drawing's points in a square, above up to two lines of text. A long line loses its start.
+
+    Where it can, it keeps each run of `alike` drawings in one row.
+    """
     columns = math.ceil(math.sqrt(len(drawings)))
+    if alike <= WIDEST_RUN:
+        columns = alike * max(round(columns / alike), 1)
     width, height = SIDE + GAP, SIDE + CAPTION + GAP
     page = Image.new("L", (columns * width + GAP, math.ceil(len(drawings) / columns) * height + GAP), DOOR_GREY)
     for number, sheet in enumerate(render(*pack_together(list(drawings)), SIDE, pen=0.012)):

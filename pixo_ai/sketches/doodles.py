@@ -1,10 +1,11 @@
-"""Generated drawings, for tests, pictures and trying things offline. No reported figure comes from them."""
+"""Twelve shapes, for tests and for trying things quickly. No reported figure comes from them."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from pixo_ai.sketches.drawing import Drawing, drawing_of, fit_canvas, join_strokes
+from pixo_ai.sketches.source import DOODLE_ID
 
 PER_WORD = 150
 Stroke = list[tuple[float, float]]
@@ -51,4 +52,4 @@ def doodles(per_word: int = PER_WORD) -> Iterator[Drawing]:
     rng = np.random.default_rng(0)
     for number in range(per_word):
         for word, strokes in shapes(rng).items():
-            yield drawing_of(word, f"doodle-{word}-{number}", join_strokes(fit_canvas(wobble(strokes, rng))))
+            yield drawing_of(word, f"{DOODLE_ID}{word}-{number}", join_strokes(fit_canvas(wobble(strokes, rng))))

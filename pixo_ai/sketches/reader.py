@@ -18,7 +18,7 @@ from pixo_ai.sketches.ids import is_googles, twin_id
 from pixo_ai.sketches.naming import TRAIN
 from pixo_ai.sketches.parsing import FORMS
 from pixo_ai.sketches.picture_labels import LABEL_FILES
-from pixo_ai.sketches.source import DOODLES, EMBEDDED, QUICKDRAW, Source, needs_pixels
+from pixo_ai.sketches.source import DOODLES, EMBEDDED, GENERATED, QUICKDRAW, Source, needs_pixels
 from pixo_ai.sketches.trees import Folder
 from pixo_ai.sketches.words import is_google_word, spelling, word_in_name, word_key
 
@@ -76,6 +76,13 @@ class Repeats:
         return has_new_content
 
 
+def generated_drawings(source: Source) -> Any:
+    """The one place where this folder calls on a later one: `data=generated` is read from a hand, not from files."""
+    from pixo_ai.hands.generated import generated_collection
+
+    return generated_collection(source)
+
+
 def listing_for(source: Source) -> Listing:
     if source.name == EMBEDDED:
         raise needs_pixels("this")
@@ -83,7 +90,7 @@ def listing_for(source: Source) -> Listing:
         from pixo_ai.sketches.fetch import fetch_for, fetched_folder
 
         return Listing(Folder(fetched_folder()), fetch_for(source))
-    return Listing(Folder(Path()), []) if source.name == DOODLES else listing_of(Path(source.name))
+    return Listing(Folder(Path()), []) if source.name in (DOODLES, GENERATED) else listing_of(Path(source.name))
 
 
 class Reader:
@@ -112,6 +119,11 @@ class Reader:
         self._wanted = None if source.words is None else {word_key(word) for word in source.words}
 
     def __iter__(self) -> Iterator[Drawing]:
+        if self.source.name == GENERATED:  # nothing here may touch their points, which are made only when asked for
+            for drawing in generated_drawings(self.source):
+                self.counts[drawing.word] += 1
+                yield drawing
+            return
         repeats, blocked = Repeats(), set(self.source.blocked)
         for drawing in self._chosen():
             if drawing.is_blank:
@@ -235,11 +247,11 @@ class Reader:
 
 
 def source_at(path: str | os.PathLike[str], blocked: Any = ()) -> Source:
-    """All of a file or folder, recognized or not. A real folder called `doodles` goes before the generated ones."""
+    """All of a file or folder, recognized or not. A real folder goes before a built-in source of its name."""
     if not isinstance(path, str | os.PathLike):
         raise PixoError(f"give the path of a file or folder of drawings, not {path!r}.")
     name = os.fspath(path)
-    is_shadowed = name in (EMBEDDED, DOODLES, QUICKDRAW) and os.path.exists(name)
+    is_shadowed = name in (EMBEDDED, DOODLES, GENERATED, QUICKDRAW) and os.path.exists(name)
     return Source(os.path.abspath(name) if is_shadowed else name, unrecognized=True, blocked=blocked)
 
 
@@ -250,7 +262,8 @@ def read_drawings(path: str | os.PathLike[str], blocked: Any = ()) -> list[Drawi
     is given as a `PixoWarning`.
 
     Args:
-        path: A file, a folder, a zip or a tar. `"doodles"` gives generated drawings, to try things with.
+        path: A file, a folder, a zip or a tar. `"generated"` gives the learned hand's drawings, and `"doodles"` twelve
+            shapes, to try things with.
         blocked: The `key_id`s to leave out, as a list or as the path of a file of them.
 
     Returns:

@@ -1,0 +1,149 @@
+"""`data=generated`: the learned hand's drawings of all its words.
+
+A drawing follows from its id, and the ids are known ahead. So only the drawings that are looked at are made, and those
+are kept in the cache.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import count, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.paths import cache_places, cache_root
+from pixo_ai.hands.sequences import LONGEST
+from pixo_ai.hands.stored import LEARNED_FILE, drawing_hash, header_of
+from pixo_ai.sketches.collection import ENTRY, Collection
+from pixo_ai.sketches.drawing import Drawing
+from pixo_ai.sketches.source import GENERATED, GENERATED_ID, Source
+from pixo_ai.sketches.splits import SHARES, SPLITS, hash_id, split_of
+from pixo_ai.sketches.words import google_word, word_key
+from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.store.files import locked
+
+if TYPE_CHECKING:
+    from pixo_ai.hands.learned import LearnedHand
+
+ROUND = sum(SHARES.values())  # of every so many drawings of a word, each split has exactly its share
+MOST_PER_WORD = 2000
+NEIGHBOURS = 256  # made along with a drawing that is asked for alone, since a batch costs little more
+
+
+def ids_of(word: str) -> Iterator[tuple[str, int]]:
+    """A word's ids, with their splits. One whose split has had its share of the round is passed over."""
+    taken = Counter[int]()
+    for number in count():
+        key_id = f"{GENERATED_ID}{word}-{number}"
+        split = split_of(key_id)
+        if taken[split] < SHARES[SPLITS[split]] * (taken.total() // ROUND + 1):
+            taken[split] += 1
+            yield key_id, split
+
+
+def _read_shelf(paths: Sequence[Path]) -> dict[str, np.ndarray]:
+    """Drawings by their ids. A file that is damaged counts as empty."""
+    shelf: dict[str, np.ndarray] = {}
+    for path in paths:
+        with suppress(PixoError, OSError, KeyError):
+            arrays, about = load_arrays(path, "drawings")
+            if about["checksum"] == fingerprint(about["ids"], arrays["ends"], arrays["points"]):
+                shelf |= zip(about["ids"], np.split(arrays["points"], arrays["ends"][:-1]), strict=True)
+    return shelf
+
+
+def _write_shelf(path: Path, shelf: dict[str, np.ndarray]) -> None:
+    ids, ends, points = list(shelf), np.cumsum(list(map(len, shelf.values()))), np.concatenate(list(shelf.values()))
+    about = {"ids": ids, "checksum": fingerprint(ids, ends, points)}
+    save_arrays(path, "drawings", {"ends": ends, "points": points}, about)
+
+
+@lru_cache(1)
+def _learned() -> "LearnedHand":
+    from pixo_ai.hands.learned import LearnedHand
+
+    return LearnedHand(LEARNED_FILE)
+
+
+class GeneratedCollection(Collection):
+    """Each drawing has room in `points`, which is filled when its span is first asked for."""
+
+    def __init__(self, source: Source) -> None:
+        header, blocked = header_of(LEARNED_FILE), set(source.blocked)
+        per_word = check_integer("with data=generated, per_word", source.per_word or ROUND, 1, MOST_PER_WORD)
+        self.words = tuple(sorted(set(map(google_word, source.words or header["words"])), key=word_key))
+        self.origins, self.has_ids, self.notices = dict.fromkeys(self.words, GENERATED), True, []
+        listed = [
+            (key_id, number, split, place // ROUND)
+            for number, word in enumerate(self.words)
+            for place, (key_id, split) in enumerate(islice(ids_of(word), per_word))
+            if key_id not in blocked
+        ]
+        if not listed:
+            raise PixoError("data.blocked leaves none of the generated drawings. Raise data.per_word.")
+        self._key_ids, words, splits, self._rounds = zip(*listed, strict=True)
+        self._entries, self._word_numbers = np.zeros(len(listed), ENTRY), np.arange(len(self.words), dtype=np.int32)
+        self._entries["word"], self._entries["split"], self._entries["key"] = words, splits, range(len(listed))
+        self._entries["points"] = LONGEST * np.arange(len(listed))[:, None]
+        self.points = np.zeros((len(listed) * LONGEST, 3), np.uint8)
+        self._hand_hash = drawing_hash(header)
+        self.hash = fingerprint(GENERATED, self._hand_hash, self._key_ids)
+
+    def __iter__(self) -> Iterator[Drawing]:
+        for row, key_id in enumerate(self._key_ids):
+            word = self.words[self._entries["word"][row]]
+            yield Drawing(word, key_id, partial(self._points_at, row), file=GENERATED, word_from=GENERATED)
+
+    def ids(self, rows: np.ndarray) -> tuple[str, ...]:
+        return tuple(self._key_ids[row] for row in rows)
+
+    def spans(self, rows: np.ndarray) -> np.ndarray:
+        self._fill(np.unique(rows), may_draw=True)
+        return super().spans(rows)
+
+    def _points_at(self, row: int) -> np.ndarray:
+        self._fill(np.array([row]), may_draw=False)
+        if self._is_empty(row):
+            alike = np.flatnonzero(self._entries["split"] == self._entries["split"][row])
+            self.spans(alike[np.searchsorted(alike, row) :][:NEIGHBOURS])
+        first, end = self._entries["points"][row]
+        return self.points[first:end]
+
+    def _is_empty(self, rows: np.ndarray | int) -> np.ndarray:
+        return self._entries["points"][rows, 0] == self._entries["points"][rows, 1]
+
+    def _fill(self, rows: np.ndarray, may_draw: bool) -> None:
+        """The cache has a shelf for each round. Under its lock, processes and threads never make one drawing twice."""
+        for round_number in sorted({self._rounds[row] for row in rows[self._is_empty(rows)]}):
+            places = cache_places("drawings", f"{fingerprint(GENERATED, self._hand_hash, round_number)}.safetensors")
+            with locked(places[-1]):
+                shelf = _read_shelf(places)
+                wanted = [row for row in rows if self._rounds[row] == round_number and self._key_ids[row] not in shelf]
+                if wanted and may_draw:
+                    shelf |= self._drawn(np.array(wanted))
+                    _write_shelf(places[-1], shelf)
+            self._take_from(shelf)
+
+    def _take_from(self, shelf: dict[str, np.ndarray]) -> None:
+        for row in np.flatnonzero(self._is_empty(np.arange(len(self)))):
+            if (points := shelf.get(self._key_ids[row])) is not None:
+                first = row * LONGEST
+                self.points[first : first + len(points)] = points
+                self._entries["points"][row, 1] = first + len(points)
+
+    def _drawn(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        ids, words = self.ids(rows), [self.words[number] for number in self.word(rows)]
+        return dict(zip(ids, _learned().seeded(words, list(map(hash_id, ids))), strict=True))
+
+
+@lru_cache(4)
+def _collection(source: Source, _cache: Path) -> GeneratedCollection:
+    return GeneratedCollection(source)
+
+
+def generated_collection(source: Source) -> GeneratedCollection:
+    return _collection(source, cache_root())

@@ -1,0 +1,92 @@
+"""A hand's drawings beside those of the data: how many are named, how varied they are, and whether they are copies."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.intervals import mean_share
+from pixo_ai.core.progress import progress
+from pixo_ai.game.rules import ALL_DOORS
+from pixo_ai.hands.config import LEARNED_FROM
+from pixo_ai.hands.hand import Hand
+from pixo_ai.hands.likeness import Ink, nearest, variety
+from pixo_ai.sketches.collection import Collection
+from pixo_ai.sketches.drawing import pack_together
+from pixo_ai.sketches.render import render
+from pixo_ai.sketches.words import word_key
+from pixo_ai.vision.classifier import Classifier
+
+MOST_OF_A_WORD = 32  # of the split's drawings, and so of the hand's
+MOST_LEARNED = 5000  # of a word's training drawings, among which the nearest is sought
+RESAMPLES = 2000
+ByWord = dict[str, list[np.ndarray]]
+
+
+def _by_word(drawings: Collection, split: str, most: int) -> Iterator[tuple[str, list[np.ndarray]]]:
+    rows = drawings.rows(split)
+    numbers, firsts = np.unique(drawings.word(rows), return_index=True)
+    for number, own in zip(numbers, np.split(rows, firsts[1:]), strict=False):
+        yield drawings.words[number], [drawings.points[first:end] for first, end in drawings.spans(own[:most])]
+
+
+def held_out(drawings: Collection, split: str) -> ByWord:
+    """The split's drawings of each word that has two or more there, as variety needs."""
+    found = {word: own for word, own in _by_word(drawings, split, MOST_OF_A_WORD) if len(own) > 1}
+    if not found:
+        raise PixoError(f"no word has two drawings in {split}, to measure a hand against. Use data.split=all.")
+    return found
+
+
+def samples_like(hand: Hand, theirs: ByWord, rng: np.random.Generator) -> ByWord:
+    """As many drawings of each word, just as they come."""
+    drawn = iter(hand.points([word for word, own in theirs.items() for _ in own], rng))
+    return {word: [next(drawn) for _ in own] for word, own in theirs.items()}
+
+
+def _is_named(eyes: Classifier, drawings: ByWord) -> dict[str, np.ndarray]:
+    keys, named = np.array(list(map(word_key, eyes.words))), {}
+    with progress("Naming drawings", len(drawings)) as advance:
+        for word, own in drawings.items():
+            if word_key(word) in keys:
+                best = eyes.logits(render(*pack_together(own), eyes.size), [ALL_DOORS])[:, 0].argmax(-1)
+                named[word] = keys[best] == word_key(word)
+            advance(1)
+    return named
+
+
+def _row(measure: str, hands: Sequence[np.ndarray], theirs: Sequence[np.ndarray]) -> dict[str, Any]:
+    """From the values of each word. The ratio's interval resamples words, which keeps the two paired."""
+    sums = np.array([(np.sum(one), np.sum(other)) for one, other in zip(hands, theirs, strict=True)], np.float64)
+    hand, data = sums.sum(0) / sum(map(np.size, hands))
+    resampled = sums[np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))].sum(1)
+    row = {"measure": measure, "hand": float(hand), "data": float(data), "ratio": float(hand / data) if data else None}
+    if len(sums) < 2 or not resampled[:, 1].all():
+        return row | {"low": None, "high": None}
+    low, high = np.percentile(resampled[:, 0] / resampled[:, 1], [2.5, 97.5]).tolist()
+    return row | {"low": low, "high": high}
+
+
+def measure(samples: ByWord, theirs: ByWord, drawings: Collection, eyes: Classifier) -> dict[str, Any]:
+    """Set a hand's `samples` beside `theirs`, which are drawings of the data that it never saw."""
+    varieties, nearests, rows, named = [], [], [], {}
+    with progress("Comparing drawings", len(theirs)) as advance:
+        for word, learned in _by_word(drawings, LEARNED_FROM, MOST_LEARNED):
+            if word in theirs:
+                known, both = Ink.of(learned), (Ink.of(samples[word]), Ink.of(theirs[word]))
+                varieties.append([np.array(variety(ink)) for ink in both])
+                nearests.append([nearest(ink, known) for ink in both])
+                advance(1)
+    of_hand, of_data = _is_named(eyes, samples), _is_named(eyes, theirs)
+    if of_hand:
+        rows.append(_row("named", list(of_hand.values()), list(of_data.values())))
+        for who, by_word in (("hand", of_hand), ("data", of_data)):
+            named[who] = mean_share(np.concatenate(list(by_word.values())))._asdict()
+    rows += [_row("variety", *zip(*varieties, strict=True)), _row("nearest", *zip(*nearests, strict=True))]
+    words = [
+        {"word": word, "drawings": len(right), "hand": float(right.mean()), "data": float(of_data[word].mean())}
+        for word, right in of_hand.items()
+    ]
+    counts = {"drawings": sum(map(len, samples.values())), "words": len(samples)}
+    return {"samples": rows, "named": named, "named_words": words, **counts}

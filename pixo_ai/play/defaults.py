@@ -1,0 +1,49 @@
+"""The drawings and eyes that a server takes where none are named. What was begun with others goes on with those."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pixo_ai.sketches.fetch import fetched_folder
+from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
+from pixo_ai.store.arrays import read_header
+from pixo_ai.store.text import parse_json, read_text
+from pixo_ai.views.study_files import PARTICIPANTS, STUDY_SUFFIX
+from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file
+
+TABLE_EYES = "sharp"
+
+
+class Begun(NamedTuple):
+    """What a saved game or study shows of how it was dealt."""
+
+    eyes_hash: object = None
+    ids: Sequence[object] = ()
+
+
+def default_source(begun: Begun | None = None) -> Source:
+    """What `pixo fetch` has got, or else the learned hand's drawings."""
+    for start, name in ((DOODLE_ID, DOODLES), (GENERATED_ID, GENERATED)):
+        if begun and any(str(key_id).startswith(start) for key_id in begun.ids):
+            return Source(name)
+    return Source(str(fetched_folder()) if any(fetched_folder().glob("*.bin")) else GENERATED)
+
+
+def default_eyes(begun: Begun | None = None) -> str:
+    for name in EMBEDDED_EYES if begun else ():
+        if begun and read_header(embedded_file(name, "eyes"), "eyes")["hash"] == begun.eyes_hash:
+            return name
+    return TABLE_EYES
+
+
+def begun_study(out: Path, name: str | None) -> Begun | None:
+    """The study that a folder holds, if anybody has started on it. A damaged file is for the study to report."""
+    with suppress(OSError, ValueError, KeyError, TypeError, IndexError):
+        if name and any((out / "studies" / name / PARTICIPANTS).glob("*.json")):
+            design: Any = parse_json(read_text(out / "studies" / name / "study.json"))
+            return Begun(design["eyes"], list(design["drawings"]))
+        if not name:
+            answer: Any = parse_json(read_text(max(out.glob(f"studies/*{STUDY_SUFFIX}"))).splitlines()[0])
+            return Begun(answer["eyes"], [answer["drawing"]])
+    return None

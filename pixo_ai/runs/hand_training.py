@@ -1,0 +1,54 @@
+"""A training of a hand, with the figures and the samples that end it."""
+
+import os
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import name_of
+from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, GeneratorConfig, HandConfig, Sampling
+from pixo_ai.hands.loading import load_hand
+from pixo_ai.hands.measures import held_out, measure, samples_like
+from pixo_ai.hands.training import HandTraining
+from pixo_ai.learning.config import TrainingConfig
+from pixo_ai.nn.devices import described
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.run import Run
+from pixo_ai.sketches.source import generated_caveats
+from pixo_ai.sketches.splits import ALL
+from pixo_ai.store.metrics import read_metrics
+from pixo_ai.views.hand_report import hand_report
+from pixo_ai.vision.loading import load_classifier
+
+
+def _hand_config(config: dict[str, Any]) -> HandConfig:
+    for kind in ("algorithm", "features", "network"):
+        if config[kind] != getattr(TrainingConfig, kind):
+            raise PixoError(f"{kind}= is a part of a policy. For experiment=hand, see the keys under generator.")
+    settings = dict(config["generator"])
+    shape = GeneratorConfig(**{field.name: settings.pop(field.name) for field in fields(GeneratorConfig)})
+    sampling = Sampling(**{field.name: settings.pop(field.name) for field in fields(Sampling)})
+    shared = {key: config[key] for key in ("steps", "seed", "device", "precision", "checkpoint_seconds")}
+    return HandConfig(shape, sampling, **shared, **settings)
+
+
+def work(job: Job) -> Run:
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise PixoError("torchrun is for experiment=eyes. Train a hand in one process.")
+    config, split, judge = _hand_config(job.config), job.config["data"]["split"], job.part(job.config["eyes"])
+    drawings, eyes = drawings_of(job.source, "experiment=hand"), load_classifier(judge)
+    theirs, training = held_out(drawings, split), HandTraining(drawings, config)
+    with job.opened({"data": drawings.hash, "eyes": eyes.hash}, {}) as folder:
+        job.announce(f"Training a hand on {described(training.device, training.precision)}. Writing to {folder}.")
+        training.run(folder)
+        hand = load_hand(folder.absolute())
+        samples = samples_like(hand, theirs, np.random.default_rng(config.seed))
+        caveats = generated_caveats(drawings.ids(drawings.rows(split)), "the data's")
+        if split in (ALL, LEARNED_FROM):
+            caveats.append(f"split={split} takes in drawings that the hand learned from. Compare with {HELD_OUT}.")
+        results = measure(samples, theirs, drawings, eyes) | {"split": split, "eyes": name_of(judge)}
+        results["caveats"] = caveats
+        return job.finish(results, hand_report(results, samples, read_metrics(folder)), {"hand": hand.hash})
