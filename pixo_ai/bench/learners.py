@@ -76,7 +76,7 @@ def ppo(seconds: float) -> Iterator[Figure]:
     plan = Plan(games=min(int(200 * seconds) + 8, 1024), afterstates=False, lookahead=False)
     learner: Any = Training(plan, Conditions(split="play_train")).learner
     rng, times = np.random.default_rng(0), []
-    samples = len(learner.collect(0, False, rng)[0].action)
+    samples = len(learner.collect(learner.deal(0, 0)).action)
     steps = max(round(samples / plan.minibatch), 1) * plan.minibatch // ENVIRONMENTS
     peer = MaskablePPO(
         SameNetwork,
@@ -89,7 +89,7 @@ def ppo(seconds: float) -> Iterator[Figure]:
     )
     _, callback = peer._setup_learn(1)
     for _ in range(3):
-        collecting, (rollout, *_) = timed(learner.collect, 0, False, rng)
+        collecting, rollout = timed(learner.collect, learner.deal(0, 0), torch.get_num_threads())
         updating, _ = timed(learner.algorithm.update, rollout, 0.0, False, rng)
         peer_times = (
             timed(peer.collect_rollouts, peer.env, callback, peer.rollout_buffer, steps)[0],

@@ -28,6 +28,12 @@ BAKED_IN = {
     "hands/sequences": ("sketches/augment.py", "sketches/render.py"),
     "table": ("game", "table"),
     "agents/scripted": ("game", "table", "agents/scripted"),
+    "agents/learned/compiled": (
+        "game/actions.py",
+        "game/rules.py",
+        "table/memory.py",
+        *(f"agents/learned/{name}.py" for name in ("compiled_layers", "feature_columns", "features", "network")),
+    ),
     "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
 }
 # Files in those folders from which no compiled code of another file reads anything.

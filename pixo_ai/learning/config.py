@@ -11,10 +11,14 @@ SELF, PAST = "self", "past"
 MAX_GAMES, MAX_BATCH = 2**16, 2**21
 
 
+def _tupled(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
+
+
 def _as_tuple(config: object, name: str) -> None:
     value = getattr(config, name)
     if value is not None:
-        object.__setattr__(config, name, tuple(value) if isinstance(value, list | tuple) else (value,))
+        object.__setattr__(config, name, _tupled(value))
 
 
 def _check(
@@ -49,6 +53,9 @@ class PPOConfig:
         imitate_share: Of the steps.
         seats: Those that it learns from against fixed agents; by default one, drawn for each game.
         player_counts: A list to take in turn, for a policy that plays at any table.
+        table_eyes: Lists of eyes to take in turn, each dealt round a table's seats, as in [[sharp],[sharp,weak]].
+        widen: Whether a shared network from start grows to width, and to features=informed if they are asked for.
+        overlap: Whether the next batch is played during an update, by the weights from before it.
         recurrent: Whether the shared network keeps a memory for each box.
         sight: Eyes whose network it starts from, to read the sheets itself.
         copies: Distorted copies of each training drawing, against memorising. It needs the drawings.
@@ -56,6 +63,7 @@ class PPOConfig:
         privileged_critic: Whether the critic knows if each box's next guesses are right.
         afterstates: Whether the critic also judges the table as a seat leaves it.
         lookahead: Whether it also judges each action that might have been played. It needs afterstates.
+        sure_trial: The chance from which the lookahead always tries an action. It tries others now and then.
         value_lambda: For the critic's targets.
         shaping: The weight of a potential: the seat's lead, in laps.
     """
@@ -77,6 +85,9 @@ class PPOConfig:
     imitate_share: float = 0.1
     seats: tuple[int, ...] | None = None
     player_counts: tuple[int, ...] | None = None
+    table_eyes: tuple[tuple[Any, ...], ...] | None = None
+    widen: bool = False
+    overlap: bool = False
     recurrent: bool = False
     sight: Any = None
     copies: int = 0
@@ -84,19 +95,22 @@ class PPOConfig:
     privileged_critic: bool = True
     afterstates: bool = True
     lookahead: bool = True
+    sure_trial: float = 0.03
     value_lambda: float = 0.1
     shaping: float = 0.0
 
     def __post_init__(self) -> None:
         integers = {"width": (2, 4096), "games": (1, MAX_GAMES), "rollout": (1, MAX_BATCH), "epochs": (1, 1000)}
         integers |= {"minibatch": (2, MAX_BATCH), "copies": (0, 100), "horizon": (1, 10**9)}
-        shares = ("imitate_share", "gamma", "gae_lambda", "value_lambda")
+        shares = ("imitate_share", "gamma", "gae_lambda", "value_lambda", "sure_trial")
         amounts = ("learning_rate", "clip", "entropy", "final_entropy", "value_weight", "shaping")
         _check(self, "ppo", integers, shares, amounts)
-        for name in ("recurrent", "privileged_critic", "afterstates", "lookahead"):
+        for name in ("widen", "overlap", "recurrent", "privileged_critic", "afterstates", "lookahead"):
             check_flag(f"ppo.{name}", getattr(self, name))
-        for name in ("seats", "player_counts"):
+        for name in ("seats", "player_counts", "table_eyes"):
             _as_tuple(self, name)
+        if self.table_eyes:
+            object.__setattr__(self, "table_eyes", tuple(map(_tupled, self.table_eyes)))
         for count in self.player_counts or ():
             check_integer("each of ppo.player_counts", count, 3, SEATS)
         if self.seats == ():
@@ -149,7 +163,7 @@ class TrainingConfig:
         steps: A policy's decisions, or the eyes' batches.
         opponents: Agents; for the lookahead also self and past, and with several the harder come more often.
         algorithm: lookahead, ppo, dqn, or a part of your own.
-        features: tactical, raw, or a part of your own.
+        features: tactical, informed (which adds the eyes at the table), raw, or a part of your own.
         network: shared, mlp, or a part of your own.
         reward: win, or progress, which adds the change in the seat's lead.
         device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import partial
 from numbers import Number
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pixo_ai.agents.learned.network import device_of
 from pixo_ai.core.errors import PixoError, check_integer, notify
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 from pixo_ai.learning.config import MAX_BATCH, MAX_GAMES
@@ -55,7 +57,7 @@ class EnvLearner:
             entries = {f"{name}/{key}": one for key, one in value.items()} if isinstance(value, dict) else {name: value}
             for key, entry in entries.items():
                 if isinstance(entry, Tensor):
-                    arrays[f"tensor/{key}"] = entry.detach().numpy()
+                    arrays[f"tensor/{key}"] = entry.detach().cpu().numpy()
                 elif isinstance(entry, np.ndarray | Number):
                     arrays[f"{'number' if isinstance(entry, Number) else 'array'}/{key}"] = np.asarray(entry)
         for number, collector in enumerate(self.collectors):
@@ -64,12 +66,13 @@ class EnvLearner:
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         attributes = vars(self.algorithm)
-        for kind, convert in {"tensor/": torch.tensor, "array/": np.array, "number/": np.ndarray.item}.items():
+        to_tensor = partial(torch.tensor, device=device_of(self.network))
+        for kind, convert in {"tensor/": to_tensor, "array/": np.array, "number/": np.ndarray.item}.items():
             for path, array in section(arrays, kind).items():
                 name, _, key = path.partition("/")
                 home, key = (attributes.setdefault(name, {}), key) if key else (attributes, name)
                 if isinstance(home.get(key), Tensor) and home[key].requires_grad:  # an optimiser holds on to it
-                    home[key].data = torch.tensor(array)
+                    home[key].data = torch.tensor(array, device=home[key].device)
                 else:
                     home[key] = convert(array)  # type: ignore[operator]
         for number, collector in enumerate(self.collectors):

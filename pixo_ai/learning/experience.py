@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode, VectorEnv
 
-from pixo_ai.agents.learned.network import masked_log_softmax
+from pixo_ai.agents.learned.network import device_of, masked_log_softmax
 from pixo_ai.core.errors import PixoError
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 
@@ -54,7 +54,7 @@ class EnvCollector:
         if len(self.played) >= STEPS_BETWEEN_RESETS:
             self.reset(self.resets + 1)
         (features, masks), self.finished_returns = self.seen(self.observation, self.info), []
-        shape = (steps, self.env.num_envs)
+        shape, device = (steps, self.env.num_envs), device_of(network)
         batch = Experience(
             features=torch.empty(*shape, features.shape[1]),
             masks=torch.empty(*shape, masks.shape[1], dtype=torch.bool),
@@ -68,21 +68,21 @@ class EnvCollector:
             truncated=torch.empty(shape, dtype=torch.bool),
         )
         for step in range(steps):
-            logits, values = network(features)
-            if not logits[masks].isfinite().all():
+            logits, values = network(features.to(device))
+            if not (here := logits.cpu())[masks].isfinite().all():
                 raise FloatingPointError
-            actions = torch.as_tensor(algorithm.explore(logits, masks, progress))
-            batch.features[step], batch.masks[step], batch.values[step] = features, masks, values.flatten()
+            actions = torch.as_tensor(algorithm.explore(logits, masks.to(device), progress)).cpu()
+            batch.features[step], batch.masks[step], batch.values[step] = features, masks, values.flatten().cpu()
             rewards, terminated, truncated = map(torch.from_numpy, self.step(actions.numpy()))
             batch.actions[step], batch.rewards[step] = actions, rewards
-            batch.log_probabilities[step] = masked_log_softmax(logits, masks).gather(1, actions[:, None])[:, 0]
+            batch.log_probabilities[step] = masked_log_softmax(here, masks).gather(1, actions[:, None])[:, 0]
             batch.terminated[step], batch.truncated[step] = terminated, truncated
             features, masks = batch.next_features[step], batch.next_masks[step] = self.seen(self.observation, self.info)
             if (ended := terminated | truncated).any():
                 info = {key: values[ended.numpy()] for key, values in self.info["final_info"].items()}
                 last = self.seen(_stacked(self.info["final_obs"][ended.numpy()]), info)
                 batch.next_features[step, ended], batch.next_masks[step, ended] = last
-        return batch
+        return batch.to(device)
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {"resets": np.array([self.resets]), "played": np.array(self.played, np.int16)}

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from pixo_ai.agents.dispatch import decisions_of
-from pixo_ai.agents.learned.inputs import FEATURES
-from pixo_ai.agents.learned.network import NETWORKS
+from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
+from pixo_ai.agents.learned.network import NETWORKS, SharedNetwork
 from pixo_ai.agents.learned.pixels import PixelEncoder
 from pixo_ai.agents.learned.policy import Interface, Policy
 from pixo_ai.agents.loading import policy_file
@@ -18,6 +18,7 @@ from pixo_ai.arena.matches import Conditions
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import Part, blamed, name_of, resolve_part
 from pixo_ai.learning.config import TrainingConfig
+from pixo_ai.learning.growing import grow
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
 from pixo_ai.vision.eyes import Eyes
@@ -72,16 +73,18 @@ def _check_network(policy: Policy, features: torch.Tensor) -> None:
 
 def _started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
     policy, start = Policy.load(policy_file(config.ppo.start)), name_of(config.ppo.start)
+    policy.learned = {}
     if config.ppo.recurrent and not policy.is_recurrent:
         raise PixoError(f"ppo.start={start} has no memory, so ppo.recurrent cannot start from it. Drop one.")
+    gains_eyes = config.ppo.widen and parts["features"].reference == "informed"
     for kind, part in policy.parts.items():
-        if parts[kind].target is not part.target:
+        if parts[kind].target is not part.target and not (gains_eyes and part.reference == "tactical"):
             raise PixoError(f"ppo.start={start} has {kind}={part.reference}, not {parts[kind].name}. Ask for that.")
     return policy
 
 
-def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setup: Setup) -> Policy:
-    network, senses, sample = parts["network"], setup.senses[0], random_decisions(setup)
+def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setup: Setup, sample: Decisions) -> Policy:
+    network, senses = parts["network"], setup.senses[0]
     if config.ppo.recurrent and network.reference != "shared":
         raise PixoError(f"ppo.recurrent is a setting of network=shared, and {network.name} cannot take it.")
     if network.is_built_in:
@@ -94,6 +97,7 @@ def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setu
         actions=sample.mask.shape[1],
         observe=None if sample.sheets is None else senses.observe,
         words=setup.words if senses.guess == "words" else None,
+        knows_eyes=senses.others_eyes == "known",
     )
     torch.manual_seed(config.seed)
     policy = Policy(parts["features"], network, interface)
@@ -103,8 +107,33 @@ def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setu
     return policy
 
 
-def first_policy(config: TrainingConfig, conditions: Conditions, width: int, picks_words: bool) -> Policy:
-    """`picks_words` says whether the algorithm can learn to name words, in a seat with `guess="words"`."""
+def _widened(start: Policy, policy: Policy, name: str) -> Policy:
+    old, new = start.network, policy.network
+    if not (start.compiles and isinstance(old, SharedNetwork) and isinstance(new, SharedNetwork)):
+        raise PixoError(f"ppo.widen takes a shared network with no memory, which {name} is not. Drop ppo.widen.")
+    if new.width < old.width:
+        raise PixoError(f"{name} has a width of {old.width}, so ppo.widen needs a ppo.width of that or more.")
+    grow(old, new)
+    policy.encoder = start.encoder
+    return policy
+
+
+def _senses_for(parts: dict[str, Part], seat: Senses, picks_words: bool) -> Senses:
+    """What a new policy is shown."""
+    if not picks_words or parts["network"].reference == "shared":
+        seat = replace(seat, guess="assisted")
+    if (features := parts["features"].reference) in ENGINEERED:
+        seat = replace(seat, observe="beliefs", others_eyes="known" if features == "informed" else "unknown")
+    return seat
+
+
+def first_policy(
+    config: TrainingConfig, conditions: Conditions, width: int, picks_words: bool
+) -> tuple[Policy, torch.Tensor]:
+    """The policy, and some features from random play, on which to see whether it has diverged.
+
+    `picks_words` says whether the algorithm can learn to name words, in a seat with `guess="words"`.
+    """
     parts = {
         "features": resolve_part("features", config.features, FEATURES),
         "network": resolve_part("network", config.network, NETWORKS),
@@ -112,17 +141,18 @@ def first_policy(config: TrainingConfig, conditions: Conditions, width: int, pic
     for kind, part in parts.items():
         if "<" in str(part.reference):
             notify(f"no file can name the {kind} {part.name}, so this policy will load in this process only.")
-    senses = conditions.seats[0]
-    if not picks_words or parts["network"].reference == "shared":
-        senses = replace(senses, guess="assisted")
-    if parts["features"].reference == "tactical":
-        senses = replace(senses, observe="beliefs")
-    if config.ppo.start:
-        policy = _started_policy(config, parts)
+    senses = _senses_for(parts, conditions.seats[0], picks_words)
+    start = _started_policy(config, parts) if config.ppo.start else None
+    if start and not config.ppo.widen:
+        senses = replace(senses, **start.needs)
+    setup = Setup(conditions.rules, [senses], conditions.source, conditions.split)
+    sample = random_decisions(setup)
+    if start is None:
+        policy = _new_policy(config, parts, width, setup, sample)
+    elif config.ppo.widen:
+        policy = _widened(start, _new_policy(config, parts, width, setup, sample), name_of(config.ppo.start))
     else:
-        policy = _new_policy(
-            config, parts, width, Setup(conditions.rules, [senses], conditions.source, conditions.split)
-        )
+        policy = start
     if config.ppo.sight and not policy.encoder:
         eyes = load_classifier(config.ppo.sight)
         if not isinstance(eyes, Eyes):
@@ -134,5 +164,5 @@ def first_policy(config: TrainingConfig, conditions: Conditions, width: int, pic
         policy.encoder.network.load_state_dict(eyes.network.state_dict())
     if policy.interface.words and not picks_words:
         raise PixoError(f"ppo.start={name_of(config.ppo.start)} picks its own words, which the lookahead cannot train.")
-    policy.learned = {}
-    return policy
+    policy.prepare(briefing_for(setup, senses))
+    return policy, torch.from_numpy(policy.features_of(sample.observation, sample.sheets)[::8].copy())

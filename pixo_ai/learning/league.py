@@ -1,6 +1,5 @@
 """Who a policy trains against: fixed agents, itself and its past selves, the harder ones more often."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,16 +30,17 @@ class League:
         hardness = 1 / np.maximum(self.edge, 0.5) ** 2
         return hardness / hardness.sum()
 
-    def past_self(self, rng: np.random.Generator) -> Player:
-        """A snapshot; before there is one, a frozen copy of the learner."""
-        old: Policy = copy.deepcopy(self.learner.agent)
+    def past_self(self, actor: Player, rng: np.random.Generator) -> Player:
+        """A snapshot; before there is one, a copy of the actor."""
+        old: Policy = actor.agent.frozen()
         if self.past:
             set_weights(old.modules, self.past[rng.integers(len(self.past))])
-        return Player(PAST, old, self.learner.needs)
+        return Player(PAST, old, actor.needs)
 
-    def fields(self, rng: np.random.Generator) -> list[Player | None]:
-        """A player for each kind of opponent; None stands for the learner itself."""
-        return [self.past_self(rng) if kind == PAST else self.fixed.get(place) for place, kind in enumerate(self.kinds)]
+    def fields(self, actor: Player, rng: np.random.Generator) -> list[Player | None]:
+        """A player for each kind of opponent; None stands for the learner itself, as which `actor` plays."""
+        kinds = enumerate(self.kinds)
+        return [self.past_self(actor, rng) if kind == PAST else self.fixed.get(place) for place, kind in kinds]
 
     def note(self, kind: np.ndarray, edge: np.ndarray, share_done: float, share_before: float) -> None:
         """Take in the games of one batch, and keep a past self at even intervals."""

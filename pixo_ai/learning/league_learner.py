@@ -1,10 +1,14 @@
 """Train with the default method: batches of whole games at the table, against a league."""
 
+import copy
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import cycle, islice
+from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from torch import nn
 
 from pixo_ai.agents.loading import Player
@@ -13,14 +17,26 @@ from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.league import League
-from pixo_ai.learning.rollout import GameCollector, Rollout
-from pixo_ai.learning.trials import Lookahead
+from pixo_ai.learning.rollout import GameCollector, Players, Rollout, Seats
+from pixo_ai.learning.threads import LEAST_GAMES, plays_in_any_thread, share_out, torch_threads
+from pixo_ai.nn.checkpoints import section, set_weights, weights_of
 from pixo_ai.table.setup import Setup
 
 DECISIONS_A_GAME = 50  # roughly, for one seat
 
 
+class Batch(NamedTuple):
+    """Games that are yet to be played. They depend on nothing that an update changes."""
+
+    players: Players
+    seats: Seats
+    conditions: Conditions
+    setup: Setup
+
+
 class LeagueLearner:
+    """With `ppo.overlap`, a batch is played by the weights from before the last update, while that update runs."""
+
     def __init__(
         self,
         config: TrainingConfig,
@@ -31,26 +47,51 @@ class LeagueLearner:
     ) -> None:
         self.config, self.conditions, self.algorithm = config, conditions, algorithm
         self.league, self.teacher = league, teacher
-        self.player_counts = config.ppo.player_counts or (conditions.rules.players,)
+        counts, eyes = config.ppo.player_counts or (conditions.rules.players,), config.ppo.table_eyes or ((),)
         for seat in config.ppo.seats or ():
-            check_integer("each of ppo.seats", seat, 0, min(self.player_counts) - 1)
+            check_integer("each of ppo.seats", seat, 0, min(counts) - 1)
         if teacher and teacher.privileged:
             raise PixoError(f"{teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician.")
-        self.tables = {count: self._laid_for(count) for count in self.player_counts}
+        in_turn = list(islice(zip(cycle(counts), cycle(eyes)), math.lcm(len(counts), len(eyes))))
+        self.tables: list[tuple[Conditions, Setup]] = []
+        for place, table in enumerate(in_turn):
+            self.tables.append(
+                self.tables[first] if (first := in_turn.index(table)) < place else self._laid_for(*table)
+            )
         self.networks: list[nn.Module] = []
         self.optimisers = [*algorithm.network_optimisers, *algorithm.encoder_optimisers]
-        self.arrays, self.restore = league.arrays, league.restore
+        self.is_threaded = all(
+            map(plays_in_any_thread, filter(None, (league.learner, teacher, *league.fixed.values())))
+        )
+        self.ahead: tuple[int, Batch, Rollout] | None = None  # the next batch, if it has been played, and its number
+        self.stored_actor: dict[str, np.ndarray] = {}  # the weights that had played it, from a checkpoint
 
-    def _laid_for(self, players: int) -> tuple[Conditions, Setup]:
+    def _laid_for(self, players: int, eyes: tuple[Any, ...]) -> tuple[Conditions, Setup]:
         usual, ppo = self.conditions, self.config.ppo
         rules = replace(usual.rules, players=players, max_turns=min(usual.rules.max_turns, ppo.horizon))
-        conditions = replace(usual, rules=rules, seats=tuple(islice(cycle(usual.seats), players)))
+        seats = tuple(islice(cycle(usual.seats), players))
+        if eyes:
+            seats = tuple(replace(seat, eyes=kind) for seat, kind in zip(seats, cycle(eyes)))
+        conditions = replace(usual, rules=rules, seats=seats)
         return conditions, conditions.setup_for(self.league.learner, *self.league.fixed.values(), copies=ppo.copies)
 
-    def collect(self, batch: int, imitating: bool, rng: np.random.Generator) -> tuple[Rollout, np.ndarray, int]:
-        """A rollout, the kind of opponent in each of its episodes, and the number of players."""
-        ppo, players = self.config.ppo, self.player_counts[batch % len(self.player_counts)]
-        fields, chances = self.league.fields(rng), self.league.chances()
+    def arrays(self) -> dict[str, np.ndarray]:
+        actor = weights_of(self.ahead[1].players.learner.agent.modules) if self.ahead else {}
+        return self.league.arrays() | {f"actor/{name}": array for name, array in actor.items()}
+
+    def restore(self, arrays: dict[str, np.ndarray]) -> None:
+        self.league.restore(arrays)
+        self.ahead, self.stored_actor = None, section(arrays, "actor/")
+
+    def deal(self, number: int, progress: float) -> Batch:
+        """Draw a batch's games and opponents, for the policy as it is now."""
+        ppo, (conditions, setup) = self.config.ppo, self.tables[number % len(self.tables)]
+        rng, players = np.random.default_rng([self.config.seed, number, 2]), conditions.rules.players
+        actor = replace(self.league.learner, agent=self.algorithm.policy.frozen())
+        if self.stored_actor:
+            set_weights(actor.agent.modules, self.stored_actor)
+            self.stored_actor = {}
+        fields, chances = self.league.fields(actor, rng), self.league.chances()
         is_self = np.array([rival is None for rival in fields])
         seats_a_game = chances @ np.where(is_self, players, len(ppo.seats or [0]))
         games = math.ceil(min(ppo.games, self.config.steps / DECISIONS_A_GAME / 4) / seats_a_game)
@@ -59,19 +100,43 @@ class LeagueLearner:
         if ppo.seats:
             learns[:] = np.isin(np.arange(players), ppo.seats)
         learns[is_self[kind]] = True
-        teacher = self.teacher if imitating else None
-        collector = GameCollector(self.league.learner, teacher, ppo, *self.tables[players], games)
-        first = collector.seat(rng.integers(2**53, size=games), learns, kind, fields)
-        looks_ahead = ppo.lookahead and not imitating
-        lookahead = Lookahead(self.algorithm.policy, ppo, self.algorithm.precision) if looks_ahead else None
-        rollout = collector.play(first, lookahead)
-        return rollout, kind[rollout.game], players
+        teacher = self.teacher if progress < ppo.imitate_share else None
+        seats = Seats(rng.integers(2**53, size=games), learns, kind)
+        return Batch(Players(actor, fields, teacher), seats, conditions, setup)
 
-    def learn(self, batch: int, progress: float, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
+    def collect(self, batch: Batch, threads: int = 1) -> Rollout:
+        """Play a batch. It comes out the same in any number of threads."""
+        count = max(min(threads, len(batch.seats.seeds) // LEAST_GAMES), 1)
+        shares = [Seats(*share) for share in zip(*(np.array_split(one, count) for one in batch.seats), strict=True)]
+
+        def play(seats: Seats) -> Rollout:
+            players = copy.deepcopy(batch.players) if count > 1 else batch.players
+            return GameCollector(players, seats, self.config.ppo, batch.conditions, batch.setup).play()
+
+        if count == 1:
+            return play(batch.seats)
+        with ThreadPoolExecutor(count) as pool:
+            return Rollout.joined(list(pool.map(play, shares)))
+
+    def learn(self, number: int, progress: float, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
         """Play one batch of games, and learn from it. Returns its number of steps, and its figures."""
-        imitating = self.teacher is not None and progress < self.config.ppo.imitate_share
-        rollout, kind, players = self.collect(batch, imitating, rng)
-        figures = self.algorithm.update(rollout, progress, imitating, rng)
-        steps, won = int(rollout.is_decision.sum()), rollout.reward > 0
-        self.league.note(kind, won * players, progress + steps / self.config.steps, progress)
+        overlap, threads = self.config.ppo.overlap, torch.get_num_threads()
+        collectors, updaters = share_out(threads, overlap, self.algorithm.device) if self.is_threaded else (1, threads)
+        ahead, self.ahead = self.ahead, None
+        if ahead is None or ahead[0] != number:
+            batch = self.deal(number, progress)
+            ahead = number, batch, self.collect(batch, collectors)
+        _, batch, rollout = ahead
+        steps, won, imitating = int(rollout.is_decision.sum()), rollout.reward > 0, batch.players.teacher is not None
+        progress_after = progress + steps / self.config.steps
+        edge = won * batch.conditions.rules.players
+        self.league.note(batch.seats.kind[rollout.game], edge, progress_after, progress)
+
+        following = self.deal(number + 1, progress_after) if overlap else None
+        is_concurrent = following and self.is_threaded and threads > 1
+        with ThreadPoolExecutor(1) as pool, torch_threads(updaters):
+            playing = pool.submit(self.collect, following, collectors) if is_concurrent else None
+            figures = self.algorithm.update(rollout, progress, imitating, rng)
+        if following:
+            self.ahead = number + 1, following, playing.result() if playing else self.collect(following)
         return steps, {**figures, "imitating": imitating, "training_win_rate": float(won.mean())}

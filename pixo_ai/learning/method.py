@@ -3,6 +3,7 @@
 from dataclasses import fields, replace
 from typing import Any
 
+from pixo_ai.agents.learned.inputs import ENGINEERED
 from pixo_ai.agents.learned.network import SharedNetwork
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.core.errors import notify
@@ -16,6 +17,7 @@ from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
 ALGORITHMS = {"lookahead": LookaheadPPO, "ppo": PPO, "dqn": DQN}
 PPO_KEYS = tuple(field.name for field in fields(PPOConfig))
 LOOKAHEAD_KEYS = PPO_KEYS[PPO_KEYS.index("imitate") :]
+QUIET = ("overlap",)  # the default preset sets it, so it is no news that another algorithm goes without
 AIDS = {
     "lookahead": "a lookahead on the true state",
     "afterstates": "afterstates",
@@ -43,7 +45,9 @@ def without_unread(config: TrainingConfig, algorithm: Part) -> TrainingConfig:
     for name, keys in _unread(algorithm).items():
         group = getattr(config, name)
         neutral = {key: False if key in AIDS else getattr(type(group), key) for key in keys}
-        dropped += [f"{name}.{key}" for key in keys if key not in AIDS and getattr(group, key) != neutral[key]]
+        dropped += [
+            f"{name}.{key}" for key in keys if key not in (*AIDS, *QUIET) and getattr(group, key) != neutral[key]
+        ]
         changes[name] = replace(group, **neutral)
     if algorithm.target is not LookaheadPPO:
         dropped += ["precision"] * (config.precision not in ("auto", "float32"))
@@ -61,7 +65,7 @@ def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingC
         changes["width"] = policy.network.width
     else:
         changes["privileged_critic"] = False
-    if policy.parts["features"].reference != "tactical":
+    if policy.parts["features"].reference not in ENGINEERED:
         changes["horizon"] = rules.max_turns  # an earlier cut would give the observation's clock another scale
     if config.reward == "progress" and not ppo.shaping:
         changes["shaping"] = 1.0

@@ -1,7 +1,7 @@
 """Play a batch of whole games, and keep the learner's decisions seat by seat, in order."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from pixo_ai.envs.rewards import progress_potential
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.learning.config import PPOConfig
-from pixo_ai.learning.trials import Lookahead, critic_features, low_uniform
+from pixo_ai.learning.trials import action_values, critic_features, expected_advantages, low_uniform
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
@@ -28,24 +28,10 @@ class LabelledSheets(NamedTuple):
     words: np.ndarray
 
 
-class Steps(NamedTuple):
+@dataclass
+class Steps:
     """A step is a decision, or an afterstate: the table as a seat leaves it, where its only action is to pass."""
 
-    episode: np.ndarray
-    features: np.ndarray
-    privileged: np.ndarray
-    mask: np.ndarray
-    action: np.ndarray
-    log_probabilities: np.ndarray
-    potential: np.ndarray
-
-
-@dataclass
-class Rollout:
-    """An episode is one seat's game."""
-
-    # A row for each step, episode after episode.
-    episode: np.ndarray
     features: np.ndarray
     privileged: np.ndarray
     mask: np.ndarray
@@ -53,7 +39,16 @@ class Rollout:
     log_probabilities: np.ndarray
     potential: np.ndarray
     expected_advantages: np.ndarray | None  # from the lookahead
-    # A row for each episode.
+
+    @property
+    def is_decision(self) -> np.ndarray:
+        return self.mask.sum(1) > 1
+
+
+@dataclass
+class Rollout(Steps):
+    """The steps, episode after episode, and a row for each episode. An episode is one seat's game."""
+
     length: np.ndarray
     game: np.ndarray
     reward: np.ndarray  # a game pays only at its end, whoever's turn that is
@@ -61,69 +56,95 @@ class Rollout:
     final_potential: np.ndarray
     labelled: LabelledSheets | None
 
-    @property
-    def is_decision(self) -> np.ndarray:
-        return self.mask.sum(1) > 1
+    @classmethod
+    def joined(cls, parts: list["Rollout"]) -> "Rollout":
+        """Of games that follow each other, and have no labelled sheets."""
+        present = [name for name, column in vars(parts[0]).items() if column is not None]
+        whole = replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in present})
+        firsts = np.cumsum([0, *(part.game[-1] + 1 for part in parts[:-1])])
+        whole.game += firsts.repeat([len(part.game) for part in parts])
+        return whole
+
+
+class Players(NamedTuple):
+    learner: Player
+    fields: list[Player | None]  # for each kind of opponent; None stands for the learner itself
+    teacher: Player | None  # if there is one, it plays the learner's seats
+
+
+class Seats(NamedTuple):
+    """A row for each game."""
+
+    seeds: np.ndarray
+    learns: np.ndarray  # which of its seats are the learner's
+    kind: np.ndarray  # of the opponent in the others
+
+
+def _in_order(parts: list[Any], places: list[np.ndarray]) -> Any:
+    """One column of all steps. Its rows are large, so each is copied once, straight to its place."""
+    if parts[0] is None:
+        return None
+    column = np.empty((sum(map(len, places)), *parts[0].shape[1:]), parts[0].dtype)
+    for part, place in zip(parts, places, strict=True):
+        column[place] = part
+    return column
 
 
 class GameCollector:
-    def __init__(
-        self,
-        learner: Player,
-        teacher: Player | None,
-        config: PPOConfig,
-        conditions: Conditions,
-        setup: Setup,
-        games: int,
-    ) -> None:
-        self.learner, self.teacher, self.config, self.conditions = learner, teacher, config, conditions
-        self.table = Table(setup, games)
-
-    def seat(self, seeds: np.ndarray, learns: np.ndarray, kind: np.ndarray, fields: list[Player | None]) -> Step:
-        """The learner takes the seats in `learns[game, seat]`, and `fields[kind[game]]` the others."""
-        self.rivals, self.own = Dispatcher(self.table), Dispatcher(self.table)
-        senses = np.zeros(learns.shape, np.int64)
-        for seat, usual in enumerate(self.conditions.seats):
-            seated = [(self.own, self.learner, learns[:, seat])]
+    def __init__(self, players: Players, seats: Seats, config: PPOConfig, conditions: Conditions, setup: Setup) -> None:
+        self.config, self.is_taught = config, players.teacher is not None
+        self.looks_ahead = config.lookahead and not self.is_taught
+        self.table = Table(setup, len(seats.seeds))
+        self.rivals, self.own, self.teachers = (Dispatcher(self.table) for _ in range(3))
+        senses = np.zeros(seats.learns.shape, np.int64)
+        for seat, usual in enumerate(conditions.seats):
+            learns = seats.learns[:, seat]
+            seated = [(self.own, players.learner, learns)]
             seated += [
-                (self.rivals, rival, ~learns[:, seat] & (kind == place)) for place, rival in enumerate(fields) if rival
+                (self.rivals, rival, ~learns & (seats.kind == kind))
+                for kind, rival in enumerate(players.fields)
+                if rival
             ]
             for dispatcher, player, rows in seated:
                 dispatcher.role[rows, seat] = dispatcher.add(player, player.senses(usual))
-                senses[rows, seat] = self.table.setup.senses.index(player.senses(usual))
-        self.teachers = Dispatcher(self.table)
-        for _, own_senses in self.own.roles if self.teacher else ():
-            self.teachers.add(self.teacher, own_senses)  # type: ignore[arg-type]
-        return self.table.reset(seeds, senses=senses)
-
-    def play(self, step: Step, lookahead: Lookahead | None) -> Rollout:
-        self.lookahead, self.step_count = lookahead, 0
+                senses[rows, seat] = setup.senses.index(player.senses(usual))
+        if players.teacher:
+            for _, own_senses in self.own.roles:
+                self.teachers.add(players.teacher, own_senses)
+        self.first = self.table.reset(seats.seeds, senses=senses)
         self.kept: list[Steps] = []
+        self.episodes: list[np.ndarray] = []  # of the steps that are kept
         self.labelled: list[LabelledSheets] = []
-        rewards = np.zeros((len(self.table.games), SEATS), np.float32)
-        while not (over := step.over).all():
-            actions, roles = self.rivals.choose(step, self.rivals.roles_to_act(step)), self.own.roles_to_act(step)
+
+    def play(self) -> Rollout:
+        """The rivals play on until the learner is due in every game, so that its passes are few and large."""
+        rewards, step = np.zeros((len(self.table.games), SEATS), np.float32), self.rivals.play_on(self.first)
+        while True:
+            rewards[step.rows] = step.status["rewards"]
+            if (over := step.over).all():
+                return self.rollout(rewards)
+            actions, roles = np.zeros(len(over), np.int64), self.own.roles_to_act(step)
             for role in range(len(self.own.roles)):
                 if len(which := np.flatnonzero(roles == role)):
                     actions[which] = self.decide(role, step, which)
-            seats, step = step.seat[~over], self.rivals.step(actions[~over], step.rows[~over])
-            rewards[step.rows] = step.status["rewards"]
+            seats, step = step.seat[~over], self.table.step(actions[~over], step.rows[~over])
             for role in range(len(self.own.roles) if self.config.afterstates else 0):
                 has_left = (roles[~over] == role) & (step.seat != seats) & ~step.over
                 if has_left.any():
                     self.keep_afterstates(role, self.table.observe(seats[has_left], step.rows[has_left]))
-        return self.rollout(rewards)
+            step = self.rivals.play_on(step)
 
     def rollout(self, rewards: np.ndarray) -> Rollout:
-        steps, self.kept = Steps(*map(np.concatenate, zip(*self.kept, strict=True))), []
-        order = np.argsort(steps.episode, kind="stable")
-        episodes, length = np.unique(steps.episode, return_counts=True)
+        episode = np.concatenate(self.episodes)
+        episodes, length = np.unique(episode, return_counts=True)
         game, seat = np.divmod(episodes, SEATS)
         final_value, final_potential = self.final_values(game, seat)
-        expected = self.lookahead.expected_advantages(np.exp(steps.log_probabilities)) if self.lookahead else None
+        place = np.empty_like(episode)
+        place[np.argsort(episode, kind="stable")] = np.arange(len(episode))
+        places = np.split(place, np.cumsum([len(part) for part in self.episodes])[:-1])
+        columns = {name: _in_order([getattr(part, name) for part in self.kept], places) for name in vars(self.kept[0])}
         return Rollout(
-            **{name: column[order] for name, column in steps._asdict().items()},
-            expected_advantages=None if expected is None else expected[order],
+            **columns,
             length=length,
             game=game,
             reward=rewards[game, seat],
@@ -135,8 +156,10 @@ class GameCollector:
     def decide(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
         decisions, rows = decisions_of(step, which, self.own.roles[role][1]), step.rows[which]
         policy: Policy = self.own.agents[role]
-        mask = decisions.mask[:, :CHOICES]
-        if self.teacher:
+        mask, expected = decisions.mask[:, :CHOICES], None
+        # Saying the eyes' best word is no decision of the network's.
+        kept = slice(None) if mask.shape == decisions.mask.shape else mask.any(1)
+        if self.is_taught:
             features, log_probabilities = policy.perceive(decisions), np.zeros(mask.shape, np.float32)
             actions = np.minimum(self.teachers.agents[role].act(decisions), CHOICES - 1)
         else:
@@ -145,41 +168,42 @@ class GameCollector:
             if np.isnan(chances).any():
                 raise FloatingPointError
             actions = draw(chances, decisions.uniform())
-            if self.lookahead:
-                uniform = low_uniform(decisions.streams)
-                self.lookahead.try_actions(self.table, rows, self.step_count, chances, uniform, policy.features_of)
+            if self.looks_ahead:
+                uniform = low_uniform(decisions.streams[kept])
+                values = action_values(policy, self.table, rows[kept], chances[kept], uniform, self.config)
+                expected = expected_advantages(values, chances[kept], self.config.sure_trial)
         steps = Steps(
-            episode=decisions.games,
-            features=features,
-            privileged=critic_features(self.table, rows, step.seat[which], self.config),
-            mask=mask,
-            action=actions.copy(),
-            log_probabilities=log_probabilities,
-            potential=progress_potential(decisions.observation),
+            features=features[kept],
+            privileged=critic_features(self.table, rows[kept], step.seat[which][kept], self.config),
+            mask=mask[kept],
+            action=actions[kept].copy(),
+            log_probabilities=log_probabilities[kept],
+            potential=progress_potential(decisions.observation)[kept],
+            expected_advantages=expected,
         )
-        # Saying the eyes' best word is no decision of the network's.
-        self.keep(steps if mask.shape == decisions.mask.shape else Steps(*(part[mask.any(1)] for part in steps)))
+        self.keep(decisions.games[kept], steps)
         if decisions.sheets is not None and policy.encoder:
             self.keep_labelled(decisions, decisions.sheets)
         return decisions.with_best_words(actions)
 
-    def keep(self, steps: Steps) -> None:
+    def keep(self, episodes: np.ndarray, steps: Steps) -> None:
+        self.episodes.append(episodes)
         self.kept.append(steps)
-        self.step_count += len(steps.episode)
 
     def keep_afterstates(self, role: int, left: Step) -> None:
         mask = np.zeros((len(left.rows), CHOICES), np.bool_)
         mask[:, Action.PASS] = True
+        zeros = np.zeros(mask.shape, np.float32)
         steps = Steps(
-            episode=left.rows * SEATS + left.seat,
             features=self.own.agents[role].features_of(left.observation, left.sheets),
             privileged=critic_features(self.table, left.rows, left.seat, self.config),
             mask=mask,
             action=np.full(len(mask), int(Action.PASS)),
-            log_probabilities=np.zeros(mask.shape, np.float32),
+            log_probabilities=zeros,
             potential=progress_potential(left.observation),
+            expected_advantages=zeros if self.looks_ahead else None,
         )
-        self.keep(steps)
+        self.keep(left.rows * SEATS + left.seat, steps)
 
     def keep_labelled(self, decisions: Decisions, sheets: np.ndarray) -> None:
         (rows, seats), games, doors = np.divmod(decisions.games, SEATS), self.table.games, doors_seen(decisions)

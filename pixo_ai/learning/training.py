@@ -13,30 +13,27 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.vector import AutoresetMode
 
-from pixo_ai.agents.learned.network import SharedNetwork
+from pixo_ai.agents.learned.network import SharedNetwork, device_of
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import POLICY_FILE, Player, load_player
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import blamed, name_of, resolve_part
 from pixo_ai.core.progress import progress
-from pixo_ai.envs.vector import PixoVectorEnv
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.algorithms.ppo import PPO
 from pixo_ai.learning.config import PAST, SELF, TrainingConfig
 from pixo_ai.learning.env_learner import EnvLearner, checked_batch
-from pixo_ai.learning.experience import EnvCollector
-from pixo_ai.learning.first_policy import briefing_for, first_policy, random_decisions
+from pixo_ai.learning.first_policy import first_policy
 from pixo_ai.learning.league import League, fixed_opponents
 from pixo_ai.learning.league_learner import LeagueLearner
 from pixo_ai.learning.method import ALGORITHMS, fitted_to, story_of, without_unread
+from pixo_ai.learning.table_envs import table_collector
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.nn.devices import CPU, keep_freed_memory, pick_precision
+from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, place, repeatable
 from pixo_ai.store.metrics import Metrics
-from pixo_ai.table.setup import SENSES
 from pixo_ai.vision.loading import load_classifier, source_hashes
 
 REPORTS, REPORT_DEALS, CURVE_POINTS = 10, 200, 200
@@ -59,7 +56,11 @@ class Training:
         self.algorithm = resolve_part("algorithm", plan.algorithm, ALGORITHMS)
         uses_league, config = self.algorithm.target is LookaheadPPO, without_unread(plan, self.algorithm)
         width = config.dqn.width if self.algorithm.target is DQN else config.ppo.width
-        self.policy = policy = first_policy(config, conditions, width, picks_words=not uses_league)
+        self.device = pick_device(config.device)
+        self.precision = pick_precision(config.precision, self.device)
+        self.policy, self.probe = first_policy(config, conditions, width, picks_words=not uses_league)
+        policy = self.policy
+        place(policy.modules, self.device)
         self.config = fitted_to(config, policy, conditions.rules) if uses_league else config
         self.conditions, self.story = conditions, story_of(self.config, self.algorithm, policy)
         # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.
@@ -70,21 +71,21 @@ class Training:
         if isinstance(policy.network, SharedNetwork):
             policy.network.is_shaped = self.config.ppo.shaping > 0 or not uses_league
         self.learner = self._league_learner() if uses_league else self._env_learner()
-        decks = [self.setup.deck_of(self.player.senses(seat)) for seat in conditions.seats]
+        self.tables = [(conditions, self.setup)]
+        if config.ppo.table_eyes and isinstance(self.learner, LeagueLearner):
+            self.tables += self.learner.tables
+        decks = [setup.deck_of(self.player.senses(seat)) for table, setup in self.tables for seat in table.seats]
         policy.learned = {
             "eyes": sorted({deck.about["eyes"] for deck in decks}),
             "data": decks[0].about["data"],
             "split": conditions.split,
             "memory": "none" if all(seat.memory == "none" for seat in conditions.seats) else "full",
         }
-        policy.prepare(briefing_for(self.setup, self.setup.senses[0]))
-        sample = random_decisions(self.setup)
-        self.probe = torch.from_numpy(policy.features_of(sample.observation, sample.sheets)[::8].copy())
         self.hashes = self._hashes()
 
     def _league_learner(self) -> LeagueLearner:
         config = self.config
-        algorithm = self.algorithm.build(self.policy, config.ppo, pick_precision(config.precision, CPU))
+        algorithm = self.algorithm.build(self.policy, config.ppo, self.precision)
         league = League(config.opponents, self.opponents, self.player)
         return LeagueLearner(config, self.conditions, algorithm, league, self.teacher)
 
@@ -100,42 +101,12 @@ class Training:
             raise PixoError("an algorithm is built around the network, so give its class, not an object.")
         games, rollout = checked_batch(algorithm, config.steps)
         share = -(-games // len(self.opponents))
-        collectors = [self._collector(rival, share, place) for place, rival in self.opponents.items()]
+        collectors = []
+        for number, rival in self.opponents.items():
+            own = replace(rival, agent=copy.deepcopy(rival.agent)) if len(self.opponents) > 1 else rival
+            seed = [config.seed, number]
+            collectors.append(table_collector(self.player, own, self.conditions, share, config.reward, seed))
         return EnvLearner(policy.network, algorithm, collectors, rollout)
-
-    def _collector(self, rival: Player, games: int, place: int) -> EnvCollector:
-        conditions, seats = self.conditions, [self.player.senses(seat) for seat in self.conditions.seats]
-        by_seat: dict[str, Any] = {sense: [getattr(seat, sense) for seat in seats] for sense in SENSES}
-        env = PixoVectorEnv(
-            games,
-            replace(rival, agent=copy.deepcopy(rival.agent)) if len(self.opponents) > 1 else rival,
-            illegal="raise",
-            autoreset_mode=AutoresetMode.SAME_STEP,
-            reward=self.config.reward,
-            data=conditions.source,
-            split=conditions.split,
-            **asdict(conditions.rules),
-            **by_seat,
-        )
-        # Features may be fitted to a seat's eyes, so each kind of seat has its own.
-        readers, kind_of_seat = [], np.array([self.setup.senses.index(seat) for seat in seats])
-        for senses in self.setup.senses:
-            readers.append(copy.deepcopy(self.policy))
-            readers[-1].prepare(briefing_for(self.setup, senses))
-
-        def perceive(observation: Any, info: dict[str, np.ndarray]) -> np.ndarray:
-            shown = (
-                tuple(observation[key] for key in ("observation", "sheets"))
-                if isinstance(observation, dict)
-                else (observation,)
-            )
-            features = readers[0].features_of(*shown)
-            for kind, reader in enumerate(readers[1:], 1):
-                if (rows := kind_of_seat[info["seat"]] == kind).any():
-                    features[rows] = reader.features_of(*(part[rows] for part in shown))
-            return features
-
-        return EnvCollector(env, perceive, [self.config.seed, place])
 
     @property
     def parts(self) -> dict[str, Any]:
@@ -149,8 +120,10 @@ class Training:
             hashes |= player.hashes() if player else {}
         for kind, part in (self.policy.parts | {"algorithm": self.algorithm}).items():
             hashes |= {} if part.is_built_in else {kind: part.described()["hash"]}
-        for eyes in self.setup.eyes:
-            hashes |= source_hashes(eyes)
+        for _, setup in self.tables:
+            for eyes, deck in zip(setup.eyes, setup.decks, strict=True):
+                hashes |= source_hashes(eyes)
+                hashes |= {} if eyes in self.setup.eyes else {f"training deck ({name_of(eyes)})": deck.hash}
         return hashes | ({"sight": load_classifier(ppo.sight).hash} if ppo.sight else {})
 
     def settings(self) -> dict[str, Any]:
@@ -160,6 +133,7 @@ class Training:
         for group in ("ppo", "dqn"):
             for key, value in vars(getattr(config, group)).items():
                 settings[f"{group}.{key}"] = name_of(value) if value and key in ("start", "imitate", "sight") else value
+        settings["ppo.table_eyes"] = [list(map(name_of, eyes)) for eyes in config.ppo.table_eyes or ()]
         for kind, part in self.parts.items():
             settings[kind] = [part["target"], part["arguments"]]
         settings["opponents"] = list(map(name_of, config.opponents))
@@ -172,10 +146,11 @@ class Training:
         rng = np.random.default_rng([self.config.seed, batch])
         torch.manual_seed(int(np.random.default_rng([self.config.seed, batch, 1]).integers(2**62)))
         own = [part.name for part in (*self.policy.own_parts.values(), self.algorithm) if not part.is_built_in]
-        with blamed(f"training with {', '.join(own)}", but=FloatingPointError) if own else nullcontext():
+        blame = blamed(f"training with {', '.join(own)}", but=FloatingPointError) if own else nullcontext()
+        with blame, repeatable(device := device_of(self.policy.network)):
             steps, figures = self.learner.learn(batch, steps_done / self.config.steps, rng)
         with torch.no_grad():
-            is_bounded = all(output.abs().max() < MAX_OUTPUT for output in self.policy.network(self.probe))
+            is_bounded = all(output.abs().max() < MAX_OUTPUT for output in self.policy.network(self.probe.to(device)))
         if not (is_bounded and all(map(math.isfinite, figures.values()))):
             raise FloatingPointError
         return steps, figures

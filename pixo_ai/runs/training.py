@@ -11,7 +11,9 @@ from pixo_ai.arena.tournament import Entrant, entrants_of, introduce, play_tourn
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.nn.devices import described
 from pixo_ai.runs import eyes_training
 from pixo_ai.runs.comparing import UNFINISHED, write_tournament
 from pixo_ai.runs.job import Job
@@ -23,20 +25,16 @@ from pixo_ai.views.reports import training_report
 
 def work(job: Job) -> Run | None:
     """Under `torchrun`, only the first process gets the run."""
-    config, usual_threads = job.config, torch.get_num_threads()
+    config = job.config
     check_choice("split", config["data"]["split"], [*SPLITS, ALL])
-    try:
-        if config["threads"] is not None:
-            torch.set_num_threads(check_integer("threads", config["threads"], 1, 1024))
-        with torch.random.fork_rng([]):
-            return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
-    finally:
-        torch.set_num_threads(usual_threads)
+    threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
+    with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
+        return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
 
 
 def _training_config(job: Job) -> TrainingConfig:
     config = job.config
-    named = {"start": job.part(config["ppo"]["start"]), "sight": job.part(config["ppo"]["sight"])}
+    named = {key: job.part(config["ppo"][key]) for key in ("start", "sight", "table_eyes")}
     settings = {field.name: config[field.name] for field in fields(TrainingConfig)}
     settings |= {kind: job.part(config[kind]) for kind in ("algorithm", "features", "network")}
     settings["opponents"] = job.agent(config["opponents"])
@@ -67,7 +65,8 @@ def _train_policy(job: Job) -> Run:
     training = Training(asked, learned)
     job.adjust(_adjustments(asked, training.config))
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
-        job.announce(f"{training.story} Writing to {folder}.")
+        hardware = described(training.device, training.precision)
+        job.announce(f"{training.story} It trains on {hardware}. Writing to {folder}.")
         train_policy(training, folder)
         policy = Entrant("policy", folder.absolute() / POLICY_FILE)
         pairs = [(agent, field) for field in rivals for agent in (policy, *baselines)]

@@ -12,6 +12,7 @@ from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.learning import trials
 from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of
+from pixo_ai.learning.first_policy import briefing_for
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.training import Training
 from pixo_ai.sketches.doodles import doodles
@@ -25,9 +26,13 @@ TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split
 BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
 
 
+def first_batch(run, threads=1):
+    return run.learner.collect(run.learner.deal(0, 0), threads)
+
+
 def rollout_of(plan=BRIEF, conditions=TABLE):
     run = Training(replace(plan, steps=10**6), conditions)
-    return run, run.learner.collect(0, False, np.random.default_rng(0))[0]
+    return run, first_batch(run)
 
 
 def test_gae_by_hand_with_a_termination_and_a_truncation():
@@ -81,34 +86,34 @@ def test_an_update_sees_the_probabilities_that_were_played_and_privileged_featur
 
 @pytest.mark.parametrize("shaping", [0, 2])
 def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
-    monkeypatch.setattr(
-        trials.Lookahead, "expected_advantages", lambda self, chances: self.action_values(chances.shape)
-    )
+    monkeypatch.setattr("pixo_ai.learning.rollout.expected_advantages", lambda values, *others: values)
     run = Training(plan := replace(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
-    rollout = run.learner.collect(0, False, np.random.default_rng(0))[0]
-    values, tried = run.learner.algorithm.values_of(rollout), rollout.expected_advantages
+    rollout = first_batch(run)
+    values, tried = outputs(run, rollout)[1], rollout.expected_advantages
     met = gae(rewards_of(rollout, plan), values, rollout.length, rollout.final_value, plan.gamma, 0) + values
     played = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
     assert played == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
-    assert np.isnan(tried[~rollout.mask]).all()
+    assert np.isnan(tried[~rollout.mask & rollout.is_decision[:, None]]).all()
 
 
-def tried(chances, uniform):
+def tried(chances, uniform, sure_trial=0.03):
     """The lookahead's advantages for the first decision of one game, under a random critic."""
-    policy, table = Training(BRIEF, TABLE).policy, table_of(len(uniform))
-    torch.nn.init.normal_(policy.network.value.weight)
+    run, table = Training(BRIEF, TABLE), table_of(len(uniform))
+    torch.nn.init.normal_(run.policy.network.value.weight)
+    run.policy.prepare(briefing_for(run.setup, Senses()))
     table.reset(0)
     chances = np.tile(np.pad(np.float32(chances), (0, 40 - len(chances))), (len(uniform), 1))
-    ahead = trials.Lookahead(policy, BRIEF, torch.float32)
-    ahead.try_actions(table, table.rows, 0, chances, uniform, policy.features_of)
-    return ahead.expected_advantages(chances)
+    values = trials.action_values(
+        run.policy, table, table.rows, chances, uniform, replace(BRIEF, sure_trial=sure_trial)
+    )
+    return trials.expected_advantages(values, chances, sure_trial)
 
 
-def test_trying_unlikely_actions_only_now_and_then_adds_no_bias(monkeypatch):
-    sometimes = tried([0.9, 0.094, 0.006], np.arange(400) / 400 + 1e-6)
-    monkeypatch.setattr(trials, "SURE_TRIAL", 1e-9)
-    always = tried([0.9, 0.094, 0.006], np.zeros(1))[0]
+@pytest.mark.parametrize("sure_trial", [0.03, 1])
+def test_trying_unlikely_actions_only_now_and_then_adds_no_bias(sure_trial):
+    sometimes = tried([0.9, 0.094, 0.006], np.arange(500) / 500 + 1e-6, sure_trial)
+    always = tried([0.9, 0.094, 0.006], np.zeros(1), 1e-9)[0]
     assert len(np.unique(sometimes[:, 2].round(9))) > 1
     assert always[:3].all()
     assert sometimes.mean(0) == pytest.approx(always, rel=0.02)
@@ -120,10 +125,9 @@ def test_an_action_of_next_to_no_chance_is_never_tried_and_never_divided_by():
     assert np.abs(tried([0.5, 0.5, 1e-44], np.zeros(1))).max() < 1
 
 
-def test_expected_advantages_by_hand(monkeypatch):
+def test_expected_advantages_by_hand():
     # The mean value is .75 * .2 + .25 * .6 = .3, so the advantages are -.1 and .3, each times its chance.
-    monkeypatch.setattr(trials.Lookahead, "action_values", lambda self, shape: np.array([[0.2, 0.6, np.nan]]))
-    found = trials.Lookahead(None, BRIEF, torch.float32).expected_advantages(np.array([[0.75, 0.25, 0]]))
+    found = trials.expected_advantages(np.array([[0.2, 0.6, np.nan]]), np.array([[0.75, 0.25, 0]]), 0.03)
     assert found[0] == pytest.approx([-0.075, 0.075, 0])
 
 
@@ -154,7 +158,7 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
 
 def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
     run = Training(replace(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
-    rollout, rng = run.learner.collect(0, True, np.random.default_rng(0))[0], np.random.default_rng(0)
+    rollout, rng = first_batch(run), np.random.default_rng(0)
 
     def teachers_chance():
         return outputs(run, rollout)[0][np.arange(len(rollout.action)), rollout.action][rollout.is_decision].mean()
@@ -174,6 +178,14 @@ def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
     assert (run.policy.encoder(sheets, doors).argmax(1) == words).float().mean() > 0.6  # so the labels are its own
     losses = [run.learner.algorithm.update_encoder(rollout, np.random.default_rng(0))["word_loss"] for _ in range(4)]
     assert losses[-1] < 0.9 * losses[0]
+
+
+def test_a_batch_is_the_same_in_any_number_of_threads(monkeypatch):
+    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 2)
+    run, alone = rollout_of(replace(BRIEF, games=20, opponents=("tactician", "self", "past"), horizon=30))
+    assert alone.final_value.any()
+    for name, column in vars(first_batch(run, threads=3)).items():
+        assert np.array_equal(column, getattr(alone, name)), name
 
 
 def test_without_a_privileged_critic_nothing_hidden_is_kept():
@@ -204,7 +216,7 @@ def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it(
 def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
     run = Training(replace(BRIEF, opponents=("past", "self", "past")), TABLE)
     for _ in range(2):  # before and after there is a snapshot
-        assert [rival and rival.name for rival in run.learner.league.fields(np.random.default_rng(0))] == [
+        assert [rival and rival.name for rival in run.learner.deal(0, 0).players.fields] == [
             "past",
             None,
             "past",
@@ -221,7 +233,7 @@ def test_a_league_meets_the_harder_opponents_more_often():
 def test_distorted_copies_enlarge_only_the_training_deck():
     conditions = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
     plain, larger = (
-        Training(replace(BRIEF, copies=copies), conditions).learner.tables[4][1].decks[0] for copies in (0, 2)
+        Training(replace(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
     )
     assert larger.ids[::3] == plain.ids
     assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)

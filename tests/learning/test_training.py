@@ -103,11 +103,12 @@ def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, co
     "config",
     [
         replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", player_counts=(4, 3)),
+        replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", imitate_share=0.7, overlap=True),
         replace(PLAIN, opponents=("greedy", "random")),
         DEEP_Q,
         replace(RAW, algorithm=Reinforce),
     ],
-    ids=["league", "ppo", "dqn", "own"],
+    ids=["league", "overlap", "ppo", "dqn", "own"],
 )
 def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_path, monkeypatch, config):
     write, writes = arrays.write_atomically, []
@@ -178,7 +179,7 @@ def test_a_used_folder_serves_only_the_same_training_of_eyes(tmp_path):
 def test_the_default_conditions_do_not_train_on_the_test_split():
     with pytest.warns(PixoWarning, match="never learns on play_test"):
         training = Training(BRIEF, Conditions())
-    assert training.policy.learned["split"] == training.learner.tables[4][1].decks[0].about["split"] == "play_train"
+    assert training.policy.learned["split"] == training.learner.tables[0][1].decks[0].about["split"] == "play_train"
 
 
 @pytest.mark.parametrize("senses", [{"guess": "words"}, {"observe": "pixels"}], ids=str)

@@ -8,6 +8,9 @@ from pixo_ai.agents.learned.features import features_of
 from pixo_ai.agents.protocol import Briefing
 from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.sketches.render import PAPER
+from pixo_ai.table.layout import named
+
+USUAL_ACCURACY, ACCURACY_SCALE = 0.5, 0.2
 
 
 class RawFeatures:
@@ -31,4 +34,16 @@ class TacticalFeatures:
         return features_of(vectors, self.statistics)
 
 
-FEATURES = {"tactical": TacticalFeatures, "raw": RawFeatures}
+class InformedFeatures(TacticalFeatures):
+    """The tactical features, and then the accuracy of the seat's eyes, and how much better each opponent's are."""
+
+    def __call__(self, observations: Any) -> np.ndarray:
+        vectors = observations["observation"] if isinstance(observations, dict) else observations
+        accuracy = named(vectors, "eyes_accuracy")
+        eyes = (accuracy - accuracy[:, :1]) * named(vectors, "present")
+        eyes[:, 0] = accuracy[:, 0] - USUAL_ACCURACY
+        return np.concatenate([super().__call__(vectors), eyes / ACCURACY_SCALE], 1)
+
+
+FEATURES = {"tactical": TacticalFeatures, "informed": InformedFeatures, "raw": RawFeatures}
+ENGINEERED = ("tactical", "informed")

@@ -1,18 +1,23 @@
 """The built-in policy networks. Each is built as `Class(inputs, actions, **arguments)`, and gives logits and values."""
 
+import math
+from itertools import pairwise
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from pixo_ai.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
 from pixo_ai.core.errors import PixoError, check_flag, check_integer
-from pixo_ai.game.actions import CHOICES
-from pixo_ai.game.rules import BOXES
+from pixo_ai.game.actions import CHOICES, Action
+from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.table.privileged import PRIVILEGED_FEATURES
 
 SMALL, MEMORY = 16, 32
 MAX_WIDTH = 4096
 ILLEGAL = -1e9  # finite, so that an illegal action's probability times its logarithm is 0
+NEXT_KIND = dict(pairwise(Action))
 LEAST_SCALE = 0.1  # added to each input's deviation, so that a rare flag is not blown up
 
 
@@ -24,6 +29,10 @@ def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
         mask: Booleans of the same shape: which actions are legal.
     """
     return torch.where(mask, logits.float(), ILLEGAL).log_softmax(-1)
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
 
 
 def layer(inputs: int, outputs: int) -> nn.Sequential:
@@ -38,9 +47,13 @@ class Scorer(nn.Module):
         self.thing, self.context = nn.Linear(inputs, hidden, bias=False), nn.Linear(summary, hidden)
         self.out = nn.Linear(hidden, outputs)
 
-    def forward(self, things: Tensor, summary: Tensor) -> Tensor:
-        hidden = (self.thing(things) + self.context(summary)[:, None]).relu_()
-        return self.out(hidden).transpose(1, 2)
+    def forward(self, things: Tensor, summary: Tensor, *masks: Tensor) -> Tensor:
+        """`[rows, outputs, things]`. Rows in which the `masks` of its actions allow none may be left at 0."""
+        if not masks:
+            return self.out(self.thing(things).add_(self.context(summary)[:, None]).relu_()).transpose(1, 2)
+        rows = torch.cat(masks, 1).any(1).nonzero()[:, 0]
+        scores = self(things.index_select(0, rows), summary.index_select(0, rows))
+        return scores.new_zeros(len(things), *scores.shape[1:]).index_copy_(0, rows, scores)
 
 
 class MLP(nn.Module):
@@ -80,11 +93,12 @@ class SharedNetwork(nn.Module):
         self, inputs: int = FEATURES_SIZE, actions: int = CHOICES, width: int = 64, recurrent: bool = False
     ) -> None:
         super().__init__()
-        if (inputs, actions) != (FEATURES_SIZE, CHOICES):
-            raise PixoError("network=shared takes features=tactical, and picks no words. Try network=mlp.")
+        if inputs not in (FEATURES_SIZE, FEATURES_SIZE + SEATS) or actions != CHOICES:
+            raise PixoError("network=shared takes features=tactical or informed, and picks no words. Try network=mlp.")
         check_integer("the network's width", width, 2, MAX_WIDTH)
         check_flag("the network's recurrent", recurrent)
         self.width, self.recurrent, wide, narrow = width, recurrent, 2 * width, width // 2
+        self.inputs, self.knows_eyes = inputs, inputs > FEATURES_SIZE
         sizes = {name: shape[1] for name, shape in PARTS.items()}
         self.box, self.opponent = layer(sizes["boxes"], width), layer(sizes["opponents"], narrow)
         self.summary = nn.Sequential(layer(sizes["table"] + width + narrow, wide), layer(wide, wide))
@@ -101,54 +115,75 @@ class SharedNetwork(nn.Module):
         nn.init.zeros_(self.value.weight)
         if recurrent:
             self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
+        if self.knows_eyes:
+            self.table_eyes, self.opponent_eyes = nn.Linear(SEATS, wide, bias=False), nn.Linear(1, narrow, bias=False)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
 
     def heads(
-        self, features: Tensor, with_logits: bool, privileged: Tensor | None, past: Tensor | list[int] | None = None
+        self,
+        features: Tensor,
+        with_logits: bool | Tensor,
+        privileged: Tensor | None,
+        past: Tensor | list[int] | None = None,
     ) -> tuple[Tensor, Tensor]:
         """Logits if they are asked for, and values if there are `privileged` features. The other is left empty.
+
+        If `with_logits` is a mask, the logits of its illegal actions may be anything.
 
         For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
         the lengths of the whole games that the rows hold, one after the other.
         """
-        parts = features.split([rows * columns for rows, columns in PARTS.values()], 1)
+        *parts, eyes = features.split([*map(math.prod, PARTS.values()), self.inputs - FEATURES_SIZE], 1)
         table, boxes, opponents, slots, doors = (
             part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
         )
-        boxes, others = self.box(boxes), self.opponent(opponents) * opponents[..., :1]
+        boxes, others = self.box(boxes.flatten(0, 1)).unflatten(0, (-1, BOXES)), self.opponent[0](opponents)
+        if self.knows_eyes:
+            others = others + self.opponent_eyes(eyes[:, 1:, None])
+        others = others.relu() * opponents[..., :1]
         if self.recurrent and past is not None:
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
-        summary = self.summary(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
-        logits = self.logits(summary, boxes, others, slots, doors) if with_logits else torch.zeros(0)
+        hidden = self.summary[0][0](torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
+        summary = self.summary[1]((hidden + self.table_eyes(eyes) if self.knows_eyes else hidden).relu_())
+        logits = features.new_zeros(0)
+        if with_logits is not False:
+            # Picking rows out saves a processor most of the heads' work, but would make a GPU wait.
+            is_sparse = isinstance(with_logits, Tensor) and features.device.type == "cpu"
+            logits = self.logits(summary, (boxes, others, slots, doors), with_logits if is_sparse else None)
         if privileged is None:
-            return logits, torch.zeros(0)
+            return logits, features.new_zeros(0)
         known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
         hidden = self.critic(torch.cat([summary, known], 1)).float()
         # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
         odds, rivals = 2 * table[:, 0, ODDS].float(), 4 * table[:, 0, RIVALS].float()
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(features.device.type, enabled=False):
             correction, offset = self.value(hidden).unbind(1)
         chance = (odds + correction).sigmoid()
         return logits, chance - (1 - chance) / rivals + self.is_shaped * offset
 
-    def logits(self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor) -> Tensor:
-        door, guess = self.box_actions(boxes, summary).unbind(1)
+    def logits(self, summary: Tensor, things: tuple[Tensor, ...], mask: Any) -> Tensor:
+        def legal(*kinds: Action) -> list[Tensor]:
+            return [] if mask is None else [mask[:, kind : NEXT_KIND[kind]] for kind in kinds]
+
+        boxes, others, slots, doors = things
+        door, guess = self.box_actions(boxes, summary, *legal(Action.DOOR, Action.GUESS)).unbind(1)
+        pushes = self.pushes(others, summary, *legal(Action.PUSH, Action.PUSH_BY_SHORTCUT)).flatten(1)
+        slot_actions = self.slot_actions(slots, summary, *legal(Action.DROP, Action.STOCK)).flatten(1)
+        road_doors = self.road_doors(doors, summary, *legal(Action.ROAD_DOOR))[:, 0]
         new_card, passing = self.lone_actions(summary).split(1, 1)
-        slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
-        return torch.cat(
-            [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
-        )
+        return torch.cat([slot_actions, new_card, road_doors, door, pushes, guess, passing], 1)
 
     def remember(self, boxes: Tensor, past: Tensor | list[int]) -> Tensor:
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(boxes.device.type, enabled=False):
             if isinstance(past, Tensor):
                 memory = self.memory(boxes.flatten(0, 1)[None], past.flatten(0, 1)[None])[0]
                 return past.copy_(memory.view_as(past))
             games = pad_sequence(list(boxes.split(past)))
             memory = self.memory(games.flatten(1, 2))[0].unflatten(1, (len(past), BOXES))
-            return memory.transpose(0, 1)[torch.arange(len(games)) < torch.tensor(past)[:, None]]
+            played = (torch.arange(len(games)) < torch.tensor(past)[:, None]).flatten().nonzero()[:, 0]
+            return memory.transpose(0, 1).flatten(0, 1)[played.to(boxes.device)]
 
 
 NETWORKS = {"shared": SharedNetwork, "mlp": MLP}

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from pixo_ai.agents.learned.network import device_of
 from pixo_ai.agents.protocol import Decisions
 from pixo_ai.game.rules import BOXES, DOORS
 from pixo_ai.sketches.render import PAPER
@@ -41,8 +42,9 @@ class PixelEncoder(nn.Module):
         self.answers: dict[bytes, np.ndarray] = {}  # most sheets stay as they are from one turn to the next
 
     def forward(self, sheets: Tensor, doors: Tensor) -> Tensor:
-        scaled = rescaled(sheets, self.config.size)
-        return self.network(scaled, doors[:, None], torch.zeros(len(doors), dtype=torch.bool))[:, 0, self.columns]
+        device = device_of(self)
+        scaled, mirrored = rescaled(sheets.to(device), self.config.size), torch.zeros(len(doors), dtype=torch.bool)
+        return self.network(scaled, doors.to(device)[:, None], mirrored.to(device))[:, 0, self.columns]
 
     @torch.no_grad()
     def look(self, decisions: Decisions) -> None:
@@ -55,7 +57,7 @@ class PixelEncoder(nn.Module):
         keys = [sheet.tobytes() for sheet in sheets]
         new = list({key: place for place, key in enumerate(keys) if key not in self.answers}.values())
         if new:
-            found = self(torch.from_numpy(sheets[new]), torch.from_numpy(views[new])).float().numpy()
+            found = self(torch.from_numpy(sheets[new]), torch.from_numpy(views[new])).float().cpu().numpy()
             self.answers.update(zip((keys[place] for place in new), found, strict=True))
         logits = np.zeros((*doors.shape, len(self.columns)), np.float32)
         if keys:

@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pixo_ai.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.agents.learned.features import FEATURES_SIZE, FEATURES_VERSION
-from pixo_ai.agents.learned.inputs import FEATURES
-from pixo_ai.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, masked_log_softmax
+from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
+from pixo_ai.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, device_of, masked_log_softmax
 from pixo_ai.agents.learned.pixels import PixelEncoder
 from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
@@ -20,8 +21,9 @@ from pixo_ai.core.parts import Part, recall_part, remember_part
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.nn.devices import CPU
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.table.layout import LAYOUT, SHAPES, SIZE
+from pixo_ai.table.layout import EYES_SIZE, LAYOUT, SHAPES, SIZE
 from pixo_ai.vision.config import ClassifierConfig
 
 
@@ -34,6 +36,7 @@ class Interface:
     actions: int = CHOICES
     observe: str | None = None  # the seat's setting, if its features read sheets
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
+    knows_eyes: bool = False  # whether its last columns tell of the eyes at the table
 
 
 class Policy(Agent):
@@ -55,6 +58,20 @@ class Policy(Agent):
             self.network = copy.deepcopy(self.network)
         self.network.eval()
         self.encoder, self.learned = encoder, learned or {}
+        self.compiled: CompiledNetwork | None = None
+        self.eyes_start = interface.columns - EYES_SIZE
+
+    @property
+    def compiles(self) -> bool:
+        """Whether it plays in compiled code, with the weights that it had at `prepare`."""
+        return type(self.network) is SharedNetwork and not self.network.recurrent
+
+    def frozen(self) -> "Policy":
+        """A copy to play with, which later updates leave as it is."""
+        policy = copy.deepcopy(self)
+        if self.compiles:
+            policy.network.to(CPU)
+        return policy
 
     @property
     def is_recurrent(self) -> bool:
@@ -67,6 +84,8 @@ class Policy(Agent):
             needs["observe"] = self.interface.observe or "pixels"
         if self.encoder or self.is_recurrent or self.interface.words:
             needs["guess"] = "words"
+        if self.interface.knows_eyes:
+            needs["others_eyes"] = "known"
         return needs
 
     @property
@@ -83,13 +102,19 @@ class Policy(Agent):
             raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
         if hasattr(self.features, "prepare"):
             self.features.prepare(briefing)
-        self.memories = torch.zeros(briefing.capacity if self.is_recurrent else 0, BOXES, MEMORY)
+        if self.interface.knows_eyes:
+            self.eyes_start = briefing.senses.layout(len(briefing.words)).eyes_start
+        self.compiled = CompiledNetwork(self.network) if self.compiles else None
+        self.memories = np.zeros((briefing.capacity if self.is_recurrent else 0, BOXES, MEMORY), np.float32)
         self.trace = Trace(briefing.capacity) if self.is_recurrent else None
         if self.encoder:
             self.encoder.prepare(briefing.words)
 
     def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
         vectors = observations[:, : self.interface.columns]
+        if self.eyes_start + EYES_SIZE != self.interface.columns:  # its seat has words that it does not read
+            eyes = observations[:, self.eyes_start : self.eyes_start + EYES_SIZE]
+            vectors = np.concatenate([vectors[:, :-EYES_SIZE], eyes], 1)
         shown = {"observation": vectors, "sheets": sheets} if self.interface.observe else vectors
         return np.ascontiguousarray(self.features(shown), np.float32)
 
@@ -112,27 +137,45 @@ class Policy(Agent):
         Only the shared network reads those features, and a `past`.
         """
         if isinstance(self.network, SharedNetwork):
-            logits, values = self.network.heads(features, mask is not None, privileged, past)
+            logits, values = self.network.heads(features, False if mask is None else mask, privileged, past)
         else:
             logits, values = self.network(features)
         return logits if mask is None else masked_log_softmax(logits, mask), values.float().flatten()
 
-    @torch.no_grad()
+    def predict(
+        self,
+        features: np.ndarray,
+        mask: np.ndarray | None,
+        privileged: np.ndarray | None = None,
+        memories: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`evaluate` for play, on arrays. The `memories` are updated in place."""
+        if self.compiled:
+            return self.compiled(features, mask, privileged)
+        device = device_of(self.network)
+        given: list[Any] = [
+            None if array is None else torch.from_numpy(array).to(device)
+            for array in (features, mask, privileged, memories)
+        ]
+        with torch.no_grad():
+            log_probabilities, values = self.evaluate(*given)
+        if memories is not None:
+            memories[:] = given[-1].cpu().numpy()
+        return log_probabilities.cpu().numpy(), values.cpu().numpy()
+
     def think(
         self, decisions: Decisions, privileged: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of the decisions, the log-probabilities of their actions, and their values."""
-        features, past = self.perceive(decisions), None
+        features, mask, past = self.perceive(decisions), decisions.mask[:, : self.interface.actions], None
         if self.is_recurrent:
-            past = self.memories[decisions.games] * torch.tensor(~decisions.new_game)[:, None, None]
-        mask = torch.from_numpy(decisions.mask[:, : self.interface.actions])
-        told = None if privileged is None else torch.from_numpy(privileged)
-        log_probabilities, values = self.evaluate(torch.from_numpy(features), mask, told, past)
+            past = self.memories[decisions.games] * ~decisions.new_game[:, None, None]
+        log_probabilities, values = self.predict(features, mask, privileged, past)
         if past is not None:
             # Saying a word is no decision of the network's, and leaves no trace in its memory.
             is_choice = mask.any(1)
-            self.memories[torch.from_numpy(decisions.games)[is_choice]] = past[is_choice]
-        return features, log_probabilities.numpy(), values.numpy()
+            self.memories[decisions.games[is_choice]] = past[is_choice]
+        return features, log_probabilities, values
 
     def act(self, decisions: Decisions) -> np.ndarray:
         log_probabilities = self.think(decisions)[1]
@@ -179,7 +222,7 @@ def _check_layout(path: Path, stored: list[Any], features: str) -> None:
     """The slices that a policy learned on must still stand first in the observation, whatever follows them."""
     slices = list(SHAPES.items())
     layouts = {fingerprint(slices[:count]) for count in range(1, len(slices) + 1)}
-    if stored[0] not in layouts or (features == "tactical" and stored[-1] != FEATURES_VERSION):
+    if stored[0] not in layouts or (features in ENGINEERED and stored[-1] != FEATURES_VERSION):
         raise PixoError(
             f"{path} learned on the observation layout {stored}, but this table's is {[LAYOUT, FEATURES_VERSION]}, so "
             "it would misread the game. Train it again with this version."

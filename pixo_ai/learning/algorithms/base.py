@@ -37,6 +37,14 @@ class Experience:
     terminated: Tensor
     truncated: Tensor
 
+    def to(self, device: torch.device) -> "Experience":
+        """The same, on a device. An algorithm is handed its batches on its network's.
+
+        Args:
+            device: Where its tensors are to be.
+        """
+        return Experience(**{field.name: getattr(self, field.name).to(device) for field in fields(self)})
+
     def flat(self) -> "Experience":
         """The same, with one row for each transition."""
         return Experience(**{field.name: getattr(self, field.name).flatten(0, 1) for field in fields(self)})

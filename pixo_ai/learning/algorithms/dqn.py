@@ -29,7 +29,7 @@ class DQN(Algorithm):
     def explore(self, logits: Tensor, masks: Tensor, progress: float) -> Tensor:
         """Epsilon-greedy."""
         epsilon = self.config.epsilon + progress * (self.config.final_epsilon - self.config.epsilon)
-        is_random = torch.rand(len(logits), 1) < epsilon
+        is_random = torch.rand(len(logits), 1, device=logits.device) < epsilon
         return best_legal(torch.where(is_random, torch.rand_like(logits), logits), masks)
 
     def action_values(self, network: nn.Module, features: Tensor, masks: Tensor) -> Tensor:
@@ -46,7 +46,8 @@ class DQN(Algorithm):
             newest = getattr(batch, name)[-capacity:]
             if name not in self.replay_buffer:
                 self.replay_buffer[name] = newest.new_zeros(capacity, *newest.shape[1:])
-            self.replay_buffer[name][(self.transitions + torch.arange(len(newest))) % capacity] = newest
+            places = self.transitions + torch.arange(len(newest), device=newest.device)
+            self.replay_buffer[name][places % capacity] = newest
         self.transitions += len(newest)
 
     @torch.no_grad()
@@ -63,7 +64,9 @@ class DQN(Algorithm):
         self.remember(batch.flat())
 
         for _ in range(max(round(config.replays * batch.actions.numel() / config.minibatch), 1)):
-            rows = torch.randint(min(self.transitions, config.capacity), (config.minibatch,))
+            rows = torch.randint(
+                min(self.transitions, config.capacity), (config.minibatch,), device=batch.actions.device
+            )
             sample = {name: column.index_select(0, rows) for name, column in self.replay_buffer.items()}
             action_values = self.action_values(self.network, sample["features"], sample["masks"])
             chosen = action_values.gather(1, sample["actions"][:, None])[:, 0]

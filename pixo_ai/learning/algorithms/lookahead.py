@@ -14,11 +14,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from pixo_ai.agents.learned.compiled_network import CompiledNetwork
+from pixo_ai.agents.learned.network import device_of
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.learning.algorithms.ppo import explained_variance
 from pixo_ai.learning.config import PPOConfig
 from pixo_ai.learning.rollout import Rollout
-from pixo_ai.nn.devices import CPU, autocast
+from pixo_ai.nn.devices import autocast
 from pixo_ai.nn.muon import Muon
 
 MAX_GRADIENT_NORM = 1.0
@@ -98,8 +100,9 @@ def gradient_step(optimisers: Sequence[torch.optim.Optimizer], loss: Tensor) -> 
 
 class Minibatch(NamedTuple):
     features: Tensor
-    mask: Tensor
     privileged: Tensor
+    mask: Tensor
+    is_decision: Tensor
     action: Tensor
     old_log_probabilities: Tensor
     advantages: Tensor
@@ -111,12 +114,13 @@ ActorLoss = Callable[[Tensor, Minibatch], dict[str, Tensor]]
 
 
 def imitation_loss(log_probabilities: Tensor, batch: Minibatch) -> dict[str, Tensor]:
-    return {"policy_loss": -log_probabilities.gather(1, batch.action[:, None]).sum(), "kl": torch.zeros(())}
+    return {"policy_loss": -log_probabilities.gather(1, batch.action[:, None]).sum(), "kl": batch.returns.new_zeros(())}
 
 
 class LookaheadPPO:
     def __init__(self, policy: Policy, config: PPOConfig, precision: torch.dtype) -> None:
         self.policy, self.config, self.precision = policy, config, precision
+        self.device = device_of(policy.network)
         weights = list(policy.network.parameters())
         is_wide = [weight.ndim == 2 and min(weight.shape) >= min(16, config.width) for weight in weights]
         wide = [weight for weight, flag in zip(weights, is_wide, strict=True) if flag]
@@ -129,17 +133,27 @@ class LookaheadPPO:
             [torch.optim.Adam(policy.encoder.parameters(), ENCODER_LEARNING_RATE)] if policy.encoder else []
         )
 
+    def on_device(self, *arrays: np.ndarray) -> list[Tensor]:
+        return [torch.from_numpy(array).to(self.device) for array in arrays]
+
+    def minibatches(
+        self, length: np.ndarray, size: int, rng: np.random.Generator | None = None
+    ) -> Iterator[tuple[Tensor, list[int] | None]]:
+        """All their rows go to the device at once, since each copy waits for it."""
+        steps, lengths = zip(*minibatches(length, size, self.policy.is_recurrent, rng), strict=True)
+        return zip(self.on_device(np.concatenate(steps))[0].split(list(map(len, steps))), lengths, strict=True)
+
     @torch.no_grad()
-    def values_of(self, rollout: Rollout) -> np.ndarray:
-        values = np.zeros(len(rollout.action), np.float32)
-        for steps, lengths in minibatches(rollout.length, self.config.minibatch, self.policy.is_recurrent):
-            features, privileged = (
-                torch.from_numpy(rollout.features[steps]),
-                torch.from_numpy(rollout.privileged[steps]),
-            )
-            with autocast(CPU, self.precision):
-                values[steps] = self.policy.evaluate(features.to(self.precision), None, privileged, lengths)[1].numpy()
-        return values
+    def values_of(self, features: Tensor, privileged: Tensor, length: np.ndarray) -> np.ndarray:
+        if self.policy.compiles and self.device.type == "cpu":
+            return CompiledNetwork(self.policy.network)(features.numpy(), None, privileged.numpy())[1]
+        values = []
+        for steps, lengths in self.minibatches(length, self.config.minibatch):
+            with autocast(self.device, self.precision):
+                values.append(
+                    self.policy.evaluate(features[steps].to(self.precision), None, privileged[steps], lengths)[1]
+                )
+        return torch.cat(values)[: len(features)].cpu().numpy()
 
     def clipped_loss(self, log_probabilities: Tensor, batch: Minibatch) -> dict[str, Tensor]:
         old = batch.old_log_probabilities
@@ -151,6 +165,22 @@ class LookaheadPPO:
         surrogate = torch.min(ratio * batch.advantages, clipped * batch.advantages)
         return {"policy_loss": -surrogate.sum(), "kl": kl, "clip_fraction": is_clipped}
 
+    def update_once(
+        self, batch: Minibatch, lengths: list[int] | None, actor_loss: ActorLoss, entropy_weight: float
+    ) -> dict[str, Tensor]:
+        """One step of the optimisers. Nothing in it waits for a GPU."""
+        with autocast(self.device, self.precision):
+            features = batch.features.to(self.precision)
+            log_probabilities, values = self.policy.evaluate(features, batch.mask, batch.privileged, lengths)
+        sums = actor_loss(log_probabilities, batch)
+        sums["entropy"] = -(log_probabilities.clamp(min=LEAST_LOG).exp() * batch.mask * log_probabilities).sum()
+        decisions = batch.is_decision.sum().clamp(min=1)
+        means = {name: total / decisions for name, total in sums.items()}
+        means["value_loss"] = (values - batch.returns).square().mean()
+        loss = means["policy_loss"] + self.config.value_weight * means["value_loss"]
+        gradient_step(self.network_optimisers, loss - entropy_weight * means["entropy"])
+        return means
+
     def update(self, rollout: Rollout, progress: float, imitating: bool, rng: np.random.Generator) -> dict[str, float]:
         config, policy, history = self.config, self.policy, []
         for optimiser in self.network_optimisers:
@@ -159,24 +189,17 @@ class LookaheadPPO:
         actor_loss: ActorLoss = imitation_loss if imitating else self.clipped_loss
         size = min(IMITATION_MINIBATCH, config.minibatch) if imitating else config.minibatch
 
-        old_values, is_decision = self.values_of(rollout), rollout.is_decision
+        features, privileged = self.on_device(rollout.features, rollout.privileged)
+        old_values = self.values_of(features, privileged, rollout.length)
         advantages, returns = advantages_and_returns(rollout, old_values, config)
-        columns = (rollout.features, rollout.mask, rollout.privileged, rollout.action, rollout.log_probabilities)
+        played = (rollout.mask, rollout.is_decision, rollout.action, rollout.log_probabilities)
+        columns = (features, privileged, *self.on_device(*played, advantages, returns))
 
         policy.network.train()
         for _ in range(config.epochs):
-            for steps, lengths in minibatches(rollout.length, size, policy.is_recurrent, rng):
-                batch = Minibatch(*(torch.from_numpy(column[steps]) for column in (*columns, advantages, returns)))
-                with autocast(CPU, self.precision):
-                    features = batch.features.to(self.precision)
-                    log_probabilities, values = policy.evaluate(features, batch.mask, batch.privileged, lengths)
-                sums = actor_loss(log_probabilities, batch)
-                sums["entropy"] = -(log_probabilities.clamp(min=LEAST_LOG).exp() * batch.mask * log_probabilities).sum()
-                decisions = max(int(is_decision[steps].sum()), 1)
-                means = {name: total / decisions for name, total in sums.items()}
-                means["value_loss"] = (values - batch.returns).square().mean()
-                loss = means["policy_loss"] + config.value_weight * means["value_loss"]
-                gradient_step(self.network_optimisers, loss - entropy_weight * means["entropy"])
+            for steps, lengths in self.minibatches(rollout.length, size, rng):
+                batch = Minibatch(*(column.index_select(0, steps) for column in columns))
+                means = self.update_once(batch, lengths, actor_loss, entropy_weight)
                 history.append(torch.stack(list(means.values())).detach())
         policy.network.eval()
 
@@ -190,7 +213,7 @@ class LookaheadPPO:
             return {}
         (sheets, doors, words), losses = map(torch.from_numpy, rollout.labelled), []
         for chosen in torch.from_numpy(rng.permutation(len(words))).split(WORD_MINIBATCH):
-            loss = cross_entropy(self.policy.encoder(sheets[chosen], doors[chosen]), words[chosen])
+            loss = cross_entropy(self.policy.encoder(sheets[chosen], doors[chosen]), words[chosen].to(self.device))
             gradient_step(self.encoder_optimisers, loss)
-            losses.append(loss.item())
-        return {"word_loss": float(np.mean(losses))}
+            losses.append(loss.detach())
+        return {"word_loss": torch.stack(losses).mean().item()}

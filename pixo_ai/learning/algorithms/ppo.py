@@ -47,7 +47,7 @@ class PPO(Algorithm):
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
         for _ in range(config.epochs):
-            for rows in torch.randperm(len(returns)).split(config.minibatch):
+            for rows in torch.randperm(len(returns), device=returns.device).split(config.minibatch):
                 logits, values = self.network(batch.features.index_select(0, rows))
                 log_probabilities = masked_log_softmax(logits, batch.masks[rows])
                 chosen = log_probabilities.gather(1, batch.actions[rows, None])[:, 0]
