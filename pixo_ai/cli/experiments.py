@@ -64,7 +64,7 @@ def show_config(command: str, overrides: Sequence[str], which: str) -> None:
 
 def run_and_show(command: str, config: Config, overrides: Sequence[str]) -> Run | None:
     try:
-        run = import_module(f"pixo_ai.runs.{WORK[command]}").work(Job(command, config, overrides, announce=say))
+        run = Job(command, config, overrides, announce=say).run(import_module(f"pixo_ai.runs.{WORK[command]}").work)
     except (KeyboardInterrupt, OSError) as error:
         for note in getattr(error, "__notes__", ()):
             say(note, error=True)

@@ -34,7 +34,7 @@ def train(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
     """
     from pixo_ai.runs import training
 
-    return training.work(_job("train", overrides, config_dir))  # type: ignore[return-value]
+    return _job("train", overrides, config_dir).run(training.work)  # type: ignore[return-value]
 
 
 def compare(
@@ -67,8 +67,8 @@ def compare(
     named = {"agents": agents, "field": field, "games": games, "seed": seed, "records": records, "workers": workers}
     job = _job("compare", {key: value for key, value in named.items() if value is not None} | overrides, config_dir)
     if job.config["out"] is not None or job.config["resume"]:
-        return comparing.compare_into_folder(job)[0]
-    return play_tournament(comparing.pairs_of(job), job.conditions, job.schedule)
+        return job.run(comparing.compare_into_folder)[0]
+    return job.run(lambda job: play_tournament(comparing.pairs_of(job), job.conditions, job.schedule))
 
 
 def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
@@ -76,11 +76,12 @@ def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
 
     Args:
         config_dir: A folder with `data/` files of your own.
-        **overrides: The command's, such as `eyes`, `data`, `split` and `out`.
+        **overrides: The command's, such as `eyes`, `pattern`, `placements`, `data`, `split` and `out`. A list of
+            eyes is compared on the same drawings.
 
     Example:
         >>> pixo_ai.reveal(eyes="weak", split="play_val").table("open_doors")
     """
     from pixo_ai.runs import revealing
 
-    return revealing.work(_job("reveal", overrides, config_dir))
+    return _job("reveal", overrides, config_dir).run(revealing.work)

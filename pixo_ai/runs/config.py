@@ -14,7 +14,7 @@ from pixo_ai.runs.overrides import key_of
 from pixo_ai.store.runs import CONFIG, MANIFEST, read_json
 from pixo_ai.store.text import read_text
 
-FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds")
+FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds", "device")
 
 
 def migrated(config: Config) -> Config:

@@ -35,6 +35,10 @@ class RunOptions:
         baselines: Agents to show beside the policy, against the same field.
         threads: Torch's; by default, as many as there are cores.
         all_words: Whether the eyes choose among all the words that they know, and not only those of the data.
+        pattern: quadrants, grid3, grid4, strokes, a .npy file of masks, or a module:function that gives them.
+        placements: Also measure with the drawings placed: any of half, quadrant and copies.
+        calibrate: Whether to calibrate eyes that are not ours on eyes_val. Anywhere, NAME+calibrated does the same.
+        device: Where eyes and hands run, if their decks are not cached: auto, cpu, cuda, cuda:N or mps.
     """
 
     name: str = ""
@@ -47,6 +51,10 @@ class RunOptions:
     baselines: tuple[str, ...] = ("random", "greedy", "threshold", "information", "tactician")
     threads: int | None = None
     all_words: bool = False
+    pattern: str = "quadrants"
+    placements: tuple[str, ...] = ()
+    calibrate: bool = False
+    device: str = "auto"
     field: Any = None
 
 
@@ -77,8 +85,10 @@ def keys_of(command: str) -> dict[str, Key]:
     keys |= _keys(Source, "data.") | _keys(RunOptions, "data.", only=("path", "split"))
     keys["data.name"] = keys["data.name"]._replace(meaning="Choose it with data=NAME, or with data=PATH.")
     keys["data.url"] = keys["data.url"]._replace(default=f"${{oc.env:PIXO_URL,{Source.url}}}")
+    keys |= _keys(RunOptions, only=("pattern", "device"))
     if command == "reveal":
-        return keys | _keys(Senses, only=["eyes"]) | _keys(RunOptions, only=["all_words"])
+        keys["eyes"] = Key(Senses.eyes, "A built-in name, a run folder or module:Class, or a list of them to compare.")
+        return keys | _keys(RunOptions, only=("all_words", "placements", "calibrate"))
     keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"])
     if command == "compare":
         return keys | _keys(RunOptions, only=["agents"])

@@ -1,37 +1,73 @@
 """A training of eyes, with the figures that end it."""
 
 import os
+from dataclasses import replace
+from typing import Any
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import Part, name_of, names_a_class, remember_part, resolve_part
 from pixo_ai.learning.config import TrainingConfig
+from pixo_ai.nn.devices import described, pick_device, pick_precision
 from pixo_ai.runs.job import Job
-from pixo_ai.runs.revealing import write_reveal
+from pixo_ai.runs.revealing import deck_for, write_reveal
 from pixo_ai.runs.run import Run
+from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.store.metrics import read_metrics
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
-from pixo_ai.vision.library import drawings_of, load_deck
-from pixo_ai.vision.loading import is_embedded, load_classifier
-from pixo_ai.vision.training import first_network, train_eyes
+from pixo_ai.vision.library import drawings_of
+from pixo_ai.vision.loading import is_embedded
+from pixo_ai.vision.training import first_network, teacher_for, train_eyes
+
+SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained")
 
 
-def work(job: Job) -> Run | None:
-    config, settings, name = job.config, dict(job.config["vision"]), str(job.config["eyes"])
+def _network(job: Job) -> tuple[dict[str, Any], str | None]:
+    """What `eyes=` names: a network, as `ClassifierConfig` takes it, and any eyes to start from."""
+    given = job.part(job.config["eyes"])
+    if isinstance(given, list):
+        raise PixoError("experiment=eyes trains one network. To train several, sweep with -m eyes=a,b.")
+    part = given if isinstance(given, Part) else Part(name_of(given), given)
+    if not isinstance(part.target, str | int | float | None) or names_a_class(part.target):
+        if not (part := resolve_part("network", part)).is_definition:
+            raise PixoError(f"eyes={part.name} is an object. To train a network, give its class.")
+        own = remember_part(part)
+        return {"network": own["target"], "arguments": own["arguments"], "source": own["hash"]}, None
+    name = str(part.target)
+    start = name if is_embedded(name) or os.path.exists(name) else None
+    if start or name == "quadrants":
+        name = "quadrants" if job.pattern == QUADRANTS else "regions"
+    return {"network": name, "arguments": dict(part.arguments)}, start
+
+
+def _eyes_config(job: Job) -> EyesConfig:
+    config, settings = job.config, dict(job.config["vision"])
     for kind in ("algorithm", "features", "network"):
         if config[kind] != getattr(TrainingConfig, kind):
             raise PixoError(f"{kind}= is a part of a policy. For experiment=eyes, choose the network with eyes=.")
-    start = name if is_embedded(name) or os.path.exists(name) else None
-    sizes = {key: settings.pop(key) for key in ("size", "width", "joined")}
-    shared = {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
-    eyes_config = EyesConfig(
-        ClassifierConfig("quadrants" if start else name, **sizes), start=start, **shared, **settings
-    )
+    network, start = _network(job)
+    shape = ClassifierConfig(**network, **{key: settings.pop(key) for key in SHAPE_KEYS}, pattern=job.pattern.stored())
+    settings |= {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
+    settings["device"] = config["device"] if settings["device"] == "auto" else settings["device"]
+    return EyesConfig(shape, start=start, **settings | {"teacher": job.part(settings["teacher"])})
+
+
+def work(job: Job) -> Run | None:
+    config, pattern = _eyes_config(job), job.pattern
+    device = pick_device(config.device)
+    precision = pick_precision(config.precision, device)
     drawings = drawings_of(job.source, "experiment=eyes")
-    first_network(eyes_config, drawings.words)
-    hashes = {"data": drawings.hash} | ({"start": load_classifier(start).hash} if start else {})
+    config = replace(config, shape=config.shape.fitted(len(drawings.words)))
+    _, shape = first_network(config, drawings.words)  # these two refuse what they cannot use, before there is a folder
+    teacher_for(config, drawings.words)
+    job.adjust({"vision.size": config.shape.size})
+    job.used_device(described(device, precision))
+    hashes = {"data": drawings.hash} | {key: one for key in ("start", "teacher") if (one := config.settings()[key])}
+    hashes |= {f"source ({shape.network})": shape.source} if shape.source else {}
     with job.opened(hashes, {}) as folder:
-        if train_eyes(drawings, eyes_config, folder) is None:
+        job.announce(f"Training {shape.network} on sheets of {shape.size} pixels. Writing to {folder}.")
+        if train_eyes(drawings, config, folder) is None:
             return None
-        split = config["data"]["split"]
-        deck = load_deck(job.source, split if len(drawings.rows(split)) else ALL, folder)
-        return write_reveal(job, deck, read_metrics(folder))
+        split = job.config["data"]["split"]
+        deck = deck_for(job, split if len(drawings.rows(split)) else ALL, folder, pattern)
+        return write_reveal(job, {folder.name: deck}, pattern, curve=read_metrics(folder))

@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
@@ -16,10 +17,12 @@ from pixo_ai.arena.tournament import Schedule
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import TARGET, Part, names_a_class
 from pixo_ai.game.rules import RULE_NAMES
+from pixo_ai.nn.choice import using_device
 from pixo_ai.runs.compose import Config, compose_config, flatten
 from pixo_ai.runs.config import absolute_data, resumed_config
 from pixo_ai.runs.overrides import key_of
 from pixo_ai.runs.run import Run
+from pixo_ai.sketches.patterns import Pattern, load_pattern
 from pixo_ai.sketches.source import EMBEDDED, Source
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.runs import (
@@ -36,6 +39,9 @@ from pixo_ai.store.runs import (
 )
 from pixo_ai.table.setup import SENSES, read_settings
 from pixo_ai.views.pages import Report
+from pixo_ai.vision.loading import CALIBRATED, DEFAULT_EYES, eyes_for, with_calibration
+
+Result = TypeVar("Result")
 
 
 def source_of(config: Config) -> Source:
@@ -70,6 +76,8 @@ class Job:
         self.command, self.objects, self.announce = command, dict(objects or {}), announce
         self.config = resumed_config(command, config, overrides) if config["resume"] else absolute_data(config)
         self.adjusted: Config = {}
+        self.device_used: str | None = None
+        self.given_keys = set(map(key_of, overrides))
         places = ("out", "resume", "hydra.run.dir", "hydra.sweep.dir")
         self.line = shlex.join(["pixo", command, *(part for part in overrides if key_of(part) not in places)])
         self.is_leader = int(os.environ.get("RANK", 0)) == 0 or int(os.environ.get("WORLD_SIZE", 1)) == 1
@@ -100,6 +108,8 @@ class Job:
         """What a name in the config stands for: an object, a part with arguments, or just that name."""
         if isinstance(name, list):
             return [self.part(one) for one in name]
+        if isinstance(name, str) and name.endswith(CALIBRATED):
+            return with_calibration(self.part(name.removesuffix(CALIBRATED)))
         if isinstance(name, str) and name in self.config["parts"]:
             return Part.defined(name, self._with_objects(self.config["parts"][name]))
         return self.objects.get(name, name) if isinstance(name, str) else name
@@ -126,6 +136,26 @@ class Job:
     @property
     def source(self) -> Source:
         return source_of(self.config)
+
+    @cached_property
+    def pattern(self) -> Pattern:
+        return load_pattern(self.part(self.config["pattern"]))
+
+    def eyes_for(self, pattern: Pattern) -> Any:
+        """What `eyes=` stands for. Where it was left alone, that is our eyes for the pattern."""
+        if self.config["eyes"] == DEFAULT_EYES and "eyes" not in self.given_keys:
+            self.adjust({"eyes": eyes_for(pattern)})
+        return self.part(self.config["eyes"])
+
+    def used_device(self, description: str) -> None:
+        """Say, and keep for the manifest, where and in what precision the networks really ran."""
+        self.device_used = description
+        self.announce(f"Device: {description}.")
+
+    def run(self, work: Callable[["Job"], Result]) -> Result:
+        """Do some work, with the eyes and hands that it loads on the config's device."""
+        with using_device(self.config["device"]):
+            return work(self)
 
     @property
     def conditions(self) -> Conditions:
@@ -159,6 +189,9 @@ class Job:
                 self._reopen(hashes)
             else:
                 self._begin(hashes, parts)
+            if self.device_used and self.device_used not in self.manifest.setdefault("devices", []):
+                self.manifest["devices"].append(self.device_used)
+                write_json(self.folder / MANIFEST, self.manifest)
             if not (self.folder / CONFIG).exists():
                 write_atomically(self.folder / CONFIG, yaml.safe_dump(self.manifest["config"], sort_keys=False))
             try:

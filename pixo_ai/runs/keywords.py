@@ -12,11 +12,23 @@ from pixo_ai.core.parts import TARGET, name_of
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.overrides import GROUPS, quoted
+from pixo_ai.sketches.patterns import load_pattern
 from pixo_ai.sketches.source import Source
 
 SHORT = {"split": "data.split", "words": "data.words"}  # as the environments have them
 AGENT_LISTS = ("agents", "field", "opponents", "baselines")
-PART_KEYS = (*AGENT_LISTS, "eyes", "features", "network", "algorithm", "ppo.start", "ppo.imitate", "ppo.sight")
+PART_KEYS = (
+    *AGENT_LISTS,
+    "eyes",
+    "features",
+    "network",
+    "algorithm",
+    "ppo.start",
+    "ppo.imitate",
+    "ppo.sight",
+    "vision.teacher",
+    "pattern",
+)
 
 
 class Keywords:
@@ -33,6 +45,8 @@ class Keywords:
     def add(self, key: str, value: Any) -> None:
         if key == "data" and not isinstance(value, Mapping):
             self.add_data(value)
+        elif key == "pattern" and isinstance(value, list | tuple | np.ndarray):
+            self.overrides.append(f"pattern={quoted(self.keep('masks', load_pattern(value)))}")
         elif key in GROUPS[self.command] and not isinstance(value, Mapping):
             self.overrides.append(f"{key}={value}")
         elif isinstance(value, Mapping) and key not in AGENT_LISTS:

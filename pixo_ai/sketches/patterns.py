@@ -85,6 +85,16 @@ class Pattern(Named):
         """bool `[..., regions]`, from views."""
         return np.asarray(views, np.int64)[..., None] >> np.arange(self.regions) & 1 == 1
 
+    def kind_of(self, views: Any) -> np.ndarray:
+        """What eyes are calibrated by: for quadrants the view itself, and else the number of open regions."""
+        return np.asarray(views, np.int64) if self == QUADRANTS else self.open_in(views).sum(-1)
+
+    def random_orders(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """`[count, regions + 1]`: the views that are passed as regions open at random, from none to all."""
+        order = np.broadcast_to(np.arange(self.regions), (count, self.regions))
+        opened = 1 << (order if self.is_ordered else rng.permuted(order, axis=1))
+        return np.pad(opened.cumsum(1), ((0, 0), (1, 0)))
+
     def render(self, points: np.ndarray, spans: np.ndarray, size: int) -> np.ndarray:
         """Uncovered sheets `[n, size, size]`. For strokes, `[n, regions, size, size]`: the sheet after each region."""
         if not self.is_ordered:

@@ -29,23 +29,38 @@ def columns_of(known_words: Sequence[str], words: Sequence[str], origins: dict[s
 
 
 def look(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: list[int], depth: int) -> dict[str, Any]:
-    return summarise_beliefs(softmax(eyes.logits(sheets)[..., columns]), word, depth)
+    return summarise_beliefs(softmax(eyes.logits(sheets, eyes.pattern.views)[..., columns]), word, depth)
 
 
-def build_deck(
-    eyes: Classifier, drawings: Collection, split: str, depth: int = DEPTH, copies: int = 0, all_words: bool = False
-) -> Deck:
-    """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
+def contents_of(
+    eyes: Classifier, drawings: Collection, split: str, copies: int, all_words: bool
+) -> tuple[dict[str, Any], list[int]]:
+    """A deck's `words`, `ids`, `word` and `about`, and where its words stand among the eyes'."""
     rows = drawings.rows(split).repeat(1 + copies)
     present, word = np.unique(drawings.word(rows), return_inverse=True)
     words = tuple(drawings.words[number] for number in present)
-    columns, parts = columns_of(eyes.words, words, drawings.origins), []
+    columns = columns_of(eyes.words, words, drawings.origins)
     if all_words:
         words, word, columns = eyes.words, np.take(columns, word), list(range(len(eyes.words)))
-    with progress(f"Looking at {split}", len(rows)) as advance:
-        for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies):
-            parts.append(look(eyes, sheets, word[chunk], columns, depth))
+    about: dict[str, Any] = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
+    if (device := str(getattr(eyes, "device", "cpu"))) != "cpu":
+        about["device"] = device
+    return {"words": words, "ids": drawings.ids(rows), "word": word.astype(np.int32), "about": about}, columns
+
+
+def build_deck(
+    eyes: Classifier,
+    drawings: Collection,
+    split: str,
+    depth: int = DEPTH,
+    copies: int = 0,
+    all_words: bool = False,
+    placement: str | None = None,
+) -> Deck:
+    """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
+    (contents, columns), parts = contents_of(eyes, drawings, split, copies, all_words), []
+    with progress(f"Looking at {split}", len(contents["ids"])) as advance:
+        for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies, eyes.pattern, placement):
+            parts.append(look(eyes, sheets, contents["word"][chunk], columns, depth))
             advance(len(sheets))
-    about = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
-    arrays = {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
-    return Deck(words, drawings.ids(rows), about=about, **arrays)
+    return Deck(**contents | {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS})

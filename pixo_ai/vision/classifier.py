@@ -3,14 +3,14 @@
 import hashlib
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import FAULTS, PixoError, check_integer
+from pixo_ai.core.errors import FAULTS, PixoError, check_integer, notify
 from pixo_ai.game.rules import VIEWS, parse_doors
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import DataError, pack_together, points_of_any
@@ -53,6 +53,12 @@ def sheets(drawings: Iterable[Any], doors: int | str = "PIXO", size: int = SHEET
     return cover(render(*packed(drawings), size), parse_doors(doors))
 
 
+def for_each_sheet(views: Any, sheets: np.ndarray) -> np.ndarray:
+    """`[sheets, views]`, from views that all the sheets share, or from a row of them for each."""
+    given = np.asarray(views, np.int64)
+    return np.broadcast_to(given, (len(sheets), given.shape[-1]))
+
+
 class Classifier(ABC):
     words: tuple[str, ...]
     size: int
@@ -60,8 +66,11 @@ class Classifier(ABC):
     pattern: Pattern = QUADRANTS
 
     @abstractmethod
-    def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
-        """Calibrated logits `[sheets, views, words]` for uncovered sheets, as its pattern renders them."""
+    def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:
+        """Calibrated logits `[sheets, views, words]` for uncovered sheets, as its pattern renders them.
+
+        `views` is a list that all sheets share, or an array with a row for each.
+        """
 
     def predict(self, drawings: Iterable[Any], doors: int | str | None = None) -> np.ndarray:
         """Probabilities `[drawings, words]`, for stroke lists `[[xs, ys], ...]` seen through the open `doors`.
@@ -90,8 +99,14 @@ class ForeignEyes(Classifier):
 
     def __init__(self, model: Any, pattern: Pattern | None = None) -> None:
         self.model, self.name = model, type(model).__name__
-        self.own_pattern = load_pattern(getattr(model, "pattern", QUADRANTS))
-        self.pattern = pattern or self.own_pattern
+        self.device = getattr(model, "device", "cpu")
+        trained_for = load_pattern(getattr(model, "pattern", QUADRANTS))
+        self.pattern = pattern or trained_for
+        if self.pattern != trained_for:
+            notify(
+                f"the eyes {self.name} do not say that they were trained for pattern={self.pattern.name}, and eyes "
+                "that were not can do very badly on it. If they were, give their class that `pattern`."
+            )
         if not hasattr(model, "words") or not callable(getattr(model, "predict", None)):
             raise PixoError(f"the eyes {self.name} need `words` and a `predict(sheets)` method. See docs/eyes.md.")
         self.words, self.size = tuple(map(str, model.words)), int(getattr(model, "size", SHEET))
@@ -104,11 +119,13 @@ class ForeignEyes(Classifier):
         )
         self.hash = fingerprint(self.name, self.words, self.size, hashlib.sha256(code).hexdigest(), answers)
 
-    def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
-        logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
-        for column, doors in enumerate(views):
-            if doors and len(sheets):
-                logits[:, column] = np.log(self._ask(self.pattern.cover(sheets, doors)) + 1e-30)
+    def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:
+        views = for_each_sheet(views, sheets)
+        logits = np.zeros((*views.shape, len(self.words)), np.float32)
+        for column, doors in enumerate(views.T):
+            if doors.any():
+                covered = self.pattern.cover(sheets[doors > 0], doors[doors > 0])
+                logits[doors > 0, column] = np.log(self._ask(covered) + 1e-30)
         return logits
 
     def _ask(self, covered: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from pixo_ai.nn.devices import full_precision, place
 from pixo_ai.nn.quantise import dequantise, quantise
 from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.vision.classifier import Classifier
+from pixo_ai.vision.classifier import Classifier, for_each_sheet
 from pixo_ai.vision.config import OUR_NETWORKS, ClassifierConfig
 from pixo_ai.vision.networks import flipped
 
@@ -43,33 +43,31 @@ class Eyes(Classifier):
         place(self.network, device)
         return self
 
-    def kind_of(self, views: Any) -> np.ndarray:
-        """Which temperature each view takes: its own for quadrants, and else that of its number of open regions."""
-        return np.asarray(views, np.int64) if self.pattern == QUADRANTS else self.pattern.open_in(views).sum(-1)
-
     @cached_property
     def hash(self) -> str:  # type: ignore[override]
         pattern = [] if self.pattern == QUADRANTS else [self.pattern.hash]
         return fingerprint(self.words, self.temperatures, *pattern, *weights_of(self.network).values())
 
-    def logits(self, sheets: np.ndarray, views: Sequence[int] = range(VIEWS)) -> np.ndarray:
-        logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
-        shown = np.flatnonzero(views)  # words are dealt uniformly, so with no door open, zeros are the prior
+    def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:
+        views = for_each_sheet(views, sheets)
+        logits = np.zeros((*views.shape, len(self.words)), np.float32)
+        shown = np.flatnonzero(views.any(0))
         if self.pattern.is_ordered:
             for column in shown:
-                logits[:, [column]] = self._uncalibrated(self.pattern.cover(sheets, views[column]), [views[column]])
+                covered = self.pattern.cover(sheets, views[:, column])
+                logits[:, [column]] = self._uncalibrated(covered, views[:, [column]])
         elif len(shown):
-            logits[:, shown] = self._uncalibrated(sheets, np.take(views, shown))
-        return logits / self.temperatures[self.kind_of(list(views)), None]
+            logits[:, shown] = self._uncalibrated(sheets, views[:, shown])
+        logits[views == 0] = 0  # words are dealt uniformly, so with nothing open, zeros are the prior
+        return logits / self.temperatures[self.pattern.kind_of(views), None]
 
     @torch.no_grad()
     @full_precision()
-    def _uncalibrated(self, sheets: np.ndarray, views: Any) -> np.ndarray:
-        logits = np.zeros((len(sheets), len(views), len(self.words)), np.float32)
-        count = BATCH if self.shape.network in OUR_NETWORKS else max(PIXELS // (len(views) * self.size**2), 1)
+    def _uncalibrated(self, sheets: np.ndarray, views: np.ndarray) -> np.ndarray:
+        logits = np.zeros((*views.shape, len(self.words)), np.float32)
+        count = BATCH if self.shape.network in OUR_NETWORKS else max(PIXELS // (views.shape[1] * self.size**2), 1)
         for first in range(0, len(sheets), count):
-            batch = torch.tensor(sheets[first : first + count], device=self.device)
-            doors = torch.tensor(views, device=self.device).expand(len(batch), -1)
+            batch, doors = (torch.tensor(part[first : first + count], device=self.device) for part in (sheets, views))
             upright = torch.zeros(len(batch), dtype=torch.bool, device=self.device)
             found = self.network(batch, doors, upright)
             if self.about.get("mirrors"):

@@ -12,64 +12,133 @@ from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.decks.drawings import caveats as caveats
 from pixo_ai.decks.drawings import drawings_of as drawings_of
 from pixo_ai.decks.drawings import load_sheets as load_sheets
+from pixo_ai.sketches.patterns import QUADRANTS, Pattern
+from pixo_ai.sketches.placements import PLACEMENTS
 from pixo_ai.sketches.source import EMBEDDED, Source, needs_pixels
 from pixo_ai.sketches.splits import ALL, PLAY_SPLITS, SPLITS
 from pixo_ai.store.arrays import read_header
-from pixo_ai.vision.loading import DEFAULT_EYES, embedded_file, eyes_file, eyes_part, is_embedded, load_classifier
 from pixo_ai.vision.loading import EMBEDDED_EYES as EMBEDDED_EYES  # released under this name
+from pixo_ai.vision.loading import (
+    asks_calibration,
+    embedded_file,
+    eyes_file,
+    eyes_for,
+    eyes_part,
+    is_embedded,
+    uncalibrated,
+)
 
 if TYPE_CHECKING:
     from pixo_ai.sketches.collection import Collection
+    from pixo_ai.vision.classifier import Classifier
+    from pixo_ai.vision.live_decks import LiveDeck
 
 
-def _embedded_deck(source: Source, split: str, eyes: Any, copies: int) -> Deck:
+def _embedded_deck(source: Source, split: str, eyes: Any, copies: int, placement: str | None) -> Deck:
     for what, is_asked in {
         "a choice of words": source.words is not None,
         "a choice of drawings": source.per_word or source.blocked or source.unrecognized,
         f"eyes={name_of(eyes)}": not is_embedded(eyes),
         f"split={split}": split not in PLAY_SPLITS,
         "a deck with distorted copies": copies,
+        "a placement": placement,
     }.items():
         if is_asked:
             raise needs_pixels(what)
     return stored_deck(embedded_file(eyes, split))
 
 
-def _cached_deck(drawings: "Collection", split: str, eyes: Any, copies: int = 0, all_words: bool = False) -> Deck:
+def _as_asked(eyes: Any, classifier: "Classifier", drawings: "Collection") -> "Classifier":
+    from pixo_ai.vision.validation import CalibratedEyes
+
+    return CalibratedEyes(classifier, drawings) if asks_calibration(eyes) else classifier
+
+
+def _cached_deck(
+    drawings: "Collection",
+    split: str,
+    eyes: Any,
+    copies: int = 0,
+    all_words: bool = False,
+    pattern: Pattern = QUADRANTS,
+    placement: str | None = None,
+) -> Deck:
     stored = eyes_file(eyes)
-    classifier = None if stored else load_classifier(eyes)
-    eyes_hash = read_header(stored, "eyes")["hash"] if stored else classifier.hash  # type: ignore[union-attr]
+    own = None if stored else uncalibrated(eyes, pattern=pattern)
+    eyes_hash = read_header(stored, "eyes")["hash"] if stored else own.hash  # type: ignore[union-attr]
 
     def build() -> Deck:
         from pixo_ai.vision.building import build_deck
 
-        return build_deck(classifier or load_classifier(eyes), drawings, split, DEPTH, copies, all_words)
+        classifier = _as_asked(eyes, own or uncalibrated(eyes), drawings)
+        return build_deck(classifier, drawings, split, DEPTH, copies, all_words, placement)
 
     # A user's eyes are known by their answers on a few doodles, which an argument or an imported file may not change.
     source = [part.described()["hash"]] if (part := eyes_part(eyes)).is_definition else []
-    return cached_deck((eyes_hash, *source, drawings.hash, drawings.words, split, copies, all_words), build)
+    made_of = [eyes_hash, *source, drawings.hash, drawings.words, split, copies, all_words]
+    if pattern != QUADRANTS or placement or asks_calibration(eyes):
+        made_of += [pattern.hash, placement, asks_calibration(eyes)]
+    return cached_deck(tuple(made_of), build)
 
 
-def load_deck(source: Source, split: str, eyes: Any = DEFAULT_EYES, copies: int = 0, all_words: bool = False) -> Deck:
-    """With `all_words` the eyes choose among all that they know, not just the deck's. No game can use such a deck."""
-    check_choice("split", split, [*SPLITS, ALL])
-    if source.name == EMBEDDED:
-        return _embedded_deck(source, split, eyes, copies)
-    drawings = drawings_of(source, "a deck")
+def _drawings_with(source: Source, split: str, what: str) -> "Collection":
+    drawings = drawings_of(source, what)
     if not len(drawings.rows(split)):
         raise PixoError(f"none of the {len(drawings)} drawings of {source.name} falls in {split}. Use data.split=all.")
-    deck = _cached_deck(drawings, split, eyes, copies, all_words)
+    return drawings
+
+
+def _give_notices(source: Source, drawings: "Collection", deck: Any, all_words: bool) -> None:
     if missing := sorted(set(drawings.words) - set(deck.words)) * (not all_words):
-        notify(f"{len(missing)} words have no drawing in {split}, and leave its deck: {some(missing)}.")
+        notify(f"{len(missing)} words have no drawing in {deck.about['split']}, and leave its deck: {some(missing)}.")
     for caveat in caveats(source, deck):
         notify(caveat)
+
+
+def load_deck(
+    source: Source,
+    split: str,
+    eyes: Any = None,
+    copies: int = 0,
+    all_words: bool = False,
+    pattern: Pattern = QUADRANTS,
+    placement: str | None = None,
+) -> Deck:
+    """With `all_words` the eyes choose among all that they know, not just the deck's. No game can use such a deck."""
+    check_choice("split", split, [*SPLITS, ALL])
+    if placement is not None:
+        check_choice("placement", placement, PLACEMENTS)
+    if not pattern.views:
+        raise PixoError(f"pattern={pattern.name} has too many views for a deck. Measure it with `pixo reveal`.")
+    eyes = eyes_for(pattern, eyes)
+    if source.name == EMBEDDED:
+        return _embedded_deck(source, split, eyes, copies, placement)
+    drawings = _drawings_with(source, split, "a deck")
+    deck = _cached_deck(drawings, split, eyes, copies, all_words, pattern, placement)
+    _give_notices(source, drawings, deck, all_words)
     return deck
 
 
-def load_train_deck(source: Source, eyes: Any = DEFAULT_EYES, split: str = "play_train") -> Deck:
+def load_live_deck(
+    source: Source, split: str, pattern: Pattern, eyes: Any = None, copies: int = 0, all_words: bool = False
+) -> "LiveDeck":
+    """For a pattern whose views are too many for `load_deck`."""
+    from pixo_ai.vision.live_decks import build_live_deck
+
+    check_choice("split", split, [*SPLITS, ALL])
+    eyes, drawings = eyes_for(pattern, eyes), _drawings_with(source, split, f"pattern={pattern.name}")
+    deck = build_live_deck(
+        _as_asked(eyes, uncalibrated(eyes, pattern=pattern), drawings), drawings, split, copies, all_words
+    )
+    _give_notices(source, drawings, deck, all_words)
+    return deck
+
+
+def load_train_deck(source: Source, eyes: Any = None, split: str = "play_train", pattern: Pattern = QUADRANTS) -> Deck:
     """What agents may be fitted on while `split` is in play. With a whole folder in play, that is the embedded deck."""
+    eyes = eyes_for(pattern, eyes)
     if source.name != EMBEDDED and split != ALL:
         drawings = drawings_of(source, "a deck")
         if len(np.unique(drawings.word(drawings.rows("play_train")))) > 1:
-            return _cached_deck(drawings, "play_train", eyes)
-    return stored_deck(embedded_file(eyes if is_embedded(eyes) else DEFAULT_EYES, "play_train"))
+            return _cached_deck(drawings, "play_train", eyes, pattern=pattern)
+    return stored_deck(embedded_file(eyes if is_embedded(eyes) else eyes_for(pattern), "play_train"))

@@ -32,7 +32,7 @@ class Teacher:
         if isinstance(eyes, Eyes):
             views = torch.full((len(sheets), 1), view, device=sheets.device)
             upright = torch.zeros(len(sheets), dtype=torch.bool, device=sheets.device)
-            logits = self.network(sheets, views, upright).float() / float(eyes.temperatures[eyes.kind_of(view)])
+            logits = self.network(sheets, views, upright).float() / float(eyes.temperatures[eyes.pattern.kind_of(view)])
         else:
             given = sheets.cpu().numpy()
             stages = np.repeat(given[:, None], eyes.pattern.regions, 1) if eyes.pattern.is_ordered else given
