@@ -8,6 +8,7 @@ from pixo_ai.decks.deck import Deck, summarise_beliefs
 from pixo_ai.nn.muon import Muon
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
+from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS, SPLITS, split_of
 from pixo_ai.vision import reveal, training
@@ -30,10 +31,10 @@ def test_ink_behind_a_closed_door_changes_nothing(name):
         else Eyes(ClassifierConfig(name).build(3), ClassifierConfig(name), "abc", {"mirrors": True})
     )
     sheets, rng = eyes.sheets([HOUSE]), np.random.default_rng(0)
-    before = eyes.logits(sheets)[0]
+    before, half = eyes.logits(sheets)[0], eyes.size // 2
     for door in range(4):
         changed = sheets.copy()
-        changed[0, 24 * (door // 2) :][:24, 24 * (door % 2) :][:, :24] = rng.integers(256, size=(24, 24))
+        changed[0, QUADRANTS.masks(eyes.size)[door]] = rng.integers(256, size=half**2)
         assert (eyes.logits(changed)[0] != before).any(1).tolist() == [bool(view >> door & 1) for view in range(16)]
 
 
