@@ -71,7 +71,18 @@ def _check_network(policy: Policy, features: torch.Tensor) -> None:
         )
 
 
-def _started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
+def policy_parts(config: TrainingConfig) -> dict[str, Part]:
+    parts = {
+        "features": resolve_part("features", config.features, FEATURES),
+        "network": resolve_part("network", config.network, NETWORKS),
+    }
+    for kind, part in parts.items():
+        if "<" in str(part.reference):
+            notify(f"no file can name the {kind} {part.name}, so this policy will load in this process only.")
+    return parts
+
+
+def started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
     policy, start = Policy.load(policy_file(config.ppo.start)), name_of(config.ppo.start)
     policy.learned = {}
     if config.ppo.recurrent and not policy.is_recurrent:
@@ -83,21 +94,23 @@ def _started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
     return policy
 
 
-def _new_policy(config: TrainingConfig, parts: dict[str, Part], width: int, setup: Setup, sample: Decisions) -> Policy:
-    network, senses = parts["network"], setup.senses[0]
+def new_policy(
+    config: TrainingConfig, parts: dict[str, Part], width: int, briefing: Briefing, sample: Decisions
+) -> Policy:
+    network, senses = parts["network"], briefing.senses
     if config.ppo.recurrent and network.reference != "shared":
         raise PixoError(f"ppo.recurrent is a setting of network=shared, and {network.name} cannot take it.")
     if network.is_built_in:
         usual = {"width": width} | ({"recurrent": config.ppo.recurrent} if network.reference == "shared" else {})
         network = replace(network, arguments=usual | dict(network.arguments))
-    features = torch.from_numpy(_checked_features(parts["features"], briefing_for(setup, senses), sample))
+    features = torch.from_numpy(_checked_features(parts["features"], briefing, sample))
     interface = Interface(
         columns=sample.observation.shape[1],
         inputs=features.shape[1],
         actions=sample.mask.shape[1],
         observe=None if sample.sheets is None else senses.observe,
-        words=setup.words if senses.guess == "words" else None,
-        knows_eyes=senses.others_eyes == "known",
+        words=briefing.words if senses.guess == "words" else None,
+        knows_eyes=getattr(senses, "others_eyes", None) == "known",
     )
     torch.manual_seed(config.seed)
     policy = Policy(parts["features"], network, interface)
@@ -134,23 +147,17 @@ def first_policy(
 
     `picks_words` says whether the algorithm can learn to name words, in a seat with `guess="words"`.
     """
-    parts = {
-        "features": resolve_part("features", config.features, FEATURES),
-        "network": resolve_part("network", config.network, NETWORKS),
-    }
-    for kind, part in parts.items():
-        if "<" in str(part.reference):
-            notify(f"no file can name the {kind} {part.name}, so this policy will load in this process only.")
+    parts = policy_parts(config)
     senses = _senses_for(parts, conditions.seats[0], picks_words)
-    start = _started_policy(config, parts) if config.ppo.start else None
+    start = started_policy(config, parts) if config.ppo.start else None
     if start and not config.ppo.widen:
         senses = replace(senses, **start.needs)
     setup = Setup(conditions.rules, [senses], conditions.source, conditions.split)
-    sample = random_decisions(setup)
+    briefing, sample = briefing_for(setup, senses), random_decisions(setup)
     if start is None:
-        policy = _new_policy(config, parts, width, setup, sample)
+        policy = new_policy(config, parts, width, briefing, sample)
     elif config.ppo.widen:
-        policy = _widened(start, _new_policy(config, parts, width, setup, sample), name_of(config.ppo.start))
+        policy = _widened(start, new_policy(config, parts, width, briefing, sample), name_of(config.ppo.start))
     else:
         policy = start
     if config.ppo.sight and not policy.encoder:
@@ -164,5 +171,5 @@ def first_policy(
         policy.encoder.network.load_state_dict(eyes.network.state_dict())
     if policy.interface.words and not picks_words:
         raise PixoError(f"ppo.start={name_of(config.ppo.start)} picks its own words, which the lookahead cannot train.")
-    policy.prepare(briefing_for(setup, senses))
+    policy.prepare(briefing)
     return policy, torch.from_numpy(policy.features_of(sample.observation, sample.sheets)[::8].copy())

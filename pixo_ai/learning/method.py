@@ -83,14 +83,16 @@ def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingC
     return replace(config, ppo=replace(ppo, **changes))
 
 
+def method_of(config: TrainingConfig, algorithm: Part) -> str:
+    if algorithm.target is LookaheadPPO:
+        *aids, last = ["Muon", *(text for key, text in reversed(AIDS.items()) if getattr(config.ppo, key))]
+        return f"PPO with {', '.join(aids)}{' and ' * bool(aids)}{last}"
+    return {PPO: "Plain PPO", DQN: "Double DQN"}.get(algorithm.target, f"The algorithm {algorithm.name}")
+
+
 def story_of(config: TrainingConfig, algorithm: Part, policy: Policy) -> str:
     """The method in a few sentences, for the terminal and the report."""
-    ppo = config.ppo
-    if algorithm.target is LookaheadPPO:
-        *aids, last = ["Muon", *(text for key, text in reversed(AIDS.items()) if getattr(ppo, key))]
-        method = f"PPO with {', '.join(aids)}{' and ' * bool(aids)}{last}"
-    else:
-        method = {PPO: "Plain PPO", DQN: "Double DQN"}.get(algorithm.target, f"The algorithm {algorithm.name}")
+    ppo, method = config.ppo, method_of(config, algorithm)
     opponents = ", ".join(dict.fromkeys(map(name_of, config.opponents)))
     story = (
         f"{method}, with features={policy.parts['features'].name}, network={policy.parts['network'].name} and "

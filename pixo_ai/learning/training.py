@@ -26,6 +26,7 @@ from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.algorithms.ppo import PPO
 from pixo_ai.learning.config import PAST, SELF, TrainingConfig
 from pixo_ai.learning.env_learner import EnvLearner, checked_batch
+from pixo_ai.learning.experience import EnvCollector
 from pixo_ai.learning.first_policy import first_policy
 from pixo_ai.learning.league import League, fixed_opponents
 from pixo_ai.learning.league_learner import LeagueLearner
@@ -100,13 +101,16 @@ class Training:
         if algorithm is self.algorithm.target:
             raise PixoError("an algorithm is built around the network, so give its class, not an object.")
         games, rollout = checked_batch(algorithm, config.steps)
-        share = -(-games // len(self.opponents))
-        collectors = []
+        return EnvLearner(policy.network, algorithm, self._collectors(games), rollout)
+
+    def _collectors(self, games: int) -> list[EnvCollector]:
+        """One for each opponent, with an equal share of the games."""
+        config, share, collectors = self.config, -(-games // len(self.opponents)), []
         for number, rival in self.opponents.items():
             own = replace(rival, agent=copy.deepcopy(rival.agent)) if len(self.opponents) > 1 else rival
             seed = [config.seed, number]
             collectors.append(table_collector(self.player, own, self.conditions, share, config.reward, seed))
-        return EnvLearner(policy.network, algorithm, collectors, rollout)
+        return collectors
 
     @property
     def parts(self) -> dict[str, Any]:
@@ -128,7 +132,7 @@ class Training:
 
     def settings(self) -> dict[str, Any]:
         """All that decides which weights come of it, for its checkpoint."""
-        config, conditions = self.config, self.conditions
+        config = self.config
         settings = {name: getattr(config, name) for name in ("steps", "seed", "reward", "precision")}
         for group in ("ppo", "dqn"):
             for key, value in vars(getattr(config, group)).items():
@@ -136,10 +140,14 @@ class Training:
         settings["ppo.table_eyes"] = [list(map(name_of, eyes)) for eyes in config.ppo.table_eyes or ()]
         for kind, part in self.parts.items():
             settings[kind] = [part["target"], part["arguments"]]
-        settings["opponents"] = list(map(name_of, config.opponents))
-        settings["seats"] = [seat.described() for seat in conditions.seats]
-        settings["decks"] = [deck.hash for deck in self.setup.decks]
-        return settings | asdict(conditions.rules) | {f"the hash of {key}": value for key, value in self.hashes.items()}
+        return settings | self._task_settings() | {f"the hash of {key}": value for key, value in self.hashes.items()}
+
+    def _task_settings(self) -> dict[str, Any]:
+        return asdict(self.conditions.rules) | {
+            "opponents": list(map(name_of, self.config.opponents)),
+            "seats": [seat.described() for seat in self.conditions.seats],
+            "decks": [deck.hash for deck in self.setup.decks],
+        }
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:
         """Play one batch, and learn from it. Raises FloatingPointError if the training has diverged."""

@@ -43,7 +43,7 @@ def _training_config(job: Job) -> TrainingConfig:
     return TrainingConfig(**settings)
 
 
-def _adjustments(asked: TrainingConfig, real: TrainingConfig) -> dict[str, Any]:
+def adjustments(asked: TrainingConfig, real: TrainingConfig) -> dict[str, Any]:
     changes: dict[str, Any] = {"precision": real.precision}
     for group in ("ppo", "dqn"):
         then, now = vars(getattr(asked, group)), vars(getattr(real, group))
@@ -63,7 +63,7 @@ def _train_policy(job: Job) -> Run:
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)
     training = Training(asked, learned)
-    job.adjust(_adjustments(asked, training.config))
+    job.adjust(adjustments(asked, training.config))
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
         hardware = described(training.device, training.precision)
         job.announce(f"{training.story} It trains on {hardware}. Writing to {folder}.")

@@ -98,6 +98,11 @@ class Policy(Agent):
         return nn.ModuleDict({"network": self.network, **({"sight": self.encoder} if self.encoder else {})})
 
     def prepare(self, briefing: Briefing) -> None:
+        if self.learned.get("task", "board") != getattr(briefing, "task", "board"):
+            raise PixoError(
+                "this policy learned the other task. One that learned task=reveal plays only that, and the same goes "
+                "for the board game."
+            )
         if self.interface.words and tuple(self.interface.words) != briefing.words:
             raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
         if hasattr(self.features, "prepare"):
