@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Briefing:
         capacity: Every number in `Decisions.games` is below this.
     """
 
+    task: ClassVar[str] = "board"
     rules: Rules
     senses: Senses
     words: tuple[str, ...]
@@ -103,7 +105,7 @@ def draw(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
 
 
 class Agent:
-    """The base of agents. Any object with an `act` method will do as well.
+    """The base of agents, for both tasks. Any object with an `act` method will do as well.
 
     Attributes:
         needs: The settings that its seat must have: any of `eyes`, `memory`, `guess` and `observe`.

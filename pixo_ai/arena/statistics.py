@@ -33,6 +33,17 @@ def variance_saved(won: np.ndarray) -> float | None:
     return float(1 - won.mean(1).var(ddof=1) / apart) if apart else None
 
 
+def mean_gap(gaps: np.ndarray, alpha: float = ALPHA) -> tuple[Estimate, float]:
+    """The mean of independent differences, of about the size of a win, with Student's interval and its p-value."""
+    gap, count = float(gaps.mean()), len(gaps)
+    if count < 2:
+        return Estimate(gap, -np.inf, np.inf), 1.0
+    # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
+    error = np.sqrt(max(np.square(gaps - gap).sum(), 0.5) / (count - 1) / count)
+    reach = float(special.stdtrit(count - 1, 1 - alpha / 2) * error)
+    return Estimate(gap, gap - reach, gap + reach), float(2 * special.stdtr(count - 1, -abs(gap) / error))
+
+
 def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[tuple[Estimate, float]]:
     """For pairs of `[deals, seats]` wins on the same deals: the difference, and its p-value.
 
@@ -40,17 +51,9 @@ def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[t
     """
     estimates, raw = [], []
     for first, second in pairs:
-        gaps, deals = first.mean(1) - second.mean(1), len(first)
-        gap = float(gaps.mean())
-        if deals < 2:
-            estimates.append(Estimate(gap, -1.0, 1.0))
-            raw.append(1.0)
-            continue
-        # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
-        error = np.sqrt(max(np.square(gaps - gap).sum(), 0.5) / (deals - 1) / deals)
-        reach = float(special.stdtrit(deals - 1, 1 - ALPHA / 2 / len(pairs)) * error)
-        estimates.append(Estimate(gap, max(gap - reach, -1.0), min(gap + reach, 1.0)))
-        raw.append(float(2 * special.stdtr(deals - 1, -abs(gap) / error)))
+        (gap, low, high), p_value = mean_gap(first.mean(1) - second.mean(1), ALPHA / len(pairs))
+        estimates.append(Estimate(gap, max(low, -1.0), min(high, 1.0)))
+        raw.append(p_value)
     return list(zip(estimates, holm(raw), strict=True))
 
 

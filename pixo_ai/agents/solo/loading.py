@@ -1,0 +1,60 @@
+"""An agent for the task of one drawing, from anything that names one."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from pixo_ai.agents.loading import Player, Seated, load_player, parse_agent
+from pixo_ai.agents.solo import baselines
+from pixo_ai.agents.solo.fits import shipped_file
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import name_of, resolve_part
+from pixo_ai.sketches.patterns import PATTERNS, Pattern
+from pixo_ai.solo.rules import REVEAL, SOLO_SENSES
+
+BASELINES = {
+    "random": baselines.Random,
+    "fixed": baselines.Fixed,
+    "stopping": baselines.Stopping,
+    "adaptive": baselines.Adaptive,
+    "oracle": baselines.Oracle,
+}
+PRETRAINED, POLICY = "pretrained", "policy"
+
+
+def _resolved(spec: Any, pattern: Pattern) -> Any:
+    """With this task's meaning for a built-in name."""
+    if isinstance(spec, str | os.PathLike):
+        seated = parse_agent(os.fspath(spec))
+        if isinstance(seated.agent, str):
+            return replace(seated, agent=_part(seated.agent, pattern))
+        spec = seated
+    if isinstance(spec, Seated):
+        return replace(spec, agent=_resolved(spec.agent, pattern))
+    return spec if isinstance(spec, Player) else _part(spec, pattern)
+
+
+def _part(spec: Any, pattern: Pattern) -> Any:
+    policies = {name: path for name in PATTERNS if (path := shipped_file(name, POLICY)).exists()}
+    own = [path for name, path in policies.items() if PATTERNS[name] == pattern]
+    if isinstance(spec, str) and spec == PRETRAINED and not own:
+        raise PixoError(
+            f"pretrained plays the patterns {', '.join(policies)}, and not {pattern.name}. Train a policy for it with "
+            "`pixo train task=reveal`."
+        )
+    return resolve_part("agent of task=reveal", spec, BASELINES | ({PRETRAINED: own[0]} if own else {}), stored=True)
+
+
+def load_solo_player(spec: Any, pattern: Pattern, name: str | None = None) -> Player:
+    """Like `load_player`, and it refuses an agent that cannot play this pattern."""
+    player = load_player(_resolved(spec, pattern), name or name_of(spec))
+    learned, needs = player.learned, dict(player.needs)
+    if "hash" in learned:
+        if learned.get("task") != REVEAL:
+            raise PixoError(f"{player.name} learned the board game. Train a policy with `pixo train task=reveal`.")
+        if learned["pattern"] != pattern.hash:
+            raise PixoError(f"{player.name} learned pattern={learned['pattern_name']}, and not {pattern.name}.")
+        needs |= {"observe": "features"} if learned["reads_features"] else {}
+    if others := [need for need in needs if need not in SOLO_SENSES]:
+        raise PixoError(f"{player.name} asks for {others[0]}, which only a seat of the board game has. Leave that out.")
+    return replace(player, needs=needs)
