@@ -9,16 +9,19 @@ import uvicorn
 
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, check_integer
-from pixo_ai.play.defaults import begun_study
+from pixo_ai.play.defaults import begun_study, default_source
 from pixo_ai.play.guard import LOOPBACK
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.server import create_app
 from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.play.warm_up import warm_up
 from pixo_ai.sketches.source import Source
+from pixo_ai.solo.rules import BOARD, SoloRules
 from pixo_ai.store.text import read_text
 
 STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")
+SOLO_OPTIONS = ("pattern", "cost", "budget")
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,20 +45,31 @@ def study_plan(options: Namespace) -> StudyPlan | None:
     return StudyPlan(options.trials, options.seed, **(given | texts))
 
 
+def materials_of(options: Namespace, study: StudyPlan | None) -> Materials | SoloMaterials:
+    source = Source.of(options.data) if options.data else None
+    begun = begun_study(options.out, study.name) if study else None
+    terms = {key: value for key in SOLO_OPTIONS if (value := getattr(options, key, None)) is not None}
+    if getattr(options, "task", BOARD) == BOARD:
+        if terms:
+            raise PixoError(
+                f"--{next(iter(terms))} is for the task of one drawing. Add --task reveal, or leave it out."
+            )
+        return Materials(source, options.eyes, options.agent, begun)
+    if not study:
+        raise PixoError("people play --task reveal in a study. Add --study.")
+    return SoloMaterials(source or default_source(begun), SoloRules.of(**terms), options.eyes, options.agent)
+
+
 def play(options: Namespace) -> None:
     study = study_plan(options)
     with listen(options.host, options.port) as listener:
-        source, begun = (
-            Source.of(options.data) if options.data else None,
-            study and begun_study(options.out, study.name),
-        )
-        materials = Materials(source, options.eyes, options.agent, begun)
+        materials = materials_of(options, study)
         if study and materials.split != "play_test":
             raise PixoError(
                 f"a study shows drawings of play_test, and {materials.source.name} has too few. Give more data."
             )
         options.out.mkdir(parents=True, exist_ok=True)
-        if not study:
+        if not study and isinstance(materials, Materials):
             warm_up(materials)
         is_public = options.host not in LOOPBACK
         app = create_app(materials, options.out, study, [options.host, *options.allow_host], is_public)

@@ -26,6 +26,17 @@ def play_options(option: Callable[..., object]) -> None:
     option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
     option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")
     option("--study", action="store_true", help="the short form, for experiments with people")
+    option(
+        "--task",
+        choices=("board", "reveal"),
+        default="board",
+        help="in a study of reveal, people choose what to uncover",
+    )
+    option("--pattern", help="for --task reveal: quadrants (the default), strokes, grid3, grid4 or a file of masks")
+    option(
+        "--cost", type=float, help="for --task reveal, the price of the whole sheet (default: 0.4, or 0 with a budget)"
+    )
+    option("--budget", type=int, help="for --task reveal, exactly so many regions before the guess")
     option("--trials", type=int, default=20, help="drawings for each participant of a study")
     option("--seed", type=int, default=0, help="of a study's drawings and doors")
     option("--name", help="of a study, which then has a folder of its own and keeps to one design")

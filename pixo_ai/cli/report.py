@@ -13,6 +13,8 @@ from pixo_ai.store.metrics import METRICS, read_metrics
 from pixo_ai.store.runs import CONFIG, MANIFEST, REPORT, RESULTS, check_unused, new_folder, read_json, write_json
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views.people_report import merge_people, people_lead
+from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX
+from pixo_ai.views.study_reveal_report import merge_solo_studies
 
 
 def found_in(folders: list[Path], pattern: str) -> list[Path]:
@@ -23,7 +25,7 @@ def found_in(folders: list[Path], pattern: str) -> list[Path]:
 
 
 def lead_of(results: Row) -> str:
-    if results.get("turnout") or (results.get("players") and not results.get("pooled")):
+    if results.get("turnout") or (results.get("players") and not (results.get("pooled") or results.get("returns"))):
         return people_lead(results)
     return results.get("lead", "")
 
@@ -70,8 +72,13 @@ def report(options: Namespace) -> None:
         ) from None
     loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]
     caveats += left_out(options.folders, homes, loose)
-    people_results, people_sections, people_caveats = merge_people(loose)
-    results, sections, caveats = results | people_results, sections + people_sections, caveats + people_caveats
+    alone = [path for path in loose if path.name.endswith(REVEAL_SUFFIX)]
+    people_results, people_sections, people_caveats = merge_people([path for path in loose if path not in alone])
+    solo_results, solo_sections, solo_caveats, solo_lead = merge_solo_studies(alone)
+    people_results |= solo_results
+    results |= people_results
+    sections, caveats = sections + people_sections + solo_sections, caveats + people_caveats + solo_caveats
+    lead = f"{lead_of(results)} {solo_lead}".strip()
     if not sections:
         raise PixoError(
             f"found no finished run, game or study in {', '.join(map(str, options.folders))}. Check the folders."
@@ -81,10 +88,10 @@ def report(options: Namespace) -> None:
         shlex.join(["pixo", "report", *map(str, options.folders)]),
         "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs),
     ]
-    Report("PIXO report", lead_of(results), sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
-    write_json(folder / RESULTS, results | {"lead": lead_of(results), "caveats": caveats})
-    for key in ("pooled", *people_results):
+    Report("PIXO report", lead, sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
+    write_json(folder / RESULTS, results | {"lead": lead, "caveats": caveats})
+    for key in ("pooled", "pooled_returns", *people_results):
         if results.get(key):
             write_csv(folder / f"{key}.csv", results[key])
     show_table(sections[0].table)
-    say("\n".join([*(f"note: {caveat}" for caveat in caveats), lead_of(results), f"Report: {folder / REPORT}"]))
+    say("\n".join([*(f"note: {caveat}" for caveat in caveats), lead, f"Report: {folder / REPORT}"]))

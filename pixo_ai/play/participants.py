@@ -23,10 +23,12 @@ CODE_LETTERS, CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8  # none that is easily tak
 class Participant:
     """One person, who guesses after each door and is told no answer."""
 
+    suffix, read = STUDY_SUFFIX, staticmethod(read_trials)
+
     def __init__(self, study: Study, name: str, completion_code: str, is_resumed: bool = False) -> None:
         self.study, self.completion_code = study, completion_code
-        self.path = study.answers_folder / f"{name}{STUDY_SUFFIX}"
-        self.answers = read_trials(self.path) if is_resumed and self.path.exists() else []
+        self.path = study.answers_folder / f"{name}{self.suffix}"
+        self.answers = self.read(self.path) if is_resumed and self.path.exists() else []
         self.lock = threading.Lock()
         # After a restart nobody knows for how long the present view has been on show.
         self.shown = None if is_resumed else time.monotonic()
@@ -45,23 +47,29 @@ class Participant:
         pictures, doors = study.materials.pictures(study.drawings[trial]), study.views[trial][step]
         return view | {"pictures": [picture if doors >> door & 1 else None for door, picture in enumerate(pictures)]}
 
-    def answer(self, version: int, typed: str | None) -> None:
-        """Save a guess at the view of this version. No text is a pass."""
+    def answer(self, version: int, typed: str | None, region: int | None = None) -> None:
+        """Save a guess at the view of this version, or in the other task a region to uncover. No text is a pass."""
         with self.lock:
             if version != len(self.answers) or self.is_over:
                 raise RefusedError("That question has been answered already.")
-            answers = [*self.answers, self._line_for(version, typed)]
+            answers = [*self.answers, self._line_for(version, typed, region)]
             write_atomically(self.path, "".join(json.dumps(line) + "\n" for line in answers))
             self.answers, self.shown = answers, time.monotonic()
 
-    def _line_for(self, version: int, typed: str | None) -> dict[str, Any]:
-        deck, vocabulary = self.study.materials.deck, self.study.materials.vocabulary
+    def _seconds(self) -> float | None:
+        return None if self.shown is None else round(time.monotonic() - self.shown, 2)
+
+    def _guess_of(self, typed: str | None) -> str | None:
+        vocabulary = self.study.materials.vocabulary
         number = None if typed is None else vocabulary.find(typed)
         if typed is not None and number is None:
             raise RefusedError(f"That is not one of the study's words. {vocabulary.advice(typed)}")
-        trial, step = divmod(version, DOORS)
+        return None if number is None else self.study.materials.deck.words[number]
+
+    def _line_for(self, version: int, typed: str | None, region: int | None) -> dict[str, Any]:
+        deck, (trial, step) = self.study.materials.deck, divmod(version, DOORS)
         drawing, doors = self.study.drawings[trial], self.study.views[trial][step]
-        word, guess = deck.words[deck.word[drawing]], None if number is None else deck.words[number]
+        word, guess = deck.words[deck.word[drawing]], self._guess_of(typed)
         eyes_guess = deck.words[deck.top_words[drawing, doors, 0]]
         return {
             "format": 1,
@@ -75,13 +83,13 @@ class Participant:
             "correct": guess == word,
             "eyes_guess": eyes_guess,
             "eyes_correct": eyes_guess == word,
-            "seconds": None if self.shown is None else round(time.monotonic() - self.shown, 2),
+            "seconds": self._seconds(),
         }
 
 
 class Participants:
-    def __init__(self, study: Study) -> None:
-        self.study, self.lock = study, threading.Lock()
+    def __init__(self, study: Study, kind: type[Participant] = Participant) -> None:
+        self.study, self.kind, self.lock = study, kind, threading.Lock()
         self.people: dict[str, Participant] = {}  # by the hash of their link
         self.codes: set[str] = set()
         self.strangers: set[str] = set()  # the hashes of links to other studies in the same folder
@@ -121,7 +129,7 @@ class Participants:
             while (self.study.participants_folder / f"{name}.json").exists():
                 name = new_name()
             # The file of answers is there from the start, since a report counts who began.
-            write_atomically(self.study.answers_folder / f"{name}{STUDY_SUFFIX}", "")
+            write_atomically(self.study.answers_folder / f"{name}{self.kind.suffix}", "")
             write_json(self.study.participants_folder / f"{name}.json", saved)
             self._admit(name, saved)
         return token
@@ -136,6 +144,6 @@ class Participants:
         raise unknown_link(token, "study")
 
     def _admit(self, name: str, saved: dict[str, Any], is_resumed: bool = False) -> None:
-        self.people[saved["link_hash"]] = Participant(self.study, name, saved["completion_code"], is_resumed)
+        self.people[saved["link_hash"]] = self.kind(self.study, name, saved["completion_code"], is_resumed)
         if saved["code"]:
             self.codes.add(saved["code"])

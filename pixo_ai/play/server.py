@@ -18,6 +18,7 @@ from pixo_ai.play.participants import Participants
 from pixo_ai.play.refusals import DeadLinkError, FullError, RefusedError
 from pixo_ai.play.static_files import FILES, static_file
 from pixo_ai.play.study import Study, StudyPlan
+from pixo_ai.play.study_reveal import SoloMaterials, SoloParticipant, SoloStudy
 from pixo_ai.play.study_routes import study_routes
 
 STATUSES: dict[type, int] = {DeadLinkError: 404, RefusedError: 409, FullError: 429}
@@ -45,7 +46,7 @@ async def refuse(request: Request, error: Exception) -> Response:
 
 
 def create_app(
-    materials: Materials,
+    materials: Materials | SoloMaterials,
     folder: Path,
     study: StudyPlan | None = None,
     names: Collection[str] = (),
@@ -54,7 +55,7 @@ def create_app(
     """The table, or a study, which goes on with whatever `folder` holds.
 
     Args:
-        materials: The drawings, eyes and agents.
+        materials: The drawings, eyes and agents. Those of the task of one drawing are for a study.
         folder: Where everything is saved.
         study: Serve this study in place of the table.
         names: The host names that it answers to, beside loopback.
@@ -71,7 +72,12 @@ def create_app(
             raise HTTPException(404)
         return static_file(name)
 
-    if study:
+    if isinstance(materials, SoloMaterials):
+        if not study:
+            raise PixoError("people play the task of one drawing in a study. Add --study.")
+        app.state.links = Participants(SoloStudy(materials, study, folder), SoloParticipant)
+        app.include_router(study_routes(app.state.links))
+    elif study:
         app.state.links = Participants(Study(materials, study, folder))
         app.include_router(study_routes(app.state.links))
     else:

@@ -53,17 +53,17 @@ class StudyPlan:
 class Study:
     """Everybody gets the same drawings, whose doors open one at a time in the same order."""
 
-    def __init__(self, materials: Materials, plan: StudyPlan, out: Path) -> None:
+    def __init__(self, materials: Any, plan: StudyPlan, out: Path) -> None:
         deck = materials.deck
         if plan.trials > len(deck):
             raise PixoError(
                 f"--trials is {plan.trials}, but the {materials.split} split of {materials.source.name} has only "
                 f"{len(deck)} drawings. Ask for fewer trials, or give more data."
             )
-        self.materials, self.plan = materials, plan
+        self.materials: Materials = materials
+        self.plan = plan
         rng = np.random.default_rng(plan.seed)
         self.drawings: list[int] = rng.permutation(len(deck))[: plan.trials].tolist()
-        self.views: list[list[int]] = [np.cumsum(1 << rng.permutation(DOORS)).tolist() for _ in self.drawings]
         # What every answer says of its study, so that no report pools it with another's.
         self.labels = {
             "study": plan.name,
@@ -72,8 +72,9 @@ class Study:
             "data": deck.about["data"],
             "seed": plan.seed,
             "trials": plan.trials,
+            **self._terms(),
         }
-        shown = {"drawings": [deck.ids[drawing] for drawing in self.drawings], "doors": self.views}
+        shown = {"drawings": [deck.ids[drawing] for drawing in self.drawings], **self._arrange(rng)}
         self.design: dict[str, Any] = self.labels | {"words": list(deck.words)} | shown
         self.identity = fingerprint(self.design)
         self.folder = out / "studies" / plan.name if plan.name else out
@@ -82,12 +83,27 @@ class Study:
         if plan.name:
             self._keep_design(self.folder / "study.json")
 
+    def _terms(self) -> dict[str, Any]:
+        """What sets another task's study apart."""
+        return {}
+
+    def _arrange(self, rng: np.random.Generator) -> dict[str, Any]:
+        """Settle what happens in each trial, and return what the design keeps of that."""
+        self.views: list[list[int]] = [np.cumsum(1 << rng.permutation(DOORS)).tolist() for _ in self.drawings]
+        return {"doors": self.views}
+
+    def lobby(self) -> dict[str, Any]:
+        """What anybody may know before they start."""
+        texts = {key: getattr(self.plan, key) for key in ("trials", "instructions", "consent", "code_key")}
+        return {"words": self.materials.deck.words, "notice": self.materials.notice, "study": self.identity, **texts}
+
     def _keep_design(self, path: Path) -> None:
         """A design may change until the first participant has begun."""
         texts = {key: value for key, value in asdict(self.plan).items() if key in ("instructions", "consent")}
         if path.exists() and any(self.participants_folder.glob("*.json")):
             saved = read_json(path)
-            if changed := [key for key, value in (self.design | texts).items() if saved.get(key) != value]:
+            asked = {"task": None} | self.design | texts
+            if changed := [key for key, value in asked.items() if saved.get(key) != value]:
                 raise PixoError(
                     f"the study {self.plan.name} has begun, and differs from this one in its {', '.join(changed)}. "
                     f"Start it as {path} records it, or choose another --name."

@@ -20,15 +20,7 @@ def study_routes(participants: Participants) -> APIRouter:
 
     @routes.get("/api/lobby")
     async def lobby() -> dict[str, Any]:
-        return {
-            "words": study.materials.deck.words,
-            "notice": study.materials.notice,
-            "study": study.identity,
-            "trials": study.plan.trials,
-            "instructions": study.plan.instructions,
-            "consent": study.plan.consent,
-            "code_key": study.plan.code_key,
-        }
+        return study.lobby()
 
     @routes.post("/api/studies")
     def enrol(wish: NewParticipant | None = None) -> dict[str, Any]:
@@ -41,7 +33,7 @@ def study_routes(participants: Participants) -> APIRouter:
 
     @routes.post("/api/study/{token}/answer")
     def answer(token: str, move: Move) -> dict[str, Any]:
-        participants.find(token).answer(move.version, move.word)
+        participants.find(token).answer(move.version, move.word, move.action)
         return view(token)
 
     return routes

@@ -4,11 +4,14 @@ import re
 from pathlib import Path
 
 from pixo_ai.arena.results import Row, Tournament
+from pixo_ai.arena.solo_results import SoloComparison
 from pixo_ai.arena.tournament import Entrant, introduce, pairings, play_tournament
 from pixo_ai.game.record import write_record
+from pixo_ai.runs import solo
 from pixo_ai.runs.contents import GAMES, latex_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
+from pixo_ai.runs.tasks import is_solo
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views import tables
@@ -44,5 +47,13 @@ def compare_into_folder(job: Job) -> tuple[Tournament, Run]:
         return tournament, job.finish(results, compare_report(results))
 
 
+def compare(job: Job) -> Tournament | SoloComparison:
+    """It writes a run folder only if it is given one."""
+    has_folder = job.config["out"] is not None or job.config["resume"]
+    if is_solo(job.command, job.config):
+        return solo.compare_into_folder(job)[0] if has_folder else solo.compare(job)
+    return compare_into_folder(job)[0] if has_folder else play_tournament(pairs_of(job), job.conditions, job.schedule)
+
+
 def work(job: Job) -> Run:
-    return compare_into_folder(job)[1]
+    return (solo.compare_into_folder if is_solo(job.command, job.config) else compare_into_folder)(job)[1]

@@ -47,11 +47,14 @@ class Run:
         return str(self.folder if self.folder.absolute() == self._home else self._home)
 
     def __repr__(self) -> str:
-        from pixo_ai.views import reports
+        from pixo_ai.views import eyes_tables, hand_report, reports, solo_reports
 
         results = self.results
         lead = reports.reveal_lead if "masks" in results else reports.tournament_lead
         lead = reports.training_lead if "training" in results else lead
+        lead = eyes_tables.eyes_lead if "uncovered" in results else lead
+        lead = solo_reports.solo_lead if "returns" in results else lead
+        lead = hand_report.hand_lead if "samples" in results else lead
         return f"{lead(results)}\nReport: {self.folder / REPORT}"
 
     @property
@@ -71,6 +74,7 @@ class Run:
         Args:
             name: One of `tables`. A tournament has `matches`, `differences`, `styles`, `seating` and `games`. A
                 training adds `splits` and `metrics`. Eyes have `views`, `open_doors`, `shapley` and `drawings`.
+                With `task=reveal` there are `returns`, `curves`, `looks`, `differences`, `seating` and `episodes`.
         """
         import pandas
 

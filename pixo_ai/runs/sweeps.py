@@ -58,10 +58,15 @@ def objective(run: Run | None) -> float:
     results = run.results if run else {}
     if run and run.config["name"] == "eyes":
         return read_metrics(run.folder)[-1].get("eyes_val_top1", float("nan"))
+    if run and run.config["name"] == "hand":  # the log-likelihood of a point, so that more is better here too
+        return -read_metrics(run.folder)[-1].get("eyes_val_loss", float("nan"))
     if "masks" in results and results["split"] != "play_test":
         return sum(results["masks"][str(view)]["top1"] for view in range(1, VIEWS)) / (VIEWS - 1)
     rows = results["splits"][::-1] if "splits" in results else results.get("matches")
-    return rows[0]["win_rate"] if rows and rows[0]["split"] != "play_test" else float("nan")
+    if "returns" in results:
+        rows = rows or results["returns"]
+    key = "mean_return" if "returns" in results else "win_rate"
+    return rows[0][key] if rows and rows[0]["split"] != "play_test" else float("nan")
 
 
 def run_job(command: str, work: Work, composed: DictConfig) -> float:

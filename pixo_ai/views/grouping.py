@@ -30,6 +30,9 @@ class FinishedRun:
 
     @property
     def wins(self) -> list[float]:
+        """Its win rates, or on single drawings its returns."""
+        if "returns" in self.results:
+            return [row["mean_return"] for row in self.results["returns"]]
         return [row["win_rate"] for row in self.results["matches"]]
 
 

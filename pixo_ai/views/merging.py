@@ -9,13 +9,16 @@ from pixo_ai.arena.results import Row, interval, label, leading_match, truncatio
 from pixo_ai.arena.statistics import across_seeds, interquartile_mean
 from pixo_ai.core.errors import some
 from pixo_ai.core.parts import CLASS_NAME
-from pixo_ai.views import match_plots, tables
+from pixo_ai.views import eyes_tables, match_plots, tables
 from pixo_ai.views.grouping import UNSET, FinishedRun, Group, grouped, varying
+from pixo_ai.views.hand_report import merged_hands
 from pixo_ai.views.pages import Cells, Section
 from pixo_ai.views.reports import CONDITIONAL, reveal_lead, truncated_games
+from pixo_ai.views.solo_merging import merge_returns
 
 ALL_FIELDS = "all its fields"
 FEWEST_SEEDS = 3
+ALONE = "Each run stands alone, and its intervals take the drawing as their unit."
 POOLED = (
     "The mean over the seeds of runs that are otherwise alike, with Student's 95% t interval. For all of an agent's "
     "fields, each run's matches are averaged first. The interval covers deals and trainings, and is conditional on the "
@@ -157,7 +160,7 @@ def merge_eyes(runs: Sequence[FinishedRun]) -> tuple[str, Section]:
     table = [
         {"Run": run.name, "Split": run.results["split"], **cells} for run in runs for cells in tables.views(run.results)
     ]
-    return lead, Section("Eyes", "Each run stands alone, and its intervals take the drawing as their unit.", table)
+    return lead, Section("Eyes", ALONE, table)
 
 
 def merge_runs(runs: Sequence[FinishedRun]) -> tuple[Row, list[Section], list[str]]:
@@ -165,11 +168,25 @@ def merge_runs(runs: Sequence[FinishedRun]) -> tuple[Row, list[Section], list[st
     played = [run for run in runs if "matches" in run.results]
     seen = [run for run in runs if "masks" in run.results]
     results, sections, caveats = merge_matches(played) if played else ({"matches": [], "pooled": []}, [], [])
+    if alone := [run for run in runs if "returns" in run.results]:
+        groups, notes = grouped(alone)
+        returns, own_sections = merge_returns(groups)
+        results = returns | results
+        sections += own_sections + ([groups_section(groups)] if varying(groups) else [])
+        caveats += notes + pooling_caveats(groups)
     if seen:
         lead, section = merge_eyes(seen)
         results.setdefault("lead", lead)
         sections.append(section)
-    others = [run for run in runs if not run.results.keys() & {"matches", "masks"}]
-    caveats += [f"{run.name} holds neither matches nor figures of eyes, and is left out." for run in others]
+    if compared := [run for run in runs if "uncovered" in run.results]:
+        table = [{"Run": run.name, **cells} for run in compared for cells in eyes_tables.uncovered(run.results)]
+        results.setdefault("lead", f"{compared[0].name}: {eyes_tables.eyes_lead(compared[0].results)}")
+        sections.append(Section("Eyes, by the share uncovered", ALONE, table))
+    if hands := {run.name: run.results for run in runs if "samples" in run.results}:
+        lead, section = merged_hands(hands)
+        results.setdefault("lead", lead)
+        sections.append(section)
+    others = [run for run in runs if not run.results.keys() & {"matches", "masks", "returns", "uncovered", "samples"}]
+    caveats += [f"{run.name} holds no results that a report can merge, and is left out." for run in others]
     own = [caveat for run in runs for caveat in run.results["caveats"]]
     return results, sections, list(dict.fromkeys(own + caveats))

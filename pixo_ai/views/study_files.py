@@ -66,10 +66,15 @@ class Sheet:
         return traces
 
 
+def enrolment_of(path: Path, name: str) -> Row:
+    """What was saved when the participant of a file of answers began, if it is at hand."""
+    beside = path.absolute().parent.parent / PARTICIPANTS / f"{name}.json"
+    return read_json(beside) if beside.exists() else {}
+
+
 def read_sheet(path: Path) -> Sheet | None:
     name = path.name.removesuffix(STUDY_SUFFIX)
-    beside = path.absolute().parent.parent / PARTICIPANTS / f"{name}.json"
-    sheet = Sheet(name, read_trials(path), read_json(beside) if beside.exists() else {})
+    sheet = Sheet(name, read_trials(path), enrolment_of(path, name))
     if any(answer.get(key) != sheet.answers[0].get(key) for answer in sheet.answers for key in LABELS):
         raise PixoError(f"{path} holds answers from several studies. Give each participant a file of their own.")
     return sheet if sheet.answers or isinstance(sheet.enrolment.get("design"), dict) else None

@@ -1,34 +1,39 @@
-// A participant's trials: one view at a time, with a guess after each.
+// A participant's trials: one view at a time, with a guess after each, or in the task of one drawing at a view of their choice.
 import { api, attempt, insist } from "./api.js";
 import { byId } from "./board.js";
 import { once } from "./gestures.js";
 import { sheet } from "./sheet.js";
+import { outlines, showDrawing, showScores } from "./study_reveal.js";
 import { showVocabulary } from "./vocabulary.js";
 import { welcome } from "./welcome.js";
 
 const home = location.pathname;
-let view;
+let view, outline;
 
 function show(fresh) {
   if (fresh.version === view?.version) return;
+  const isSameDrawing = fresh.picture && fresh.trial === view?.trial;
   view = fresh;
   byId("form").hidden = byId("browse").hidden = view.over;
   byId("thanks").hidden = !view.over;
   byId("title").textContent = view.over ? "Thank you! That was the last one." : `Drawing ${view.trial + 1} of ${view.trials}`;
   byId("completion").textContent = view.completion_code ?? "";
+  if (view.scores) showScores(view.scores);
   if (view.over) return;
-  byId("sheet").replaceChildren(sheet(view.pictures, "var(--accent)"));
-  byId("progress").value = view.version / (view.pictures.length * view.trials);
+  if (view.picture) showDrawing(view, outline, (action) => once(() => answer({ action })));
+  else byId("sheet").replaceChildren(sheet(view.pictures, "var(--accent)"));
+  byId("progress").value = (view.picture ? view.trial : view.version / view.pictures.length) / view.trials;
   byId("form").dataset.version = view.version;
-  byId("word").value = "";
-  byId("word").focus({ preventScroll: true });
+  if (!isSameDrawing) byId("word").value = "";
+  // A phone's keyboard would cover the regions that are to be tapped.
+  if (!view.picture || matchMedia("(hover: hover)").matches) byId("word").focus({ preventScroll: true });
 }
 
 // If the reply is lost or the answer refused, the server may be a view ahead. An answer is never sent twice unasked.
-async function answer(word) {
+async function answer(move) {
   const { version } = view;
   try {
-    show(await api(home + "/answer", { version, word }));
+    show(await api(home + "/answer", { version, ...move }));
   } catch (error) {
     show(await insist(home));
     if (view.version === version) throw error.status ? error : new Error("That answer did not arrive. Please give it again.");
@@ -43,12 +48,13 @@ function pickWord(word) {
 
 byId("form").addEventListener("submit", (event) => {
   event.preventDefault();
-  once(() => answer(byId("word").value));
+  once(() => answer({ word: byId("word").value }));
 });
-byId("pass").addEventListener("click", () => once(() => answer(null)));
+byId("pass").addEventListener("click", () => once(() => answer({ word: null })));
 attempt(async () => {
   const study = await insist("/lobby");
   if (home === "/") return welcome(study);
+  outline = study.regions && outlines(study.regions);
   showVocabulary(study.words, pickWord);
   show(await insist(home));
 });

@@ -1,0 +1,2 @@
+# @package _global_
+agents: [random, fixed, stopping, adaptive, oracle]

@@ -1,0 +1,25 @@
+# @package _global_
+# experiment=plain_ppo on one drawing. An episode is short and its reward is the measure, so nothing is discounted.
+name: reveal_ppo
+algorithm: ppo
+features: raw
+network: mlp
+reward: win
+steps: 4_000_000
+baselines: [random, fixed, stopping]
+ppo:
+  imitate: null
+  width: 64
+  games: 1024
+  rollout: 16
+  epochs: 2
+  minibatch: 2048
+  learning_rate: 3.0e-3
+  gamma: 1.0
+  gae_lambda: 0.5
+  entropy: 0.03
+  final_entropy: 0.002
+  value_weight: 1.0
+  privileged_critic: false
+  afterstates: false
+  lookahead: false

@@ -1,0 +1,112 @@
+"""`task=reveal`: a comparison on single drawings, on its own or at the end of a training."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pixo_ai.agents.loading import POLICY_FILE, Player
+from pixo_ai.agents.solo.loading import load_solo_player
+from pixo_ai.arena.results import Row
+from pixo_ai.arena.solo_comparison import compare_solo, introduce_solo, players_of
+from pixo_ai.arena.solo_results import EPISODE_COLUMNS, SoloComparison
+from pixo_ai.arena.tournament import Schedule
+from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.runs.contents import EPISODES, latex_of
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.run import Run
+from pixo_ai.sketches.splits import ALL
+from pixo_ai.solo.rules import SoloRules, SoloSenses, read_costs
+from pixo_ai.solo.setup import SoloConditions
+from pixo_ai.store.files import write_atomically
+from pixo_ai.store.metrics import read_metrics
+from pixo_ai.store.tables import write_csv
+
+if TYPE_CHECKING:
+    from pixo_ai.learning.config import TrainingConfig
+
+
+def conditions_of(job: Job) -> SoloConditions:
+    config = job.config
+    if by_seat := [name for name in ("eyes", "guess", "observe") if isinstance(config[name], list)]:
+        raise PixoError(f"task=reveal has one player, so {by_seat[0]} takes one value. Give an agent its own with @.")
+    return SoloConditions(
+        SoloRules.of(job.pattern, config["cost"], config["budget"]),
+        SoloSenses(job.eyes_for(job.pattern), config["guess"], config["observe"]),
+        job.source,
+        config["data"]["split"],
+    )
+
+
+def _options(job: Job) -> dict[str, Any]:
+    """For `compare_solo`. `games` limits the drawings."""
+    config = job.config
+    schedule = Schedule(seed=config["seed"], workers=config["workers"], ray=config["ray"])
+    return {
+        "curve": read_costs("curve", config["curve"] or []),
+        "drawings": None if config["games"] is None else check_integer("games", config["games"], 1),
+        **{name: getattr(schedule, name) for name in ("seed", "workers", "ray")},
+    }
+
+
+def compare(job: Job) -> SoloComparison:
+    conditions = conditions_of(job)
+    return compare_solo(players_of(job.agent(job.config["agents"]), conditions), conditions, **_options(job))
+
+
+def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row) -> Run:
+    from pixo_ai.views.solo_reports import solo_report
+
+    write_csv(folder / EPISODES, comparison.episodes(), EPISODE_COLUMNS)
+    for name in ("returns", "curves"):
+        if results[name]:
+            write_csv(folder / f"{name}.csv", results[name])
+    write_atomically(folder / "returns.tex", latex_of("returns", results))
+    return job.finish(results, solo_report(results, read_metrics(folder) if "training" in results else ()))
+
+
+def compare_into_folder(job: Job) -> tuple[SoloComparison, Run]:
+    conditions, options = conditions_of(job), _options(job)
+    players = players_of(job.agent(job.config["agents"]), conditions)
+    introduction = introduce_solo(players, conditions)
+    with job.opened(introduction.hashes, introduction.parts) as folder:
+        comparison = compare_solo(players, conditions, **options)
+        return comparison, _finish(job, folder, comparison, comparison.results())
+
+
+def _splits(policy: Player, conditions: SoloConditions, options: dict[str, Any]) -> list[Row]:
+    """The policy at its first cost, on the drawings that it learned from and on those that it may be chosen by."""
+    rules, rows = replace(conditions.rules, costs=conditions.rules.costs[:1]), []
+    for split in ("play_train", "play_val") if conditions.split != ALL else ():
+        there, drawn = (
+            replace(conditions, rules=rules, split=split),
+            {key: options[key] for key in ("seed", "drawings")},
+        )
+        rows += compare_solo([policy], there, (), expected=True, **drawn).results()["returns"]
+    return rows
+
+
+def train(job: Job, asked: "TrainingConfig") -> Run:
+    from pixo_ai.learning.solo_training import SoloTraining
+    from pixo_ai.learning.training import train_policy
+    from pixo_ai.nn.devices import described
+    from pixo_ai.runs.training import adjustments
+
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise PixoError("torchrun is for experiment=eyes. To train on single drawings side by side, sweep with -m.")
+    reported, options = conditions_of(job), _options(job)
+    baselines = players_of(job.agent(job.config["baselines"]), reported) if job.config["baselines"] else []
+    if any(player.name == "policy" for player in baselines):
+        raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
+    introduction = introduce_solo(baselines, reported)
+    training = SoloTraining(asked, reported if reported.split == ALL else replace(reported, split="play_train"))
+    job.adjust(adjustments(asked, training.config))
+    job.used_device(described(training.device, training.precision))
+    with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
+        job.announce(f"{training.story} Writing to {folder}.")
+        train_policy(training, folder)
+        policy = load_solo_player(folder.absolute() / POLICY_FILE, reported.rules.pattern, "policy")
+        comparison = compare_solo([policy, *baselines], reported, **options)
+        method = {"steps": asked.steps, "story": training.story}
+        results = comparison.results() | {"training": method, "splits": _splits(policy, reported, options)}
+        return _finish(job, folder, comparison, results)

@@ -1,0 +1,72 @@
+import pytest
+
+from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.study_reveal import SoloMaterials
+from pixo_ai.sketches.source import Source
+from pixo_ai.solo.rules import SoloRules
+from tests.slow.browser.pages import expect, lose_one_reply, ready, shoot
+from tests.solo.parts import untrained_eyes
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def begin(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("pixo_ai.play.study_reveal.USUAL_AGENTS", ("fixed", "stopping", "oracle"))
+
+    def begin(page, pattern, **terms):
+        source, eyes = Source("doodles", per_word=30), untrained_eyes(tmp_path / "eyes", pattern)
+        materials = SoloMaterials(source, SoloRules.of(pattern, **terms), eyes)
+        monkeypatch.setattr("tests.slow.browser.pages.doodle_materials", lambda: materials)
+        server.start(StudyPlan(2, 0, "pilot"))
+        page.goto(server.address)
+        ready(page)
+        shoot(page, f"reveal-{pattern}-welcome")
+        page.click("#start")
+        at(page, 0)
+        return next(iter(server.links.people.values()))
+
+    return begin
+
+
+def at(page, version):
+    page.wait_for_selector(f"#form[data-version='{version}']")
+    ready(page)
+
+
+def test_a_person_uncovers_cells_by_pointer_and_by_key_and_gets_a_score(begin, page):
+    participant = begin(page, "grid4", cost=0.4)
+    page.fill("#word", "su")
+    page.dblclick("[data-region='5']")
+    at(page, 1)
+    lose_one_reply(page, "**/answer")
+    page.get_by_role("button", name="Uncover part 10").press("Enter")
+    at(page, 2)
+    expect(page.locator("#price")).to_contain_text("cost 5 points")
+    expect(page.locator(".cover")).to_have_count(14)
+    expect(page.locator("#word")).to_have_value("su")
+    for selector in ("#sheet", "#price", "#guess"):
+        expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
+    shoot(page, "reveal-grid4")
+    page.fill("#word", "sun")
+    page.click("#guess")
+    at(page, 3)
+    expect(page.locator(".cover")).to_have_count(16)
+    page.click("#pass")
+    expect(page.locator("#scores tr")).to_have_count(4)
+    shoot(page, "reveal-thanks")
+    assert [(line["open"], line["guess"]) for line in participant.answers[2:]] == [([5, 9], "sun"), ([], None)]
+
+
+def test_strokes_appear_at_a_button_and_a_budget_holds_the_guess_back(begin, new_page):
+    participant = begin(page := new_page(), "strokes", budget=2)
+    for version in (1, 2):
+        expect(page.locator("#guess")).to_be_disabled()
+        page.dblclick("#more")
+        at(page, version)
+    expect(page.locator("#more")).to_be_disabled()
+    expect(page.locator("#price")).to_have_text("Now guess.")
+    shoot(page, "reveal-strokes")
+    page.click("#pass")
+    at(page, 3)
+    assert participant.answers[-1]["opened"] == 0.25
