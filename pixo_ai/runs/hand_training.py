@@ -41,8 +41,9 @@ def work(job: Job) -> Run:
     config, split, judge = _hand_config(job.config), job.config["data"]["split"], job.part(job.config["eyes"])
     drawings, eyes = drawings_of(job.source, "experiment=hand"), load_classifier(judge)
     theirs, training = held_out(drawings, split), HandTraining(drawings, config)
+    job.used_device(described(training.device, training.precision))
     with job.opened({"data": drawings.hash, "eyes": eyes.hash}, {}) as folder:
-        job.announce(f"Training a hand on {described(training.device, training.precision)}. Writing to {folder}.")
+        job.announce(f"Training a hand for {len(drawings.words)} words. Writing to {folder}.")
         training.run(folder)
         hand = load_hand(folder.absolute())
         samples = samples_like(hand, theirs, np.random.default_rng(config.seed))

@@ -1,0 +1,42 @@
+"""What the table takes where no drawings or eyes are named."""
+
+import pytest
+
+from pixo_ai.play import defaults
+from pixo_ai.play.materials import Materials
+from pixo_ai.play.study import StudyPlan
+from pixo_ai.sketches.source import Source
+from tests.play.players import look, sit
+
+
+@pytest.fixture
+def nothing_named(monkeypatch, tmp_path):
+    """Materials as `pixo play` makes them with no flags and no download, but of three words."""
+    few = {"generated": Source("generated", ("sun", "star", "ladder")), "doodles": Source("doodles")}
+    monkeypatch.setattr(defaults, "fetched_folder", lambda: tmp_path)
+    monkeypatch.setattr(defaults, "Source", few.__getitem__)
+    return lambda begun=None: Materials(None, begun=begun)
+
+
+def test_a_newcomer_gets_generated_drawings_and_is_told_so(start, nothing_named):
+    client = start(materials=(materials := nothing_named()))
+    (link,), _ = sit(client, "person", "greedy", "greedy")
+    assert (materials.source.name, materials.eyes) == ("generated", "sharp")
+    assert "generated" in client.get("/api/lobby").json()["notice"]
+    assert "generated" in look(client, link)["notice"]
+
+
+def test_a_game_that_was_dealt_with_other_defaults_goes_on(client, start, nothing_named):
+    (link,), _ = sit(client, "person", "greedy", "greedy")
+    assert look(start(materials=nothing_named()), link) == look(client, link)
+
+
+@pytest.mark.parametrize("name", [None, "pilot"])
+def test_a_study_that_was_begun_with_other_defaults_goes_on(start, nothing_named, tmp_path, name):
+    client = start(plan := StudyPlan(2, 0, name))
+    assert defaults.begun_study(tmp_path / "play", name) is None
+    link = "/api" + client.post("/api/studies", json={}).json()["link"]
+    client.post(link + "/answer", json={"version": 0, "word": "sun"})
+    again = start(plan, nothing_named(defaults.begun_study(tmp_path / "play", name)))
+    assert look(again, link) == look(client, link)
+    assert look(again, link)["version"] == 1
