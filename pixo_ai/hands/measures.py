@@ -68,9 +68,9 @@ def _row(measure: str, hands: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
     return row | {"low": low, "high": high}
 
 
-def measure(samples: ByWord, theirs: ByWord, drawings: Collection, eyes: Classifier) -> dict[str, Any]:
-    """Set a hand's `samples` beside `theirs`, which are drawings of the data that it never saw."""
-    varieties, nearests, rows, named = [], [], [], {}
+def likeness(samples: ByWord, theirs: ByWord, drawings: Collection) -> list[dict[str, Any]]:
+    """How far apart the drawings of a word are, and how far each is from the nearest one of `eyes_train`."""
+    varieties, nearests = [], []
     with progress("Comparing drawings", len(theirs)) as advance:
         for word, learned in _by_word(drawings, LEARNED_FROM, MOST_LEARNED):
             if word in theirs:
@@ -78,15 +78,26 @@ def measure(samples: ByWord, theirs: ByWord, drawings: Collection, eyes: Classif
                 varieties.append([np.array(variety(ink)) for ink in both])
                 nearests.append([nearest(ink, known) for ink in both])
                 advance(1)
-    of_hand, of_data = _is_named(eyes, samples), _is_named(eyes, theirs)
-    if of_hand:
-        rows.append(_row("named", list(of_hand.values()), list(of_data.values())))
-        for who, by_word in (("hand", of_hand), ("data", of_data)):
-            named[who] = mean_share(np.concatenate(list(by_word.values())))._asdict()
-    rows += [_row("variety", *zip(*varieties, strict=True)), _row("nearest", *zip(*nearests, strict=True))]
-    words = [
-        {"word": word, "drawings": len(right), "hand": float(right.mean()), "data": float(of_data[word].mean())}
-        for word, right in of_hand.items()
-    ]
+    return [_row("variety", *zip(*varieties, strict=True)), _row("nearest", *zip(*nearests, strict=True))]
+
+
+def naming(samples: ByWord, theirs: ByWord, eyes: Classifier) -> dict[str, Any]:
+    """How many some eyes name with all doors open, of the words that they know."""
+    named = {"hand": _is_named(eyes, samples), "data": _is_named(eyes, theirs)}
     counts = {"drawings": sum(map(len, samples.values())), "words": len(samples)}
-    return {"samples": rows, "named": named, "named_words": words, **counts}
+    if not named["hand"]:
+        return {"samples": [], "named": {}, "named_words": [], **counts}
+    by_word = [
+        {"word": word, "drawings": len(right), "hand": float(right.mean()), "data": float(named["data"][word].mean())}
+        for word, right in named["hand"].items()
+    ]
+    row = _row("named", list(named["hand"].values()), list(named["data"].values()))
+    shares = {who: mean_share(np.concatenate(list(right.values())))._asdict() for who, right in named.items()}
+    counts = {"drawings": sum(map(len, named["hand"].values())), "words": len(by_word)}
+    return {"samples": [row], "named": shares, "named_words": by_word, **counts}
+
+
+def measure(samples: ByWord, theirs: ByWord, drawings: Collection, eyes: Classifier) -> dict[str, Any]:
+    """Set a hand's `samples` beside `theirs`, which are drawings of the data that it never saw."""
+    results = naming(samples, theirs, eyes)
+    return results | {"samples": results["samples"] + likeness(samples, theirs, drawings)}
