@@ -22,7 +22,7 @@ from pixo_ai.runs.run import Run
 from pixo_ai.runs.sweeps import sweep
 
 WORK = {"train": "training", "compare": "comparing", "reveal": "revealing"}
-SHOWN = {"train": ("splits", "matches", "views"), "compare": ("matches", "seating"), "reveal": ("views",)}
+SHOWN = {"train": ("splits", "matches", "views", "samples"), "compare": ("matches", "seating"), "reveal": ("views",)}
 MEANING_COLUMN, WIDTH = 36, 118
 
 

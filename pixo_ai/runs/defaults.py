@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.arena.tournament import Schedule
 from pixo_ai.game.rules import Rules
+from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.sketches.source import Source
 from pixo_ai.table.setup import Senses
@@ -96,6 +97,8 @@ def keys_of(command: str) -> dict[str, Key]:
     keys |= (
         _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.") | _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
     )
+    keys |= _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")
+    keys |= _keys(HandConfig, "generator.", but=("shape", "sampling", *keys))
     shared = ("shape", "steps", "start", "seed", "precision", "checkpoint_seconds")
     return keys | _keys(EyesConfig, "vision.", but=shared)
 

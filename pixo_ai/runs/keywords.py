@@ -13,7 +13,7 @@ from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.overrides import GROUPS, quoted
 from pixo_ai.sketches.patterns import load_pattern
-from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.source import Source, is_a_path_first
 
 SHORT = {"split": "data.split", "words": "data.words"}  # as the environments have them
 AGENT_LISTS = ("agents", "field", "opponents", "baselines")
@@ -64,7 +64,7 @@ class Keywords:
         if isinstance(data, Source):
             self.add_data(data.name)
             self.add("data", {key: value for key, value in asdict(data).items() if key != "name" and value})
-        elif isinstance(data, str) and shipped(f"configs/data/{data}.yaml").exists():
+        elif isinstance(data, str) and shipped(f"configs/data/{data}.yaml").exists() and not is_a_path_first(data):
             self.overrides.append(f"data={data}")
         elif data is not None:
             self.overrides += ["data=folder", f"data.path={quoted(Source(data).name)}"]

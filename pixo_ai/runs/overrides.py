@@ -8,6 +8,7 @@ from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.defaults import keys_of
+from pixo_ai.sketches.source import is_a_path_first
 
 GROUPS = {"train": ("experiment", "setting", "data"), "compare": ("setting", "data"), "reveal": ("data",)}
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
@@ -47,7 +48,8 @@ def _value_for(key: str, value: str, sweeping: bool) -> str:
 
 
 def _is_a_path(data: str) -> bool:
-    return os.path.exists(os.path.expanduser(data)) and not shipped(f"configs/data/{data}.yaml").exists()
+    is_preset = shipped(f"configs/data/{data}.yaml").exists() and not is_a_path_first(data)
+    return os.path.exists(os.path.expanduser(data)) and not is_preset
 
 
 def checked_overrides(command: str, overrides: Sequence[str], sweeping: bool = False) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pixo_ai.arena.results import Row, interval
 from pixo_ai.game.checking import check_record, read_record
+from pixo_ai.sketches.source import generated_caveats
 from pixo_ai.views import people, study_report
 from pixo_ai.views.pages import Section
 from pixo_ai.views.replay import keys_of
@@ -31,9 +32,7 @@ def merge_people(loose: list[Path]) -> tuple[Row, list[Section], list[str]]:
     caveats = study_caveats(studies)
     ids = [key_id for record in records for _, key_id in keys_of(record)]
     ids += [answer["drawing"] for answer in results.get("answers", ())]
-    if any(key_id.startswith("doodle-") for key_id in ids):
-        caveats.append("some drawings are generated doodles, so figures on them say nothing about real drawings.")
-    return dict(results), sections, caveats
+    return dict(results), sections, caveats + generated_caveats(ids, "some")
 
 
 def study_caveats(studies: dict[str, list[Sheet]]) -> list[str]:
