@@ -1,5 +1,6 @@
 """Every plot. Each returns a Matplotlib figure, which a notebook shows and `savefig("name.pdf")` saves for a paper."""
 
+from pixo_ai.views.eyes_report import accuracy_by_share
 from pixo_ai.views.guess_plots import expected_points, habits
 from pixo_ai.views.match_plots import learning_curves, paired_differences, playing_styles, win_matrix, win_rates
 from pixo_ai.views.reveal_plots import (
@@ -15,6 +16,7 @@ from pixo_ai.views.word_plots import easy_and_hard_words, word_by_quadrant
 
 __all__ = [
     "accuracy_by_doors",
+    "accuracy_by_share",
     "confusions",
     "easy_and_hard_words",
     "expected_points",

@@ -20,9 +20,14 @@ from pixo_ai.runs.job import Job
 from pixo_ai.runs.overrides import GROUPS, checked_overrides, with_config_dirs
 from pixo_ai.runs.run import Run
 from pixo_ai.runs.sweeps import sweep
+from pixo_ai.views.eyes_tables import EYES_TABLES
 
 WORK = {"train": "training", "compare": "comparing", "reveal": "revealing"}
-SHOWN = {"train": ("splits", "matches", "views", "samples"), "compare": ("matches", "seating"), "reveal": ("views",)}
+SHOWN = {
+    "train": ("splits", "matches", "views", "samples", "uncovered"),
+    "compare": ("matches", "seating"),
+    "reveal": ("views", *EYES_TABLES),
+}
 MEANING_COLUMN, WIDTH = 36, 118
 
 

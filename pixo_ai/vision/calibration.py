@@ -3,7 +3,7 @@
 import numpy as np
 
 BINS = 15
-COLDEST, HOTTEST = 0.35, 5.0
+OUR_RANGE, ANY_RANGE = (0.35, 5.0), (0.02, 50.0)  # of temperatures: other people's eyes may be much further off
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -11,7 +11,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return weights / weights.sum(-1, keepdims=True)
 
 
-def fit_temperature(logits: np.ndarray, word: np.ndarray) -> float:
+def fit_temperature(logits: np.ndarray, word: np.ndarray, limits: tuple[float, float] = OUR_RANGE) -> float:
     """The divisor of `[drawings, words]` logits at which the mean confidence in the best word is its accuracy.
 
     Play turns on the best word. The most likely temperature fits the long tail too, and overstates the best word.
@@ -23,9 +23,10 @@ def fit_temperature(logits: np.ndarray, word: np.ndarray) -> float:
     def excess(temperature: float) -> float:
         return float(softmax(logits / np.float32(temperature)).max(1).mean() - accuracy)
 
-    if excess(COLDEST) < 0 or excess(HOTTEST) > 0:
-        return COLDEST if excess(COLDEST) < 0 else HOTTEST
-    return float(brentq(excess, COLDEST, HOTTEST, xtol=1e-4))
+    coldest, hottest = limits
+    if excess(coldest) < 0 or excess(hottest) > 0:
+        return coldest if excess(coldest) < 0 else hottest
+    return float(brentq(excess, coldest, hottest, xtol=1e-4))
 
 
 def reliability(confidence: np.ndarray, is_right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

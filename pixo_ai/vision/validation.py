@@ -11,7 +11,7 @@ from pixo_ai.game.rules import VIEWS
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.store.arrays import fingerprint
 from pixo_ai.vision.building import columns_of
-from pixo_ai.vision.calibration import fit_temperature
+from pixo_ai.vision.calibration import ANY_RANGE, OUR_RANGE, fit_temperature
 from pixo_ai.vision.classifier import Classifier
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ def validation_scores(eyes: Classifier, sheets: np.ndarray, word: np.ndarray) ->
     return {"eyes_val_top1": float(is_right.mean())}
 
 
-def fit_temperatures(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: Any = slice(None)) -> np.ndarray:
+def fit_temperatures(
+    eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: Any, limits: tuple[float, float]
+) -> np.ndarray:
     """What the eyes' logits should be divided by, for each kind of view. `word` indexes their words at `columns`."""
     pattern, parts = eyes.pattern, []
     rng = np.random.default_rng(0)
@@ -43,7 +45,7 @@ def fit_temperatures(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, col
             parts.append(eyes.logits(chunk, pattern.views or pattern.random_orders(len(chunk), rng))[..., columns])
             advance(len(chunk))
     _nothing_open, *kinds = np.concatenate(parts).swapaxes(0, 1)
-    return np.array([1, *(fit_temperature(np.ascontiguousarray(logits), word) for logits in kinds)], np.float32)
+    return np.array([1, *(fit_temperature(np.ascontiguousarray(logits), word, limits) for logits in kinds)], np.float32)
 
 
 def calibrate(eyes: "Eyes", drawings: Collection) -> None:
@@ -51,7 +53,7 @@ def calibrate(eyes: "Eyes", drawings: Collection) -> None:
     if not len(word):
         notify("no drawing falls in eyes_val, so these eyes are not calibrated. Add drawings.")
         return
-    eyes.temperatures = eyes.temperatures * fit_temperatures(eyes, sheets, word)
+    eyes.temperatures = eyes.temperatures * fit_temperatures(eyes, sheets, word, slice(None), OUR_RANGE)
 
 
 class CalibratedEyes(Classifier):
@@ -67,7 +69,7 @@ class CalibratedEyes(Classifier):
         self.eyes, self.words, self.size, self.pattern = eyes, eyes.words, eyes.size, eyes.pattern
         self.device = getattr(eyes, "device", "cpu")
         columns = columns_of(eyes.words, drawings.words, drawings.origins)
-        self.temperatures = fit_temperatures(eyes, sheets, word, columns)
+        self.temperatures = fit_temperatures(eyes, sheets, word, columns, ANY_RANGE)
         self.hash = fingerprint(eyes.hash, self.temperatures)
 
     def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:

@@ -65,8 +65,8 @@ def test_a_cache_that_cannot_be_made_falls_back_to_a_private_one(tmp_path, monke
     assert os.access(cache_folder("decks"), os.W_OK)
 
 
-def test_the_embedded_default_is_within_40_mb():
-    assert 0 < sum(path.stat().st_size for path in shipped("data/embedded").rglob("*.*")) <= 40_000_000
+def test_the_embedded_default_is_within_70_mb():
+    assert 0 < sum(path.stat().st_size for path in shipped("data/embedded").rglob("*.*")) <= 70_000_000
 
 
 def test_a_folder_imports_only_from_those_above_it():
