@@ -3,4 +3,6 @@ defaults:
   - run
   - data: embedded
   - _self_
+  - task: board
+  - optional task_defaults: ${task}/compare
   - setting: printed

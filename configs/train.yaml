@@ -3,5 +3,7 @@ defaults:
   - run
   - data: embedded
   - _self_
+  - task: board
   - experiment: ppo
+  - optional task_defaults: ${task}/${experiment}
   - setting: printed

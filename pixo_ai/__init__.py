@@ -1,7 +1,8 @@
 """PIXO as a research harness for guessing under partial reveal.
 
 `train`, `compare` and `reveal` do what the commands do, and `load_run` opens what they wrote. Importing the package
-registers the Gymnasium environment `Pixo-v0`; `pixo_v0` is PettingZoo's. `docs/api.md` describes every name here.
+registers the Gymnasium environments `Pixo-v0` and `PixoReveal-v0`; `pixo_v0` is PettingZoo's. `docs/api.md` describes
+every name here.
 
 Example:
     >>> import pixo_ai
@@ -115,6 +116,13 @@ _gymnasium.register(
     "Pixo-v0",
     entry_point="pixo_ai.envs.single:PixoEnv",
     vector_entry_point="pixo_ai.envs.vector:PixoVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)
+_gymnasium.register(
+    "PixoReveal-v0",
+    entry_point="pixo_ai.envs.solo_single:PixoRevealEnv",
+    vector_entry_point="pixo_ai.envs.solo_vector:PixoRevealVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
 )

@@ -12,11 +12,13 @@ from pixo_ai.views.reveal_plots import (
     reliability_diagrams,
     shapley,
 )
+from pixo_ai.views.solo_plots import accuracy_curves, where_agents_look
 from pixo_ai.views.word_plots import easy_and_hard_words, word_by_quadrant
 
 __all__ = [
     "accuracy_by_doors",
     "accuracy_by_share",
+    "accuracy_curves",
     "confusions",
     "easy_and_hard_words",
     "expected_points",
@@ -29,6 +31,7 @@ __all__ = [
     "playing_styles",
     "reliability_diagrams",
     "shapley",
+    "where_agents_look",
     "win_matrix",
     "win_rates",
     "word_by_quadrant",

@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from pixo_ai.arena.results import Tournament
-from pixo_ai.arena.tournament import play_tournament
 from pixo_ai.runs import comparing
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.keywords import Keywords
@@ -50,6 +49,9 @@ def compare(
 ) -> Tournament:
     """Play a tournament, as `pixo compare` does. It writes a run folder only if it is given `out` or `resume`.
 
+    With `task="reveal"` the agents play single drawings, and what comes back has `results()`, `differences()` and
+    `episodes()`. `docs/reveal.md` describes those.
+
     Args:
         agents: One agent, a list, or a dict that names them. Each is a part: a name, a run, a class or an object.
         field: The fixed opponents: one agent, or several. With none, every agent meets every other.
@@ -66,9 +68,7 @@ def compare(
     """
     named = {"agents": agents, "field": field, "games": games, "seed": seed, "records": records, "workers": workers}
     job = _job("compare", {key: value for key, value in named.items() if value is not None} | overrides, config_dir)
-    if job.config["out"] is not None or job.config["resume"]:
-        return job.run(comparing.compare_into_folder)[0]
-    return job.run(lambda job: play_tournament(comparing.pairs_of(job), job.conditions, job.schedule))
+    return job.run(comparing.compare)  # type: ignore[return-value]
 
 
 def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:

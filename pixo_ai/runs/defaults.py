@@ -11,6 +11,7 @@ from pixo_ai.arena.tournament import Schedule
 from pixo_ai.game.rules import Rules
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.runs.tasks import TaskOptions
 from pixo_ai.sketches.source import Source
 from pixo_ai.table.setup import Senses
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
@@ -90,7 +91,7 @@ def keys_of(command: str) -> dict[str, Key]:
     if command == "reveal":
         keys["eyes"] = Key(Senses.eyes, "A built-in name, a run folder or module:Class, or a list of them to compare.")
         return keys | _keys(RunOptions, only=("all_words", "placements", "calibrate"))
-    keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"])
+    keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"]) | _keys(TaskOptions)
     if command == "compare":
         return keys | _keys(RunOptions, only=["agents"])
     keys |= _keys(RunOptions, only=("baselines", "threads")) | _keys(TrainingConfig, but=("seed", "ppo", "dqn"))

@@ -10,7 +10,11 @@ from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.defaults import keys_of
 from pixo_ai.sketches.source import is_a_path_first
 
-GROUPS = {"train": ("experiment", "setting", "data"), "compare": ("setting", "data"), "reveal": ("data",)}
+GROUPS = {
+    "train": ("task", "experiment", "setting", "data"),
+    "compare": ("task", "setting", "data"),
+    "reveal": ("data",),
+}
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
 NAMES = ("agents", "field", "opponents", "baselines", "eyes", "data.words", "data.blocked", "ppo.start", "ppo.imitate")
 SWEEP_FUNCTION = re.compile(r"(choice|glob|range|interval|sort|shuffle|tag|int|float|str)\(.*\)")
