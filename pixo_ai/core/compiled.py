@@ -32,7 +32,10 @@ BAKED_IN = {
         "game/actions.py",
         "game/rules.py",
         "table/memory.py",
-        *(f"agents/learned/{name}.py" for name in ("compiled_layers", "feature_columns", "features", "network")),
+        *(
+            f"agents/learned/{name}.py"
+            for name in ("compiled_layers", "compiled_network", "feature_columns", "features", "network")
+        ),
     ),
     "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
 }

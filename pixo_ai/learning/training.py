@@ -58,10 +58,11 @@ class Training:
         uses_league, config = self.algorithm.target is LookaheadPPO, without_unread(plan, self.algorithm)
         width = config.dqn.width if self.algorithm.target is DQN else config.ppo.width
         self.device = pick_device(config.device)
-        self.precision = pick_precision(config.precision, self.device)
         self.policy, self.probe = first_policy(config, conditions, width, picks_words=not uses_league)
         policy = self.policy
         place(policy.modules, self.device)
+        is_compiled = policy.compiles and self.device.type == "cpu" and config.precision == "auto"
+        self.precision = torch.float32 if is_compiled else pick_precision(config.precision, self.device)
         self.config = fitted_to(config, policy, conditions.rules) if uses_league else config
         self.conditions, self.story = conditions, story_of(self.config, self.algorithm, policy)
         # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.

@@ -14,7 +14,7 @@ from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingCo
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.nn.devices import described
-from pixo_ai.runs import eyes_training
+from pixo_ai.runs import eyes_training, hand_training
 from pixo_ai.runs.comparing import UNFINISHED, write_tournament
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
@@ -29,6 +29,8 @@ def work(job: Job) -> Run | None:
     check_choice("split", config["data"]["split"], [*SPLITS, ALL])
     threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
     with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
+        if config["name"] == "hand":
+            return hand_training.work(job)
         return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
 
 

@@ -1,7 +1,8 @@
 """The forward pass of `SharedNetwork`, compiled, for play and for collecting games.
 
 It works out only the heads that a decision's legal actions need. A row's result does not depend on the other rows, so
-it is the same however a batch is cut, and it runs without Python's lock.
+it is the same however a batch is cut, and it runs without Python's lock. Each large layer has a loop over the rows to
+itself, so that its weights stay in the nearest cache.
 """
 
 import math
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixo_ai.agents.learned.compiled_layers import Layer, add_product, add_scaled, layer_of, linear, relu, weights_of
+from pixo_ai.agents.learned.feature_columns import OpponentFeatures
 from pixo_ai.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
 from pixo_ai.agents.learned.network import ILLEGAL, Scorer, SharedNetwork
 from pixo_ai.core.compiled import compiled
@@ -30,7 +32,10 @@ HEAD_ACTIONS = np.array(
         (Action.ROAD_DOOR, Action.ROAD_DOOR),
     ]
 )
-CHUNK = 256  # rows whose activations fit the cache
+HEAD_THINGS = (BOXES, OPPONENTS, CARD_WORDS, DOORS)
+IS_PRESENT = OpponentFeatures.offset("is_present") // 4
+BOX_SHARE, OPPONENT_SHARE = 1 / 3, 1 / 2  # in the sums that pool them
+CHUNK = 192  # rows whose activations fit the cache
 
 
 class Trunk(NamedTuple):
@@ -56,33 +61,60 @@ class Critic(NamedTuple):
     is_shaped: bool
 
 
+class TrunkActivations(NamedTuple):
+    boxes: np.ndarray  # side by side
+    others: np.ndarray
+    joined: np.ndarray  # the table's features, and the pooled boxes and opponents
+    hidden: np.ndarray
+    summary: np.ndarray
+
+
+class CriticActivations(NamedTuple):
+    secrets: np.ndarray  # [rows, boxes, units]
+    known: np.ndarray  # the summary, and the pooled secrets
+    hidden: np.ndarray
+    chance: np.ndarray
+
+
+class Activations(NamedTuple):
+    """What a pass works out on its way, a row for each row of features. The gradient needs it again."""
+
+    trunk: TrunkActivations
+    heads: list[np.ndarray]  # [rows, things, units]
+    critic: CriticActivations
+
+    def things(self, features: np.ndarray) -> list[tuple[np.ndarray, int]]:
+        """For each head: the array in which its things lie side by side, and the column at which they start."""
+        return [(self.trunk.boxes, 0), (self.trunk.others, 0), (features, OPPONENTS_END), (features, SLOTS_END)]
+
+
 @compiled
-def summarise(
-    trunk: Trunk, features: np.ndarray, boxes: np.ndarray, others: np.ndarray, summaries: np.ndarray, room: np.ndarray
-) -> None:
-    joined, hidden = room[0, : len(trunk.first.weights)], room[1, : summaries.shape[1]]
-    width, columns, opponent_columns = boxes.shape[2], len(trunk.box.weights), len(trunk.opponent.weights)
+def summarise(trunk: Trunk, features: np.ndarray, at: TrunkActivations) -> None:
+    (box_columns, width), (opponent_columns, narrow) = trunk.box.weights.shape, trunk.opponent.weights.shape
     for row in range(len(features)):
-        eyes = features[row, FEATURES_SIZE:]
-        joined.fill(0)
+        eyes, joined = features[row, FEATURES_SIZE:], at.joined[row]
         copy_array(joined[:TABLE_END], features[row])
+        joined[TABLE_END:].fill(0)
         for box in range(BOXES):
-            start, encoded = TABLE_END + box * columns, boxes[row, box]
-            linear(trunk.box, features[row, start:], encoded)
+            encoded = at.boxes[row, box * width : (box + 1) * width]
+            linear(trunk.box, features[row, TABLE_END + box * box_columns :], encoded)
             relu(encoded)
-            add_scaled(encoded, 1 / 3, joined[TABLE_END : TABLE_END + width])
+            add_scaled(encoded, BOX_SHARE, joined[TABLE_END : TABLE_END + width])
         for other in range(OPPONENTS):
-            start, encoded = BOXES_END + other * opponent_columns, others[row, other]
-            if features[row, start]:  # it is present
-                linear(trunk.opponent, features[row, start:], encoded)
+            opponent = features[row, BOXES_END + other * opponent_columns :]
+            if opponent[IS_PRESENT]:
+                encoded = at.others[row, other * narrow : (other + 1) * narrow]
+                linear(trunk.opponent, opponent, encoded)
                 add_product(trunk.opponent_eyes, eyes[1 + other :], encoded)
                 relu(encoded)
-                add_scaled(encoded, 1 / 2, joined[TABLE_END + width :])
-        linear(trunk.first, joined, hidden)
-        add_product(trunk.table_eyes, eyes, hidden)
-        relu(hidden)
-        linear(trunk.second, hidden, summaries[row])
-        relu(summaries[row])
+                add_scaled(encoded, OPPONENT_SHARE, joined[TABLE_END + width :])
+    for row in range(len(features)):
+        linear(trunk.first, at.joined[row], at.hidden[row])
+        add_product(trunk.table_eyes, features[row, FEATURES_SIZE:], at.hidden[row])
+        relu(at.hidden[row])
+    for row in range(len(features)):
+        linear(trunk.second, at.hidden[row], at.summary[row])
+        relu(at.summary[row])
 
 
 @compiled
@@ -90,40 +122,40 @@ def score(
     head: Head,
     things: np.ndarray,
     start: int,
-    count: int,
     actions: np.ndarray,
-    summaries: np.ndarray,
+    summary: np.ndarray,
     masks: np.ndarray,
+    hidden: np.ndarray,
     logits: np.ndarray,
     room: np.ndarray,
 ) -> None:
-    """The logits of those of `count` things that have a legal action. They lie side by side from column `start` on."""
-    size = len(head.context.bias)
-    context, hidden, pair = room[0, :size], room[1, :size], room[2, : len(head.out.bias)]
+    """The logits of those things that have a legal action."""
+    context, pair = room[0, : hidden.shape[2]], room[1, : len(head.out.bias)]
     for row in range(len(masks)):
         has_context = False
-        for number in range(count):
-            first, second = actions[0] + number, actions[1] + number
+        for number in range(hidden.shape[1]):
+            first, second, units = actions[0] + number, actions[1] + number, hidden[row, number]
             if masks[row, first] or masks[row, second]:
                 if not has_context:
-                    linear(head.context, summaries[row], context)
+                    linear(head.context, summary[row], context)
                     has_context = True
-                copy_array(hidden, context)
-                add_product(head.thing, things[row, start + number * len(head.thing) :], hidden)
-                relu(hidden)
-                linear(head.out, hidden, pair)
+                copy_array(units, context)
+                add_product(head.thing, things[row, start + number * len(head.thing) :], units)
+                relu(units)
+                linear(head.out, units, pair)
                 logits[row, first], logits[row, second] = pair[0], pair[-1]
 
 
 @compiled
 def finish_logits(
-    lone_actions: Layer, summaries: np.ndarray, masks: np.ndarray, logits: np.ndarray, room: np.ndarray
+    lone_actions: Layer, summary: np.ndarray, masks: np.ndarray, logits: np.ndarray, room: np.ndarray
 ) -> None:
     """Add the actions that concern no thing, and turn the logits into log-probabilities."""
+    pair = room[0, :2]
     for row in range(len(masks)):
         if masks[row, Action.NEW_CARD] or masks[row, Action.PASS]:
-            linear(lone_actions, summaries[row], room[0, :2])
-            logits[row, Action.NEW_CARD], logits[row, Action.PASS] = room[0, 0], room[0, 1]
+            linear(lone_actions, summary[row], pair)
+            logits[row, Action.NEW_CARD], logits[row, Action.PASS] = pair[0], pair[1]
         best, total = -np.inf, 0.0
         for action in range(CHOICES):
             if masks[row, action]:
@@ -142,26 +174,33 @@ def judge(
     features: np.ndarray,
     privileged: np.ndarray,
     boxes: np.ndarray,
-    summaries: np.ndarray,
+    summary: np.ndarray,
+    at: CriticActivations,
     values: np.ndarray,
     room: np.ndarray,
 ) -> None:
-    wide, narrow = summaries.shape[1], len(critic.secrets.bias)
-    known, secret = room[0, : wide + narrow], room[1, :narrow]
-    hidden, pair = room[1, : len(critic.hidden.bias)], room[2, :2]
+    wide, width, pair = summary.shape[1], len(critic.secret_boxes), room[0, :2]
     for row in range(len(values)):
-        copy_array(known[:wide], summaries[row])
+        known = at.known[row]
+        copy_array(known[:wide], summary[row])
         known[wide:].fill(0)
         for box in range(BOXES):
+            secret = at.secrets[row, box]
             linear(critic.secrets, privileged[row, box], secret)
-            add_product(critic.secret_boxes, boxes[row, box], secret)
+            add_product(critic.secret_boxes, boxes[row, box * width :], secret)
             relu(secret)
-            add_scaled(secret, 1 / 3, known[wide:])
-        linear(critic.hidden, known, hidden)
+            add_scaled(secret, BOX_SHARE, known[wide:])
+    for row in range(len(values)):
+        hidden = at.hidden[row]
+        linear(critic.hidden, at.known[row], hidden)
         relu(hidden)
         linear(critic.value, hidden, pair)
-        chance = 1 / (1 + math.exp(-2 * features[row, ODDS] - pair[0]))
+        chance = at.chance[row] = 1 / (1 + math.exp(-2 * features[row, ODDS] - pair[0]))
         values[row] = chance - (1 - chance) / (4 * features[row, RIVALS]) + critic.is_shaped * pair[1]
+
+
+def scorers_of(network: SharedNetwork) -> tuple[Scorer, ...]:
+    return network.box_actions, network.pushes, network.slot_actions, network.road_doors
 
 
 def _head_of(scorer: Scorer) -> Head:
@@ -176,9 +215,7 @@ class CompiledNetwork:
         layers = map(layer_of, (network.box[0], network.opponent[0], network.summary[0][0], network.summary[1][0]))
         eyes = (network.table_eyes, network.opponent_eyes) if network.knows_eyes else (None, None)
         self.trunk = Trunk(*layers, *map(weights_of, eyes))
-        self.heads = [
-            _head_of(one) for one in (network.box_actions, network.pushes, network.slot_actions, network.road_doors)
-        ]
+        self.heads = list(map(_head_of, scorers_of(network)))
         self.lone_actions = layer_of(network.lone_actions)
         self.critic = Critic(
             layer_of(network.secrets),
@@ -191,31 +228,53 @@ class CompiledNetwork:
     def __deepcopy__(self, memo: object) -> "CompiledNetwork":
         return self
 
+    def activations(self, rows: int) -> Activations:
+        def empty(*shape: int) -> np.ndarray:
+            return np.empty((rows, *shape), np.float32)
+
+        width, narrow, (joined, wide) = self.width, self.width // 2, self.trunk.first.weights.shape
+        return Activations(
+            TrunkActivations(*map(empty, (BOXES * width, OPPONENTS * narrow, joined, wide, wide))),
+            [empty(things, len(head.context.bias)) for head, things in zip(self.heads, HEAD_THINGS, strict=True)],
+            CriticActivations(empty(BOXES, narrow), empty(wide + narrow), empty(width), empty()),
+        )
+
+    def room(self) -> np.ndarray:
+        """A few rows to scribble on, each as long as any layer."""
+        return np.empty((3, TABLE_END + 3 * self.width), np.float32)
+
     def __call__(
-        self, features: np.ndarray, mask: np.ndarray | None, privileged: np.ndarray | None
+        self,
+        features: np.ndarray,
+        mask: np.ndarray | None,
+        privileged: np.ndarray | None,
+        kept: Activations | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Log-probabilities if there is a `mask`, and values if there are `privileged` features."""
         if features.shape[1] != self.inputs:  # compiled code checks no bounds
             raise PixoError(f"this network reads {self.inputs} features, not {features.shape[1]}.")
         log_probabilities = np.empty((0 if mask is None else len(features), CHOICES), np.float32)
         values = np.empty(0 if privileged is None else len(features), np.float32)
-        width, room = self.width, np.empty((3, len(self.trunk.first.weights) + 3 * self.width), np.float32)
-        shapes = ((BOXES, width), (OPPONENTS, width // 2), (2 * width,))
-        boxes, others, summaries = (np.empty((CHUNK, *shape), np.float32) for shape in shapes)
-        for start in range(0, len(features), CHUNK):
-            rows = slice(start, start + CHUNK)
-            summarise(self.trunk, features[rows], boxes, others, summaries, room)
+        at, room = kept or self.activations(CHUNK), self.room()
+        summary = at.trunk.summary
+        for start in range(0, len(features), len(summary)):
+            rows = slice(start, start + len(summary))
+            summarise(self.trunk, features[rows], at.trunk)
             if mask is not None:
-                things = (
-                    (boxes.reshape(CHUNK, -1), 0, BOXES),
-                    (others.reshape(CHUNK, -1), 0, OPPONENTS),
-                    (features[rows], OPPONENTS_END, CARD_WORDS),
-                    (features[rows], SLOTS_END, DOORS),
-                )
-                shared = summaries, np.ascontiguousarray(mask[rows]), log_probabilities[rows], room
-                for head, place, actions in zip(self.heads, things, HEAD_ACTIONS, strict=True):
-                    score(head, *place, actions, *shared)
-                finish_logits(self.lone_actions, *shared)
+                legal, logits = np.ascontiguousarray(mask[rows]), log_probabilities[rows]
+                heads = zip(self.heads, at.things(features[rows]), HEAD_ACTIONS, at.heads, strict=True)
+                for head, things, actions, hidden in heads:
+                    score(head, *things, actions, summary, legal, hidden, logits, room)
+                finish_logits(self.lone_actions, summary, legal, logits, room)
             if privileged is not None:
-                judge(self.critic, features[rows], privileged[rows], boxes, summaries, values[rows], room)
+                judge(
+                    self.critic,
+                    features[rows],
+                    privileged[rows],
+                    at.trunk.boxes,
+                    summary,
+                    at.critic,
+                    values[rows],
+                    room,
+                )
         return log_probabilities, values

@@ -1,8 +1,6 @@
 """The built-in policy networks. Each is built as `Class(inputs, actions, **arguments)`, and gives logits and values."""
 
 import math
-from itertools import pairwise
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,14 +8,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pixo_ai.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
 from pixo_ai.core.errors import PixoError, check_flag, check_integer
-from pixo_ai.game.actions import CHOICES, Action
+from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.table.privileged import PRIVILEGED_FEATURES
 
 SMALL, MEMORY = 16, 32
 MAX_WIDTH = 4096
 ILLEGAL = -1e9  # finite, so that an illegal action's probability times its logarithm is 0
-NEXT_KIND = dict(pairwise(Action))
 LEAST_SCALE = 0.1  # added to each input's deviation, so that a rare flag is not blown up
 
 
@@ -47,13 +44,9 @@ class Scorer(nn.Module):
         self.thing, self.context = nn.Linear(inputs, hidden, bias=False), nn.Linear(summary, hidden)
         self.out = nn.Linear(hidden, outputs)
 
-    def forward(self, things: Tensor, summary: Tensor, *masks: Tensor) -> Tensor:
-        """`[rows, outputs, things]`. Rows in which the `masks` of its actions allow none may be left at 0."""
-        if not masks:
-            return self.out(self.thing(things).add_(self.context(summary)[:, None]).relu_()).transpose(1, 2)
-        rows = torch.cat(masks, 1).any(1).nonzero()[:, 0]
-        scores = self(things.index_select(0, rows), summary.index_select(0, rows))
-        return scores.new_zeros(len(things), *scores.shape[1:]).index_copy_(0, rows, scores)
+    def forward(self, things: Tensor, summary: Tensor) -> Tensor:
+        hidden = (self.thing(things) + self.context(summary)[:, None]).relu_()
+        return self.out(hidden).transpose(1, 2)
 
 
 class MLP(nn.Module):
@@ -87,7 +80,10 @@ class MLP(nn.Module):
 
 
 class SharedNetwork(nn.Module):
-    """One set of weights reads every box, and one every opponent; a summary joins them."""
+    """One set of weights reads every box, and one every opponent; a summary joins them.
+
+    `compiled_network.py` and `compiled_gradient.py` do the same sums, and change when it does.
+    """
 
     def __init__(
         self, inputs: int = FEATURES_SIZE, actions: int = CHOICES, width: int = 64, recurrent: bool = False
@@ -124,13 +120,11 @@ class SharedNetwork(nn.Module):
     def heads(
         self,
         features: Tensor,
-        with_logits: bool | Tensor,
+        with_logits: bool,
         privileged: Tensor | None,
         past: Tensor | list[int] | None = None,
     ) -> tuple[Tensor, Tensor]:
         """Logits if they are asked for, and values if there are `privileged` features. The other is left empty.
-
-        If `with_logits` is a mask, the logits of its illegal actions may be anything.
 
         For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
         the lengths of the whole games that the rows hold, one after the other.
@@ -139,7 +133,7 @@ class SharedNetwork(nn.Module):
         table, boxes, opponents, slots, doors = (
             part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
         )
-        boxes, others = self.box(boxes.flatten(0, 1)).unflatten(0, (-1, BOXES)), self.opponent[0](opponents)
+        boxes, others = self.box(boxes), self.opponent[0](opponents)
         if self.knows_eyes:
             others = others + self.opponent_eyes(eyes[:, 1:, None])
         others = others.relu() * opponents[..., :1]
@@ -147,11 +141,7 @@ class SharedNetwork(nn.Module):
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
         hidden = self.summary[0][0](torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
         summary = self.summary[1]((hidden + self.table_eyes(eyes) if self.knows_eyes else hidden).relu_())
-        logits = features.new_zeros(0)
-        if with_logits is not False:
-            # Picking rows out saves a processor most of the heads' work, but would make a GPU wait.
-            is_sparse = isinstance(with_logits, Tensor) and features.device.type == "cpu"
-            logits = self.logits(summary, (boxes, others, slots, doors), with_logits if is_sparse else None)
+        logits = self.logits(summary, boxes, others, slots, doors) if with_logits else features.new_zeros(0)
         if privileged is None:
             return logits, features.new_zeros(0)
         known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
@@ -163,17 +153,13 @@ class SharedNetwork(nn.Module):
         chance = (odds + correction).sigmoid()
         return logits, chance - (1 - chance) / rivals + self.is_shaped * offset
 
-    def logits(self, summary: Tensor, things: tuple[Tensor, ...], mask: Any) -> Tensor:
-        def legal(*kinds: Action) -> list[Tensor]:
-            return [] if mask is None else [mask[:, kind : NEXT_KIND[kind]] for kind in kinds]
-
-        boxes, others, slots, doors = things
-        door, guess = self.box_actions(boxes, summary, *legal(Action.DOOR, Action.GUESS)).unbind(1)
-        pushes = self.pushes(others, summary, *legal(Action.PUSH, Action.PUSH_BY_SHORTCUT)).flatten(1)
-        slot_actions = self.slot_actions(slots, summary, *legal(Action.DROP, Action.STOCK)).flatten(1)
-        road_doors = self.road_doors(doors, summary, *legal(Action.ROAD_DOOR))[:, 0]
+    def logits(self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor) -> Tensor:
+        door, guess = self.box_actions(boxes, summary).unbind(1)
         new_card, passing = self.lone_actions(summary).split(1, 1)
-        return torch.cat([slot_actions, new_card, road_doors, door, pushes, guess, passing], 1)
+        slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
+        return torch.cat(
+            [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
+        )
 
     def remember(self, boxes: Tensor, past: Tensor | list[int]) -> Tensor:
         with torch.autocast(boxes.device.type, enabled=False):

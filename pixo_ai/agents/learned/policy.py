@@ -142,7 +142,7 @@ class Policy(Agent):
         Only the shared network reads those features, and a `past`.
         """
         if isinstance(self.network, SharedNetwork):
-            logits, values = self.network.heads(features, False if mask is None else mask, privileged, past)
+            logits, values = self.network.heads(features, mask is not None, privileged, past)
         else:
             logits, values = self.network(features)
         return logits if mask is None else masked_log_softmax(logits, mask), values.float().flatten()

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from pixo_ai.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.agents.learned.network import device_of
 from pixo_ai.agents.learned.policy import Policy
@@ -121,6 +122,7 @@ class LookaheadPPO:
     def __init__(self, policy: Policy, config: PPOConfig, precision: torch.dtype) -> None:
         self.policy, self.config, self.precision = policy, config, precision
         self.device = device_of(policy.network)
+        self.is_compiled = policy.compiles and self.device.type == "cpu" and precision == torch.float32
         weights = list(policy.network.parameters())
         is_wide = [weight.ndim == 2 and min(weight.shape) >= min(16, config.width) for weight in weights]
         wide = [weight for weight, flag in zip(weights, is_wide, strict=True) if flag]
@@ -145,7 +147,7 @@ class LookaheadPPO:
 
     @torch.no_grad()
     def values_of(self, features: Tensor, privileged: Tensor, length: np.ndarray) -> np.ndarray:
-        if self.policy.compiles and self.device.type == "cpu":
+        if self.is_compiled:
             return CompiledNetwork(self.policy.network)(features.numpy(), None, privileged.numpy())[1]
         values = []
         for steps, lengths in self.minibatches(length, self.config.minibatch):
@@ -169,9 +171,12 @@ class LookaheadPPO:
         self, batch: Minibatch, lengths: list[int] | None, actor_loss: ActorLoss, entropy_weight: float
     ) -> dict[str, Tensor]:
         """One step of the optimisers. Nothing in it waits for a GPU."""
-        with autocast(self.device, self.precision):
-            features = batch.features.to(self.precision)
-            log_probabilities, values = self.policy.evaluate(features, batch.mask, batch.privileged, lengths)
+        if self.is_compiled:
+            log_probabilities, values = compiled_pass(self.policy.network, batch.features, batch.mask, batch.privileged)
+        else:
+            with autocast(self.device, self.precision):
+                features = batch.features.to(self.precision)
+                log_probabilities, values = self.policy.evaluate(features, batch.mask, batch.privileged, lengths)
         sums = actor_loss(log_probabilities, batch)
         sums["entropy"] = -(log_probabilities.clamp(min=LEAST_LOG).exp() * batch.mask * log_probabilities).sum()
         decisions = batch.is_decision.sum().clamp(min=1)
