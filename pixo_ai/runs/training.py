@@ -14,10 +14,11 @@ from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingCo
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.nn.devices import described
-from pixo_ai.runs import eyes_training, hand_training
+from pixo_ai.runs import eyes_training, hand_training, solo
 from pixo_ai.runs.comparing import UNFINISHED, write_tournament
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
+from pixo_ai.runs.tasks import is_solo
 from pixo_ai.sketches.splits import ALL, SPLITS
 from pixo_ai.store.metrics import read_metrics
 from pixo_ai.views.reports import training_report
@@ -29,6 +30,8 @@ def work(job: Job) -> Run | None:
     check_choice("split", config["data"]["split"], [*SPLITS, ALL])
     threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
     with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
+        if is_solo(job.command, config):
+            return solo.train(job, _training_config(job))
         if config["name"] == "hand":
             return hand_training.work(job)
         return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
@@ -66,9 +69,9 @@ def _train_policy(job: Job) -> Run:
     introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)
     training = Training(asked, learned)
     job.adjust(adjustments(asked, training.config))
+    job.used_device(described(training.device, training.precision))
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
-        hardware = described(training.device, training.precision)
-        job.announce(f"{training.story} It trains on {hardware}. Writing to {folder}.")
+        job.announce(f"{training.story} Writing to {folder}.")
         train_policy(training, folder)
         policy = Entrant("policy", folder.absolute() / POLICY_FILE)
         pairs = [(agent, field) for field in rivals for agent in (policy, *baselines)]
