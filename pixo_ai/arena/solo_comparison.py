@@ -38,10 +38,10 @@ def players_of(specs: Any, conditions: SoloConditions) -> list[Player]:
 
 def _other_terms(player: Player, rules: SoloRules) -> str | None:
     learned = player.learned.get("costs")
-    if not learned or rules.budget is not None:
+    if not learned:
         return None
-    if player.learned["budget"] is not None:
-        return f"{player.name} learned with a budget, so it has never chosen when to stop."
+    if (budget := player.learned["budget"]) != rules.budget:
+        return f"{player.name} learned with {'no budget' if budget is None else f'budget={budget}'}, unlike here."
     if min(rules.costs) < min(learned) or max(rules.costs) > max(learned):
         return f"{player.name} learned at cost={learned}, so it may misjudge others."
     return None

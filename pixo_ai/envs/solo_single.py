@@ -48,11 +48,12 @@ class PixoRevealEnv(gymnasium.Env):
     def __init__(self, illegal: str = "replace", render_mode: str | None = None, **settings: Any) -> None:
         self.episodes, self.render_mode = LearnerEpisodes(1, illegal, render_mode, settings), render_mode
         self.words, self.slices = self.episodes.viewer.words, dict(self.episodes.setup.slices)
+        self.ids = self.episodes.viewer.ids
         self.observation_space = self.episodes.observation_space
         self.action_space = gymnasium.spaces.Discrete(self.episodes.setup.actions)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Deal the drawing of this seed, or the one whose number in the split is `options["drawing"]`."""
+        """Deal the drawing of this seed, or the one whose place in `ids` is `options["drawing"]`."""
         self.episodes.reset(seed, self.episodes.rows, (options or {}).get("drawing"))
         super().reset(seed=None if seed is None else int(seed))
         return self._shown(np.zeros(1, np.bool_))

@@ -44,6 +44,7 @@ class PixoRevealVectorEnv(VectorEnv):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.episodes = episodes = LearnerEpisodes(num_envs, illegal, render_mode, settings)
         self.words, self.slices = episodes.viewer.words, dict(episodes.setup.slices)
+        self.ids = episodes.viewer.ids
         self.single_observation_space = episodes.observation_space
         self.single_action_space = spaces.Discrete(episodes.setup.actions)
         self.action_space = batch_space(self.single_action_space, num_envs)

@@ -10,7 +10,7 @@ from pixo_ai.sketches.patterns import Pattern, load_pattern
 
 BOARD, REVEAL = TASKS = ("board", "reveal")
 USUAL_COST, MAX_COST, MAX_COSTS = 0.4, 100, 64
-CURVE = (0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2)  # the costs along the curves of a report
+CURVE = (0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2, 1.6)  # the costs along the curves of a report
 MODES = {"guess": ("assisted", "words"), "observe": ("beliefs", "pixels", "features")}
 
 

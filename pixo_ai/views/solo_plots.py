@@ -11,7 +11,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.sketches.patterns import restore_pattern
 from pixo_ai.views.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
 
-MAPS_A_ROW, MAP_SIDE, MOST_LABELLED = 4, 96, 25
+MAPS_A_ROW, MAP_SIDE, MOST_LABELLED = 6, 96, 25
 
 
 def _rows(results: Row, key: str) -> dict[str, list[Row]]:
@@ -90,7 +90,7 @@ def where_agents_look(results: Row) -> Figure:
         figure.legend(loc="outside lower center", ncols=3)
         return figure
     columns, lines = min(len(looks), MAPS_A_ROW), -(-len(looks) // MAPS_A_ROW)
-    figure, grid = panels(title, max(1.2 + 1.8 * columns, 4.6), 0.7 + 2 * lines, lines, columns, squeeze=False)
+    figure, grid = panels(title, max(1.2 + 1.45 * columns, 4.6), 0.7 + 1.7 * lines, lines, columns, squeeze=False)
     masks = pattern.masks(MAP_SIDE)
     for axes in grid.flat:
         axes.set_axis_off()

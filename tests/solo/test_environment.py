@@ -66,7 +66,7 @@ def test_a_grids_beliefs_are_those_of_the_whole_network_and_a_region_costs_its_a
     env, eyes = make(**modes["masks"], cost=1.6, split="all"), pixo_ai.load_classifier(modes["masks"]["eyes"])
     env.reset(options={"drawing": 7})
     assert [env.step(0)[1], (step := env.step(2))[1]] == pytest.approx([-0.2, -1.0])
-    key_id = env.episodes.viewer.ids[7]
+    key_id = env.ids[7]
     drawing = next(one for one in pixo_ai.read_drawings(modes["masks"]["data"]) if one.key_id == key_id)
     whole = eyes.predict([drawing.strokes], 0b101)[0, [eyes.words.index(word) for word in env.words]]
     assert step[0][env.slices["belief"]][:3] == pytest.approx(np.sort(whole / whole.sum())[::-1], abs=2e-3)
@@ -134,7 +134,7 @@ def test_words_and_costs_are_dealt_evenly_and_apart():
     costs, (drawings, words) = envs.reset(seed=0)[0][:, envs.slices["cost"].start], envs.state().T
     for counts in (np.bincount(words[costs == cost], minlength=345) for cost in (0, 1)):
         assert 0.8 < np.mean((counts - 100) ** 2) / 100 < 1.25
-    assert len(np.unique(drawings)) > 0.98 * len(envs.episodes.viewer)
+    assert len(np.unique(drawings)) > 0.98 * len(envs.ids)
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])

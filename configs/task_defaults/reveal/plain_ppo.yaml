@@ -5,7 +5,7 @@ algorithm: ppo
 features: raw
 network: mlp
 reward: win
-steps: 4_000_000
+steps: 2_000_000
 baselines: [random, fixed, stopping]
 ppo:
   imitate: null

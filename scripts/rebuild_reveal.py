@@ -1,0 +1,79 @@
+"""Make what we ship for the task of one drawing, from `play_train`. Run it again whenever a pattern's eyes change.
+
+    python scripts/rebuild_reveal.py quadrants
+    python scripts/rebuild_reveal.py grid4 --data DRAWINGS --device cuda --effort 30 --copies 8
+
+Of the policies that it trains, it keeps the one whose mean return over the costs is the highest on `play_val`.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import pixo_ai
+from pixo_ai.agents.loading import POLICY_FILE
+from pixo_ai.agents.solo import fits
+from pixo_ai.agents.solo.gains import GainsConfig
+from pixo_ai.agents.solo.loading import POLICY
+from pixo_ai.nn.choice import using_device
+from pixo_ai.sketches.source import Source
+from pixo_ai.solo.rules import CURVE, USUAL_COST, SoloRules
+from pixo_ai.solo.setup import SoloConditions
+
+COSTS = [USUAL_COST, *(cost for cost in CURVE if cost != USUAL_COST)]
+PARTS = (fits.ORDER, fits.GAINS, POLICY)
+
+
+def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
+    conditions = SoloConditions(SoloRules.of(options.pattern), source=Source.of(options.data), split="play_train")
+    plain = conditions.setup_for({}).viewer
+    drawings, is_grid = np.arange(len(plain)), not plain.pattern.views
+    if kind == fits.ORDER:
+        fits.write_order(path, plain, drawings, options.effort if is_grid else fits.DECK_BEAM)
+        return
+    config = GainsConfig(paths=1024)
+    if is_grid:
+        config = GainsConfig(width=256, embedding=32, rounds=16 * options.effort, paths=1024, updates=200)
+    fits.write_gains(path, conditions.setup_for({}, options.copies).viewer, config, plain, drawings)
+
+
+def train(options: argparse.Namespace, path: Path) -> None:
+    shared = {"task": "reveal", "cost": COSTS, "split": "play_val", "baselines": [], "curve": [], "threads": 1}
+    shared |= {key: getattr(options, key) for key in ("pattern", "data", "device", "steps")}
+    with tempfile.TemporaryDirectory() as folder:
+        scores = {}
+        for experiment in options.experiments:
+            run = pixo_ai.train(
+                experiment=experiment, ppo={"copies": options.copies}, out=f"{folder}/{experiment}", **shared
+            )
+            scores[experiment] = float(run.table("returns")["mean_return"].mean())
+            print(f"{experiment} returns {scores[experiment]:.4f} on play_val, as the mean over the costs.")
+        shutil.copy(Path(folder, max(scores, key=scores.__getitem__), POLICY_FILE), path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pattern", choices=("quadrants", "strokes", "grid4"))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--data", help="the drawings, which grid4 needs")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--effort", type=int, default=1, help="multiplies a grid's beam, and the rounds of its gains")
+    parser.add_argument("--copies", type=int, default=0, help="distorted copies of each drawing, to learn from")
+    parser.add_argument("--steps", type=int, default=3_000_000, help="of each policy")
+    parser.add_argument("--experiments", nargs="+", default=("plain_ppo", "dqn"))
+    parser.add_argument("--out", type=Path, help="a folder, in place of the embedded one")
+    options = parser.parse_args()
+    for kind in options.parts:
+        path = fits.shipped_file(options.pattern, kind)
+        path = options.out / path.name if options.out else path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with using_device(options.device):
+            train(options, path) if kind == POLICY else fit(options, kind, path)
+        print(f"Wrote {path}, of {path.stat().st_size:,} bytes.", flush=True)
+
+
+if __name__ == "__main__":
+    main()
