@@ -20,7 +20,7 @@ from pixo_ai.agents.solo.gains import GainsConfig
 from pixo_ai.agents.solo.loading import POLICY
 from pixo_ai.nn.choice import using_device
 from pixo_ai.sketches.source import Source
-from pixo_ai.solo.rules import CURVE, USUAL_COST, SoloRules
+from pixo_ai.solo.rules import CURVE, USUAL_COST, SoloRules, SoloSenses
 from pixo_ai.solo.setup import SoloConditions
 
 COSTS = [USUAL_COST, *(cost for cost in CURVE if cost != USUAL_COST)]
@@ -28,7 +28,8 @@ PARTS = (fits.ORDER, fits.GAINS, POLICY)
 
 
 def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
-    conditions = SoloConditions(SoloRules.of(options.pattern), source=Source.of(options.data), split="play_train")
+    rules, senses = SoloRules.of(options.pattern), SoloSenses(options.eyes)
+    conditions = SoloConditions(rules, senses, Source.of(options.data), "play_train")
     plain = conditions.setup_for({}).viewer
     drawings, is_grid = np.arange(len(plain)), not plain.pattern.views
     if kind == fits.ORDER:
@@ -42,7 +43,7 @@ def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
 
 def train(options: argparse.Namespace, path: Path) -> None:
     shared = {"task": "reveal", "cost": COSTS, "split": "play_val", "baselines": [], "curve": [], "threads": 1}
-    shared |= {key: getattr(options, key) for key in ("pattern", "data", "device", "steps")}
+    shared |= {key: getattr(options, key) for key in ("pattern", "eyes", "data", "observe", "device", "steps")}
     with tempfile.TemporaryDirectory() as folder:
         scores = {}
         for experiment in options.experiments:
@@ -59,6 +60,8 @@ def main() -> None:
     parser.add_argument("pattern", choices=("quadrants", "strokes", "grid4"))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--data", help="the drawings, which grid4 needs")
+    parser.add_argument("--eyes", help="a run of eyes that is about to be shipped, in place of the pattern's own")
+    parser.add_argument("--observe", default="beliefs", help="what the policies read")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--effort", type=int, default=1, help="multiplies a grid's beam, and the rounds of its gains")
     parser.add_argument("--copies", type=int, default=0, help="distorted copies of each drawing, to learn from")

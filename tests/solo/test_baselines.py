@@ -9,8 +9,11 @@ from pixo_ai.agents.solo.loading import load_solo_player
 from pixo_ai.agents.solo.orders import FixedViews, fit_views
 from pixo_ai.agents.solo.stopping import fit_chain
 from pixo_ai.arena.solo_play import deal_drawings, play_drawings
-from pixo_ai.sketches.patterns import QUADRANTS
+from pixo_ai.core.paths import shipped
+from pixo_ai.sketches.patterns import PATTERNS, QUADRANTS
 from pixo_ai.solo.setup import SoloSetup
+from pixo_ai.store.arrays import read_header
+from pixo_ai.vision.loading import eyes_file, eyes_for
 from tests.solo.parts import OwnTraining, setup_on, signpost_viewer
 
 
@@ -75,3 +78,14 @@ def test_a_folder_with_nothing_to_fit_on_is_explained_and_others_still_play(mode
     with pytest.raises(pixo_ai.PixoError, match="split=all puts them all in play"):
         pixo_ai.compare("stopping", **settings)
     assert pixo_ai.compare("random", **settings).results()["frontier"] == []
+
+
+@pytest.mark.parametrize("pattern", ["quadrants"])
+def test_what_we_ship_was_fitted_on_the_eyes_that_we_ship(pattern):
+    eyes = read_header(eyes_file(eyes_for(PATTERNS[pattern])), "eyes")["hash"]
+    for kind in (fits.ORDER, fits.GAINS):
+        header = read_header(fits.shipped_file(pattern, kind), kind)
+        assert (header["eyes"], header["pattern"], len(header["words"])) == (eyes, PATTERNS[pattern].hash, 345)
+    learned = read_header(fits.shipped_file(pattern, "policy"), "policy")["learned"]
+    assert (learned["eyes"], learned["split"]) == ([eyes], "play_train")
+    assert sum(path.stat().st_size for path in shipped(fits.SHIPPED).iterdir()) < 1_200_000
