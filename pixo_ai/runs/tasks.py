@@ -32,7 +32,7 @@ def is_solo(command: str, config: Mapping[str, Any]) -> bool:
     from pixo_ai.runs.defaults import defaults_of
     from pixo_ai.table.setup import SENSES
 
-    task, usual = check_choice("task", config.get("task", BOARD), TASKS), defaults_of(command)
+    task, usual = check_choice("task", config["task"], TASKS), defaults_of(command)
     if task == REVEAL and config["name"] in ("eyes", "hand"):
         raise PixoError(f"experiment={config['name']} serves both tasks, so leave task= out. Eyes take a pattern=.")
     if task == REVEAL:

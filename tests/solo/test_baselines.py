@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import pixo_ai
+from pixo_ai.agents.solo import fits
 from pixo_ai.agents.solo.gains import GainsConfig
 from pixo_ai.agents.solo.loading import load_solo_player
 from pixo_ai.agents.solo.orders import FixedViews, fit_views
