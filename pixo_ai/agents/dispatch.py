@@ -9,7 +9,6 @@ import numpy as np
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.protocol import Briefing, Decisions
 from pixo_ai.core.errors import FAULTS, IllegalActionError, PixoError
-from pixo_ai.game.actions import why_illegal
 from pixo_ai.game.rules import SEATS
 from pixo_ai.table.setup import Senses
 from pixo_ai.table.table import Step, Table
@@ -84,7 +83,7 @@ class Dispatcher:
             role = self.role[rows[error.index], game["seat"]]
             if role == CALLER:
                 raise
-            reason = why_illegal(game, actions[error.index], len(self.table.setup.words))
+            reason = self.table.why_illegal(rows[error.index], actions[error.index])
             raise AgentError(
                 f"the agent {self.roles[role][0].name} broke a rule in the game with seed {game['seed']}: {reason} "
                 "Choose among the actions that decisions.mask allows."

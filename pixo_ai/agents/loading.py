@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pixo_ai.agents.adapters import FunctionAgent, from_model
+from pixo_ai.agents.drafting.drafter import Drafter, is_drafter_file
 from pixo_ai.agents.scripted import baselines
 from pixo_ai.agents.scripted.search import Search
 from pixo_ai.core.errors import PixoError, check_choice
@@ -15,7 +16,7 @@ from pixo_ai.core.parts import Named, Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.splits import ALL
-from pixo_ai.table.setup import SENSES, Senses
+from pixo_ai.table.setup import PARTS, SENSES, Senses
 
 BASELINES = {
     "random": baselines.Random,
@@ -27,6 +28,7 @@ BASELINES = {
     "oracle": baselines.Oracle,
 }
 PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes")
+DRAFTER = "drafter"
 POLICY_FILE = "policy.safetensors"
 NO_MEMORY = "no_memory"
 
@@ -99,12 +101,15 @@ def parse_agent(text: str, look_up: Callable[[str], Any] = str) -> Seated:
             key, value = "memory", "none"
         elif not is_setting or os.path.exists(suffix):
             key, value = "eyes", suffix
-        settings[check_choice("setting of a seat", key, SENSES)] = look_up(value) if key == "eyes" else value
+        check_choice("setting of a seat", key, SENSES)
+        is_number = key == "drafts" and value.isdecimal() and len(value) < 10
+        settings[key] = look_up(value) if key in PARTS else int(value) if is_number else value
     return Seated(text, look_up(agent), settings)
 
 
 def agent_part(spec: Any) -> Part:
     shipped_policies = {name: shipped(f"data/embedded/policies/{name}.safetensors") for name in PRETRAINED}
+    shipped_policies[DRAFTER] = shipped(f"data/embedded/{DRAFTER}.safetensors")
     return resolve_part("agent", spec, BASELINES | shipped_policies, stored=True)
 
 
@@ -115,12 +120,19 @@ def policy_file(spec: Any) -> Path:
     return path / POLICY_FILE if path.is_dir() else path
 
 
+def _mover(name: str) -> Any:
+    """A file may name only a built-in agent, so that opening it runs nobody's code."""
+    return load_player(check_choice("mover of a drafter", name, [*BASELINES, *PRETRAINED])).agent
+
+
 def _agent_of(part: Part) -> Any:
     agent = part.build()
     if isinstance(agent, Path) and zipfile.is_zipfile(agent):
         from pixo_ai.agents.learned.sb3 import load_maskable_ppo
 
         return load_maskable_ppo(agent)
+    if isinstance(agent, Path) and is_drafter_file(agent):
+        return Drafter.load(agent, _mover)
     if isinstance(agent, Path):
         from pixo_ai.agents.learned.policy import Policy
 

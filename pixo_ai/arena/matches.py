@@ -14,7 +14,7 @@ from pixo_ai.game.record import Line
 from pixo_ai.game.rules import NOBODY, Rules
 from pixo_ai.sketches.source import Source
 from pixo_ai.store.arrays import load_arrays, save_arrays
-from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.setup import Senses, Setup, distinct
 from pixo_ai.table.table import Table
 from pixo_ai.table.tally import TALLY
 
@@ -32,10 +32,7 @@ class Conditions:
         object.__setattr__(self, "seats", tuple(self.seats) or (Senses(),) * self.rules.players)
 
     def setup_for(self, *players: Player, copies: int = 0) -> Setup:
-        senses: list[Senses] = []
-        for kind in (player.senses(seat) for player in players for seat in self.seats):
-            if kind not in senses:
-                senses.append(kind)
+        senses = distinct(player.senses(seat) for player in players for seat in self.seats)
         return Setup(self.rules, senses, self.source, self.split, copies)
 
 

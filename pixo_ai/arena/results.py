@@ -1,15 +1,15 @@
 """What a tournament found, as the plain rows that `results.json`, the reports and the notebooks share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pixo_ai.arena.matches import Outcomes
 from pixo_ai.arena.statistics import paired_differences, variance_saved, win_rate
-from pixo_ai.game.rules import Rules
+from pixo_ai.game.rules import DOORS, DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.table.tally import BY_DOORS_CLOSED
 
 Row = dict[str, Any]
@@ -27,6 +27,24 @@ def style_of(tallies: np.ndarray) -> Row:
         "closes_before_guessing": float(tallies["guesses_after_closing"].sum() / max(guesses.sum(), 1)),
         "points_to_drawers": float(tallies["drawer_points"].mean()),
         "own_opens": float(tallies["own_opens"].mean()),
+    }
+
+
+def drawer_of(tallies: np.ndarray) -> Row:
+    """How an agent's drawings fared, from its tallies `[deal, seat]`. Points are means for a game.
+
+    `named` is the share that its opponents' eyes name with all doors open. `guessed` has, for 0 to 4 open doors, the
+    share of all its drawings that were guessed then.
+    """
+    fills, opponents = max(tallies["fills"].sum(), 1), tallies.shape[1] - 1
+    games = max(np.count_nonzero(tallies["fills"]), 1)  # games that the first version stored have no such counts
+    by_closed = tallies["guessed"].reshape(tallies.size, -1).sum(0)
+    return {
+        "drawings": float(fills / games),
+        "points": float(DRAWER_POINTS * by_closed[1:].sum() / games),
+        "points_given": float(by_closed @ [ROUND_POINTS, *range(1, DOORS + 1)] / games),
+        "guessed": (by_closed[::-1] / fills).tolist(),
+        "named": float(tallies["fills_named"].sum() / (fills * opponents)),
     }
 
 
@@ -61,6 +79,31 @@ class Match:
         }
 
 
+class HeldOutMatches(NamedTuple):
+    """A drawer against guessers with other `eyes`, and as the control, its field's own agent in its place."""
+
+    eyes: str
+    drawer: Match
+    control: Match
+
+    def row(self) -> Row:
+        """Its figures, as one entry of `Tournament.results()["held_out"]`."""
+        won, control = self.drawer.outcomes.won, self.control.outcomes.won
+        ((gain, _),) = paired_differences([(won, control)])
+        return {
+            "agent": self.drawer.agent,
+            "field": self.drawer.field,
+            "eyes": self.eyes,
+            "games": won.size,
+            **dict(zip(("win_rate", "low", "high"), win_rate(won), strict=True)),
+            "named": drawer_of(self.drawer.outcomes.tallies)["named"],
+            "control": self.control.agent,
+            "control_win_rate": float(control.mean()),
+            "control_named": drawer_of(self.control.outcomes.tallies)["named"],
+            **dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)),
+        }
+
+
 @dataclass(repr=False)
 class Tournament:
     """What `compare` returns: matches that were all played on the same deals. Print it for their win rates.
@@ -71,6 +114,7 @@ class Tournament:
         agents: For each name, how it was seated, and whether it is privileged.
         caveats: What a reader must know about these agents and drawings.
         hashes: Of the drawings, eyes, deck and agents that were in play.
+        held_out: The matches of agents with a hand or drafts, played again with guessers whose eyes they never used.
     """
 
     matches: list[Match]
@@ -78,6 +122,7 @@ class Tournament:
     agents: dict[str, Row]
     caveats: list[str]
     hashes: dict[str, str]
+    held_out: list[HeldOutMatches] = field(default_factory=list)
 
     def differences(self) -> list[Row]:
         """Differences in win rate, paired by deal: of each two agents against one field, and against each other.
@@ -110,13 +155,17 @@ class Tournament:
             A dict of `matches`, `differences`, `rules`, `agents` and `caveats`. Each match has its `agent`, `field`,
             `players`, `split`, `games` and `deals`; how many games were `truncated`; its `win_rate`, with a 95%
             interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`, `style` and `privileged`.
+            `drawers` says how each agent's drawings fared in each match. With a hand or drafts, `held_out` has its
+            figures against guessers with other eyes.
 
         Example:
             >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
         """
         rows = [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
         about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats + truncation(rows)}
-        return {"matches": rows, "differences": self.differences(), **about}
+        drawers = [{"agent": one.agent, "field": one.field, **drawer_of(one.outcomes.tallies)} for one in self.matches]
+        held_out = {"held_out": [check.row() for check in self.held_out]} if self.held_out else {}
+        return {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out, **about}
 
     def privileged(self, match: Match) -> list[str]:
         """The names of those in a match who were shown the hidden state.
@@ -156,7 +205,14 @@ class Tournament:
             + f", with {row['truncated']:,} of {row['games']:,} games truncated" * bool(row["truncated"])
             for row in results["matches"]
         ]
-        return "\n".join(lines)
+        return "\n".join(lines + [held_out_line(row) for row in results.get("held_out", ())])
+
+
+def held_out_line(row: Row) -> str:
+    return (
+        f"{row['agent']} against {row['field']}, whose eyes it never used: {interval(row)}, where {row['control']} "
+        f"wins {row['control_win_rate']:.1%}. Those eyes name {row['named']:.0%} of its drawings."
+    )
 
 
 def truncation(rows: Sequence[Row]) -> list[str]:

@@ -1,6 +1,5 @@
 """A tournament: many matches on the same deals, cut into pieces that give the same results wherever they run."""
 
-import os
 import shutil
 import sys
 import uuid
@@ -8,19 +7,22 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.agents.loading import Player, Seated, load_player
+from pixo_ai.arena.entrants import Entrant as Entrant
+from pixo_ai.arena.entrants import entrants_of as entrants_of
+from pixo_ai.arena.entrants import pairings as pairings
+from pixo_ai.arena.held_out import plan_held_out
 from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
-from pixo_ai.arena.results import Match, Tournament
+from pixo_ai.arena.results import HeldOutMatches, Match, Tournament
 from pixo_ai.arena.workers import spread
-from pixo_ai.core.errors import PixoError, PixoWarning, check_integer, notify
+from pixo_ai.core.errors import PixoWarning, check_flag, check_integer, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
+from pixo_ai.hands.loading import described_hand
 from pixo_ai.table.setup import SENSES, Senses, Setup, read_settings
 from pixo_ai.vision.library import caveats
 from pixo_ai.vision.loading import described_eyes, source_hashes
@@ -31,20 +33,6 @@ FITTED_ON_PLAY = (
     "agents are given these very drawings to fit on, true words included, so a result on them can be too good. "
     "Choose on play_val, and report on play_test."
 )
-
-
-class Entrant(NamedTuple):
-    name: str
-    spec: Any
-
-    def load(self) -> Player:
-        return load_player(self.spec, self.name)
-
-    def portable(self) -> "Entrant":
-        """For another process, which could not load a policy whose network was defined in this script or notebook."""
-        player = self.load()
-        is_importable = all(part.is_importable for part in getattr(player.agent, "own_parts", {}).values())
-        return self if is_importable else Entrant(self.name, player)
 
 
 class Piece(NamedTuple):
@@ -84,30 +72,6 @@ def play_piece(piece: Piece) -> Outcomes:
         return play_deals(agent, field, piece.conditions, _laid[piece.match], piece.seeds, piece.records)
 
 
-def entrants_of(specs: Any) -> list[Entrant]:
-    if isinstance(specs, dict):
-        return [Entrant(str(name), spec) for name, spec in specs.items()]
-    entrants: list[Entrant] = []
-    for spec in specs if isinstance(specs, list | tuple) else [specs]:
-        spec = str(spec) if isinstance(spec, int | float) else spec
-        name = name_of(spec)
-        is_text = isinstance(spec, str | os.PathLike | Seated)
-        if any(other.name == name and not (is_text or other.spec is spec) for other in entrants):
-            raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
-        if all(other.name != name for other in entrants):
-            entrants.append(Entrant(name, spec))
-    if not entrants:
-        raise PixoError("there is no agent to play. Give some, as in agents=[greedy,tactician].")
-    return entrants
-
-
-def pairings(agents: Any, field: Any = None) -> list[tuple[Entrant, Entrant]]:
-    entrants = entrants_of(agents)
-    if field is not None:
-        return [(agent, rival) for rival in entrants_of(field) for agent in entrants]
-    return list(permutations(entrants, 2)) or [(entrants[0], entrants[0])]
-
-
 @dataclass(frozen=True)
 class Schedule:
     """How much is played, and where.
@@ -118,6 +82,7 @@ class Schedule:
         records: How many of each match's games to write out.
         workers: Local processes.
         ray: The address of a Ray cluster, to play on instead.
+        held_out: Whether an agent with a hand or drafts also meets guessers whose eyes it never used.
     """
 
     games: int = 2000
@@ -125,12 +90,14 @@ class Schedule:
     records: int = 0
     workers: int = 1
     ray: str | None = None
+    held_out: bool = True
 
     def __post_init__(self) -> None:
         check_integer("games", self.games, 1, MAX_GAMES)
         check_integer("records", self.records, 0, 10_000)
         check_integer("workers", self.workers, 1, 1024)
         check_integer("seed", self.seed, 0, 2**63 - 1)
+        check_flag("held_out", self.held_out)
 
 
 class Introduction(NamedTuple):
@@ -165,6 +132,11 @@ def introduce(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) 
             notes.append(FITTED_ON_PLAY)
         parts |= {name: player.described()} | {name_of(eyes): described_eyes(eyes) for eyes in setup.eyes}
         hashes |= player.hashes()
+        notes += setup.hand_caveats
+        for hand, playing in zip(setup.hand_names, setup.hands, strict=True):
+            parts[name_of(hand)] = described_hand(hand)
+            hashes[f"hand ({name_of(hand)})"] = playing.hand.hash
+            hashes[f"drawings ({name_of(hand)})"] = playing.portfolio.hash
         for eyes in setup.eyes:
             hashes |= source_hashes(eyes)
     return Introduction(
@@ -184,6 +156,10 @@ def play_tournament(
     Caveats are given as warnings too, unless they are `expected`.
     """
     seated, notes, hashes, _ = introduce(pairs, conditions)
+    checks, unchecked = plan_held_out(pairs, conditions) if schedule.held_out else ([], [])
+    notes, asked = notes + unchecked, len(pairs)
+    extra = {(agent.name, field.name): (agent, field) for check in checks for agent, field in check.pairs}
+    pairs = [*pairs, *extra.values()]
     if schedule.workers > 1 or schedule.ray:
         pairs = [(agent.portable(), field.portable()) for agent, field in pairs]
     for note in () if expected else notes:
@@ -197,7 +173,7 @@ def play_tournament(
             *pair,
             conditions,
             seeds[start : start + size],
-            max(schedule.records - start * players, 0),
+            max(schedule.records - start * players, 0) * (number < asked),
         )
         for number, pair in enumerate(pairs)
         for start in starts
@@ -224,7 +200,11 @@ def play_tournament(
         )
         for number, (agent, field) in enumerate(pairs)
     ]
-    return Tournament(matches, conditions.rules, seated, notes, hashes)
+    again = dict(zip(extra, matches[asked:], strict=True))
+    held_out = [
+        HeldOutMatches(check.eyes, *(again[agent.name, field.name] for agent, field in check.pairs)) for check in checks
+    ]
+    return Tournament(matches[:asked], conditions.rules, seated, notes, hashes, held_out)
 
 
 def compare(
@@ -234,10 +214,10 @@ def compare(
     seed: int = Schedule.seed,
     records: int = Schedule.records,
     workers: int = Schedule.workers,
+    held_out: bool = Schedule.held_out,
     **settings: Any,
 ) -> Tournament:
     """A tournament with the environments' `settings`, and with no presets and no run folder."""
     rules, seats, source, split = read_settings({"split": Conditions.split, **settings})
-    return play_tournament(
-        pairings(agents, field), Conditions(rules, tuple(seats), source, split), Schedule(games, seed, records, workers)
-    )
+    schedule = Schedule(games, seed, records, workers, held_out=held_out)
+    return play_tournament(pairings(agents, field), Conditions(rules, tuple(seats), source, split), schedule)

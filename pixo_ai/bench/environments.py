@@ -24,12 +24,12 @@ FIRST_STEP = "from pixo_ai import pixo_v0; e = pixo_v0.env(); e.reset(); e.step(
 
 def vector_work(games: int, threads: int = 1) -> Work:
     env, rng = PixoVectorEnv(games, opponents=None, threads=threads), np.random.default_rng(0)
-    info = env.reset(seed=0)[1]
+    observations, info = env.reset(seed=0)
 
     def work() -> int:
         nonlocal info
         resting = len(env.ended)
-        info = env.step(random_legal(info["action_mask"], rng.integers(2**31, size=games)))[-1]
+        info = env.step(random_legal(info["action_mask"], rng.integers(2**31, size=games)), out=observations)[-1]
         return games - resting
 
     for _ in range(300):  # until games are at every stage, and some end at each step

@@ -14,6 +14,7 @@ import numba
 import numpy
 
 from pixo_ai.core.code_cache import CodeCache
+from pixo_ai.core.compiler import CompiledFunction
 from pixo_ai.core.paths import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,6 +27,7 @@ BAKED_IN = {
     "sketches/render": (),
     "sketches/skeleton": (),
     "hands/sequences": ("sketches/augment.py", "sketches/render.py"),
+    "solo/stepping": ("game",),
     "table": ("game", "table"),
     "agents/scripted": ("game", "table", "agents/scripted"),
     "agents/learned/compiled": (
@@ -42,7 +44,7 @@ BAKED_IN = {
 # Files in those folders from which no compiled code of another file reads anything.
 NEVER_BAKED_IN = {
     "game": ("checking", "geometry", "record", "scene", "scripted"),
-    "table": ("appended", "drafts", "frames", "setup", "sheets", "table"),
+    "table": ("appended", "drafts", "frames", "hands", "offers", "setup", "sheets", "table"),
 }
 
 
@@ -59,7 +61,9 @@ def sources_hash(paths: tuple[str, ...]) -> str:
 
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy"}
-    dispatcher = numba.njit(**options)(function)
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    dispatcher = CompiledFunction(function, **options)
     own_file = Path(inspect.getfile(function))
     if own_file.is_file() and not function.__closure__:  # else nothing tells one version of it from another
         module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")

@@ -11,12 +11,11 @@ from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
 from pixo_ai.envs.common import NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
 from pixo_ai.envs.rendering import Camera
+from pixo_ai.envs.replacing import ReplacedActions
 from pixo_ai.game.actions import Action
 from pixo_ai.game.chance import Purpose, random_numbers
-from pixo_ai.table.setup import Setup
-from pixo_ai.table.table import Step, Table
-
-MOVES_JUDGED = 40  # enough to tell a learner that ignores the mask from one that slips now and then
+from pixo_ai.table.setup import Setup, distinct
+from pixo_ai.table.table import NOTHING, Step, Table
 
 
 def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[int, list[Player | None]]:
@@ -51,17 +50,17 @@ class LearnerGames:
             and None in opponents
         ):
             seat = opponents.index(None)
-        self.seats = list(range(rules.players)) if seat is None else [check_integer("seat", seat, 0, rules.players - 1)]
+        seats = list(range(rules.players)) if seat is None else [check_integer("seat", seat, 0, rules.players - 1)]
         self.replaces = check_choice("illegal", illegal, ["replace", "raise"]) == "replace"
         self.plays_all, self.players = opponents is None, rules.players
         self.shaping = shaping_for(settings, count, rules.players)
-        lineups = seated_opponents(opponents, rules.players, self.seats)
+        lineups = seated_opponents(opponents, rules.players, seats)
+        self.seats = np.array(seats)
         senses = [
             [rival.senses(kind) if rival else kind for rival, kind in zip(row, usual, strict=True)]
             for row in lineups.values()
         ]
-        kinds = [kind for row in senses for kind in row]
-        kinds = [kind for place, kind in enumerate(kinds) if kind not in kinds[:place]]
+        kinds = distinct(kind for row in senses for kind in row)
         self.table = Table(Setup(rules, kinds, source, split), count, recorded)
         self.dispatcher, self.camera = Dispatcher(self.table), Camera(self.table, settings.get("render_mode"))
         self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
@@ -77,10 +76,10 @@ class LearnerGames:
         for player, kind in self.dispatcher.roles:
             if caveat := player.other_eyes(self.table.setup.deck_of(kind)):
                 notify(caveat)
-        self.spaces = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in self.seats])
+        self.spaces = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in seats])
         parts = self.spaces.parts()
         self.observation_space = spaces.Dict(parts) if self.spaces.sheet_count else parts["observation"]
-        self.moves, self.replaced, self.has_warned = 0, 0, False
+        self.replaced = ReplacedActions()
         self.seeds: np.ndarray | None = None
         self.seat = np.zeros(count, np.int64)  # the learner's; with no opponents, the seat that was last shown
         self.mask = np.zeros((count, self.spaces.actions), np.bool_)
@@ -93,38 +92,42 @@ class LearnerGames:
         elif self.seeds is None:
             raise PixoError(NOT_RESET)
         self.seeds[rows] = seeds[rows]
-        step = self.settle(self.deal(rows))
+        self.deal(rows)
+        step = self.settle(self.table.play(NOTHING, rows))
         if self.shaping:
             self.shaping.start(step)
         return step
 
-    def deal(self, rows: np.ndarray) -> Step:
+    def deal(self, rows: np.ndarray) -> None:
         assert self.seeds is not None
         choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
-        self.seat[rows] = np.take(self.seats, choice)
+        self.seat[rows] = self.seats[choice]
         self.dispatcher.role[rows, : self.players] = self.roles[choice]
-        return self.table.reset(self.seeds[rows], rows, self.senses[choice])
+        self.table.start(self.seeds[rows], rows, self.senses[choice])
 
-    def step(self, actions: Any, ended: np.ndarray) -> tuple[Step, np.ndarray, np.ndarray]:
+    def step(
+        self, actions: Any, ended: np.ndarray, out: np.ndarray | None = None
+    ) -> tuple[Step, np.ndarray, np.ndarray]:
         """Play the actions, but deal anew in the rows that have `ended`.
 
-        Also gives the reward of the seat that played each action, and whether the action was illegal.
+        Also gives the reward of the seat that played each action, and whether the action was illegal. `out` must be
+        as wide as the table's observations.
         """
         if self.seeds is None:
             raise PixoError(NOT_RESET)
         illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)
-        self.moves += len(actions) - len(ended)
+        self.replaced.moves += len(actions) - len(ended)
         try:
-            step = self.table.step(actions, resting=ended)
+            actions = self.table.legal(actions, self.table.rows, ended)
         except IllegalActionError:
             illegal = self.stand_in(actions := actions.copy(), ended)
-            step = self.table.step(actions, resting=ended)
-            self.count_replaced(int(illegal.sum()))
+            actions = self.table.legal(actions, self.table.rows, ended)
+            self.replaced.count(0, int(illegal.sum()))
         if len(ended):
             self.seeds[ended] = random_numbers(self.seeds[ended], Purpose.NEXT_GAME)
-            step.put(ended, self.deal(ended))
+            self.deal(ended)
         played = self.seat
-        step = self.settle(step)
+        step = self.settle(self.table.play(actions, self.table.rows, out))
         if self.shaping:
             change = self.shaping.change(step)
             change[ended] = 0
@@ -143,28 +146,15 @@ class LearnerGames:
         actions[illegal] = random_legal(now.mask[illegal], now.status["stream"][illegal])
         return illegal
 
-    def count_replaced(self, count: int) -> None:
-        """Warn once if most of the latest moves were replaced, however many legal ones came before them."""
-        self.replaced += count
-        if self.moves < MOVES_JUDGED:
-            return
-        if 2 * self.replaced > self.moves and not self.has_warned:
-            self.has_warned = True
-            notify(
-                f"{self.replaced} of the last {self.moves} actions were illegal, and random ones were played in their "
-                'place, so these games do not measure your policy. Choose among info["action_mask"]. With '
-                "Stable-Baselines3, use MaskablePPO and sb3_contrib.common.maskable.evaluation.evaluate_policy (or "
-                'MaskableEvalCallback). illegal="raise" stops at the first.'
-            )
-        self.moves = self.replaced = 0
-
     def settle(self, step: Step) -> Step:
         """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
         step = step if self.plays_all else self.dispatcher.play_on(step)
         over = step.over.nonzero()[0]
         if len(over):
-            rows = step.rows[over]
-            step.put(over, self.table.observe(self.seat[rows], rows))
+            elsewhere = over[step.seat[over] != self.seat[step.rows[over]]]
+            if len(elsewhere):
+                rows = step.rows[elsewhere]
+                step.put(elsewhere, self.table.observe(self.seat[rows], rows))
             step.mask[over, Action.PASS] = True  # so that sampling from the mask still works; the action is ignored
         if len(step.rows) == len(self.seat):
             self.seat, self.mask = step.seat.copy(), step.mask[:, : self.spaces.actions].copy()

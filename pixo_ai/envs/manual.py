@@ -7,7 +7,7 @@ Documented = TypeVar("Documented")
 
 SHARED = """
 Settings:
-    Each is a keyword. `eyes`, `memory`, `guess` and `observe` take one value, or a list with one for each seat.
+    Each is a keyword. Those from `eyes` to `drafts` take one value, or a list with one for each seat.
 
     players: From 3 to 6. The default is 4.
     sector_length, shortcut_from, shortcut_to, drawing_turns, max_turns, wrong_guess_penalty: See `pixo_ai.Rules`.
@@ -17,6 +17,10 @@ Settings:
     guess: `"assisted"` (the default), where a seat picks a box and says its eyes' best word, or `"words"`.
     observe: `"beliefs"` (the default); `"pixels"`, which adds the six covered sheets; or `"pixels_with_own"`, which
         also adds the seat's own boxes and stock, uncovered.
+    others_eyes: `"unknown"` (the default), or `"known"` to be told which opponents have the seat's own eyes.
+    hand: What draws a seat's drawings: `"dealt"` (the default, the data's own), `"placed"`, `"learned"`, a run folder,
+        `"module:Class"` or an object.
+    drafts: From 1 (the default) to 16. A seat that fills a box first chooses among this many drawings of its word.
     data: A file or folder of drawings, `"doodles"` or `"quickdraw"`. The default is the embedded decks, which hold
         no pixels.
     split: `"play_train"` (the default), `"play_val"`, `"play_test"` or `"all"`.
@@ -30,10 +34,12 @@ Observation space:
     pawns, the doors, the eyes' five highest beliefs for each box, and how the eyes fare on the seat's own drawings.
     Seats and boxes are counted clockwise from the observer's own. `guess="words"` appends 42 word ids, and a flag for
     each box and word. The sheets are uint8 `[6, 64, 64]`, or `[18, 64, 64]` with the seat's own.
+    `others_eyes="known"` then appends 11 numbers. Drafts append 784, and with the seat's own sheets, one sheet each.
 
 Action space:
-    `Discrete(40)`, and one more action for each word with `guess="words"`. `pixo_ai.Action` lists them. Only a few are
-    legal at a time, so choose by the mask. The table makes any choice that has only one legal answer.
+    `Discrete(40)`, which `pixo_ai.Action` lists. One more action follows for each word with `guess="words"`, and then
+    one for each draft. Only a few are legal at a time, so choose by the mask. The table makes any choice that has
+    only one legal answer.
 
 Rewards:
     With `reward="win"`, the winner gets 1 and each of the others `-1 / (players - 1)` when a pawn finishes. A game

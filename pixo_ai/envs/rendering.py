@@ -52,7 +52,7 @@ class Camera:
         self.sheets = setup.sheets
         self.window: Window | None = None
         if mode in ("rgb_array", "human") and self.sheets is None and setup.source.name != EMBEDDED:
-            self.sheets = load_sheets(setup.source, setup.split)
+            self.sheets = setup.with_hands_sheets(load_sheets(setup.source, setup.split))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"window": None}  # a copy opens its own

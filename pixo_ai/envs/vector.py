@@ -112,14 +112,25 @@ class PixoVectorEnv(VectorEnv):
             )
         return chosen.nonzero()[0]
 
-    def step(self, actions: Any) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
-        """Play one action in each game."""
+    def step(
+        self, actions: Any, out: np.ndarray | None = None
+    ) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
+        """Play one action in each game.
+
+        Args:
+            actions: One for each game.
+            out: Your own float32 array `[num_envs, size]`, such as one step of a rollout buffer. The observation
+                vectors are written into it, and it is returned in place of a new array.
+        """
+        if out is not None:
+            self._check_out(out)
         if self.autoreset_mode == AutoresetMode.DISABLED and len(self.ended):
             raise PixoError(
                 f"game {self.ended[0]} has ended, and autoreset is disabled. Call "
                 "reset(options={'reset_mask': terminated | truncated}) first."
             )
-        step, rewards, illegal = self.games.step(actions, self.ended)
+        is_direct = self.table.size == self.games.spaces.size  # else an opponent is shown more than the learner
+        step, rewards, illegal = self.games.step(actions, self.ended, out if is_direct else None)
         terminated, truncated = step.status["terminated"].copy(), step.status["truncated"].copy()
         if self.max_episode_steps is not None:
             self.episode_steps += 1
@@ -132,7 +143,20 @@ class PixoVectorEnv(VectorEnv):
             final = self._final_info(step.take(self.ended), illegal[self.ended], has_ended)
             step.put(self.ended, self.games.reset(None, self.ended))
             illegal[self.ended], self.episode_steps[self.ended], self.ended = False, 0, NOTHING
-        return self.games.observation(step), rewards, terminated, truncated, self._info(step, illegal) | final
+        observation = self.games.observation(step)
+        if out is not None:
+            if not is_direct:
+                out[:] = step.observation[:, : self.games.spaces.size]
+            observation = observation | {"observation": out} if isinstance(observation, dict) else out
+        return observation, rewards, terminated, truncated, self._info(step, illegal) | final
+
+    def _check_out(self, out: Any) -> None:
+        shape = (self.num_envs, self.games.spaces.size)
+        if not (isinstance(out, np.ndarray) and out.shape == shape and out.dtype == np.float32 and out.flags.carray):
+            raise PixoError(
+                f"out must be a writable, C-contiguous NumPy array of float32 with the shape {shape}. For a tensor on "
+                "the processor, give tensor.numpy()."
+            )
 
     def _final_info(self, last: Step, illegal: np.ndarray, has_ended: np.ndarray) -> dict[str, Any]:
         """The last observation and info of the games that have ended, laid out as `SyncVectorEnv` lays them out."""

@@ -212,6 +212,8 @@ class Checker:
     def _fill(self, line: Line, seat: int) -> None:
         if line["road_door"] not in tuple(LETTERS):
             raise PixoError(f"a road door is one of {', '.join(LETTERS)}.")
+        if isinstance(line.get("drafts"), list) and line["drawing"] not in line["drafts"]:
+            raise PixoError('the drawing must be one of the "drafts". Mend them, or leave them out.')
         self.ids.append(line["drawing"])
         word, drawing = self._word(line["word"]), len(self.ids) - 1
         slots = np.flatnonzero(self.state["slot"][seat] == Slot.STOCK)

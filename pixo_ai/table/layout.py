@@ -77,11 +77,10 @@ class EyesAtTable(Struct):
 class DraftsOffered(Struct):
     """What follows with `drafts` above 1. It is all 0, but while the observer is to choose a draft."""
 
-    drafting: np.ndarray = array(np.float32, 1)
-    draft_ease: np.ndarray = array(np.float32, 1)  # of the word
     draft_offered: np.ndarray = array(np.float32, MAX_DRAFTS)
     draft_rank: np.ndarray = array(np.float32, MAX_DRAFTS, VIEWS)  # 1 over the true word's rank
-    draft_probability: np.ndarray = array(np.float32, MAX_DRAFTS, VIEWS)
+    draft_probability: np.ndarray = array(np.float32, MAX_DRAFTS, VIEWS)  # of the true word
+    draft_confidence: np.ndarray = array(np.float32, MAX_DRAFTS, VIEWS)  # the probability of the eyes' best word
 
 
 OBSERVATION, WORD_IDS = Observation.dtype, WordIds.dtype
@@ -119,6 +118,14 @@ class Layout:
     words: int = 0
     knows_eyes: bool = False
     drafts: int = 0
+
+    @classmethod
+    def of(cls, size: int, actions: int) -> "Layout":
+        """That of a seat whose observation and action space have these sizes."""
+        knows_eyes, has_drafts = LATER_PARTS.get(size % BOXES, (False, False))
+        flags = size - SIZE - WORD_IDS_SIZE - knows_eyes * EYES_SIZE - has_drafts * DRAFTS_SIZE
+        words = max(flags // BOXES, 0)
+        return cls(words, knows_eyes, (actions - CHOICES - words) * has_drafts)
 
     @property
     def eyes_start(self) -> int:

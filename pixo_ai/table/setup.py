@@ -1,18 +1,22 @@
 """What a table is laid with: the rules, the drawings, and how each seat sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
+from pixo_ai.hands.hand import Strokes
+from pixo_ai.hands.loading import DEALT
 from pixo_ai.sketches.source import EMBEDDED, Source
-from pixo_ai.table.beliefs import stack_beliefs
-from pixo_ai.table.layout import Layout
+from pixo_ai.table.beliefs import drawing_beliefs, stack_beliefs
+from pixo_ai.table.drafts import Drawer, Drawers
+from pixo_ai.table.hands import hand_in_play
+from pixo_ai.table.layout import MAX_DRAFTS, Layout
 from pixo_ai.table.sheets import SHEET_COUNTS
 from pixo_ai.vision.library import drawings_of, load_deck, load_sheets, load_train_deck
 from pixo_ai.vision.loading import DEFAULT_EYES
@@ -23,12 +27,13 @@ MODES = {
     "observe": tuple(SHEET_COUNTS),
     "others_eyes": ("unknown", "known"),
 }
+PARTS = ("eyes", "hand")
 ALWAYS_DESCRIBED = ("eyes", "memory", "guess", "observe")
 
 
 @dataclass(frozen=True)
 class Senses:
-    """How one seat sees and guesses. Environments take each as a keyword, and an agent may ask for it in `needs`.
+    """How one seat sees, guesses and draws. Environments take each as a keyword, and agents may ask in `needs`.
 
     Args:
         eyes: The classifier whose beliefs the seat is given: a built-in name, a run folder, `"module:Class"` or an
@@ -39,9 +44,12 @@ class Senses:
             `"words"`, it picks the word itself, in a second decision.
         observe: With `"beliefs"`, the seat gets the observation vector alone. `"pixels"` adds the sheets of the six
             boxes, behind their doors. `"pixels_with_own"` adds twelve more after those: the seat's own boxes and
-            the slots of its stock, uncovered.
+            the slots of its stock, uncovered. A seat with drafts gets their sheets last.
         others_eyes: With `"known"`, the observation also says which opponents have the seat's own eyes, and how
             accurate each seat's eyes are.
+        hand: What draws the seat's drawings: `"dealt"` (the data's own), `"placed"`, `"learned"`, a run folder,
+            `"module:Class"` or an object.
+        drafts: How many drawings of its word, from 1 to 16, the seat chooses among when it fills a box.
 
     Raises:
         PixoError: If a setting is none of these.
@@ -56,17 +64,28 @@ class Senses:
     guess: str = "assisted"
     observe: str = "beliefs"
     others_eyes: str = "unknown"
+    hand: Any = DEALT
+    drafts: int = 1
 
     def __post_init__(self) -> None:
         if self.eyes is None:
             object.__setattr__(self, "eyes", DEFAULT_EYES)
+        if self.hand is None:
+            object.__setattr__(self, "hand", DEALT)
+        object.__setattr__(self, "drafts", check_integer("drafts", self.drafts, 1, MAX_DRAFTS))
         for name, modes in MODES.items():
             check_choice(name, getattr(self, name), modes)
 
     @property
     def sheet_count(self) -> int:
-        """How many sheets the seat is shown: 0, 6 or 18."""
-        return SHEET_COUNTS[self.observe]
+        """How many sheets the seat is shown: 0, 6, or 18 and one for each draft."""
+        has_drafts = self.observe == "pixels_with_own" and self.drafts > 1
+        return SHEET_COUNTS[self.observe] + self.drafts * has_drafts
+
+    @property
+    def draws(self) -> bool:
+        """Whether it has a hand of its own, or chooses among drafts."""
+        return self.hand != DEALT or self.drafts > 1
 
     @property
     def sees_pixels(self) -> bool:
@@ -79,15 +98,24 @@ class Senses:
         Args:
             words: The size of the vocabulary.
         """
-        return Layout(words * (self.guess == "words"), self.others_eyes == "known")
+        return Layout(words * (self.guess == "words"), self.others_eyes == "known", self.drafts * (self.drafts > 1))
 
     def described(self) -> dict[str, str]:
         """The settings as text, as results give them. The opt-in ones are left out while they have their defaults."""
         names = [name for name in SENSES if name in ALWAYS_DESCRIBED or getattr(self, name) != getattr(Senses, name)]
-        return {name: str(getattr(self, name)) for name in names} | {"eyes": name_of(self.eyes)}
+        return {name: (name_of if name in PARTS else str)(getattr(self, name)) for name in names}
 
 
 SENSES = tuple(field.name for field in fields(Senses))
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    """In their order. A user's part need not be hashable."""
+    found: list[Any] = []
+    for value in values:
+        if value not in found:
+            found.append(value)
+    return found
 
 
 def for_each_seat(name: str, value: Any, players: int) -> list[Any]:
@@ -140,10 +168,7 @@ class Setup:
     ) -> None:
         self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
         check_word_count(self.source, split)
-        self.eyes: list[Any] = []
-        for kind in senses:
-            if kind.eyes not in self.eyes:
-                self.eyes.append(kind.eyes)
+        self.eyes = distinct(kind.eyes for kind in senses)
         self.sheets: np.ndarray | None = None
         if any(kind.sees_pixels for kind in senses):
             self.sheets = load_sheets(self.source, split, copies=copies)
@@ -153,6 +178,44 @@ class Setup:
         self.names_words = any(kind.guess == "words" for kind in senses)
         self.layouts = [kind.layout(len(self.words)) for kind in senses]
         self.accuracies = np.array([(deck.true_rank[:, 1:] == 0).mean() for deck in self.train_decks], np.float32)
+        # The drawings of the hands are numbered on from those of the deck.
+        self.ids: Sequence[str] = self.decks[0].ids
+        self.hand_names = distinct(kind.hand for kind in senses if kind.hand != DEALT)
+        self.hands = [hand_in_play(name, self.source, split, self.words, self.eyes) for name in self.hand_names]
+        self.drawers = self._seat_hands() if any(kind.draws for kind in senses) else None
+
+    def _seat_hands(self) -> Drawers:
+        first_drawing, drawings = [self.beliefs.first_drawing], self.beliefs.drawings
+        for _, portfolio, decks in self.hands:
+            first_drawing.append(len(self.ids) + decks[0].first_drawing)
+            self.ids = (*self.ids, *portfolio.key_ids)
+            drawings = np.concatenate([drawings, np.stack([drawing_beliefs(deck) for deck in decks])], 1)
+        self.beliefs = self.beliefs._replace(drawings=drawings)
+        if self.sheets is not None:
+            self.sheets = self.with_hands_sheets(self.sheets)
+        groups, rows = [1, *(playing.hand.group for playing in self.hands)], []
+        for kind, layout in zip(self.senses, self.layouts, strict=True):
+            hand = [DEALT, *self.hand_names].index(kind.hand)
+            rows.append((hand, groups[hand], kind.drafts, layout.first_draft, layout.drafts_start))
+        return Drawers(np.array(rows, Drawer.dtype), np.stack(first_drawing))
+
+    def with_hands_sheets(self, sheets: np.ndarray) -> np.ndarray:
+        """The sheets of all drawings in play, from those of the deck."""
+        drawn = [portfolio.sheets(portfolio.rows(self.split)) for _, portfolio, _ in self.hands]
+        return np.concatenate([sheets, *drawn]) if drawn else sheets
+
+    def strokes_of(self, drawing: int) -> Strokes | None:
+        """None for a drawing that no hand made."""
+        row = drawing - len(self.decks[0])
+        for _, portfolio, _ in self.hands:
+            if 0 <= row < len(portfolio):
+                return portfolio.strokes(row)
+            row -= len(portfolio)
+        return None
+
+    @property
+    def hand_caveats(self) -> list[str]:
+        return distinct(caveat for playing in self.hands for caveat in playing.hand.caveats)
 
     def __deepcopy__(self, memo: object) -> "Setup":
         return self
@@ -160,10 +223,6 @@ class Setup:
     @property
     def words(self) -> tuple[str, ...]:
         return self.decks[0].words
-
-    @property
-    def ids(self) -> Sequence[str]:
-        return self.decks[0].ids
 
     def deck_of(self, senses: Senses) -> Deck:
         return self.decks[self.eyes.index(senses.eyes)]

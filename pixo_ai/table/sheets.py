@@ -11,9 +11,18 @@ SHEET_COUNTS = {"beliefs": 0, "pixels": BOXES, "pixels_with_own": BOXES + BOXES 
 
 
 def sheets_seen(
-    sheets: np.ndarray, games: np.ndarray, contexts: np.ndarray, rows: np.ndarray, seats: np.ndarray, counts: np.ndarray
+    sheets: np.ndarray,
+    games: np.ndarray,
+    contexts: np.ndarray,
+    rows: np.ndarray,
+    seats: np.ndarray,
+    counts: np.ndarray,
+    drafts: np.ndarray | None = None,
 ) -> np.ndarray:
-    """`[rows, counts.max(), size, size]`, from the deck's `sheets`. `counts` is what each kind of senses is shown."""
+    """`[rows, counts.max(), size, size]`, from the deck's `sheets`. `counts` is what each kind of senses is shown.
+
+    `drafts` has the drawings that each seat is choosing among.
+    """
     most = counts.max()
     boxes = (rows[:, None], (games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
     remembers = contexts["remembers"][rows, seats, None] > 0
@@ -25,5 +34,8 @@ def sheets_seen(
         is_held = (games["slot"][rows, seats] == Slot.STOCK) & is_drawn
         drawings = np.hstack([drawings, drawings, games["slot_drawing"][rows, seats]])
         doors = np.hstack([doors, is_own * ALL_DOORS, is_held * ALL_DOORS])
+    if drafts is not None and most > drawings.shape[1]:
+        drawings = np.hstack([drawings, drafts])[:, :most]
+        doors = np.hstack([doors, (drafts != NOBODY) * ALL_DOORS])[:, :most]
     is_shown = np.arange(most) < counts[contexts["senses"][rows, seats], None]
     return cover(sheets[drawings], doors * is_shown)

@@ -65,7 +65,7 @@ def play_on(
                 action = forced_action(game, context, beliefs)
                 if action == NO_ACTION:
                     break
-            count(game, tallies, action)
+            count(game, context, beliefs, tallies, action)
             play(game, action)
             action = NO_ACTION
         if len(log):

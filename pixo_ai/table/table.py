@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pixo_ai.core.errors import IllegalActionError
+from pixo_ai.core.parts import name_of
 from pixo_ai.game.actions import why_illegal
-from pixo_ai.game.record import Line, kept_stock, lines_of, start_line
+from pixo_ai.game.record import KEYS, Line, kept_stock, lines_of, start_line
 from pixo_ai.game.rules import NOBODY, SEATS
-from pixo_ai.game.state import EVENT_SIZE, GAME, Phase, new_games
+from pixo_ai.game.state import EVENT_SIZE, GAME, Event, Phase, new_games
 from pixo_ai.sketches.render import PAPER
 from pixo_ai.sketches.source import EMBEDDED
 from pixo_ai.table.appended import show_eyes, show_word_ids
 from pixo_ai.table.beliefs import DRAWING_BELIEFS
 from pixo_ai.table.context import GAME_CONTEXT
 from pixo_ai.table.layout import OBSERVATION, SIZE
+from pixo_ai.table.offers import Offers
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.sheets import sheets_seen
 from pixo_ai.table.stepping import NO_ACTION, STATUS, check_actions, start_games, step_games
@@ -77,6 +79,7 @@ class Table:
             [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words") for kind in setup.senses]
         )
         self.sheet_counts = np.array([kind.sheet_count for kind in setup.senses])
+        self.offers = Offers(setup, self.games, self.contexts, self.tallies, recorded) if setup.drawers else None
 
     def __getstate__(self) -> dict[str, Any]:
         # A copy shares the drawings through the setup.
@@ -109,10 +112,16 @@ class Table:
     def reset(self, seeds: Any, rows: np.ndarray | None = None, senses: Any = 0) -> Step:
         """Start new games. `senses` gives each seat of each an index into the setup's."""
         rows = self.rows if rows is None else rows
+        self.start(seeds, rows, senses)
+        return self._run(rows, NOTHING, NOTHING)
+
+    def start(self, seeds: Any, rows: np.ndarray, senses: Any) -> None:
+        """`reset` without its deal, which the next `play` makes in a resting row."""
         each_seed, each_sense = np.empty(len(rows), np.int64), np.empty((len(rows), self.setup.rules.players), np.int64)
         each_seed[:], each_sense[:] = seeds, senses
         start_games(self.games, self.contexts, self.tallies, self.fresh_game, self.modes, rows, each_seed, each_sense)
-        return self._run(rows, NOTHING, NOTHING)
+        if self.offers:
+            self.offers.clear(rows)
 
     def checked(self, actions: Any, rows: np.ndarray) -> np.ndarray:
         given = np.asarray(actions)
@@ -128,20 +137,33 @@ class Table:
         The actions at the places `resting` are ignored. If any other is illegal, no game changes.
         """
         rows = self.rows if rows is None else rows
+        return self.play(self.legal(actions, rows, resting), rows)
+
+    def play(self, actions: np.ndarray, rows: np.ndarray, out: np.ndarray | None = None) -> Step:
+        """`step`, for what `legal` has returned. The observations are written into `out`, if it is given."""
+        return self._run(rows, actions, NOTHING, out)
+
+    def legal(self, actions: Any, rows: np.ndarray, resting: np.ndarray = NOTHING) -> np.ndarray:
+        """The actions as the engine takes them. It raises if one is illegal, but at the places `resting`."""
         actions = self.checked(actions, rows)
         if len(resting):
             actions = actions.copy()
             actions[resting] = NO_ACTION
         is_legal = np.zeros(len(rows), np.bool_)
         self._spread(check_actions, (self.games, len(self.setup.words)), (rows, actions, is_legal))
+        if self.offers:
+            self.offers.check(rows, actions, is_legal)
         if len(resting):
             is_legal[resting] = True
         if np.count_nonzero(is_legal) < len(rows):  # quicker than `all` for one game
             index = int(is_legal.argmin())
-            game = self.games[rows[index]]
-            reason = why_illegal(game, actions[index], len(self.setup.words))
-            raise IllegalActionError(f"in the game with seed {game['seed']}, {reason}", index)
-        return self._run(rows, actions, NOTHING)
+            seed, reason = self.games["seed"][rows[index]], self.why_illegal(rows[index], actions[index])
+            raise IllegalActionError(f"in the game with seed {seed}, {reason}", index)
+        return actions
+
+    def why_illegal(self, row: int, action: object) -> str:
+        reason = self.offers.why_illegal(row, action) if self.offers else None
+        return reason or why_illegal(self.games[row], action, len(self.setup.words))
 
     def observe(self, seats: Any = None, rows: np.ndarray | None = None) -> Step:
         """Show games to any of their seats. Only the seat that is to act has legal actions."""
@@ -154,6 +176,7 @@ class Table:
         other.games, other.contexts = _copies(self.games, rows), _copies(self.contexts, rows)
         other.rows, other.tallies = np.arange(len(rows)), np.zeros((len(rows), SEATS), TALLY)
         other.logs = np.zeros((1, 0, EVENT_SIZE), np.int32)
+        other.offers = self.offers and self.offers.copied(rows, other.games, other.contexts, other.tallies)
         return other, other._run(other.rows, self.checked(actions, rows), seats)
 
     def senses_of(self, row: int, seat: int) -> Senses:
@@ -170,12 +193,17 @@ class Table:
             "memory": _one_or_each([kind.memory for kind in senses]),
             "split": setup.split,
         }
-        if setup.source.name != EMBEDDED:
+        if setup.source.name != EMBEDDED or setup.hands:
             known["words"] = list(setup.words)
         if game["phase"] != Phase.DROP:
             known["stock"] = kept_stock(game, setup.words, self.ids)
         events = self.logs[row, : self.contexts["logged"][row]]
-        return [start_line(setup.rules, **known, **extras), *lines_of(events, setup.words, self.ids)]
+        lines = lines_of(events, setup.words, self.ids)
+        if self.offers:
+            known |= {"hand": [name_of(kind.hand) for kind in senses], "drafts": [kind.drafts for kind in senses]}
+            drawings = events[events[:, 0] == Event.FILL, 1 + KEYS[Event.FILL].index("drawing")]
+            self.offers.annotate(row, [line for line in lines if line["event"] == "fill"], drawings.tolist())
+        return [start_line(setup.rules, **known, **extras), *lines]
 
     def _spread(self, work: Callable[..., Any], shared: tuple[Any, ...], by_row: tuple[np.ndarray, ...]) -> list[Any]:
         """Run a compiled loop over the rows, a share in each thread."""
@@ -187,28 +215,44 @@ class Table:
         running = [_pool(self.threads - 1, os.getpid()).submit(work, *shared, *part) for part in others]
         return [work(*shared, *first), *(part.result() for part in running)]
 
-    def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray) -> Step:
+    def _engine_step(
+        self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray, out: np.ndarray | None = None
+    ) -> Step:
+        """Run the engine, and show the slices that every seat has."""
         count = len(rows)
         status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
-        records = np.empty(count, OBSERVATION)
+        records = np.ndarray(count, OBSERVATION, out)
         shared, by_row = (
             (self.games, self.contexts, self.tallies, self.beliefs, self.logs),
             (rows, actions, seats, status, records, mask),
         )
         if not all(self._spread(step_games, shared, by_row)):
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
-            return self._run(rows, NOTHING, seats)
-        observation: np.ndarray = np.ndarray((count, SIZE), np.float32, records)
-        if self.size > SIZE:
-            observation = self._with_appended(rows, status, observation)
-        sheets = None
-        if self.sheets is not None:
-            sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, status["seat"], self.sheet_counts)
-        return Step(rows, status, observation, mask, sheets, len(self.setup.words))
+            return self._engine_step(rows, NOTHING, seats, out)
+        return Step(rows, status, np.ndarray((count, SIZE), np.float32, records), mask, None, len(self.setup.words))
 
-    def _with_appended(self, rows: np.ndarray, status: np.ndarray, first_part: np.ndarray) -> np.ndarray:
-        observation = np.zeros((len(rows), self.size), np.float32)
-        observation[:, :SIZE] = first_part
+    def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray, out: np.ndarray | None = None) -> Step:
+        offers = self.offers
+        if offers and len(actions):
+            actions = offers.take(rows, actions)
+        step = self._engine_step(rows, actions, seats, out if self.size == SIZE else None)
+        if offers and len(redrawn := offers.make(rows)):
+            step.put(redrawn, self._engine_step(rows[redrawn], NOTHING, step.seat[redrawn]))
+        if self.size > SIZE:
+            step = step._replace(observation=self._with_appended(rows, step.status, step.observation, out))
+        if offers:
+            offers.show(self.beliefs, rows, step.status, step.observation, step.mask)
+        if self.sheets is not None:
+            drafts = offers.seen_by(rows, step.seat) if offers else None
+            sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, step.seat, self.sheet_counts, drafts)
+            step = step._replace(sheets=sheets)
+        return step
+
+    def _with_appended(
+        self, rows: np.ndarray, status: np.ndarray, first_part: np.ndarray, out: np.ndarray | None
+    ) -> np.ndarray:
+        observation = np.empty((len(rows), self.size), np.float32) if out is None else out
+        observation[:, :SIZE], observation[:, SIZE:] = first_part, 0
         if self.setup.names_words:
             show_word_ids(self.games, self.contexts, self.beliefs, rows, status, observation)
         show_eyes(self.setup, self.contexts, rows, status["seat"], observation)

@@ -5,8 +5,10 @@ import numpy as np
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.records import Int32, Records, Struct, array
 from pixo_ai.game.actions import Action, box_at
-from pixo_ai.game.rules import BOXES, DOORS, DRAWER_POINTS
+from pixo_ai.game.rules import ALL_DOORS, BOXES, DOORS, DRAWER_POINTS
 from pixo_ai.game.state import Game, Phase, count_doors
+from pixo_ai.table.beliefs import Beliefs
+from pixo_ai.table.context import GameContext
 
 
 class Tally(Struct):
@@ -21,6 +23,7 @@ class Tally(Struct):
     guesses_after_closing: Int32  # at the box whose door it had just closed
     drawer_points: Int32  # that its right guesses gave to drawers
     fills: Int32
+    fills_named: Int32  # for each fill, how many opponents' eyes name the drawing with all doors open
     guessed: np.ndarray = array(np.int32, DOORS + 1)  # its own drawings that others named
 
 
@@ -34,7 +37,7 @@ def closed_doors(game: Game, box: int) -> int:
 
 
 @compiled
-def count(game: Game, tallies: Records[Tally], action: int) -> None:
+def count(game: Game, context: GameContext, beliefs: Beliefs, tallies: Records[Tally], action: int) -> None:
     """Count an action that is about to be played."""
     tally = tallies[game.seat]
     if action >= Action.WORD:
@@ -63,3 +66,6 @@ def count(game: Game, tallies: Records[Tally], action: int) -> None:
             tally.own_opens += 1
     elif Action.ROAD_DOOR <= action < Action.DOOR:
         tally.fills += 1
+        for seat in range(game.players):
+            is_named = beliefs.drawings[context.eyes[seat], game.drawing[game.box]].own_rank[ALL_DOORS] == 0
+            tally.fills_named += is_named & (seat != game.seat)

@@ -26,13 +26,17 @@ def sheet_of(points: np.ndarray) -> np.ndarray:
     return render(*pack_together([points]), SIDE, pen=PEN)[0]
 
 
+def picture_of(sheet: np.ndarray) -> str:
+    Image.fromarray(sheet).save(content := io.BytesIO(), "PNG")
+    return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
+
+
 def quadrant_pictures(sheet: np.ndarray) -> list[str]:
     """A picture for each door, so that a page can be sent one quadrant without the ink of the others."""
     half, pictures = len(sheet) // 2, []
     for door in range(DOORS):
         top, left = half * (door // 2), half * (door % 2)
-        Image.fromarray(sheet[top : top + half, left : left + half]).save(content := io.BytesIO(), "PNG")
-        pictures.append("data:image/png;base64," + base64.b64encode(content.getvalue()).decode())
+        pictures.append(picture_of(sheet[top : top + half, left : left + half]))
     return pictures
 
 
@@ -41,7 +45,9 @@ def narrate(line: Line, names: list[str], face: str | None) -> str:
     event, who = line["event"], names[line["seat"]] if line["event"] in SPOKEN else ""
     box = f"the {COLOUR_NAMES[line['box']]} box" if event in ("fill", "door", "guess", "discard") else ""
     if event == "fill":
-        return f"{names[line['drawer']]} fills {box} from {'stock' if line['source'] == 'stock' else 'a new card'}."
+        source, drafts = "stock" if line["source"] == "stock" else "a new card", line.get("drafts")
+        choice = f", with one of {len(drafts)} drafts" if isinstance(drafts, list) else ""
+        return f"{names[line['drawer']]} fills {box} from {source}{choice}."
     if event == "roll":
         return f"{who} rolls {line['face']}."
     if event == "door":

@@ -18,7 +18,7 @@ from pixo_ai.game.state import Game
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.reader import Reader
 from pixo_ai.sketches.render import render
-from pixo_ai.sketches.source import Source
+from pixo_ai.sketches.source import Source, generated_kind
 from pixo_ai.sketches.splits import PLAY_SPLITS
 from pixo_ai.store.arrays import read_header
 from pixo_ai.store.files import replacing, write_atomically
@@ -28,11 +28,11 @@ from pixo_ai.table.layout import SHOWN
 from pixo_ai.views.board import layout_of, quadrant_pictures, sheet_of, story_of
 from pixo_ai.views.legend import clipped, with_legend
 from pixo_ai.views.pages import fill_template
+from pixo_ai.views.replay_drafts import Key, drafts_of, hands_drawings, shown_drafts
 from pixo_ai.vision.building import columns_of, look
 from pixo_ai.vision.library import stored_deck
 from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file, load_classifier
 
-Key = tuple[str, str]  # a drawing's word and id
 MAX_GIF_FRAMES = 2000
 
 
@@ -41,7 +41,8 @@ def keys_of(record: Record) -> list[Key]:
 
 
 def find_drawings(record: Record, sources: Iterable[Source]) -> dict[Key, np.ndarray]:
-    wanted, found = set(keys_of(record)), dict[Key, np.ndarray]()
+    found = hands_drawings(record)
+    wanted = {*keys_of(record), *(key for line in record.lines for key in drafts_of(line))}
     for source in sources:
         for drawing in Reader(source) if len(found) < len(wanted) else ():
             if (drawing.word, drawing.key_id) in wanted:
@@ -84,6 +85,11 @@ def find_deck(
     return Deck(tuple(words), tuple(key_id for _, key_id in keys), **arrays)
 
 
+def places_in(deck: Deck) -> dict[Key, tuple[Deck, int]]:
+    keys = zip(np.take(deck.words, deck.word).tolist(), deck.ids, strict=True)
+    return {key: (deck, row) for row, key in enumerate(keys)}
+
+
 class Replay:
     """A game record, with what each seat believed at each event.
 
@@ -115,13 +121,15 @@ class Replay:
         views = [(decks[pair], memory != "none") for pair, memory in zip(hashes, by_seat(start, "memory"), strict=True)]
         self.views = list(dict.fromkeys(views))
         self.view_of_seat = [self.views.index(view) for view in views]
-        self.rows = {
-            deck: {
-                key: row for row, key in enumerate(zip(np.take(deck.words, deck.word).tolist(), deck.ids, strict=True))
+        self.rows = {deck: places_in(deck) for deck in decks.values() if deck}
+        for (eyes_hash, _), deck in decks.items():  # an embedded deck lacks what a hand drew
+            unseen = {
+                key: self.drawings[key]
+                for key in self.keys
+                if deck and key in self.drawings and key not in self.rows[deck]
             }
-            for deck in decks.values()
-            if deck
-        }
+            if deck and (drawn := find_deck(start, eyes_hash, None, unseen, eyes)) and drawn.words == deck.words:
+                self.rows[deck] |= places_in(drawn)
         checker, story = Checker(record), story_of(record.lines, self.names)
         checker.words = list(next((deck.words for deck in self.rows), ()))
         self.frames = [self._frame(game, text) for text, (_, game) in zip(story, checker.states(), strict=True)]
@@ -132,9 +140,10 @@ class Replay:
 
     def _belief(self, game: Game, box: int, deck: Deck | None, remembers: bool) -> list[tuple[str, float]]:
         view = int(game["seen_doors" if remembers else "open_doors"][box])
-        row = self.rows[deck].get(self.keys[game["drawing"][box]]) if deck and view else None
-        if deck is None or row is None:
+        place = self.rows[deck].get(self.keys[game["drawing"][box]]) if deck and view else None
+        if place is None:
             return []
+        deck, row = place
         card, best, count = drawing_beliefs(deck)[row], np.zeros(SHOWN, np.float32), len(deck.words)
         believe(game, card, count, box, view, best)
         words = [best_word(game, card, count, box, view, place) for place in range(3)]
@@ -160,11 +169,14 @@ class Replay:
             "seat": self.seat,
             "drawings": drawings,
             "frames": self.frames,
+            "drafts": [shown_drafts(line, self.drawings) for line in self.record.lines],
         }
+        kind = generated_kind(key_id for _, key_id in self.keys)
+        is_all = all(generated_kind([key_id]) for _, key_id in self.keys)
         notes = [
             "This record stops before the game's end." * (not self.record.is_finished),
-            "The drawings are generated doodles." * any(key_id.startswith("doodle-") for _, key_id in self.keys),
-            "Some drawings are not at hand; give --data to see them." * (len(self.drawings) < len(set(self.keys))),
+            f"{'The' if is_all else 'Some of the'} drawings are {kind}." if kind else "",
+            "Some drawings are not at hand; give --data to see them." * bool(set(self.keys) - set(self.drawings)),
             "The record's eyes or deck are not at hand, so it shows no beliefs." * (not self.rows),
         ]
         return fill_template("replay.html", title=self.record.path.name, notes=filter(None, notes), data=data)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pixo_ai.arena.results import Row, interval, label, leading_match
+from pixo_ai.arena.results import Row, held_out_line, interval, label, leading_match
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import DOORS
 from pixo_ai.views import match_plots, reveal_plots, tables
@@ -24,6 +24,16 @@ STYLE = (
     "Means for a game. 'Closes first' is the share of guesses at a box whose door the agent has just closed. 'Variance "
     "saved' is what duplicate play takes off the win rate's variance, against separate deals."
 )
+DRAWERS = (
+    "Means for a game. 'Its points' are those that the agent scored as a drawer, and 'Points given' those that others "
+    "scored by guessing its drawings. The shares are of all its drawings. 'Named uncovered' is how many of them its "
+    "opponents' eyes name with all doors open."
+)
+HELD_OUT = (
+    "A drawer can fool one classifier with marks that mean nothing to another, so these guessers have eyes that it "
+    "never used. Other eyes also change how well they guess. The control is the field's own agent in the drawer's "
+    "place, on the same deals, and each gain over it has its own 95% interval."
+)
 
 
 def truncated_games(row: Row, rows: Sequence[Row]) -> str:
@@ -44,9 +54,15 @@ def headline(results: Row, row: Row) -> str:
 
 def tournament_lead(results: Row) -> str:
     honest = [row for row in results["matches"] if not row["privileged"]] or results["matches"]
-    lead = headline(results, leading_match(results["matches"], is_training=False))
+    leading = leading_match(results["matches"], is_training=False)
+    lead = headline(results, leading)
     has_several = len(honest) > len({row["agent"] for row in honest}) > 1
-    return lead + " No agent does better in its hardest match." * has_several
+    lead += " No agent does better in its hardest match." * has_several
+    return " ".join([lead, *(held_out_line(row) for row in results.get("held_out", ()) if is_about(row, leading))])
+
+
+def is_about(check: Row, match: Row) -> bool:
+    return (check["agent"], check["control"]) == (match["agent"], match["field"])
 
 
 def tournament_sections(results: Row) -> list[Section]:
@@ -58,11 +74,14 @@ def tournament_sections(results: Row) -> list[Section]:
         plots = [match_plots.paired_differences(results)] if len(results["differences"]) <= 40 else []
         sections.append(Section("Paired differences", PAIRED, tables.differences(results), plots))
     rules = ", ".join(f"{name}={value}" for name, value in results["rules"].items())
-    return [
-        *sections,
-        Section("How each agent plays", STYLE, tables.styles(results), [match_plots.playing_styles(results)]),
-        Section("How each was seated", rules, tables.seating(results)),
-    ]
+    if "held_out" in results:
+        sections.append(Section("Against guessers with other eyes", HELD_OUT, tables.held_out(results)))
+    sections.append(
+        Section("How each agent plays", STYLE, tables.styles(results), [match_plots.playing_styles(results)])
+    )
+    if "drawers" in results:
+        sections.append(Section("How each agent's drawings fare", DRAWERS, tables.drawers(results)))
+    return [*sections, Section("How each was seated", rules, tables.seating(results))]
 
 
 def compare_report(results: Row) -> Report:

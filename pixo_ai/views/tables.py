@@ -2,6 +2,7 @@
 
 from pixo_ai.arena.results import Row, interval, label
 from pixo_ai.game.rules import DOORS, VIEWS, door_letters
+from pixo_ai.table.setup import SENSES, Senses
 from pixo_ai.views.pages import Cells
 
 
@@ -36,10 +37,14 @@ def seating(results: Row) -> list[Cells]:
     def text(value: str | list[str]) -> str:
         return value if isinstance(value, str) else ", ".join(value)
 
+    shown = [sense for sense in SENSES if any(sense in seated for seated in results["agents"].values())]
     return [
         {
             "Agent": label(results, name),
-            **{sense.capitalize(): text(seated[sense]) for sense in ("eyes", "memory", "guess", "observe")},
+            **{
+                sense.replace("_", " ").capitalize(): text(seated.get(sense, str(getattr(Senses, sense))))
+                for sense in shown
+            },
         }
         for name, seated in results["agents"].items()
     ]
@@ -66,6 +71,38 @@ def styles(results: Row) -> list[Cells]:
             "Variance saved": "" if row["variance_saved"] is None else f"{row['variance_saved']:.0%}",
         }
         for row in results["matches"]
+    ]
+
+
+def drawers(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            "Drawings": f"{row['drawings']:.1f}",
+            "Its points": f"{row['points']:.1f}",
+            "Points given": f"{row['points_given']:.1f}",
+            "Guessed with 0 to 4 doors open, %": " / ".join(f"{100 * share:.0f}" for share in row["guessed"]),
+            "Named uncovered": f"{row['named']:.1%}",
+        }
+        for row in results["drawers"]
+    ]
+
+
+def held_out(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Guessers": row["field"],
+            "Wins (95% interval)": interval(row),
+            "Control": f"{label(results, row['control'])}: {row['control_win_rate']:.1%}",
+            "Gain, points": interval(
+                {"difference": row["gain"], "low": row["gain_low"], "high": row["gain_high"]}, "difference"
+            ),
+            "Named uncovered": f"{row['named']:.1%}",
+            "The control's": f"{row['control_named']:.1%}",
+        }
+        for row in results["held_out"]
     ]
 
 

@@ -11,7 +11,10 @@ from pixo_ai import pixo_v0
 from pixo_ai.envs.single import PixoEnv
 from pixo_ai.game.actions import Action
 from pixo_ai.game.state import Phase, refute
+from pixo_ai.table import drafts as drafts_module
+from pixo_ai.table import offers as offers_module
 from pixo_ai.table import sheets as sheets_module
+from pixo_ai.table.layout import MAX_DRAFTS
 from pixo_ai.table.table import Table
 from tests.helpers import any_legal
 
@@ -46,6 +49,8 @@ def swap_hidden(table, seat, rng):
                 rng.permutation(game["slot"][other]),
             )
     game["seed"] = rng.integers(2**60)
+    if table.offers and not (game["seat"] == seat and table.offers.offers["due"][0]):
+        table.offers.offers["drawings"] = rng.integers(len(table.setup.ids), size=MAX_DRAFTS)
 
 
 def given_to(env, agent):
@@ -153,6 +158,53 @@ def test_a_leak_among_a_seats_own_sheets_is_caught(honest, leaky, monkeypatch):
     exec(source.replace(honest, leaky), planted)
     monkeypatch.setattr("pixo_ai.table.table.sheets_seen", planted["sheets_seen"])
     assert leaks(every=30, observe="pixels_with_own", data="doodles") > 0
+
+
+DRAFTING = {
+    "drafts": 3,
+    "hand": ["placed", "dealt"] * 2,
+    "eyes": "weak",
+    "observe": "pixels_with_own",
+    "data": "doodles",
+}
+
+
+def with_attributes(value):
+    """So that a compiled function's source runs as plain Python."""
+    if isinstance(value, tuple):
+        return type(value)(*map(with_attributes, value))
+    return value.view(np.recarray) if value.dtype.names else value
+
+
+def test_drafts_are_shown_to_their_drawer_alone():
+    assert leaks(every=4, **DRAFTING, guess=["words", "words", "assisted", "assisted"], others_eyes="known") == 0
+
+
+@pytest.mark.parametrize(
+    ("honest", "leaky"),
+    [
+        (" and seat == games[row].seat", ""),
+        ("= shown_flat[column]", "= shown_flat[column] + games[row].slot_drawing[seat - 1, 0]"),
+    ],
+)
+def test_a_leak_in_the_drafts_slices_is_caught(honest, leaky, monkeypatch):
+    source, planted = inspect.getsource(drafts_module).replace("@compiled", ""), {}
+    assert honest in source
+    exec(source.replace(honest, leaky), planted)
+
+    def show_drafts(*arguments):
+        planted["show_drafts"](*map(with_attributes, arguments))
+
+    monkeypatch.setattr(offers_module, "show_drafts", show_drafts)
+    assert leaks(every=4, **DRAFTING) > 0
+
+
+def test_a_leak_among_the_drafts_sheets_is_caught(monkeypatch):
+    honest = offers_module.Offers.seen_by
+    monkeypatch.setattr(
+        offers_module.Offers, "seen_by", lambda offers, rows, seats: honest(offers, rows, offers.games["seat"][rows])
+    )
+    assert leaks(every=4, **DRAFTING) > 0
 
 
 def said_past_the_top_words(view, plant=False):

@@ -4,6 +4,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 from pixo_ai import PixoError
+from pixo_ai.envs.vector import PixoVectorEnv
 from tests.helpers import any_legal
 
 SHORT_GAMES = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2, "max_turns": 40, "reward": "progress"}
@@ -75,3 +76,20 @@ def test_without_autoreset_an_ended_game_must_be_reset():
 def test_a_wrong_setting_says_how_to_mend_it(settings, message):
     with pytest.raises(PixoError, match=message):
         make_vec(**settings)
+
+
+@pytest.mark.parametrize("settings", [{"opponents": None}, {"drafts": 2}, {"opponents": "oracle"}])
+@pytest.mark.parametrize("mode", ["next_step", "same_step"])
+def test_observations_can_be_written_into_the_callers_buffer(settings, mode):
+    own, usual = (PixoVectorEnv(5, autoreset_mode=mode, max_turns=6, **settings) for _ in range(2))
+    own.reset(seed=0)
+    observations, info = usual.reset(seed=0)
+    buffer = np.full((40, *observations.shape), np.nan, np.float32)
+    for out in buffer:
+        actions = info["action_mask"].argmax(1)
+        observations, *_, info = usual.step(actions)
+        assert own.step(actions, out=out)[0] is out
+        assert np.array_equal(out, observations)
+    for bad in (buffer[0, :4], buffer[0].astype(np.float64), buffer[:5, 0], observations.tolist()):
+        with pytest.raises(PixoError, match="out must be"):
+            own.step(info["action_mask"].argmax(1), out=bad)

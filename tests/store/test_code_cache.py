@@ -1,9 +1,11 @@
+import ast
 import importlib.util
+import re
 import sys
 
 import pytest
 
-from pixo_ai.core import compiled
+from pixo_ai.core import compiled, compiler
 
 SOURCE = "from pixo_ai.core.compiled import compiled\n@compiled\ndef double(x):\n    return 2 * x\n"
 
@@ -55,3 +57,33 @@ def test_an_edit_to_its_own_file_compiles_a_function_again(was_loaded, tmp_path)
     (tmp_path / "doubling.py").write_text(SOURCE.replace("2 * x", "x + x  "))
     compiled.sources_hash.cache_clear()
     assert not was_loaded()
+
+
+def test_the_first_compilation_says_so_and_a_cached_one_does_not(was_loaded, tmp_path, capsys):
+    compiler.announce.cache_clear()
+    capsys.readouterr()
+    assert was_loaded()
+    assert not capsys.readouterr().err
+    next(tmp_path.rglob("*.code")).unlink()
+    assert not was_loaded()
+    assert capsys.readouterr().err.count("compiling") == 1
+
+
+def test_a_function_that_compiled_code_calls_is_not_compiled_for_python_too():
+    halve = compiled.compiled(lambda x: x // 2)
+    quarter = compiled.compiled(lambda x: halve(halve(x)))
+    assert (quarter(12), halve.signatures) == (3, [])
+
+
+def test_no_compiled_code_reads_a_file_that_its_key_leaves_out():
+    left_out = {f"pixo_ai.{folder}.{name}" for folder, names in compiled.NEVER_BAKED_IN.items() for name in names}
+    checked = 0
+    for path in compiled.PACKAGE.rglob("*.py"):
+        nodes = ast.parse(source).body if re.search("^@(compiled|inlined)", source := path.read_text(), re.M) else []
+        imports = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.module in left_out]
+        forbidden = {alias.name for node in imports for alias in node.names}
+        for function in (node for node in nodes if isinstance(node, ast.FunctionDef) and node.decorator_list):
+            read = {node.id for line in function.body for node in ast.walk(line) if isinstance(node, ast.Name)}
+            assert not read & forbidden, f"{function.name} in {path.name}"
+            checked += 1
+    assert checked > 100

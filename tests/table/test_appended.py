@@ -16,9 +16,10 @@ def test_the_length_of_an_observation_tells_where_each_slice_lies(words, knows_e
     layout = Layout(words, knows_eyes, drafts)
     names = ["candidates", "own_word", "held_word", "refuted"] * bool(words)
     names += ["same_eyes", "eyes_accuracy"] * knows_eyes
-    names += ["drafting", "draft_ease", "draft_offered", "draft_rank", "draft_probability"] * bool(drafts)
+    names += ["draft_offered", "draft_rank", "draft_probability", "draft_confidence"] * bool(drafts)
     columns = np.arange(layout.size)
     assert [column for name in names for column in named(columns, name).flat] == list(range(SIZE, layout.size))
+    assert Layout.of(layout.size, layout.actions) == layout
     if not drafts:
         with pytest.raises(PixoError, match="drafts=2 or more"):
             named(columns, "draft_rank")

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.agents.drafting.choosing import ease, tuned_worths, with_best_drafts, worth
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.agents.scripted.fitting import fit_deck
 from pixo_ai.agents.scripted.plain import act_plainly
@@ -68,7 +69,11 @@ class Scripted(Agent):
         actions = np.empty(len(decisions), np.int64)
         seen, masks = as_records(decisions.observation), np.ascontiguousarray(decisions.mask)
         script(seen, masks, decisions.streams, self.positions, self.scores, actions, self.statistics, *settings)
-        return decisions.with_best_words(actions)
+        return with_best_drafts(decisions, decisions.with_best_words(actions), self.score_drafts)
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        """A drawer scores when it is guessed, so the plain agents take the easiest."""
+        return ease(observations, drafts)
 
 
 class Greedy(Scripted):
@@ -103,6 +108,10 @@ class Tactician(Scripted):
         super().prepare(briefing)
         weights = self.given or tuned("tactician", briefing.rules.wrong_guess_penalty)
         self.weights = np.array([tuple(weights[name] for name in Weights.names())], WEIGHTS)
+        self.players = briefing.rules.players
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        return worth(tuned_worths(self.players), observations, drafts)
 
     def act(self, decisions: Decisions) -> np.ndarray:
         return self.run(act_tactically, decisions, self.weights)

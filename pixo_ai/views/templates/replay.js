@@ -5,6 +5,12 @@ const slider = byId("step");
 const last = data.frames.length - 1;
 let timer = null;
 
+function draftPicture({ picture, chosen }, place) {
+  const title = `Draft ${place}${chosen ? ", which was chosen" : ""}`;
+  const shown = picture ? element("img", { src: picture, alt: title }) : element("span", {}, `${place}`);
+  return Object.assign(shown, { title, className: chosen ? "chosen" : "" });
+}
+
 function show() {
   const frame = data.frames[slider.valueAsNumber];
   const beliefs = frame.beliefs[data.views[byId("seat").selectedIndex]];
@@ -17,6 +23,7 @@ function show() {
     label: !drawing?.pictures && beliefs[box].length ? percent(beliefs[box][0]) : null,
     chosen: box === frame.scene.focus && frame.scene.boxes[box].on_board,
   })));
+  byId("drafts").replaceChildren(...(peeking ? data.drafts[slider.valueAsNumber] : []).map(draftPicture));
   byId("text").textContent = frame.text;
   byId("place").textContent = `event ${slider.valueAsNumber + 1} of ${last + 1}`;
   byId("seats").replaceChildren(...seatList(frame.scene, data.names, data.layout));

@@ -1,0 +1,1 @@
+"""Choosing among drafts: what a choice is made on, the tactician's rule, and the learned `drafter`."""

@@ -1,0 +1,100 @@
+"""Numba's compiler, without the work that nobody uses.
+
+Numba makes every function callable from Python and from C, optimises it, and turns it into machine code. Then it does
+the last two again inside each function that calls it. Here a function that compiled code calls is only translated, and
+is optimised once, inside the function that Python calls.
+"""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from numba.core import types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+
+
+@cache
+def announce() -> None:
+    """Once in a process."""
+    if sys.stderr is not None:
+        print("pixo-ai is compiling for this machine. It takes some seconds, and only the first time.", file=sys.stderr)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """The compiler makes millions of small objects, and Python would search them for cycles again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class CallerLibrary(JITCodeLibrary):
+    counts_references = True
+
+    def _optimize_functions(self, ll_module: Any) -> None:
+        ll_module.data_layout = self._codegen._data_layout  # the passes over the whole module do the rest
+
+    def _optimize_final_module(self) -> None:
+        if self.counts_references:
+            super()._optimize_final_module()
+        else:  # numba's first round of passes serves only to prune reference counts
+            passes, builder = self._codegen._module_pass_manager()
+            passes.run(self._final_module, builder)
+
+
+class CalleeLibrary(CallerLibrary):
+    """Code that is only ever linked into other code."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class CallerCompiler(Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        announce()
+        self.state.library = CallerLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.counts_references = self.state.flags.nrt
+        self.state.library.enable_object_caching()
+        with collector_paused():
+            return super().compile_extra(func)
+
+
+class CalleeCompiler(Compiler):
+    def compile_extra(self, func: Callable[..., Any]) -> Any:
+        library = self.state.library = CalleeLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(func)._replace(entry_point=object())  # callers find it under that key
+        result.target_context.insert_user_function(result.entry_point, result.fndesc, [library])
+        return result
+
+
+class Callee(CPUDispatcher):
+    def add_overload(self, cres: Any) -> None:
+        self.overloads[tuple(cres.signature.args)] = cres
+
+
+class CompiledFunction(CPUDispatcher):
+    """It is compiled when it is first called: in one way for Python, and in another for compiled code."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        options |= {"nopython": True, "no_cfunc_wrapper": True}
+        super().__init__(function, targetoptions=options, pipeline_class=CallerCompiler)
+        self.callee = Callee(
+            function, targetoptions=options | {"no_cpython_wrapper": True}, pipeline_class=CalleeCompiler
+        )
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self.callee)

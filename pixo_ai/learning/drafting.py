@@ -1,0 +1,192 @@
+"""Learn to choose among drafts, by approximate policy iteration over a seat's drafts alone.
+
+A seat chooses a draft only a few times in a game, so each choice leads straight to its next, and all between is the
+environment. A critic gives each choice a TD(lambda) advantage. The `drafter`'s network and the tactician's prices are
+both regressions of that advantage on the draft that was taken.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pixo_ai.agents.dispatch import Dispatcher
+from pixo_ai.agents.drafting import features
+from pixo_ai.agents.drafting.choosing import Scorer
+from pixo_ai.agents.drafting.drafter import USUAL_DRAFTS, advantages
+from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.agents.protocol import Agent, Briefing, Decisions
+from pixo_ai.arena.matches import Conditions
+from pixo_ai.core.progress import progress
+from pixo_ai.game.actions import CHOICES
+from pixo_ai.game.rules import SEATS, Rules
+from pixo_ai.table.table import Table
+
+GAMES_A_BATCH, MINIBATCH = 2048, 2048
+WIDTH, TRAITS = 64, 12
+
+
+@dataclass(frozen=True)
+class DraftingConfig:
+    """One round of play.
+
+    Args:
+        mover: The agent that makes the learner's other moves.
+        field: Its opponents, who have no drafts.
+        games: For each size of table.
+        learners: The chance that a seat is the learner's.
+        exploration: The chance that it takes the first draft, which is a random one, and not its best.
+    """
+
+    mover: str = "tactician"
+    field: str = "tactician"
+    games: int = 40_000
+    learners: float = 1.0
+    exploration: float = 1.0
+
+
+class Choices(NamedTuple):
+    """A row for each draft that was taken. A seat's choices in one game stand together, in their order."""
+
+    position: np.ndarray
+    draft: np.ndarray
+    players: np.ndarray
+    is_last: np.ndarray
+    won: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence["Choices"]) -> "Choices":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Explorer(Agent):
+    """It chooses drafts by a score or at random, and notes each choice."""
+
+    def __init__(self, mover: Player, score: Scorer | None, exploration: float) -> None:
+        self.mover, self.score, self.exploration = mover.agent, score, exploration
+        self.needs = mover.needs | {"drafts": USUAL_DRAFTS}
+        self.noted: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+
+    def prepare(self, briefing: Briefing) -> None:
+        self.mover.prepare(briefing)
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        actions = self.mover.act(replace(decisions, mask=decisions.mask[:, :CHOICES].copy()))
+        rows = features.drafting_rows(decisions)
+        if len(rows):
+            seen, layout, taken = decisions.observation[rows], features.layout_of(decisions), np.zeros(len(rows), int)
+            if self.score:
+                taken = self.score(seen, layout.drafts).argmax(1) * (decisions.uniform()[rows] >= self.exploration)
+            drafts = features.draft_features(seen, taken.max() + 1)[np.arange(len(rows)), taken]
+            self.noted.append((decisions.games[rows], features.position_features(seen), drafts))
+            actions[rows] = layout.first_draft + taken
+        return actions
+
+
+def collect(config: DraftingConfig, players: int, score: Scorer | None, rng: np.random.Generator) -> Choices:
+    """Play on `play_train`. With no `score`, every draft is a random one."""
+    explorer, field = Explorer(load_player(config.mover), score, config.exploration), load_player(config.field)
+    learner = Player("learner", explorer, explorer.needs)
+    conditions = Conditions(Rules(players=players), split="play_train")
+    setup, batches = conditions.setup_for(learner, field), []
+    table = Table(setup, min(config.games, GAMES_A_BATCH))
+    roles = [(player, player.senses(conditions.seats[0])) for player in (field, learner)]
+    dispatcher, kinds = Dispatcher(table, roles), np.array([setup.senses.index(senses) for _, senses in roles])
+    with progress(f"Drafting, with {players} players", config.games) as advance:
+        for _ in range(config.games // len(table.rows)):
+            is_learner = (rng.random((len(table.rows), players)) < config.learners).astype(int)
+            dispatcher.role[:, :players], explorer.noted = is_learner, []
+            dispatcher.play_on(table.reset(rng.integers(2**62, size=len(table.rows)), senses=kinds[is_learner]))
+            episode, position, draft = map(np.concatenate, zip(*explorer.noted, strict=True))
+            order = np.argsort(episode, kind="stable")
+            game, seat = np.divmod(episode[order], SEATS)
+            is_last, won = np.diff(episode[order], append=-1) != 0, table.games["winner"][game] == seat
+            kept = position[order].astype(np.float16), draft[order].astype(np.float16)
+            batches.append(Choices(*kept, np.full(len(order), players, np.int8), is_last, won))
+            advance(len(table.rows))
+    return Choices.joined(batches)
+
+
+def lambda_returns(choices: Choices, values: np.ndarray, trace: float) -> np.ndarray:
+    returns = choices.won.astype(np.float32)
+    rows = np.flatnonzero(choices.is_last)
+    while len(rows := rows[(rows > 0) & ~choices.is_last[rows - 1]] - 1):
+        returns[rows] = trace * returns[rows + 1] + (1 - trace) * values[rows + 1]
+    return returns
+
+
+def _descend(
+    parameters: Sequence[Tensor],
+    loss: Callable[[np.ndarray], Tensor],
+    count: int,
+    epochs: int,
+    rng: np.random.Generator,
+) -> None:
+    batches = [rows for _ in range(epochs) for rows in np.array_split(rng.permutation(count), count // MINIBATCH + 1)]
+    optimiser = torch.optim.AdamW(parameters, weight_decay=0.05)
+    for step, rows in enumerate(batches):
+        optimiser.param_groups[0]["lr"] = 5e-3 * (1 - step / len(batches))
+        optimiser.zero_grad()
+        loss(rows).backward()
+        optimiser.step()
+
+
+def _rows_of(array: np.ndarray, rows: np.ndarray | slice) -> Tensor:
+    return torch.from_numpy(array[rows]).float()
+
+
+def estimate_advantages(choices: Choices, rng: np.random.Generator, trace: float = 0.4) -> np.ndarray:
+    """How much better each choice turned out than its position promised. The critic is fitted to these choices."""
+    critic = nn.Sequential(nn.Linear(choices.position.shape[1], WIDTH), nn.SiLU(), nn.Linear(WIDTH, 1), nn.Flatten(0))
+    count, returns = len(choices.won), choices.won.astype(np.float32)
+
+    def loss(rows: np.ndarray) -> Tensor:
+        logits = critic(_rows_of(choices.position, rows))
+        return nn.functional.binary_cross_entropy_with_logits(logits, _rows_of(returns, rows))
+
+    for _ in range(2):
+        _descend(list(critic.parameters()), loss, count, 1, rng)
+        with torch.no_grad():
+            parts = [
+                critic(_rows_of(choices.position, np.s_[at : at + MINIBATCH])) for at in range(0, count, MINIBATCH)
+            ]
+        values = torch.cat(parts).sigmoid().numpy()
+        returns = lambda_returns(choices, values, trace)
+    return returns - values
+
+
+def fit_network(
+    choices: Choices, gains: np.ndarray, rng: np.random.Generator, epochs: int = 3
+) -> dict[str, np.ndarray]:
+    """The weights of a `Drafter`."""
+    weights = {}
+    for name, inputs in (("position", choices.position), ("draft", choices.draft)):
+        for layer, shape in (("in", (inputs.shape[1], WIDTH)), ("out", (WIDTH, TRAITS))):
+            weights[f"{name}_{layer}"] = rng.standard_normal(shape) / np.sqrt(2 * shape[0])
+            weights[f"{name}_{layer}_bias"] = np.zeros(shape[1])
+    tensors = {name: torch.tensor(array, dtype=torch.float32, requires_grad=True) for name, array in weights.items()}
+    scale = 1 / gains.std()
+
+    def loss(rows: np.ndarray) -> Tensor:
+        found = advantages(tensors, _rows_of(choices.position, rows), _rows_of(choices.draft, rows)[:, None])[:, 0]
+        return nn.functional.mse_loss(found, scale * _rows_of(gains, rows))
+
+    _descend(list(tensors.values()), loss, len(gains), epochs, rng)
+    fitted = {name: tensor.detach().numpy() for name, tensor in tensors.items()}
+    return fitted | {name: fitted[name] / np.float32(scale) for name in ("draft_out", "draft_out_bias")}
+
+
+def fit_worths(choices: Choices, gains: np.ndarray, ridge: float = 300.0) -> np.ndarray:
+    """The tactician's `[CIRCUMSTANCES, QUALITIES]`, by ridge regression."""
+    shape = len(features.CIRCUMSTANCES), len(features.QUALITIES) + 1  # a constant takes what no draft changes
+    gram, moments = ridge * np.eye(np.prod(shape)), np.zeros(np.prod(shape))
+    for rows in np.array_split(np.arange(len(gains)), len(gains) // (8 * MINIBATCH) + 1):
+        qualities = np.pad(choices.draft[rows, : shape[1] - 1].astype(np.float32), ((0, 0), (0, 1)), constant_values=1)
+        terms = (choices.position[rows, : shape[0], None].astype(np.float32) * qualities[:, None]).reshape(
+            len(rows), -1
+        )
+        gram, moments = gram + terms.T @ terms, moments + gains[rows] @ terms
+    return np.linalg.solve(gram, moments).reshape(shape)[:, :-1]
