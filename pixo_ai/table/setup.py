@@ -165,6 +165,7 @@ class Setup:
         source: Source | None = None,
         split: str = "play_train",
         copies: int = 0,
+        deck: Deck | None = None,  # in place of the source's, for games that an agent imagines
     ) -> None:
         self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
         check_word_count(self.source, split)
@@ -172,8 +173,8 @@ class Setup:
         self.sheets: np.ndarray | None = None
         if any(kind.sees_pixels for kind in senses):
             self.sheets = load_sheets(self.source, split, copies=copies)
-        self.decks = [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
-        self.train_decks = [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
+        self.decks = [deck] if deck else [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
+        self.train_decks = [deck] if deck else [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)
         self.layouts = [kind.layout(len(self.words)) for kind in senses]

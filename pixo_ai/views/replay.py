@@ -41,7 +41,7 @@ def keys_of(record: Record) -> list[Key]:
 
 
 def find_drawings(record: Record, sources: Iterable[Source]) -> dict[Key, np.ndarray]:
-    found = hands_drawings(record)
+    found = hands_drawings(record.lines)
     wanted = {*keys_of(record), *(key for line in record.lines for key in drafts_of(line))}
     for source in sources:
         for drawing in Reader(source) if len(found) < len(wanted) else ():

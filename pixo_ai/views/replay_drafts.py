@@ -1,12 +1,11 @@
 """What a record says of hands and drafts. Both keys are optional, and one of another shape counts as absent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.game.checking import Record
 from pixo_ai.game.record import Line
 from pixo_ai.sketches.drawing import DataError, points_of
 from pixo_ai.table.layout import MAX_DRAFTS
@@ -23,10 +22,10 @@ def drafts_of(line: Line) -> list[Key]:
     return [(line["word"], key_id) for key_id in drafts]
 
 
-def hands_drawings(record: Record) -> dict[Key, np.ndarray]:
-    """The points of the drawings whose strokes the record holds."""
+def hands_drawings(lines: Iterable[Line]) -> dict[Key, np.ndarray]:
+    """The points of the drawings whose strokes a record holds."""
     found = {}
-    for line in record.lines:
+    for line in lines:
         strokes = line.get("strokes") if line["event"] == "fill" else None
         for word, key_id in (drafts_of(line) or [(line["word"], line["drawing"])]) if isinstance(strokes, dict) else ():
             with suppress(DataError):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pixo_ai.arena.results import Row, held_out_line, interval, label, leading_match
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import DOORS
-from pixo_ai.views import match_plots, reveal_plots, tables
+from pixo_ai.views import drawer_plots, match_plots, reveal_plots, tables
 from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.pages import Report, Section
 
@@ -80,7 +80,9 @@ def tournament_sections(results: Row) -> list[Section]:
         Section("How each agent plays", STYLE, tables.styles(results), [match_plots.playing_styles(results)])
     )
     if "drawers" in results:
-        sections.append(Section("How each agent's drawings fare", DRAWERS, tables.drawers(results)))
+        sections.append(
+            Section("How each agent's drawings fare", DRAWERS, tables.drawers(results), [drawer_plots.drawers(results)])
+        )
     return [*sections, Section("How each was seated", rules, tables.seating(results))]
 
 
