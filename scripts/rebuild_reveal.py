@@ -10,6 +10,7 @@ import argparse
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,14 +43,21 @@ def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
 
 
 def train(options: argparse.Namespace, path: Path) -> None:
-    shared = {"task": "reveal", "cost": COSTS, "split": "play_val", "baselines": [], "curve": [], "threads": 1}
+    shared: dict[str, Any] = {
+        "task": "reveal",
+        "cost": COSTS,
+        "split": "play_val",
+        "baselines": [],
+        "curve": [],
+        "threads": 1,
+    }
     shared |= {key: getattr(options, key) for key in ("pattern", "eyes", "data", "observe", "device", "steps")}
     with tempfile.TemporaryDirectory() as folder:
         scores = {}
         for experiment in options.experiments:
-            run = pixo_ai.train(
-                experiment=experiment, ppo={"copies": options.copies}, out=f"{folder}/{experiment}", **shared
-            )
+            groups: dict[str, Any] = {"ppo": {"copies": options.copies}}
+            groups.setdefault("dqn" if experiment == "dqn" else "ppo", {})["width"] = options.width
+            run = pixo_ai.train(experiment=experiment, out=f"{folder}/{experiment}", **groups, **shared)
             scores[experiment] = float(run.table("returns")["mean_return"].mean())
             print(f"{experiment} returns {scores[experiment]:.4f} on play_val, as the mean over the costs.")
         shutil.copy(Path(folder, max(scores, key=scores.__getitem__), POLICY_FILE), path)
@@ -66,6 +74,7 @@ def main() -> None:
     parser.add_argument("--effort", type=int, default=1, help="multiplies a grid's beam, and the rounds of its gains")
     parser.add_argument("--copies", type=int, default=0, help="distorted copies of each drawing, to learn from")
     parser.add_argument("--steps", type=int, default=3_000_000, help="of each policy")
+    parser.add_argument("--width", type=int, default=64, help="of each policy")
     parser.add_argument("--experiments", nargs="+", default=("plain_ppo", "dqn"))
     parser.add_argument("--out", type=Path, help="a folder, in place of the embedded one")
     options = parser.parse_args()
