@@ -13,19 +13,31 @@ from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
 from pixo_ai.store.files import replacing, write_atomically
 from pixo_ai.vision.building import build_deck
+from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.library import drawings_of
-from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file, eyes_file, load_classifier
+from pixo_ai.vision.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
+from pixo_ai.vision.validation import calibrate
 
-DEPTHS = {"sharp": DEPTH, "weak": 5}  # a shallower deck for the weak eyes keeps the whole under 40 MB
+DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
+SHALLOW, BITS = 5, 6
+UNPACKED = ("sharp", "weak")  # released before files could be packed
 
 
 def eyes(options: argparse.Namespace) -> None:
-    classifier, drawings = load_classifier(options.run), drawings_of(Source(options.data), "a deck")
-    decks = {split: build_deck(classifier, drawings, split, DEPTHS[options.name]) for split in PLAY_SPLITS}
-    with replacing(embedded_file(options.name, "eyes")) as temporary:
-        shutil.copyfile(str(eyes_file(options.run)), temporary)
+    """All but the first eyes are quantised, and calibrated again as they then are."""
+    classifier, drawings = load_classifier(options.run, "auto"), drawings_of(Source(options.data), "a deck")
+    assert isinstance(classifier, Eyes)
+    is_packed = options.name not in UNPACKED
+    if is_packed:
+        classifier.about["bits"] = BITS
+        classifier.round_as_stored()
+        calibrate(classifier, drawings)
+    splits = PLAY_SPLITS if classifier.pattern.views else ()
+    decks = {split: build_deck(classifier, drawings, split, DEPTHS.get(options.name, SHALLOW)) for split in splits}
+    embedded_file(options.name, "eyes").parent.mkdir(exist_ok=True)
+    classifier.save(embedded_file(options.name, "eyes"))
     for split, deck in decks.items():
-        deck.save(embedded_file(options.name, split))
+        deck.save(embedded_file(options.name, split), is_packed)
 
 
 def baseline(options: argparse.Namespace) -> None:
@@ -47,7 +59,7 @@ def policy(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
-    for work, names in ((eyes, EMBEDDED_EYES), (policy, PRETRAINED), (baseline, ())):
+    for work, names in ((eyes, (*EMBEDDED_EYES, *PATTERN_EYES.values())), (policy, PRETRAINED), (baseline, ())):
         command = commands.add_parser(work.__name__)
         command.set_defaults(work=work)
         if names:

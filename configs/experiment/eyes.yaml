@@ -2,4 +2,4 @@
 # Train a classifier. It needs drawings: data=quickdraw, folder or doodles.
 name: eyes
 steps: 10_000
-eyes: quadrants  # or a torchvision model, such as resnet18, or eyes to start from: sharp, weak or a run folder
+eyes: quadrants  # or regions, a torchvision model, timm/NAME, module:Class, or eyes to start from, such as sharp

@@ -89,14 +89,15 @@ class ClassifierConfig:
         """Itself, or else with the first larger size that its model takes."""
         if self.network in OUR_NETWORKS:
             return self
-        from pixo_ai.vision.backbones import takes_sheets
+        from pixo_ai.vision.backbones import TIMM, Backbone, build_model, takes_sheets
 
-        faults = []
+        faults, model = [], None
         for size in (self.size, *(size for size in USUAL_SIZES if size > self.size)):
             try:
-                resized = replace(self, size=size)
-                takes_sheets(resized.build(words), self.network, words, size)
-                return resized
+                if model is None or self.network.startswith(TIMM):  # only timm's are built for a size
+                    model = build_model(self.network, words, size, self.arguments, self.source, weights=False)
+                takes_sheets(Backbone(model, self.regions, size, is_photo=False), self.network, words, size)
+                return replace(self, size=size)
             except PixoError:
                 raise
             except FAULTS as error:
