@@ -24,6 +24,8 @@ class LiveViewer(Viewer):
 
     def _joined(self, drawings: np.ndarray, views: np.ndarray) -> Tensor:
         """The sum of the open regions' encodings. A closed region's is never read."""
+        if not views.any():
+            return torch.zeros(len(views), self.feature_size, device=self.device)
         is_open = self.pattern.open_in(views)
         row, region = is_open.nonzero()
         places = torch.from_numpy(drawings[row] * self.pattern.regions + region).to(self.device)
