@@ -8,6 +8,7 @@ import numpy as np
 
 from pixo_ai.agents.protocol import Agent, Decisions
 from pixo_ai.game.actions import CHOICES
+from pixo_ai.table.layout import Layout
 
 
 class FunctionAgent(Agent):
@@ -23,7 +24,7 @@ class FunctionAgent(Agent):
     """
 
     def __init__(
-        self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, str] | None = None
+        self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, Any] | None = None
     ) -> None:
         self.function, self.batched, self.needs = function, batched, dict(needs or {})
 
@@ -33,9 +34,11 @@ class FunctionAgent(Agent):
         return np.array([self.function(decisions.as_gymnasium(row), mask) for row, mask in enumerate(decisions.mask)])
 
 
-def senses_for(actions: int, sees_pixels: bool = False) -> dict[str, str]:
-    """The seat whose spaces a model was built for."""
-    return {"guess": "words" if actions > CHOICES else "assisted", "observe": "pixels" if sees_pixels else "beliefs"}
+def senses_for(actions: int, sees_pixels: bool = False, size: int | None = None) -> dict[str, Any]:
+    """The seat whose spaces a model was built for. `size` is that of its observation vector."""
+    layout = Layout.of(size, actions) if size else Layout(actions - CHOICES)
+    needs = {"guess": "words" if layout.words else "assisted", "observe": "pixels" if sees_pixels else "beliefs"}
+    return needs | {"others_eyes": "known" if layout.knows_eyes else "unknown", "drafts": max(layout.drafts, 1)}
 
 
 def _predict(model: Any, observations: Any, masks: np.ndarray) -> np.ndarray:
@@ -44,5 +47,7 @@ def _predict(model: Any, observations: Any, masks: np.ndarray) -> np.ndarray:
 
 def from_model(model: Any) -> FunctionAgent:
     """A MaskablePPO of sb3-contrib, playing its likeliest action."""
-    needs = senses_for(model.action_space.n, hasattr(model.observation_space, "spaces"))
+    sees_pixels = hasattr(model.observation_space, "spaces")
+    vector = model.observation_space["observation"] if sees_pixels else model.observation_space
+    needs = senses_for(int(model.action_space.n), sees_pixels, vector.shape[0])
     return FunctionAgent(partial(_predict, model), batched=True, needs=needs)

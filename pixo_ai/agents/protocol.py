@@ -90,12 +90,16 @@ class Decisions:
     def with_best_words(self, actions: np.ndarray) -> np.ndarray:
         """Where a word is due, which takes guess="words", say the one that the eyes like best.
 
+        Where a draft is due and none has been chosen, take the first, which is the drawing that was dealt.
+
         Args:
             actions: An action for each decision. It is changed in place, and returned.
         """
         if self.mask.shape[1] > CHOICES:
             due = np.flatnonzero(self["phase"][:, Phase.WORD])
             actions[due] = CHOICES + self["candidates"][due, self["focus"][due].argmax(1), 0]
+            undecided = np.flatnonzero((actions < CHOICES) & ~self.mask[:, :CHOICES].any(1))
+            actions[undecided] = self.mask[undecided].argmax(1)
         return actions
 
 

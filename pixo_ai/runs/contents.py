@@ -51,6 +51,7 @@ RESULT_TABLES: dict[str, tuple[str, Callable[[Row], list[Row]]]] = {
     **{name: (name, itemgetter(name)) for name in ("returns", "curves", "looks", *EYES_TABLES)},
     "differences": ("differences", lambda results: results["differences"]),
     "styles": ("matches", _styles),
+    **{name: (name, itemgetter(name)) for name in ("drawers", "held_out")},
     "seating": ("agents", lambda results: [{"agent": name, **row} for name, row in results["agents"].items()]),
     "splits": ("splits", _by_task(lambda results: _flat_matches(results, "splits"), itemgetter("splits"))),
     "views": ("masks", _views),
@@ -67,6 +68,8 @@ READABLE: dict[str, Callable[[Row], list[Cells]]] = {
     "curves": solo_tables.curves,
     "differences": _by_task(tables.differences, solo_tables.differences),
     "styles": tables.styles,
+    "drawers": tables.drawers,
+    "held_out": tables.held_out,
     "seating": _by_task(tables.seating, solo_tables.seating),
     "splits": _by_task(partial(tables.matches, key="splits"), partial(solo_tables.returns, key="splits")),
     "views": tables.views,
@@ -108,6 +111,7 @@ def figures_of(folder: Path, results: Row, deck: Callable[[], Deck]) -> dict[str
     figures = {}
     if "matches" in results:
         names = ["win_rates", "win_matrix", "playing_styles"] + ["paired_differences"] * bool(results["differences"])
+        names += ["drawers"] * ("drawers" in results)
         figures = {name: plot(name, lambda: results) for name in names}
     if "returns" in results:
         figures = {name: plot(name, lambda: results) for name in ("accuracy_curves", "where_agents_look")}

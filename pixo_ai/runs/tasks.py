@@ -37,7 +37,7 @@ def is_solo(command: str, config: Mapping[str, Any]) -> bool:
         raise PixoError(f"experiment={config['name']} serves both tasks, so leave task= out. Eyes take a pattern=.")
     if task == REVEAL:
         seats = [sense for sense in SENSES if sense not in SOLO_SENSES]
-        foreign, other = [*RULE_NAMES, *seats, "field", "records", "opponents", "reward"], BOARD
+        foreign, other = [*RULE_NAMES, *seats, "field", "records", "held_out", "opponents", "reward"], BOARD
     else:
         foreign, other = ["cost", "budget", "curve"] + ["pattern"] * (config["name"] != "eyes"), REVEAL
     for key in foreign:

@@ -64,6 +64,7 @@ def test_the_oracle_takes_each_drawings_best_view(budget):
     assert play("oracle", setup).returns.mean() == pytest.approx(returns.max(1).mean())
 
 
+@pytest.mark.slow
 def test_every_baseline_plays_a_grid_and_unequal_masks_and_the_oracle_leads(modes, monkeypatch):
     monkeypatch.setattr("pixo_ai.agents.solo.gains.GainsConfig", lambda **_: GainsConfig(rounds=1, updates=2))
     for settings in (modes["grid3"] | {"budget": 3}, modes["masks"] | {"cost": 0.1}):

@@ -18,7 +18,7 @@ def no_plots(monkeypatch):
     monkeypatch.setattr("pixo_ai.views.style.as_address", lambda figure: "")
 
 
-def test_a_comparisons_figures_are_those_of_its_episodes(pixo):
+def test_a_comparisons_figures_are_those_of_its_episodes(pixo, no_plots):
     printed = pixo("compare", "task=reveal", "agents=[fixed,stopping,oracle]", "data.split=play_val", "out=run")
     run, deck = pixo_ai.load_run("run"), pixo_ai.load_deck("play_val")
     assert "oracle (privileged)" in printed
@@ -81,6 +81,7 @@ def test_a_mistake_is_explained_and_leaves_nothing(pixo, line, advice):
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_a_policy_keeps_to_its_task_and_pattern_and_its_seeds_are_pooled(pixo, modes, no_plots):
     runs = [pixo_ai.train(experiment="dqn", seed=seed, out=f"seeds/{seed}", **TINY) for seed in (0, 1)]
     assert runs[0].table("splits")["split"].tolist() == ["play_train", "play_val"]
