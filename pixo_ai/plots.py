@@ -1,5 +1,6 @@
 """Every plot. Each returns a Matplotlib figure, which a notebook shows and `savefig("name.pdf")` saves for a paper."""
 
+from pixo_ai.views.drawer_plots import drafts, drawers
 from pixo_ai.views.eyes_report import accuracy_by_share
 from pixo_ai.views.guess_plots import expected_points, habits
 from pixo_ai.views.match_plots import learning_curves, paired_differences, playing_styles, win_matrix, win_rates
@@ -20,6 +21,8 @@ __all__ = [
     "accuracy_by_share",
     "accuracy_curves",
     "confusions",
+    "drafts",
+    "drawers",
     "easy_and_hard_words",
     "expected_points",
     "habits",

@@ -24,8 +24,8 @@ from pixo_ai.views.eyes_tables import EYES_TABLES
 
 WORK = {"train": "training", "compare": "comparing", "reveal": "revealing"}
 SHOWN = {
-    "train": ("splits", "matches", "returns", "views", "samples", "uncovered"),
-    "compare": ("matches", "returns", "seating"),
+    "train": ("splits", "matches", "held_out", "returns", "views", "samples", "uncovered"),
+    "compare": ("matches", "held_out", "returns", "seating"),
     "reveal": ("views", *EYES_TABLES),
 }
 MEANING_COLUMN, WIDTH = 36, 118

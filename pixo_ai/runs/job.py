@@ -37,7 +37,7 @@ from pixo_ai.store.runs import (
     read_json,
     write_json,
 )
-from pixo_ai.table.setup import SENSES, read_settings
+from pixo_ai.table.setup import PARTS, SENSES, read_settings
 from pixo_ai.views.pages import Report
 from pixo_ai.vision.loading import CALIBRATED, DEFAULT_EYES, eyes_for, with_calibration
 
@@ -160,7 +160,8 @@ class Job:
     @property
     def conditions(self) -> Conditions:
         settings = {name: self.config[name] for name in (*RULE_NAMES, *SENSES)}
-        settings |= {"eyes": self.part(settings["eyes"]), "data": self.source, "split": self.config["data"]["split"]}
+        settings |= {name: self.part(settings[name]) for name in PARTS}
+        settings |= {"data": self.source, "split": self.config["data"]["split"]}
         rules, seats, source, split = read_settings(settings)
         return Conditions(rules, tuple(seats), source, split)
 

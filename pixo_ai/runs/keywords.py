@@ -20,6 +20,7 @@ AGENT_LISTS = ("agents", "field", "opponents", "baselines")
 PART_KEYS = (
     *AGENT_LISTS,
     "eyes",
+    "hand",
     "features",
     "network",
     "algorithm",

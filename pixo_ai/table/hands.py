@@ -9,7 +9,7 @@ from pixo_ai.hands.deck import Portfolio, load_portfolio
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.sketches.source import Source
-from pixo_ai.vision.library import _cached_deck
+from pixo_ai.vision.library import load_hands_deck
 
 
 class HandInPlay(NamedTuple):
@@ -25,4 +25,4 @@ def hand_in_play(name: Any, source: Source, split: str, words: Sequence[str], ey
     portfolio = load_portfolio(hand, words, split)
     for caveat in hand.caveats:
         notify(caveat)
-    return HandInPlay(hand, portfolio, [_cached_deck(portfolio, split, kind) for kind in eyes])
+    return HandInPlay(hand, portfolio, [load_hands_deck(portfolio, source, split, kind) for kind in eyes])

@@ -57,8 +57,8 @@ class ClassifierConfig:
                 f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=keen, or name "
                 "a torchvision or timm model."
             )
-        if self.network == "quadrants" and self.pattern != QUADRANTS.name:
-            raise PixoError("the quadrants network knows no other pattern. Use eyes=regions.")
+        if self.network == "quadrants" and self.pattern != QUADRANTS.name and not self.regions.is_ordered:
+            raise PixoError("the quadrants network reads only quadrants and strokes. Use eyes=regions.")
         if check_integer("vision.size", self.size, 32, 512) % 16:
             raise PixoError(f"vision.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
 
@@ -78,7 +78,7 @@ class ClassifierConfig:
         if not pattern.is_ordered and not pattern.masks(self.size).any((1, 2)).all():
             raise PixoError(f"a region of the pattern has no pixel on a sheet of {self.size}. Raise vision.size.")
         if self.network == "quadrants":
-            return QuadrantNetwork(words, self.size, self.width, self.joined)
+            return QuadrantNetwork(words, self.size, self.width, self.joined, pattern.regions * pattern.is_ordered)
         if self.network == "regions":
             return RegionNetwork(words, pattern, self.size, self.width, self.encoded, self.joined, self.depth)
         model = build_model(self.network, words, self.size, self.arguments, self.source, is_new and self.pretrained)

@@ -62,6 +62,7 @@ def _cached_deck(
     all_words: bool = False,
     pattern: Pattern = QUADRANTS,
     placement: str | None = None,
+    calibrated_on: "Collection | None" = None,
 ) -> Deck:
     stored = eyes_file(eyes)
     own = None if stored else uncalibrated(eyes, pattern=pattern)
@@ -70,7 +71,7 @@ def _cached_deck(
     def build() -> Deck:
         from pixo_ai.vision.building import build_deck
 
-        classifier = _as_asked(eyes, own or uncalibrated(eyes), drawings)
+        classifier = _as_asked(eyes, own or uncalibrated(eyes), calibrated_on or drawings)
         return build_deck(classifier, drawings, split, DEPTH, copies, all_words, placement)
 
     # A user's eyes are known by their answers on a few doodles, which an argument or an imported file may not change.
@@ -78,7 +79,13 @@ def _cached_deck(
     made_of = [eyes_hash, *source, drawings.hash, drawings.words, split, copies, all_words]
     if pattern != QUADRANTS or placement or asks_calibration(eyes):
         made_of += [pattern.hash, placement, asks_calibration(eyes)]
-    return cached_deck(tuple(made_of), build)
+    return cached_deck((*made_of, calibrated_on.hash) if calibrated_on else tuple(made_of), build)
+
+
+def load_hands_deck(drawn: "Collection", source: Source, split: str, eyes: Any) -> Deck:
+    """What eyes make of a hand's drawings. If they are to be calibrated, it is on the source's, as for its own deck."""
+    calibrated_on = drawings_of(source, "calibration") if asks_calibration(eyes) else None
+    return _cached_deck(drawn, split, eyes, calibrated_on=calibrated_on)
 
 
 def _drawings_with(source: Source, split: str, what: str) -> "Collection":

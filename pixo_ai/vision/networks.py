@@ -88,10 +88,15 @@ class Relaid(torch.autograd.Function):
 
 
 class QuadrantNetwork(nn.Module):
-    """A trunk encodes each quadrant once; a small head joins those that a view shows."""
+    """A trunk encodes each quadrant once; a small head joins those that a view shows.
 
-    def __init__(self, words: int, size: int, width: int, joined: int) -> None:
+    With `strokes`, the number of regions of that pattern, a sheet already shows just what is open. The head then joins
+    all four quadrants, and is told how many of the regions are on them.
+    """
+
+    def __init__(self, words: int, size: int, width: int, joined: int, strokes: int = 0) -> None:
         super().__init__()
+        self.strokes = strokes
         self.trunk = QuadrantTrunk(size, width)
         self.dropout = nn.Dropout(0.1)
         self.places = nn.ModuleList(Linear(self.trunk.features, joined, bias=False) for _ in range(4))
@@ -107,6 +112,9 @@ class QuadrantNetwork(nn.Module):
     def forward(self, sheets: Tensor, doors: Tensor, mirrored: Tensor) -> Tensor:
         features = self.dropout(self.trunk(sheets))
         parts = torch.stack([place(part) for place, part in zip(self.places, features.unbind(1), strict=True)], 1)
+        if self.strokes:
+            opened = open_regions(doors, self.strokes).sum(-1)
+            return self.namer(self.head(parts.sum(1, keepdim=True) + self.view(opened + 16 * mirrored[:, None])))
         joined = open_regions(doors).to(parts.dtype) @ parts + self.view(doors + 16 * mirrored[:, None])
         return self.namer(self.head(joined))
 

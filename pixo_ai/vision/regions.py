@@ -9,7 +9,7 @@ from pixo_ai.nn.devices import channels_last
 from pixo_ai.sketches.patterns import Pattern
 from pixo_ai.vision.networks import Linear, Residual, ink_of, open_regions
 
-SMALLEST_PIECE = 16  # the trunk halves a piece four times
+SMALLEST_PIECE = 16  # a trunk halves a piece four times
 
 
 def pixels_of_pieces(masks: np.ndarray) -> np.ndarray:
@@ -33,6 +33,36 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> 
 
 def block(width: int) -> Residual:
     return Residual(convolution(width, width), convolution(width, width))
+
+
+def convolutional_trunk(width: int) -> nn.Module:
+    return nn.Sequential(
+        convolution(1, width, kernel=8, stride=4),
+        block(width),
+        convolution(width, 2 * width, stride=2),
+        block(2 * width),
+        block(2 * width),
+        convolution(2 * width, 4 * width, stride=2),
+    ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+class SmallTrunk(nn.Module):
+    """For the smallest pieces, of matrix products alone: a CPU convolves maps of 4x4 or less several times more slowly."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.patches, self.squares = self._layer(8 * 8, width), self._layer(4 * width, 3 * width)
+
+    @staticmethod
+    def _layer(inputs: int, outputs: int) -> nn.Module:
+        return nn.Sequential(Linear(inputs, outputs, bias=False), nn.BatchNorm1d(outputs), nn.ReLU(inplace=True))
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        """Patches of 8x8 pixels, four apart, and then squares of 2x2 patches, one apart."""
+        patches = pieces[:, 0].unfold(1, 8, 4).unfold(2, 8, 4)
+        maps = self.patches(patches.reshape(-1, 8 * 8)).view(len(pieces), 3, 3, -1)
+        squares = torch.cat([maps[:, row : row + 2, column : column + 2] for row in (0, 1) for column in (0, 1)], -1)
+        return self.squares(squares.flatten(0, 2)).view(len(pieces), 2, 2, -1).permute(0, 3, 1, 2)
 
 
 class Gated(nn.Module):
@@ -60,14 +90,8 @@ class RegionNetwork(nn.Module):
         self.regions, self.is_ordered = pattern.regions, pattern.is_ordered
         masks = np.ones((1, size, size), bool) if pattern.is_ordered else pattern.masks(size)
         self.register_buffer("pixels", torch.from_numpy(pixels_of_pieces(masks)), persistent=False)
-        self.trunk = nn.Sequential(
-            convolution(1, width, kernel=8, stride=4),
-            block(width),
-            convolution(width, 2 * width, stride=2),
-            block(2 * width),
-            block(2 * width),
-            convolution(2 * width, 4 * width, stride=2),
-        ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        is_small = self.pixels.shape[1:] == (SMALLEST_PIECE, SMALLEST_PIECE)
+        self.trunk = SmallTrunk(width) if is_small else convolutional_trunk(width)
         with torch.no_grad():
             features = self.trunk.eval()(torch.zeros(1, 1, *self.pixels.shape[1:])).numel()
         self.trunk.train()

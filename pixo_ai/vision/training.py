@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import blamed
 from pixo_ai.core.progress import progress
+from pixo_ai.game.rules import ALL_DOORS, VIEWS
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import (
     autocast,
@@ -69,6 +71,10 @@ def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtyp
     ]
 
 
+def _turns_to_strokes(old: Eyes, config: EyesConfig) -> bool:
+    return old.shape.network == "quadrants" and config.shape.regions.is_ordered
+
+
 def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
     torch.manual_seed(config.seed)
     if config.start is None:
@@ -79,9 +85,10 @@ def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module
             f"eyes={config.start} is not one of our networks, so training cannot start from it. It can teach one, as "
             "vision.teacher."
         )
-    if old.pattern != config.shape.regions:
+    shape = replace(old.shape, pattern=config.shape.pattern) if _turns_to_strokes(old, config) else old.shape
+    if shape.regions != config.shape.regions:
         raise PixoError(f"eyes={config.start} are for pattern={old.pattern.name}. Give that, or use eyes=regions.")
-    network = old.shape.build(len(words))
+    network = shape.build(len(words))
     weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
     for name, weight in old.network.state_dict().items():
         if not name.startswith("namer."):
@@ -90,7 +97,10 @@ def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module
         for index, word in enumerate(words):
             if word_key(word) in known:
                 weights[name][index] = weight[known[word_key(word)]]
-    return network, old.shape
+    if shape != old.shape:  # every stage of a drawing starts as a sheet with all doors open, upright or mirrored
+        views = weights["view.weight"].unflatten(0, (2, VIEWS))
+        views.copy_(views[:, [ALL_DOORS]].expand_as(views))
+    return network, shape
 
 
 def teacher_for(config: EyesConfig, words: tuple[str, ...]) -> Teacher | None:
