@@ -24,6 +24,7 @@ from pixo_ai.sketches.collection import Collection
 from pixo_ai.store.metrics import Metrics
 
 WARM_UP, DECAY_SHARE = 100, 0.7
+WORD_PACE = 10  # a word's vector is large and seldom in a batch, so it learns at this multiple of the rate
 REPORTS, REPORT_BATCHES = 20, 4
 
 
@@ -39,10 +40,12 @@ def optimisers_for(generator: Generator, config: HandConfig, precision: torch.dt
         for name, layer in generator.named_modules()
         if isinstance(layer, nn.Linear) and (".layers." in name or name.endswith(".hidden"))
     ]
-    others = [weight for weight in generator.parameters() if all(weight is not other for other in hidden)]
+    words = [layer.weight for layer in generator.modules() if isinstance(layer, nn.Embedding)]
+    others = [weight for weight in generator.parameters() if all(weight is not other for other in hidden + words)]
+    groups: list[dict[str, Any]] = [{"params": others}, {"params": words, "pace": WORD_PACE, "weight_decay": 0.002}]
     return [
         Muon(hidden, config.learning_rate, config.weight_decay, precision),
-        torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.02),
+        torch.optim.AdamW(groups, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.02),
     ]
 
 
@@ -78,7 +81,8 @@ class HandTraining:
         (loss + guides_loss).backward()
         rate = config.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / config.steps) / DECAY_SHARE)
         for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = rate
+            for group in optimiser.param_groups:
+                group["lr"] = rate * group.get("pace", 1)
             optimiser.step()
             optimiser.zero_grad()
         return loss.detach()
