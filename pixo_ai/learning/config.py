@@ -96,6 +96,7 @@ class PPOConfig:
     afterstates: bool = True
     lookahead: bool = True
     sure_trial: float = 0.03
+    balance: float = 0.0
     value_lambda: float = 0.1
     shaping: float = 0.0
 

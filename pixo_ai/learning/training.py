@@ -72,6 +72,8 @@ class Training:
         self.setup = conditions.setup_for(self.player)
         if isinstance(policy.network, SharedNetwork):
             policy.network.is_shaped = self.config.ppo.shaping > 0 or not uses_league
+            if not self.config.ppo.privileged_critic:  # these weights would stay random, and mislead a search
+                torch.nn.init.zeros_(policy.network.secrets.weight)
         self.learner = self._league_learner() if uses_league else self._env_learner()
         self.tables = [(conditions, self.setup)]
         if config.ppo.table_eyes and isinstance(self.learner, LeagueLearner):

@@ -1,6 +1,7 @@
 """Whole trainings: that they learn, repeat, resume, and stop when they must."""
 
 import errno
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -13,14 +14,17 @@ from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.learning import experience
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.learning.first_policy import briefing_for
 from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.nn.checkpoints import CHECKPOINT
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.source import Source
 from pixo_ai.store import arrays
 from pixo_ai.store.metrics import read_metrics
-from pixo_ai.table.setup import Senses
+from pixo_ai.table.setup import Senses, Setup
+from pixo_ai.table.table import Table
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.training import train_eyes
 
@@ -125,6 +129,50 @@ def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_
         weights(config, tmp_path / "broken")
     assert weights(config, tmp_path / "broken") == weights(config, tmp_path / "whole")
     assert curve(tmp_path / "broken") == curve(tmp_path / "whole")
+
+
+def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(tmp_path, monkeypatch):
+    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 1)
+    config, found = replace(BRIEF, steps=600, opponents=("tactician", "past"), overlap=True), set()
+    for threads in (1, 2, 3):
+        with torch_threads(threads):
+            found.add(weights(config, tmp_path / str(threads)))
+    assert len(found) == 1
+    assert weights(replace(config, overlap=False), tmp_path / "in_turn") not in found
+
+
+def test_a_users_opponent_plays_in_the_users_thread():
+    threads = set()
+
+    class Noting(pixo_ai.Agent):
+        def act(self, decisions):
+            threads.add(threading.current_thread())
+            return decisions.mask.argmax(1)
+
+    with torch_threads(2):
+        Training(replace(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
+    assert threads == {threading.current_thread()}
+
+
+def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any_seat():
+    config = replace(BRIEF, start="pretrained", features="informed", widen=True, width=66, horizon=8)
+    training = Training(replace(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
+    told = [training.learner.collect(training.learner.deal(batch, 0)).features[:, -5:] for batch in (0, 1)]
+    assert not told[0].any()
+    assert told[1][:, [0, 2]].all()
+    assert not told[1][:, [1, 3, 4]].any()
+    assert len(training.policy.learned["eyes"]) == 2
+    seats = [
+        Senses(eyes, others_eyes="known", guess=guess) for guess in ("assisted", "words") for eyes in ("sharp", "weak")
+    ]
+    setup, found = Setup(TABLE.rules, seats), []
+    for senses in ([0, 1, 0, 1], [2, 3, 2, 3]):
+        training.policy.prepare(briefing_for(setup, seats[senses[0]]))
+        found.append(training.policy.features_of(Table(setup).reset(0, senses=senses).observation))
+    assert found[0][0, -5] < 0
+    assert np.array_equal(*found)
+    with pytest.raises(PixoError, match="needs a ppo.width of that or more"):
+        Training(replace(config, width=32), TABLE)
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(tmp_path):

@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from pixo_ai.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.agents.learned.compiled_network import CompiledNetwork
+from pixo_ai.agents.learned.features import ODDS
 from pixo_ai.agents.learned.network import device_of
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.learning.algorithms.ppo import explained_variance
@@ -27,6 +29,7 @@ from pixo_ai.nn.muon import Muon
 MAX_GRADIENT_NORM = 1.0
 IMITATION_MINIBATCH, WORD_MINIBATCH = 512, 128
 ENCODER_LEARNING_RATE = 5e-5
+LEAST_SLOPE = 0.02
 LEAST_LOG = -30  # below this a probability is as good as 0, and its exponential would be a slow subnormal number
 
 
@@ -56,6 +59,18 @@ def rewards_of(rollout: Rollout, config: PPOConfig) -> np.ndarray:
     return reward
 
 
+def step_weights(rollout: Rollout, config: PPOConfig) -> np.ndarray:
+    """How much each step counts. Where a race is all but decided, advantages and their noise are small alike.
+
+    Such steps teach as much as others, so they are scaled up, by a rough and public reckoning of the chance to win.
+    """
+    if not config.balance:
+        return np.ones(len(rollout.action), np.float32)
+    chance = expit(2 * rollout.features[:, ODDS])
+    weights = (chance * (1 - chance) + LEAST_SLOPE) ** -np.float32(config.balance)
+    return weights / weights.mean()
+
+
 def advantages_and_returns(rollout: Rollout, values: np.ndarray, config: PPOConfig) -> tuple[np.ndarray, np.ndarray]:
     """Each action's weight in the objective, `[steps, actions]`, and the critic's targets."""
     rewards, is_decision = rewards_of(rollout, config), rollout.is_decision
@@ -70,7 +85,8 @@ def advantages_and_returns(rollout: Rollout, values: np.ndarray, config: PPOConf
         sampled, advantages = (advantage - delta)[is_decision], rollout.expected_advantages.copy()
     if len(sampled) > 1:  # one decision alone has no spread to be scaled by
         advantages[is_decision, rollout.action[is_decision]] += sampled - sampled.mean()
-        advantages /= advantage[is_decision].std() + 1e-8
+        weights = step_weights(rollout, config)
+        advantages *= (weights / ((advantage * weights)[is_decision].std() + 1e-8))[:, None]
     return advantages, values + error
 
 
@@ -108,6 +124,7 @@ class Minibatch(NamedTuple):
     old_log_probabilities: Tensor
     advantages: Tensor
     returns: Tensor
+    weights: Tensor
 
 
 # Sums over the steps: the actor's loss, and figures to log. An afterstate has one action, and so adds nothing.
@@ -181,7 +198,7 @@ class LookaheadPPO:
         sums["entropy"] = -(log_probabilities.clamp(min=LEAST_LOG).exp() * batch.mask * log_probabilities).sum()
         decisions = batch.is_decision.sum().clamp(min=1)
         means = {name: total / decisions for name, total in sums.items()}
-        means["value_loss"] = (values - batch.returns).square().mean()
+        means["value_loss"] = ((values - batch.returns).square() * batch.weights).mean()
         loss = means["policy_loss"] + self.config.value_weight * means["value_loss"]
         gradient_step(self.network_optimisers, loss - entropy_weight * means["entropy"])
         return means
@@ -198,7 +215,7 @@ class LookaheadPPO:
         old_values = self.values_of(features, privileged, rollout.length)
         advantages, returns = advantages_and_returns(rollout, old_values, config)
         played = (rollout.mask, rollout.is_decision, rollout.action, rollout.log_probabilities)
-        columns = (features, privileged, *self.on_device(*played, advantages, returns))
+        columns = (features, privileged, *self.on_device(*played, advantages, returns, step_weights(rollout, config)))
 
         policy.network.train()
         for _ in range(config.epochs):
