@@ -64,6 +64,7 @@ class PPOConfig:
         afterstates: Whether the critic also judges the table as a seat leaves it.
         lookahead: Whether it also judges each action that might have been played. It needs afterstates.
         sure_trial: The chance from which the lookahead always tries an action. It tries others now and then.
+        balance: From 0 to 1: how far steps in a race that is all but decided are scaled up, for network=shared.
         value_lambda: For the critic's targets.
         shaping: The weight of a potential: the seat's lead, in laps.
     """
@@ -103,7 +104,7 @@ class PPOConfig:
     def __post_init__(self) -> None:
         integers = {"width": (2, 4096), "games": (1, MAX_GAMES), "rollout": (1, MAX_BATCH), "epochs": (1, 1000)}
         integers |= {"minibatch": (2, MAX_BATCH), "copies": (0, 100), "horizon": (1, 10**9)}
-        shares = ("imitate_share", "gamma", "gae_lambda", "value_lambda", "sure_trial")
+        shares = ("imitate_share", "gamma", "gae_lambda", "value_lambda", "sure_trial", "balance")
         amounts = ("learning_rate", "clip", "entropy", "final_entropy", "value_weight", "shaping")
         _check(self, "ppo", integers, shares, amounts)
         for name in ("widen", "overlap", "recurrent", "privileged_critic", "afterstates", "lookahead"):

@@ -111,6 +111,7 @@ def new_policy(
         observe=None if sample.sheets is None else senses.observe,
         words=briefing.words if senses.guess == "words" else None,
         knows_eyes=getattr(senses, "others_eyes", None) == "known",
+        drafts=getattr(senses, "drafts", 1),
     )
     torch.manual_seed(config.seed)
     policy = Policy(parts["features"], network, interface)
@@ -133,6 +134,12 @@ def _widened(start: Policy, policy: Policy, name: str) -> Policy:
 
 def _senses_for(parts: dict[str, Part], seat: Senses, picks_words: bool) -> Senses:
     """What a new policy is shown."""
+    is_blind_to_drafts = parts["network"].reference == "shared" or parts["features"].reference in ENGINEERED
+    if seat.drafts > 1 and (is_blind_to_drafts or not picks_words):
+        raise PixoError(
+            "this method cannot learn to choose among drafts. Use experiment=plain_ppo or experiment=dqn, or give "
+            "drafts to the opponents alone, as in opponents=[tactician@drafts=8]. See docs/drafts.md."
+        )
     if not picks_words or parts["network"].reference == "shared":
         seat = replace(seat, guess="assisted")
     if (features := parts["features"].reference) in ENGINEERED:

@@ -64,7 +64,7 @@ def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingC
     if isinstance(policy.network, SharedNetwork):
         changes["width"] = policy.network.width
     else:
-        changes["privileged_critic"] = False
+        changes |= {"privileged_critic": False, "balance": 0.0}
     if policy.parts["features"].reference not in ENGINEERED:
         changes["horizon"] = rules.max_turns  # an earlier cut would give the observation's clock another scale
     if config.reward == "progress" and not ppo.shaping:

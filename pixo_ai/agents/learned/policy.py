@@ -37,6 +37,7 @@ class Interface:
     observe: str | None = None  # the seat's setting, if its features read sheets
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
     knows_eyes: bool = False  # whether its last columns tell of the eyes at the table
+    drafts: int = 1  # how many its network chooses among
 
 
 class Policy(Agent):
@@ -78,14 +79,16 @@ class Policy(Agent):
         return isinstance(self.network, SharedNetwork) and self.network.recurrent
 
     @property
-    def needs(self) -> dict[str, str]:  # type: ignore[override]
-        needs = {"memory": "none"} if self.learned.get("memory") == "none" else {}
+    def needs(self) -> dict[str, Any]:  # type: ignore[override]
+        needs: dict[str, Any] = {"memory": "none"} if self.learned.get("memory") == "none" else {}
         if self.encoder or self.interface.observe:
             needs["observe"] = self.interface.observe or "pixels"
         if self.encoder or self.is_recurrent or self.interface.words:
             needs["guess"] = "words"
         if self.interface.knows_eyes:
             needs["others_eyes"] = "known"
+        if self.interface.drafts > 1:
+            needs["drafts"] = self.interface.drafts
         return needs
 
     @property
@@ -105,6 +108,8 @@ class Policy(Agent):
             )
         if self.interface.words and tuple(self.interface.words) != briefing.words:
             raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
+        if self.interface.drafts > 1 or self.interface.words:  # it numbers its actions as its own seat did
+            _check_drafts(self.interface.drafts, getattr(getattr(briefing, "senses", None), "drafts", 1))
         if hasattr(self.features, "prepare"):
             self.features.prepare(briefing)
         if self.interface.knows_eyes:
@@ -221,6 +226,13 @@ class Policy(Agent):
                 f"the weights in {path} do not fit its network. Restore the network's code, or train the policy again."
             ) from None
         return policy
+
+
+def _check_drafts(learned: int, seated: int) -> None:
+    if learned != seated:
+        raise PixoError(
+            f"this policy learned with drafts={learned}, so it cannot play with {seated}. Use @drafts={learned}."
+        )
 
 
 def _check_layout(path: Path, stored: list[Any], features: str) -> None:

@@ -54,4 +54,5 @@ def load_maskable_ppo(path: Path) -> FunctionAgent:
         linear = nn.utils.skip_init(nn.Linear, inputs, outputs)
         linear.load_state_dict({name: weights[prefix + name] for name in ("weight", "bias")})
         layers += [linear, ACTIVATIONS[activation]()]
-    return FunctionAgent(Actor(*layers[:-1]).likeliest, batched=True, needs=senses_for(outputs))
+    size = weights[f"{[*hidden, OUTPUT][0]}weight"].shape[1]
+    return FunctionAgent(Actor(*layers[:-1]).likeliest, batched=True, needs=senses_for(outputs, size=size))
