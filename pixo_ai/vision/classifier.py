@@ -109,7 +109,7 @@ class ForeignEyes(Classifier):
             )
         if not hasattr(model, "words") or not callable(getattr(model, "predict", None)):
             raise PixoError(
-                f"the eyes {self.name} need `words` and a `predict(sheets)` method. See docs/other-eyes.md."
+                f"the eyes {self.name} need `words` and `predict(sheets)`. See docs/other-eyes.md."
             )
         self.words, self.size = tuple(map(str, model.words)), int(getattr(model, "size", SHEET))
         # Their weights are out of our sight, so their code and their answers on some doodles stand for them.

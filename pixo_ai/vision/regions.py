@@ -47,7 +47,7 @@ def convolutional_trunk(width: int) -> nn.Module:
 
 
 class SmallTrunk(nn.Module):
-    """For the smallest pieces, of matrix products alone: a CPU convolves maps of 4x4 or less several times more slowly."""
+    """For the smallest pieces, of matrix products alone: a CPU is slow to convolve maps of 4x4 or less."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
