@@ -62,6 +62,7 @@ def test_only_the_split_in_use_is_drawn_and_only_once_unless_the_cache_is_damage
     assert len(drawn) == 15
 
 
+@pytest.mark.slow
 def test_results_and_replays_say_that_the_drawings_are_generated(pixo):
     data = ("data=generated", "data.words=[sun,star,ladder]", "eyes=weak")
     pixo("compare", "agents=[greedy]", "field=greedy", "games=4", "records=1", *data, "out=games")

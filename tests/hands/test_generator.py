@@ -85,9 +85,14 @@ def test_drawing_point_by_point_sees_what_training_saw_and_nothing_of_a_rows_oth
 
 
 def test_rolling_has_the_right_gradient():
-    rows, by = torch.rand(3, 6, dtype=torch.float64, requires_grad=True), torch.tensor([0, 2, 5])
+    rows, by = torch.rand(3, 6, requires_grad=True), torch.tensor([0, 2, 5])
     assert Roll.apply(rows, by)[1].equal(rows[1].roll(2))
-    assert torch.autograd.gradcheck(Roll.apply, (rows, by))
+    weights, plain = (
+        torch.rand(3, 6),
+        torch.stack([row.roll(int(amount)) for row, amount in zip(rows, by, strict=True)]),
+    )
+    ours, torchs = (torch.autograd.grad((rolled * weights).sum(), rows)[0] for rolled in (Roll.apply(rows, by), plain))
+    assert ours.equal(torchs)
 
 
 def test_guidance_temperature_and_the_cutoff_give_the_shares_that_they_should():

@@ -23,7 +23,7 @@ def test_a_newcomer_gets_generated_drawings_and_is_told_so(start, nothing_named)
     (link,), _ = sit(client, "person", "greedy", "greedy")
     assert (materials.source.name, materials.eyes) == ("generated", "sharp")
     assert "generated" in client.get("/api/lobby").json()["notice"]
-    assert "generated" in look(client, link)["notice"]
+    assert "generated" in look(client, link + "/table")["notice"]
 
 
 def test_a_game_that_was_dealt_with_other_defaults_goes_on(client, start, nothing_named):
