@@ -21,3 +21,4 @@ ppo:
   learning_rate: 1.5e-3
   entropy: 0.005
   final_entropy: 0.001
+  sure_trial: 0.1

@@ -13,6 +13,7 @@ from pixo_ai.core.progress import progress
 
 HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
 HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "reveal": "solo", "scale": "drawings"}
+HOMES |= {"training": "training"}
 ONLY_BY_NAME = ("scale",)  # it takes minutes
 
 

@@ -31,13 +31,13 @@ def work(job: Job) -> Run | None:
     threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
     with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
         if is_solo(job.command, config):
-            return solo.train(job, _training_config(job))
+            return solo.train(job, training_config(job))
         if config["name"] == "hand":
             return hand_training.work(job)
         return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
 
 
-def _training_config(job: Job) -> TrainingConfig:
+def training_config(job: Job) -> TrainingConfig:
     config = job.config
     named = {key: job.part(config["ppo"][key]) for key in ("start", "sight", "table_eyes")}
     settings = {field.name: config[field.name] for field in fields(TrainingConfig)}
@@ -59,7 +59,7 @@ def adjustments(asked: TrainingConfig, real: TrainingConfig) -> dict[str, Any]:
 def _train_policy(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train policies side by side, sweep with -m.")
-    config, asked, schedule, reported = job.config, _training_config(job), job.schedule, job.conditions
+    config, asked, schedule, reported = job.config, training_config(job), job.schedule, job.conditions
     learned = replace(reported, split=ALL if reported.split == ALL else "play_train")
     fixed = [opponent for opponent in asked.opponents if opponent not in (SELF, PAST)]
     rivals = entrants_of(job.agent(config["field"]) or fixed or "greedy")
