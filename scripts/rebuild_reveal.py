@@ -32,9 +32,9 @@ def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
     rules, senses = SoloRules.of(options.pattern), SoloSenses(options.eyes)
     conditions = SoloConditions(rules, senses, Source.of(options.data), "play_train")
     plain = conditions.setup_for({}).viewer
-    drawings, is_grid = np.arange(len(plain)), not plain.pattern.views
+    drawings, is_grid = np.random.default_rng(0).permutation(len(plain)), not plain.pattern.views
     if kind == fits.ORDER:
-        fits.write_order(path, plain, drawings, options.effort if is_grid else fits.DECK_BEAM)
+        fits.write_order(path, plain, drawings, 2 * options.effort if is_grid else fits.DECK_BEAM)
         return
     config = GainsConfig(paths=1024)
     if is_grid:

@@ -1,5 +1,6 @@
 """Seat what another library has trained."""
 
+import copy
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -9,6 +10,13 @@ import numpy as np
 from pixo_ai.agents.protocol import Agent, Decisions
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.table.layout import Layout
+
+
+class NeedsOfSpaces(dict[str, Any]):
+    """The seat that a model's spaces stand for in the board game. The other task reads the spaces in its own way."""
+
+    actions: int
+    size: int | None
 
 
 class FunctionAgent(Agent):
@@ -26,7 +34,11 @@ class FunctionAgent(Agent):
     def __init__(
         self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, Any] | None = None
     ) -> None:
-        self.function, self.batched, self.needs = function, batched, dict(needs or {})
+        self.function, self.batched, self.needs = (
+            function,
+            batched,
+            copy.copy(needs) if isinstance(needs, dict) else dict(needs or {}),
+        )
 
     def act(self, decisions: Decisions) -> np.ndarray:
         if self.batched:
@@ -37,8 +49,10 @@ class FunctionAgent(Agent):
 def senses_for(actions: int, sees_pixels: bool = False, size: int | None = None) -> dict[str, Any]:
     """The seat whose spaces a model was built for. `size` is that of its observation vector."""
     layout = Layout.of(size, actions) if size else Layout(actions - CHOICES)
-    needs = {"guess": "words" if layout.words else "assisted", "observe": "pixels" if sees_pixels else "beliefs"}
-    return needs | {"others_eyes": "known" if layout.knows_eyes else "unknown", "drafts": max(layout.drafts, 1)}
+    needs = NeedsOfSpaces(guess="words" if layout.words else "assisted", observe="pixels" if sees_pixels else "beliefs")
+    needs.update(others_eyes="known" if layout.knows_eyes else "unknown", drafts=max(layout.drafts, 1))
+    needs.actions, needs.size = actions, size
+    return needs
 
 
 def _predict(model: Any, observations: Any, masks: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ VERSION = 1
 ORDER, GAINS = "order", "gains"  # the kinds of file
 SHIPPED = "data/embedded/reveal"
 # A deck's beliefs are free. A grid's are computed, so it is fitted in about a minute of one core.
-DECK_BEAM, GRID_BEAM, GRID_DRAWINGS = 6, 1, 3000
+DECK_BEAM, GRID_BEAM, GRID_DRAWINGS = 6, 1, 6000
 Arrays = dict[str, np.ndarray]
 
 

@@ -4,6 +4,7 @@ It is the greedy policy of Covert et al. (2023), Learning to Maximize Mutual Inf
 Since the eyes are fixed and every region of a training drawing is at hand, the gains are regressed on directly.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from pixo_ai.nn.devices import pick_device
 from pixo_ai.solo.viewers import BELIEF, CANDIDATES, COLUMNS, CONFIDENCE, DEPTH, ENTROPY, TRUE_PROBABILITY, Viewer
 
 LEAST_PROBABILITY, PATHS_TOGETHER = 1e-4, 4096
+WHOLE_STEPS, GOING_ON = 5, 0.75  # the first choices matter most, so after them a share of the paths ends at each step
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,13 @@ def _explored(
     network: GainNetwork, viewer: Viewer, drawings: np.ndarray, config: GainsConfig, rng: np.random.Generator
 ) -> list[Tensor]:
     """The states along a path through each drawing, with which regions were allowed and what each really added."""
-    views, rows, states = np.zeros(len(drawings), np.int64), np.arange(len(drawings)), []
+    views, states = np.zeros(len(drawings), np.int64), []
     summaries = viewer.summaries(drawings, views)
-    for _ in range(viewer.pattern.regions):
+    for step in range(viewer.pattern.regions):
+        if step >= WHOLE_STEPS and not viewer.pattern.views:
+            drawings, views, summaries = (
+                part[: math.ceil(GOING_ON * len(part))] for part in (drawings, views, summaries)
+            )
         seen = _seen(viewer, drawings, views, summaries)
         allowed = _allowed(viewer, seen.is_open)
         row, region = allowed.nonzero()
@@ -122,7 +128,7 @@ def _explored(
         states.append(network.tensors([*seen, allowed, gains]))
         is_random = rng.random((len(drawings), 1)) < config.exploring
         chosen = np.where(is_random, allowed + rng.random(allowed.shape), network.gains(seen, allowed)).argmax(1)
-        views, summaries = views | 1 << chosen, after[rows, chosen]
+        views, summaries = views | 1 << chosen, after[np.arange(len(chosen)), chosen]
     return [torch.cat(column) for column in zip(*states, strict=True)]
 
 

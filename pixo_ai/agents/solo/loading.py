@@ -4,12 +4,14 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from pixo_ai.agents.adapters import NeedsOfSpaces
 from pixo_ai.agents.loading import Player, Seated, load_player, parse_agent
 from pixo_ai.agents.solo import baselines
 from pixo_ai.agents.solo.fits import shipped_file
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import name_of, resolve_part
 from pixo_ai.sketches.patterns import PATTERNS, Pattern
+from pixo_ai.solo.layout import size_of, slices_for
 from pixo_ai.solo.rules import REVEAL, SOLO_SENSES
 
 BASELINES = {
@@ -45,10 +47,18 @@ def _part(spec: Any, pattern: Pattern) -> Any:
     return resolve_part("agent of task=reveal", spec, BASELINES | ({PRETRAINED: own[0]} if own else {}), stored=True)
 
 
+def _needs_of(spaces: NeedsOfSpaces, pattern: Pattern) -> dict[str, Any]:
+    reads_features = (spaces.size or 0) > size_of(slices_for(pattern.regions))
+    guess = "words" if spaces.actions > pattern.regions + 1 else "assisted"
+    return {"guess": guess, "observe": "features" if reads_features else spaces["observe"]}
+
+
 def load_solo_player(spec: Any, pattern: Pattern, name: str | None = None) -> Player:
     """Like `load_player`, and it refuses an agent that cannot play this pattern."""
     player = load_player(_resolved(spec, pattern), name or name_of(spec))
     learned, needs = player.learned, dict(player.needs)
+    if isinstance(spaces := getattr(player.agent, "needs", None), NeedsOfSpaces):
+        needs = _needs_of(spaces, pattern) | {key: value for key, value in needs.items() if spaces.get(key) != value}
     if "hash" in learned:
         if learned.get("task") != REVEAL:
             raise PixoError(f"{player.name} learned the board game. Train a policy with `pixo train task=reveal`.")

@@ -6,9 +6,10 @@ import numpy as np
 
 from pixo_ai.core.progress import progress
 from pixo_ai.sketches.patterns import Pattern
-from pixo_ai.solo.viewers import Viewer
+from pixo_ai.solo.viewers import TRUE_PROBABILITY, Viewer
 
 SURVEYED_TOGETHER = 2**18  # beliefs
+SCREENED = 2000  # drawings, on which the views that are worth trying on all of them are picked
 
 
 @dataclass(frozen=True)
@@ -69,19 +70,29 @@ def _best_order(pattern: Pattern, worth: dict[int, float]) -> np.ndarray:
     return np.array(paths[pattern.all_open][1])
 
 
+def _best(pattern: Pattern, views: np.ndarray, scores: np.ndarray, whole: float, count: int) -> np.ndarray:
+    """Where regions differ in size, the best views for a budget are not the best for a cost, so both are kept."""
+    rankings = (scores, scores - whole * share_of(pattern, views).round(9))
+    return np.unique([views[np.argsort(-ranking, stable=True)[:count]] for ranking in rankings])
+
+
 def fit_views(viewer: Viewer, drawings: np.ndarray, beam: int) -> FixedViews:
-    """Grow the `beam` best views of each size by every region. With a beam of 6, quadrants are searched in full."""
+    """Grow the `beam` best views of each size by every region. With a beam of 6, quadrants are searched in full.
+
+    `drawings` must be shuffled, since the first few stand for them all where there are many views to try.
+    """
     pattern, kept = viewer.pattern, np.zeros(1, np.int64)
     blank, whole = _accuracies(viewer, drawings, np.array([0, pattern.all_open]))
     found = {0: blank}
     with progress("Finding the best fixed views", pattern.regions) as advance:
         for _ in range(pattern.regions):
             views = np.unique([larger for view in kept.tolist() for larger in _successors(pattern, view)])
+            if len(views) > 2 * beam and len(drawings) > SCREENED:
+                chances = viewer.survey(drawings[:SCREENED], views)[..., TRUE_PROBABILITY].mean(0)
+                views = _best(pattern, views, chances, whole, 2 * beam)
             accuracies = _accuracies(viewer, drawings, views)
             found.update(zip(views.tolist(), accuracies, strict=True))
-            # Where regions differ in size, the best view for a budget is not the best for a cost.
-            rankings = (accuracies, accuracies - whole * share_of(pattern, views).round(9))
-            kept = np.unique([views[np.argsort(-scores, stable=True)[:beam]] for scores in rankings])
+            kept = _best(pattern, views, accuracies, whole, beam)
             advance(1)
     views, accuracies = np.array(list(found)), np.array(list(found.values()))
     shares = share_of(pattern, views)
