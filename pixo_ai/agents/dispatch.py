@@ -24,8 +24,8 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     """Copies of some rows, cut to what a seat with these senses is shown."""
     layout = senses.layout(step.words)
     return Decisions(
-        step.observation[:, : layout.size].take(which, 0),
-        step.mask[:, : layout.actions].take(which, 0),
+        step.observation[which, : layout.size],
+        step.mask[which, : layout.actions],
         step.rows[which] * SEATS + step.status["seat"][which],
         step.status["new_game"][which],
         step.status["stream"][which],

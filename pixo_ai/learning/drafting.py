@@ -1,4 +1,4 @@
-"""Learn to choose among drafts, by approximate policy iteration over a seat's drafts alone.
+"""Learn to choose among drafts, by one step of policy iteration over a seat's drafts alone.
 
 A seat chooses a draft only a few times in a game, so each choice leads straight to its next, and all between is the
 environment. A critic gives each choice a TD(lambda) advantage. The `drafter`'s network and the tactician's prices are
@@ -6,7 +6,6 @@ both regressions of that advantage on the draft that was taken.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,37 +14,17 @@ from torch import Tensor, nn
 
 from pixo_ai.agents.dispatch import Dispatcher
 from pixo_ai.agents.drafting import features
-from pixo_ai.agents.drafting.choosing import Scorer
-from pixo_ai.agents.drafting.drafter import USUAL_DRAFTS, advantages
-from pixo_ai.agents.loading import Player, load_player
-from pixo_ai.agents.protocol import Agent, Briefing, Decisions
-from pixo_ai.arena.matches import Conditions
+from pixo_ai.agents.drafting.drafter import advantages
+from pixo_ai.agents.loading import Player
+from pixo_ai.agents.protocol import Decisions
+from pixo_ai.agents.scripted.baselines import Tactician
 from pixo_ai.core.progress import progress
-from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import SEATS, Rules
+from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
 
 GAMES_A_BATCH, MINIBATCH = 2048, 2048
 WIDTH, TRAITS = 64, 12
-
-
-@dataclass(frozen=True)
-class DraftingConfig:
-    """One round of play.
-
-    Args:
-        mover: The agent that makes the learner's other moves.
-        field: Its opponents, who have no drafts.
-        games: For each size of table.
-        learners: The chance that a seat is the learner's.
-        exploration: The chance that it takes the first draft, which is a random one, and not its best.
-    """
-
-    mover: str = "tactician"
-    field: str = "tactician"
-    games: int = 40_000
-    learners: float = 1.0
-    exploration: float = 1.0
 
 
 class Choices(NamedTuple):
@@ -53,7 +32,6 @@ class Choices(NamedTuple):
 
     position: np.ndarray
     draft: np.ndarray
-    players: np.ndarray
     is_last: np.ndarray
     won: np.ndarray
 
@@ -62,50 +40,39 @@ class Choices(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-class Explorer(Agent):
-    """It chooses drafts by a score or at random, and notes each choice."""
+class Explorer(Tactician):
+    """It takes the first draft, which is a random one, and notes each that it took."""
 
-    def __init__(self, mover: Player, score: Scorer | None, exploration: float) -> None:
-        self.mover, self.score, self.exploration = mover.agent, score, exploration
-        self.needs = mover.needs | {"drafts": USUAL_DRAFTS}
+    def __init__(self) -> None:
+        super().__init__()
         self.noted: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
-    def prepare(self, briefing: Briefing) -> None:
-        self.mover.prepare(briefing)
-
     def act(self, decisions: Decisions) -> np.ndarray:
-        actions = self.mover.act(replace(decisions, mask=decisions.mask[:, :CHOICES].copy()))
-        rows = features.drafting_rows(decisions)
-        if len(rows):
-            seen, layout, taken = decisions.observation[rows], features.layout_of(decisions), np.zeros(len(rows), int)
-            if self.score:
-                taken = self.score(seen, layout.drafts).argmax(1) * (decisions.uniform()[rows] >= self.exploration)
-            drafts = features.draft_features(seen, taken.max() + 1)[np.arange(len(rows)), taken]
-            self.noted.append((decisions.games[rows], features.position_features(seen), drafts))
-            actions[rows] = layout.first_draft + taken
-        return actions
+        if len(rows := features.drafting_rows(decisions)):
+            seen = decisions.observation[rows]
+            position, draft = features.position_features(seen), features.draft_features(seen, 1)[:, 0]
+            self.noted.append((decisions.games[rows], position.astype(np.float16), draft.astype(np.float16)))
+        return super().act(decisions)
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        return np.zeros((len(observations), drafts))
 
 
-def collect(config: DraftingConfig, players: int, score: Scorer | None, rng: np.random.Generator) -> Choices:
-    """Play on `play_train`. With no `score`, every draft is a random one."""
-    explorer, field = Explorer(load_player(config.mover), score, config.exploration), load_player(config.field)
-    learner = Player("learner", explorer, explorer.needs)
-    conditions = Conditions(Rules(players=players), split="play_train")
-    setup, batches = conditions.setup_for(learner, field), []
-    table = Table(setup, min(config.games, GAMES_A_BATCH))
-    roles = [(player, player.senses(conditions.seats[0])) for player in (field, learner)]
-    dispatcher, kinds = Dispatcher(table, roles), np.array([setup.senses.index(senses) for _, senses in roles])
-    with progress(f"Drafting, with {players} players", config.games) as advance:
-        for _ in range(config.games // len(table.rows)):
-            is_learner = (rng.random((len(table.rows), players)) < config.learners).astype(int)
-            dispatcher.role[:, :players], explorer.noted = is_learner, []
-            dispatcher.play_on(table.reset(rng.integers(2**62, size=len(table.rows)), senses=kinds[is_learner]))
+def collect(players: int, games: int, rng: np.random.Generator) -> Choices:
+    """The choices of all seats in some games on `play_train`, rounded up to whole batches."""
+    explorer, senses, batches = Explorer(), Senses(drafts=2), []
+    table = Table(Setup(Rules(players=players), [senses], split="play_train"), min(games, GAMES_A_BATCH))
+    dispatcher = Dispatcher(table, [(Player("explorer", explorer), senses)])
+    dispatcher.role[:] = 0
+    with progress(f"Drafting, with {players} players", games) as advance:
+        for _ in range(0, games, GAMES_A_BATCH):
+            explorer.noted = []
+            dispatcher.play_on(table.reset(rng.integers(2**62, size=len(table.rows))))
             episode, position, draft = map(np.concatenate, zip(*explorer.noted, strict=True))
             order = np.argsort(episode, kind="stable")
             game, seat = np.divmod(episode[order], SEATS)
             is_last, won = np.diff(episode[order], append=-1) != 0, table.games["winner"][game] == seat
-            kept = position[order].astype(np.float16), draft[order].astype(np.float16)
-            batches.append(Choices(*kept, np.full(len(order), players, np.int8), is_last, won))
+            batches.append(Choices(position[order], draft[order], is_last, won))
             advance(len(table.rows))
     return Choices.joined(batches)
 
@@ -159,7 +126,7 @@ def estimate_advantages(choices: Choices, rng: np.random.Generator, trace: float
 
 
 def fit_network(
-    choices: Choices, gains: np.ndarray, rng: np.random.Generator, epochs: int = 3
+    choices: Choices, gains: np.ndarray, rng: np.random.Generator, epochs: int = 2
 ) -> dict[str, np.ndarray]:
     """The weights of a `Drafter`."""
     weights = {}

@@ -17,7 +17,7 @@ FAR = 24  # steps: a lap of the printed board, with every shortcut
 STEPS_A_RIVAL = 4  # the lead that makes a pawn e times as likely to win, roughly
 
 CIRCUMSTANCES = ("always", "leading", "early", "near_finish", "rival_near_finish", "joker", "has_stock", "setting_up")
-QUALITIES = tuple(f"{what}_{doors}" for what in ("named", "sure", "decoy") for doors in range(1, DOORS + 1))
+QUALITIES = tuple(f"{what}_{doors}" for what in ("named", "sure", "decoy", "near") for doors in range(1, DOORS + 1))
 
 
 def drafting_rows(decisions: Decisions) -> np.ndarray:
@@ -86,10 +86,11 @@ def position_features(observations: np.ndarray) -> np.ndarray:
 
 
 def _by_view(observations: np.ndarray, drafts: int) -> list[np.ndarray]:
-    """`[decisions, drafts, views]` each: the eyes name it; they are sure of it; they are sure of a wrong word."""
-    is_named = named(observations, "draft_rank")[:, :drafts] == 1
+    """`[decisions, drafts, views]` each: the eyes name it; are sure of it; are sure of a wrong word; rank it high."""
+    near = named(observations, "draft_rank")[:, :drafts]
+    is_named = near == 1
     decoy = named(observations, "draft_confidence")[:, :drafts] * ~is_named
-    return [is_named.astype(np.float32), named(observations, "draft_probability")[:, :drafts], decoy]
+    return [is_named.astype(np.float32), named(observations, "draft_probability")[:, :drafts], decoy, near]
 
 
 def qualities(observations: np.ndarray, drafts: int) -> np.ndarray:
@@ -98,8 +99,7 @@ def qualities(observations: np.ndarray, drafts: int) -> np.ndarray:
 
 
 def draft_features(observations: np.ndarray, drafts: int) -> np.ndarray:
-    """`qualities`, the mean ranks, and for each number of open doors the views from the worst to the best."""
-    _, sure, decoy = _by_view(observations, drafts)
-    ranks = named(observations, "draft_rank")[:, :drafts]
+    """`qualities`, and for each number of open doors the views from the worst to the best."""
+    _, sure, decoy, _ = _by_view(observations, drafts)
     in_order = [np.sort(values[..., views]) for values in (sure, decoy) for views in BY_DOORS[:-1]]
-    return np.concatenate([qualities(observations, drafts), ranks @ MEAN_BY_DOORS, *in_order], -1)
+    return np.concatenate([qualities(observations, drafts), *in_order], -1)

@@ -1,0 +1,72 @@
+"""The findings on how to draw. From a checkout: `python -m scripts.drawing_findings DATA`, or one of its agents."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.agents.drafting.choosing import ease
+from pixo_ai.agents.loading import Seated, load_player
+from pixo_ai.agents.scripted.baselines import Tactician
+from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.arena.results import drawer_of
+from pixo_ai.arena.statistics import win_rate
+from pixo_ai.game.rules import Rules
+from pixo_ai.hands.hand import Hand
+from pixo_ai.hands.loading import load_hand
+from pixo_ai.hands.placed import PLACEMENTS
+
+DEALS = 512  # in a batch
+KINDS = {
+    "as drawn": ["as drawn"],
+    "mirrored": ["mirrored"],
+    "turned": ["turned right", "upside down", "turned left"],
+    "shrunk": ["shrunk"],
+    "under one door": [name for name in PLACEMENTS if name.startswith("under")],
+    "repeated": ["repeated"],
+}
+
+
+class Easiest(Tactician):
+    """The tactician, always with the easiest of eight drafts."""
+
+    needs: Any = {"drafts": 8}  # noqa: RUF012
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        return ease(observations, drafts)
+
+
+class Hardest(Easiest):
+    """And with the hardest."""
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        return -ease(observations, drafts)
+
+
+def always_placed(hand: Hand, players: int, guessers: str, placements: list[str], games: int) -> str:
+    """A tactician whose every drawing is in one of some placements, against plain ones with the eyes `guessers`."""
+    agent, field = load_player(Seated("drawer", "tactician", {"hand": hand})), load_player(f"tactician@{guessers}")
+    conditions = Conditions(Rules(players=players))
+    setup = conditions.setup_for(agent, field)
+    # Each place in a drawing's group gets the beliefs about one of those placements, in turn.
+    drawn, numbers = setup.beliefs.drawings[:, len(setup.decks[0]) :], [PLACEMENTS.index(name) for name in placements]
+    rows = np.arange(drawn.shape[1])
+    drawn[:] = drawn[:, rows - rows % len(PLACEMENTS) + np.resize(numbers, len(rows))]
+    seeds = deal_seeds(0, games // players)
+    parts = [play_deals(agent, field, conditions, setup, seeds[at : at + DEALS]) for at in range(0, len(seeds), DEALS)]
+    rate, low, high = win_rate(np.concatenate([part.won for part in parts]))
+    named = drawer_of(np.concatenate([part.tallies for part in parts]))["named"]
+    return f"{rate:.1%} ({low:.1%} to {high:.1%}), of drawings named {named:.1%}"
+
+
+def main(data: str, games: int = 2400) -> None:
+    hand = load_hand("placed", data, "play_test")
+    for guessers in ("sharp", "weak"):
+        for players in (3, 4, 6):
+            for kind, placements in KINDS.items():
+                found = always_placed(hand, players, guessers, placements, games)
+                print(f"{guessers} guessers, {players} players, {kind}: {found}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
