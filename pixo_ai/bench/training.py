@@ -1,4 +1,4 @@
-"""The decisions a second of `pixo train`: on two cores, on one, and beside a busy process."""
+"""The decisions a second of `make run`: on two cores, on one, and beside a busy process."""
 
 import subprocess
 import sys
@@ -13,6 +13,7 @@ from pixo_ai.learning.training import Training
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.training import training_config
 
+OVERRIDES = ("experiment=first_run", "ppo.start=pretrained", "device=cpu")
 # It ends by itself if the benchmark is killed.
 SPIN = "import os\nparent = os.getppid()\nprint(flush=True)\nwhile os.getppid() == parent: sum(range(10**6))"
 
@@ -30,7 +31,7 @@ def busy_process() -> Iterator[None]:
 
 def training(seconds: float) -> Iterator[Figure]:
     """It starts from `pretrained`, so that the lookahead tries about as many actions in each round as in the others."""
-    config = training_config(Job.from_overrides("train", ["ppo.start=pretrained", "device=cpu"]))
+    config = training_config(Job.from_overrides("train", OVERRIDES))
     run, batches = Training(config, Conditions(split="play_train")), count()
 
     def with_threads(threads: int) -> Work:

@@ -12,8 +12,8 @@ from pixo_ai.core.errors import check_choice, check_number
 from pixo_ai.core.progress import progress
 
 HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
-HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "reveal": "solo", "scale": "drawings"}
-HOMES |= {"training": "training"}
+HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "training": "training"}
+HOMES |= {"reveal": "solo", "scale": "drawings"}
 ONLY_BY_NAME = ("scale",)  # it takes minutes
 
 

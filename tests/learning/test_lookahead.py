@@ -7,11 +7,12 @@ import pytest
 import torch
 
 from pixo_ai import PixoError, PixoWarning
+from pixo_ai.agents.learned.features import ODDS
 from pixo_ai.agents.learned.pixels import rescaled
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.learning import trials
-from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of
+from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of, step_weights
 from pixo_ai.learning.first_policy import briefing_for
 from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.training import Training
@@ -136,6 +137,17 @@ def test_without_a_lookahead_only_the_played_action_has_an_advantage():
     found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), plan)[0]
     assert found[rollout.is_decision, rollout.action[rollout.is_decision]].std() == pytest.approx(1, abs=1e-4)
     assert np.count_nonzero(found) == rollout.is_decision.sum()
+
+
+def test_balance_scales_up_the_steps_of_a_race_that_is_all_but_decided():
+    _, rollout = rollout_of()
+    rollout.features[:, ODDS], values = 0, np.random.default_rng(0).random(len(rollout.action))
+    rollout.features[::2, ODDS] = -20
+    # A chance of a half has a slope of .25, and one of 0 has none; each gets .02 more.
+    assert np.divide(*step_weights(rollout, replace(BRIEF, balance=1))[:2]) == pytest.approx(0.27 / 0.02)
+    plain, balanced = (advantages_and_returns(rollout, values, replace(BRIEF, balance=power))[0] for power in (0, 0.5))
+    lost, even = (np.abs(balanced[first::2]).sum() / np.abs(plain[first::2]).sum() for first in (0, 1))
+    assert lost / even == pytest.approx((0.27 / 0.02) ** 0.5, rel=1e-4)
 
 
 def outputs(run, rollout):

@@ -1,0 +1,14 @@
+# @package _global_
+# What `make run` does: the default method from scratch, with no imitation, tuned for a few minutes on two cores.
+name: first_run
+steps: 3_000_000
+# The harder opponents are met more often, so greedy is listed often to keep its share once it is beaten.
+opponents: [greedy, greedy, greedy, greedy, greedy, tactician, self]
+ppo:
+  overlap: true
+  games: 512
+  minibatch: 1024
+  clip: 0.3
+  entropy: 0.06
+  sure_trial: 0.15
+  balance: 1.0
