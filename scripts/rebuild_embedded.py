@@ -18,7 +18,7 @@ from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
 from pixo_ai.vision.validation import calibrate
 
-DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
+DEPTHS = {"sharp": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
 SHALLOW, BITS = 5, 6
 UNPACKED = ("sharp", "weak")  # released before files could be packed
 

@@ -54,7 +54,7 @@ class ClassifierConfig:
             check_flag("vision.pretrained", self.pretrained)
         if self.network in OUR_NETWORKS and (self.pretrained or self.arguments):
             raise PixoError(
-                f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=keen, or name "
+                f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or name "
                 "a torchvision or timm model."
             )
         if self.network == "quadrants" and self.pattern != QUADRANTS.name and not self.regions.is_ordered:

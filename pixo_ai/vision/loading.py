@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 DEFAULT_EYES = "sharp"
 EMBEDDED_EYES = (DEFAULT_EYES, "weak")
-PATTERN_EYES = {"grid4": "keen_grid4", "strokes": "keen_strokes"}
+PATTERN_EYES = {"grid4": "light_grid4", "strokes": "sharp_strokes"}
 CLIP = {"clip": "pixo_ai.vision.clip:ClipEyes"}
 CALIBRATED = "+calibrated"  # ends the name of eyes that are calibrated on the eyes_val of the drawings in use
 EYES_FILE = "eyes.safetensors"
@@ -98,7 +98,7 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
     """Load eyes, to ask them about drawings.
 
     Args:
-        eyes: `sharp`, `keen`, `weak`, `keen_grid4`, `keen_strokes`, `clip`, a run of `experiment=eyes`, or your own as
+        eyes: `sharp`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own as
             `module:Class` or an object.
         device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the processor, or the command's `device`.
 

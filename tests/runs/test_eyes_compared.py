@@ -57,7 +57,7 @@ def test_calibration_lowers_the_error_of_cocky_eyes_and_keeps_their_answers():
         ("eyes=[sharp,sharp]", "each once"),
         ("placements=[tiny]", "placement"),
         ("placements=half", "needs the drawings themselves"),
-        ("pattern=grid4 eyes=sharp", "Use eyes=keen_grid4"),
+        ("pattern=grid4 eyes=sharp", "Use eyes=light_grid4"),
         ("pattern=strokes placements=half", "pattern=quadrants"),
         ("eyes=weak+calibrated data=doodles data.per_word=30", "calibration takes"),
     ],

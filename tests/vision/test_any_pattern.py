@@ -15,7 +15,7 @@ from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.library import load_deck, load_live_deck
 from pixo_ai.vision.live_decks import EncodedDeck, SheetDeck
-from pixo_ai.vision.training import train_eyes
+from pixo_ai.vision.training import first_network, train_eyes
 from tests.helpers import HOUSE
 
 GRID = PATTERNS["grid3"]
@@ -116,3 +116,12 @@ def test_quantised_eyes_load_as_they_were_rounded(tmp_path):
     eyes.save(tmp_path / "eyes.safetensors")
     assert np.array_equal(load_classifier(tmp_path).predict([HOUSE]), eyes.predict([HOUSE]))
     assert 0 < np.abs(eyes.predict([HOUSE]) - before).max() < 0.05
+
+
+def test_eyes_that_are_turned_to_strokes_start_by_seeing_each_stage_as_a_whole_sheet():
+    weak = load_classifier("weak")
+    network, shape = first_network(EyesConfig(ClassifierConfig(pattern="strokes"), start="weak"), weak.words)
+    eyes = Eyes(network, shape, weak.words, {})
+    stages = eyes.sheets([HOUSE])
+    whole = weak.logits(stages[0], [15])[:, 0] * weak.temperatures[15]
+    assert eyes.logits(stages, eyes.pattern.views[1:])[0] == pytest.approx(whole, abs=1e-3)
