@@ -20,10 +20,12 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 import pixo_ai
 
 GAMES, CURVE_GAMES, CURVE_POINTS = 4000, 800, 10
+FIRST_RUN_GAMES = 10_000
 PEER, PEER_SECONDS, PEER_ENVIRONMENTS, PEER_BATCH = "maskable_ppo", 600, 32, 4096
 NO_LOOKAHEAD = {"lookahead": False, "gae_lambda": 0.3, "value_lambda": 0.5, "entropy": 0.03}
 METHODS: dict[str, dict[str, Any]] = {
     "default": {},
+    "first_run": {"experiment": "first_run"},
     "plain_ppo": {"experiment": "plain_ppo"},
     "dqn": {"experiment": "dqn"},
     "no_features": {"features": "raw", "network": "mlp"},
@@ -55,8 +57,8 @@ class Standardised(BaseFeaturesExtractor):
         return (observations - self.mean) * self.scale
 
 
-def win_rate(agent: Any, games: int, split: str, seed: int) -> float:
-    return pixo_ai.compare([agent], "greedy", games, seed, split=split).results()["matches"][0]["win_rate"]
+def win_rate(agent: Any, games: int, split: str, seed: int, field: str = "greedy") -> float:
+    return pixo_ai.compare([agent], field, games, seed, split=split).results()["matches"][0]["win_rate"]
 
 
 def train_peer(seed: int, folder: Path) -> None:
@@ -105,10 +107,19 @@ def finished(method: str, root: Path) -> list[tuple[float, list[Any]]]:
     return list(zip(rates, curves, strict=True))
 
 
+def summarise_first_run(root: Path) -> None:
+    runs = [pixo_ai.load_run(path.parent) for path in sorted(root.glob("first_run-*/results.json"))]
+    for field in ("greedy", "tactician") if runs else ():
+        rates = np.array([win_rate(run, FIRST_RUN_GAMES, "play_test", run.config["seed"], field) for run in runs])
+        mean, low, high = pixo_ai.across_seeds(rates[:, None])
+        print(f"first_run against {field}: {mean:.1%} ({low:.1%} to {high:.1%}); seeds: {rates}")
+
+
 def summarise(root: Path) -> None:
+    summarise_first_run(root)
     curves = {}
     for method in (*METHODS, PEER):
-        if runs := finished(method, root):
+        if method != "first_run" and (runs := finished(method, root)):
             rates, curves[method] = np.array([rate for rate, _ in runs]), [curve for _, curve in runs]
             mean, low, high = pixo_ai.across_seeds(rates[:, None])
             steps, seconds = (np.mean([curve[-1][key] for curve in curves[method]]) for key in ("step", "cpu_seconds"))
@@ -116,6 +127,8 @@ def summarise(root: Path) -> None:
                 f"{method}: {mean:.1%} ({low:.1%} to {high:.1%}), {steps:,.0f} steps in {seconds:.0f} s; seeds: {rates}"
             )
     shown = {method: curves[method] for method in CURVES if method in curves}
+    if not shown:
+        return
     figure = pixo_ai.plots.learning_curves(shown, what="Games won against greedy, on play_val", against="cpu_seconds")
     figure.savefig(root / "reference_curves.png", dpi=110)
 

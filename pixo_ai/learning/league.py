@@ -15,8 +15,12 @@ FORGETTING = 0.1
 
 
 def fixed_opponents(opponents: Sequence[Any]) -> dict[int, Player]:
-    """By their places in the list."""
-    return {place: load_player(spec) for place, spec in enumerate(opponents) if spec not in (SELF, PAST)}
+    """By their places in the list. One that is listed again is the same player, asked once for all its games."""
+    players: dict[int, Player] = {}
+    for place, spec in enumerate(opponents):
+        if spec not in (SELF, PAST):
+            players[place] = players.get(opponents.index(spec)) or load_player(spec)
+    return players
 
 
 class League:

@@ -53,16 +53,12 @@ class LeagueLearner:
         if teacher and teacher.privileged:
             raise PixoError(f"{teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician.")
         in_turn = list(islice(zip(cycle(counts), cycle(eyes)), math.lcm(len(counts), len(eyes))))
-        self.tables: list[tuple[Conditions, Setup]] = []
-        for place, table in enumerate(in_turn):
-            self.tables.append(
-                self.tables[first] if (first := in_turn.index(table)) < place else self._laid_for(*table)
-            )
+        laid = {place: self._laid_for(*in_turn[place]) for place in set(map(in_turn.index, in_turn))}
+        self.tables = [laid[in_turn.index(table)] for table in in_turn]
         self.networks: list[nn.Module] = []
         self.optimisers = [*algorithm.network_optimisers, *algorithm.encoder_optimisers]
-        self.is_threaded = all(
-            map(plays_in_any_thread, filter(None, (league.learner, teacher, *league.fixed.values())))
-        )
+        players = [league.learner, *league.fixed.values(), *([teacher] if teacher else [])]
+        self.is_threaded = all(map(plays_in_any_thread, players))
         self.ahead: tuple[int, Batch, Rollout] | None = None  # the next batch, if it has been played, and its number
         self.stored_actor: dict[str, np.ndarray] = {}  # the weights that had played it, from a checkpoint
 
@@ -132,7 +128,7 @@ class LeagueLearner:
         edge = won * batch.conditions.rules.players
         self.league.note(batch.seats.kind[rollout.game], edge, progress_after, progress)
 
-        following = self.deal(number + 1, progress_after) if overlap else None
+        following = self.deal(number + 1, progress_after) if overlap and progress_after < 1 else None
         is_concurrent = following and self.is_threaded and threads > 1
         with ThreadPoolExecutor(1) as pool, torch_threads(updaters):
             playing = pool.submit(self.collect, following, collectors) if is_concurrent else None
