@@ -9,9 +9,8 @@ from pixo_ai.agents.loading import Seated, parse_agent
 from pixo_ai.arena.entrants import Entrant
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.core.errors import PixoError, PixoWarning
-from pixo_ai.vision.loading import EMBEDDED_EYES
 
-STRONGEST_FIRST = ("keen", "sharp", "weak")
+STRONGEST_FIRST = ("sharp", "weak")
 
 
 class HeldOut(NamedTuple):
@@ -44,7 +43,7 @@ def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditio
             rival.senses(seat).eyes not in used for seat in conditions.seats
         ):
             continue
-        unused = [eyes for eyes in STRONGEST_FIRST if eyes in EMBEDDED_EYES and eyes not in used]
+        unused = [eyes for eyes in STRONGEST_FIRST if eyes not in used]
         try:
             if not unused:
                 raise PixoError("it has used all the built-in eyes.")

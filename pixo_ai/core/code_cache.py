@@ -11,6 +11,7 @@ import stat
 import sys
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,13 @@ def is_safe(status: os.stat_result) -> bool:
     if not hasattr(os, "getuid"):
         return True
     return status.st_uid in (os.getuid(), 0) and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+
+
+@cache
+def announce() -> None:
+    """Once in a process."""
+    if sys.stderr is not None:
+        print("pixo-ai is compiling for this machine. It takes some seconds, and only the first time.", file=sys.stderr)
 
 
 class CodeCache(NullCache):
@@ -62,6 +70,7 @@ class CodeCache(NullCache):
                 checksum, code = stored.read(CHECKSUM_BYTES), stored.read()
                 if checksum == _checksum(name, code):
                     return CompileResult._rebuild(target_context, *pickle.loads(code))
+        announce()
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:

@@ -14,10 +14,11 @@ import numba
 import numpy
 
 from pixo_ai.core.code_cache import CodeCache
-from pixo_ai.core.compiler import CompiledFunction
 from pixo_ai.core.paths import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+TESTED_NUMBA = ("0.68.",)
 
 # For compiled code under each path, the other files and folders whose functions, constants and record layouts it
 # bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
@@ -59,11 +60,20 @@ def sources_hash(paths: tuple[str, ...]) -> str:
     return digest.hexdigest()[:16]
 
 
+def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """Our quicker compiler leans on numba's internals, so any version that it was not tested with gets numba's own."""
+    if not numba.__version__.startswith(TESTED_NUMBA):
+        return numba.njit(**options)(function)
+    from pixo_ai.core.compiler import CompiledFunction
+
+    return CompiledFunction(function, **options)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy"}
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    dispatcher = CompiledFunction(function, **options)
+    dispatcher = _dispatcher(function, options)
     own_file = Path(inspect.getfile(function))
     if own_file.is_file() and not function.__closure__:  # else nothing tells one version of it from another
         module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")

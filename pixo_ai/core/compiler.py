@@ -6,23 +6,14 @@ is optimised once, inside the function that Python calls.
 """
 
 import gc
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 from numba.core import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-
-
-@cache
-def announce() -> None:
-    """Once in a process."""
-    if sys.stderr is not None:
-        print("pixo-ai is compiling for this machine. It takes some seconds, and only the first time.", file=sys.stderr)
 
 
 @contextmanager
@@ -63,7 +54,6 @@ class CalleeLibrary(CallerLibrary):
 
 class CallerCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
-        announce()
         self.state.library = CallerLibrary(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.counts_references = self.state.flags.nrt
         self.state.library.enable_object_caching()

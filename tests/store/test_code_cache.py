@@ -3,9 +3,10 @@ import importlib.util
 import re
 import sys
 
+import numba
 import pytest
 
-from pixo_ai.core import compiled, compiler
+from pixo_ai.core import code_cache, compiled
 
 SOURCE = "from pixo_ai.core.compiled import compiled\n@compiled\ndef double(x):\n    return 2 * x\n"
 
@@ -60,7 +61,7 @@ def test_an_edit_to_its_own_file_compiles_a_function_again(was_loaded, tmp_path)
 
 
 def test_the_first_compilation_says_so_and_a_cached_one_does_not(was_loaded, tmp_path, capsys):
-    compiler.announce.cache_clear()
+    code_cache.announce.cache_clear()
     capsys.readouterr()
     assert was_loaded()
     assert not capsys.readouterr().err
@@ -69,10 +70,15 @@ def test_the_first_compilation_says_so_and_a_cached_one_does_not(was_loaded, tmp
     assert capsys.readouterr().err.count("compiling") == 1
 
 
-def test_a_function_that_compiled_code_calls_is_not_compiled_for_python_too():
+@pytest.mark.parametrize("is_tested", [True, False])
+def test_only_an_untested_numba_compiles_a_callee_for_python_too(is_tested, monkeypatch):
+    if is_tested and not numba.__version__.startswith(compiled.TESTED_NUMBA):
+        pytest.skip("this numba gets its own compiler")
+    if not is_tested:
+        monkeypatch.setattr(compiled, "TESTED_NUMBA", ())
     halve = compiled.compiled(lambda x: x // 2)
     quarter = compiled.compiled(lambda x: halve(halve(x)))
-    assert (quarter(12), halve.signatures) == (3, [])
+    assert (quarter(12), not halve.signatures) == (3, is_tested)
 
 
 def test_no_compiled_code_reads_a_file_that_its_key_leaves_out():
