@@ -38,7 +38,7 @@ def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
         return
     config = GainsConfig(paths=1024)
     if is_grid:
-        config = GainsConfig(width=256, embedding=32, rounds=16 * options.effort, paths=1024, updates=200)
+        config = GainsConfig(128, 32, rounds=12 * options.effort, paths=2048, updates=300, remembered=24)
     fits.write_gains(path, conditions.setup_for({}, options.copies).viewer, config, plain, drawings)
 
 

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from pixo_ai.nn.devices import full_precision
 from pixo_ai.solo.layout import MAX_FEATURE
-from pixo_ai.solo.viewers import BELIEF, CANDIDATES, COLUMNS, DEPTH, ENTROPY, NO_WORD, REST, TRUE_PROBABILITY, Viewer
+from pixo_ai.solo.viewers import BELIEF, CANDIDATES, COLUMNS, DEPTH, NO_WORD, REST, TRUE_PROBABILITY, Viewer
 from pixo_ai.vision.live_decks import EncodedDeck, LiveDeck
 
 TOGETHER = {"cpu": 512, "cuda": 32_768}  # beliefs; a processor is fastest on what stays in its cache
@@ -52,7 +52,6 @@ class LiveViewer(Viewer):
             chances, words = beliefs.topk(depth)
             own[:, BELIEF][:, :depth], own[:, CANDIDATES][:, :depth] = chances.cpu().numpy(), words.cpu().numpy()
             own[:, TRUE_PROBABILITY] = beliefs.gather(1, truth)[:, 0].cpu().numpy()
-            own[:, ENTROPY] = -(beliefs * (beliefs + 1e-30).log()).sum(1).cpu().numpy()
         summaries[views == 0, CANDIDATES.start : CANDIDATES.start + depth] = np.arange(
             depth
         )  # a tie, as decks break it

@@ -10,10 +10,10 @@ from pixo_ai.sketches.patterns import Pattern
 
 DEPTH = 5  # how many of the eyes' best words an observation holds
 NO_WORD = -1  # in place of a word, where there are fewer
-# The columns of a summary. A player is shown the first SHOWN; the others are for fitting, and for the oracle.
+# The columns of a summary. A player is shown the first SHOWN; the last is for fitting, and for the oracle.
 BELIEF, REST, CANDIDATES = slice(0, DEPTH), DEPTH, slice(DEPTH + 1, 2 * DEPTH + 1)
 CONFIDENCE, BEST_WORD, SHOWN = BELIEF.start, CANDIDATES.start, CANDIDATES.stop
-TRUE_PROBABILITY, ENTROPY, COLUMNS = range(SHOWN, SHOWN + 3)
+TRUE_PROBABILITY, COLUMNS = SHOWN, SHOWN + 1
 
 
 class Viewer:
@@ -59,16 +59,13 @@ class DeckViewer(Viewer):
     def __init__(self, deck: Deck, pattern: Pattern) -> None:
         super().__init__(deck, pattern)
         kept, rest = deck.top_probabilities.astype(np.float32), deck.rest.astype(np.float32)
-        depth, others = min(DEPTH, kept.shape[-1]), max(len(deck.words) - kept.shape[-1], 1)
+        depth = min(DEPTH, kept.shape[-1])
         table = np.zeros((*rest.shape, COLUMNS), np.float32)
         table[..., CANDIDATES] = NO_WORD
         table[..., BELIEF][..., :depth] = kept[..., :depth]
         table[..., CANDIDATES][..., :depth] = deck.top_words[..., :depth]
         table[..., REST] = np.minimum(rest + kept[..., depth:].sum(-1), 1)
         table[..., TRUE_PROBABILITY] = deck.true_probability
-        # A deck does not say how the rest is spread, so it is taken to be even.
-        tiny = np.finfo(np.float32).tiny
-        table[..., ENTROPY] = -(kept * np.log(kept + tiny)).sum(-1) - rest * np.log(rest / others + tiny)
         self.views, self.table = rest.shape[1], table.reshape(-1, COLUMNS)
 
     def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from pixo_ai.store.arrays import fingerprint, load_arrays, read_header, save_arr
 if TYPE_CHECKING:
     from pixo_ai.agents.solo.gains import GainNetwork, GainsConfig
 
-VERSION = 1
+VERSION = 2
 ORDER, GAINS = "order", "gains"  # the kinds of file
 SHIPPED = "data/embedded/reveal"
 # A deck's beliefs are free. A grid's are computed, so it is fitted in about a minute of one core.
@@ -139,6 +139,8 @@ def gains_fit(training: TrainingSet, refit: bool = False) -> GainsFit:
     def write(path: Path, viewer: Viewer, drawings: np.ndarray) -> None:
         from pixo_ai.agents.solo.gains import GainsConfig
 
-        write_gains(path, viewer, GainsConfig(paths=1024) if viewer.pattern.views else GainsConfig(), viewer, drawings)
+        write_gains(
+            path, viewer, GainsConfig(paths=1024) if viewer.pattern.views else GainsConfig(paths=512), viewer, drawings
+        )
 
     return read_gains(_file(training, GAINS, refit, write))

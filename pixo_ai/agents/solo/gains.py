@@ -17,10 +17,12 @@ from pixo_ai.agents.solo.stopping import StoppingChain, fit_chain
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.choice import chosen_device
 from pixo_ai.nn.devices import pick_device
-from pixo_ai.solo.viewers import BELIEF, CANDIDATES, COLUMNS, CONFIDENCE, DEPTH, ENTROPY, TRUE_PROBABILITY, Viewer
+from pixo_ai.solo.viewers import BELIEF, CANDIDATES, COLUMNS, CONFIDENCE, DEPTH, TRUE_PROBABILITY, Viewer
 
 LEAST_PROBABILITY, PATHS_TOGETHER = 1e-4, 4096
-WHOLE_STEPS, GOING_ON = 5, 0.75  # the first choices matter most, so after them a share of the paths ends at each step
+FLOOR, CHANCE_WEIGHT = 1e-3, 2.5
+# A grid's beliefs are dear, and its first choices matter most. So after those a share of the paths ends at each step.
+WHOLE_STEPS, GOING_ON, FIRST_TRIED = 4, 0.7, 0.2
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class GainsConfig:
         minibatch: States in one update.
         remembered: The rounds whose states it learns from.
         exploring: The chance of a random region.
+        learning_rate: It falls to 0.
+        weight_decay: AdamW's.
+        dropout: Of the words and the features, by which it could tell one training drawing from another.
     """
 
     width: int = 64
@@ -48,8 +53,7 @@ class GainsConfig:
     exploring: float = 0.2
     learning_rate: float = 3e-3
     weight_decay: float = 0.1
-    dropout: float = 0.1
-    target: tuple[float, ...] = (1, 0, 0, 0)
+    dropout: float = 0.3
 
 
 class Seen(NamedTuple):
@@ -102,16 +106,19 @@ def _seen(viewer: Viewer, drawings: np.ndarray, views: np.ndarray, summaries: np
     return Seen(viewer.pattern.open_in(views), summaries[:, BELIEF], candidates, viewer.features(drawings, views))
 
 
-def _knowledge(summaries: np.ndarray, config: GainsConfig) -> np.ndarray:
-    true = summaries[..., TRUE_PROBABILITY]
-    parts = (-summaries[..., ENTROPY], np.log(true + 1e-3), 5 * true, 5 * summaries[..., CONFIDENCE])
-    return np.stack(parts, -1) @ np.array(config.target, np.float32)
+def _knowledge(summaries: np.ndarray) -> np.ndarray:
+    """The true word's log-probability, whose expected gain is the mutual information, and that probability itself.
+
+    The second is nearer to what a guess is paid for. The eyes' entropy would need no label, but it did worse.
+    """
+    chances = summaries[..., TRUE_PROBABILITY]
+    return np.log(chances + FLOOR) + CHANCE_WEIGHT * chances
 
 
 def _explored(
     network: GainNetwork, viewer: Viewer, drawings: np.ndarray, config: GainsConfig, rng: np.random.Generator
 ) -> list[Tensor]:
-    """The states along a path through each drawing, with which regions were allowed and what each really added."""
+    """The states along a path through each drawing, with which regions were tried and what each really added."""
     views, states = np.zeros(len(drawings), np.int64), []
     summaries = viewer.summaries(drawings, views)
     for step in range(viewer.pattern.regions):
@@ -121,13 +128,14 @@ def _explored(
             )
         seen = _seen(viewer, drawings, views, summaries)
         allowed = _allowed(viewer, seen.is_open)
+        is_random = rng.random((len(drawings), 1)) < config.exploring
+        chosen = np.where(is_random, allowed + rng.random(allowed.shape), network.gains(seen, allowed)).argmax(1)
+        if step == 0 and not viewer.pattern.views:  # all drawings are in one state, so a few tries of each will do
+            allowed = (rng.random(allowed.shape) < FIRST_TRIED) | viewer.pattern.open_in(1 << chosen)
         row, region = allowed.nonzero()
         after = np.zeros((*allowed.shape, COLUMNS), np.float32)
         after[row, region] = viewer.summaries(drawings[row], views[row] | 1 << region)
-        gains = _knowledge(after, config) - _knowledge(summaries, config)[:, None]
-        states.append(network.tensors([*seen, allowed, gains]))
-        is_random = rng.random((len(drawings), 1)) < config.exploring
-        chosen = np.where(is_random, allowed + rng.random(allowed.shape), network.gains(seen, allowed)).argmax(1)
+        states.append(network.tensors([*seen, allowed, _knowledge(after) - _knowledge(summaries)[:, None]]))
         views, summaries = views | 1 << chosen, after[np.arange(len(chosen)), chosen]
     return [torch.cat(column) for column in zip(*states, strict=True)]
 
