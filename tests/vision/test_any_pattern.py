@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from pixo_ai import PixoError, load_classifier
+from pixo_ai import PixoError, load_classifier, read_drawings
 from pixo_ai.core.errors import PixoWarning
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
@@ -125,3 +125,11 @@ def test_eyes_that_are_turned_to_strokes_start_by_seeing_each_stage_as_a_whole_s
     stages = eyes.sheets([HOUSE])
     whole = weak.logits(stages[0], [15])[:, 0] * weak.temperatures[15]
     assert eyes.logits(stages, eyes.pattern.views[1:])[0] == pytest.approx(whole, abs=1e-3)
+
+
+def test_the_embedded_deck_of_strokes_is_what_its_eyes_make_of_the_real_drawings(real):
+    deck, eyes = load_deck(Source(), "play_val", pattern=PATTERNS["strokes"]), load_classifier("sharp_strokes")
+    cats = [one for one in read_drawings(real / "sample/cat.ndjson") if one.split == "play_val"]
+    stored = deck.true_probability[[deck.ids.index(one.key_id) for one in cats], 5]
+    assert eyes.predict(cats, 0b11111)[:, eyes.words.index("cat")] == pytest.approx(stored, abs=2e-3)
+    assert (deck.about["eyes"], deck.ids) == (eyes.hash, load_deck(Source(), "play_val").ids)
