@@ -15,25 +15,19 @@ class GeneratorConfig:
 
     Args:
         grid: How many places a point can take along each side of the sheet.
-        width: Of the transformer that draws.
-        layers: Of that transformer.
-        guide_width: Of the guide, a small transformer that learns how people draw when it is not told the word.
-        guide_layers: Of the guide.
+        width: Of the transformer.
+        layers: Of the transformer.
     """
 
-    grid: int = 96
-    width: int = 192
-    layers: int = 6
-    guide_width: int = 96
-    guide_layers: int = 3
+    grid: int = 64
+    width: int = 128
+    layers: int = 4
 
     def __post_init__(self) -> None:
         check_integer("generator.grid", self.grid, 8, 256)
-        for name in ("layers", "guide_layers"):
-            check_integer(f"generator.{name}", getattr(self, name), 1, 48)
-        for name in ("width", "guide_width"):
-            if check_integer(f"generator.{name}", getattr(self, name), HEADS, 2048) % HEADS:
-                raise PixoError(f"generator.{name} must be a multiple of {HEADS}, not {getattr(self, name)}.")
+        check_integer("generator.layers", self.layers, 1, 48)
+        if check_integer("generator.width", self.width, HEADS, 2048) % HEADS:
+            raise PixoError(f"generator.width must be a multiple of {HEADS}, not {self.width}.")
 
 
 @dataclass(frozen=True)
@@ -42,16 +36,16 @@ class Sampling:
 
     Args:
         temperature: Of where the pen goes. Lower is neater, and less varied.
-        guidance: How far it leans away from the guide, and so toward what marks the word out. 0 is not at all.
+        guidance: How far it leans away from what it would draw for any word, and so toward what marks this one out.
         pen_temperature: Of whether the pen goes on, lifts or stops.
         pen_guidance: The guidance for that choice.
         cutoff: A choice is left out if, before any guidance, it is less than this share as likely as the likeliest.
     """
 
-    temperature: float = 0.8
-    guidance: float = 0.7
-    pen_temperature: float = 0.8
-    pen_guidance: float = 0.5
+    temperature: float = 0.7
+    guidance: float = 4.0
+    pen_temperature: float = 0.7
+    pen_guidance: float = 2.0
     cutoff: float = 0.02
 
     def __post_init__(self) -> None:

@@ -22,8 +22,8 @@ from pixo_ai.nn.devices import pick_device
 from pixo_ai.nn.quantise import dequantise, quantise
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 
-BATCH = 512
-LONG_WORK = 2 * BATCH  # drawings. Fewer come from a caller that has a progress bar of its own, or needs none
+BATCH = 256
+LONG_WORK = 1024  # drawings. Fewer come from a caller that has a progress bar of its own, or needs none
 BITS = 7
 
 

@@ -34,8 +34,9 @@ class Waves(nn.Module):
 
 
 def _rolled(rows: Tensor, by: Tensor) -> Tensor:
-    places = torch.arange(rows.shape[-1], device=rows.device)
-    return rows.gather(-1, (places - by[..., None]) % rows.shape[-1])
+    length = rows.shape[-1]
+    places = torch.arange(2 * length, device=rows.device) % length
+    return rows.gather(-1, places.unfold(0, length, 1)[-by % length])
 
 
 class Roll(torch.autograd.Function):
@@ -86,19 +87,22 @@ class Layer(nn.Module):
         return state + dropout(self.down(gelu(self.up(self.before_mlp(state)))), self.dropped, self.training)
 
 
-class StrokeNetwork(nn.Module):
-    def __init__(self, words: int, grid: int, width: int, layers: int, dropped: float = 0) -> None:
+class Generator(nn.Module):
+    """It takes a word's number, or `any_word`, from which it learns how people draw in general."""
+
+    def __init__(self, words: int, shape: GeneratorConfig, dropped: float = 0) -> None:
         super().__init__()
-        self.width, self.waves = width, Waves(grid)
-        self.words, self.styles = nn.Embedding(words, width), nn.Linear(len(STYLE), width, bias=False)
+        grid, width = shape.grid, shape.width
+        self.shape, self.any_word, self.waves = shape, words, Waves(grid)
+        self.words, self.styles = nn.Embedding(words + 1, width), nn.Linear(len(STYLE), width, bias=False)
         self.trails = nn.Linear((len(TRAIL) + 2) * WAVES, width)
-        self.layers = nn.ModuleList(Layer(width, dropped) for _ in range(layers))
+        self.layers = nn.ModuleList(Layer(width, dropped) for _ in range(shape.layers))
         self.norm, self.pen = nn.LayerNorm(width), nn.Linear(width, len(PEN_MOVES))
         self.x_head, self.y_head = Coordinate(width, 1, grid), Coordinate(width, 4, grid)
 
     def empty_caches(self, drawings: int) -> Tensor:
         """For each layer, room for the keys and values of every point."""
-        return self.pen.weight.new_empty(len(self.layers), 2, drawings, HEADS, LONGEST, self.width // HEADS)
+        return self.pen.weight.new_empty(len(self.layers), 2, drawings, HEADS, LONGEST, self.shape.width // HEADS)
 
     def forward(
         self, word: Tensor, style: Tensor, trail: Tensor, mask: Tensor | None = None, caches: Tensor | None = None
@@ -130,21 +134,3 @@ class StrokeNetwork(nn.Module):
 
 def _surprise(logits: Tensor, truth: Tensor) -> Tensor:
     return cross_entropy(logits.flatten(0, 1), truth.flatten(), reduction="none").view_as(truth)
-
-
-class Generator(nn.Module):
-    """The network that draws, and its guide."""
-
-    def __init__(self, words: int, shape: GeneratorConfig, dropped: float = 0) -> None:
-        super().__init__()
-        self.shape, self.no_word = shape, words
-        self.drawer = StrokeNetwork(words + 1, shape.grid, shape.width, shape.layers, dropped)
-        self.guide = StrokeNetwork(words + 1, shape.grid, shape.guide_width, shape.guide_layers)
-
-    def losses(self, word: Tensor, style: Tensor, trail: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
-        told = word.clone()
-        if self.training:
-            told[::10] = self.no_word
-        hidden = word.clone()
-        hidden[::2] = self.no_word
-        return self.drawer.loss(told, style, trail, target), self.guide.loss(hidden, style, trail, target)

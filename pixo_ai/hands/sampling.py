@@ -1,4 +1,7 @@
-"""Draw with a generator, a point at a time."""
+"""Draw with a generator, a point at a time, with classifier-free guidance.
+
+Each drawing has a pair of rows in the batch: the first is told its word, and the second is not.
+"""
 
 from collections.abc import Sequence
 
@@ -7,28 +10,30 @@ import torch
 from torch import Tensor
 
 from pixo_ai.hands.config import Sampling
-from pixo_ai.hands.network import Generator, StrokeNetwork
+from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sequences import LIFT, LONGEST, NUMBER, START_X, START_Y, STOP, STYLE, X, Y
 from pixo_ai.sketches.render import CANVAS, PEN_DOWN
 
-GUIDE = "small"
-STILL_DRAWING = 0.75  # when a smaller share of the batch is, the finished drawings leave it
+STILL_DRAWING = 0.9  # when a smaller share of the batch is, the finished drawings leave it
+GPU_POINTS = 16  # between two looks at which drawings have finished, since a GPU must halt to be asked
 
 
 class Reading:
-    """One network's way through a batch of drawings."""
+    """A generator's way through a batch of drawings."""
 
-    def __init__(self, network: StrokeNetwork, word: Tensor) -> None:
-        self.network, self.word, self.caches = network, word[:, None], network.empty_caches(len(word))
+    def __init__(self, generator: Generator, word: Tensor) -> None:
+        self.generator, self.word, self.caches = generator, word[:, None], generator.empty_caches(len(word))
+        self.rows = torch.arange(len(word), device=word.device)
 
     def step(self, trail: Tensor, number: int) -> Tensor:
         style = self.caches.new_zeros(len(trail), 1, len(STYLE))
         caches = self.caches[:, :, : len(trail), :, : number + 1]
-        return self.network(self.word, style, trail[:, None], caches=caches)[:, 0]
+        return self.generator(self.word, style, trail[:, None], caches=caches)[:, 0]
 
     def keep(self, rows: Tensor, points: int) -> None:
+        moved = (rows != self.rows[: len(rows)]).nonzero()[:, 0]
         self.word = self.word[rows]
-        self.caches[:, :, : len(rows), :, :points] = self.caches[:, :, rows, :, :points]
+        self.caches[:, :, moved, :, :points] = self.caches[:, :, rows[moved], :, :points]
 
 
 def first_trail(drawings: int, grid: int, device: torch.device) -> Tensor:
@@ -42,49 +47,54 @@ def followed(trail: Tensor, pen: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return torch.stack([trail[:, NUMBER] + 1, pen, x, y, x - trail[:, X], y - trail[:, Y], *start], -1)
 
 
-def pick(own: Tensor, guide: Tensor, luck: Tensor, temperature: float, guidance: float, cutoff: float) -> Tensor:
-    """A choice for each row, from the drawer's logits and the guide's, by a number from 0 to 1."""
+def pick(logits: Tensor, luck: Tensor, temperature: float, guidance: float, cutoff: float) -> Tensor:
+    """One choice for each pair of rows, given for both. `luck` has a number from 0 to 1 for each pair."""
+    own, general = logits[0::2], logits[1::2]
     is_unlikely = (own - own.amax(-1, keepdim=True)).exp() < cutoff
-    logits = (own + guidance * (own - guide)).masked_fill(is_unlikely, -torch.inf)
-    below = (logits / temperature).softmax(-1).cumsum(-1)
-    return (below <= luck[:, None] * below[:, -1:]).sum(-1).clamp(max=own.shape[-1] - 1)
+    guided = (own + guidance * (own - general)).masked_fill(is_unlikely, -torch.inf)
+    below = (guided / temperature).softmax(-1).cumsum(-1)
+    return _twice((below <= luck[:, None] * below[:, -1:]).sum(-1).clamp(max=own.shape[-1] - 1))
+
+
+def _twice(values: Tensor) -> Tensor:
+    return torch.stack([values, values], 1).flatten()
+
+
+def _closed_up(is_drawing: Tensor) -> Tensor:
+    """The places of those still drawing. The last ones fill the gaps, so that few caches have to move."""
+    count = int(is_drawing.sum())
+    kept = torch.arange(count, device=is_drawing.device)
+    kept[~is_drawing[:count]] = count + is_drawing[count:].nonzero()[:, 0]
+    return kept
 
 
 @torch.inference_mode()
 def sample(generator: Generator, words: np.ndarray, seeds: Sequence[int], sampling: Sampling) -> list[np.ndarray]:
     """The points of one drawing for each word's number. All the chance in a drawing comes from its own seed."""
-    drawer, guide, device = generator.drawer, generator.guide, generator.drawer.pen.weight.device
-    word = torch.tensor(words, device=device)
-    guide = drawer if GUIDE == "own" else guide
-    readings = (
-        Reading(drawer, word),
-        Reading(guide, word if GUIDE == "auto" else torch.full_like(word, generator.no_word)),
-    )
-    luck = torch.tensor(np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds]))
-    luck = luck.to(device)
+    device, grid = generator.pen.weight.device, generator.shape.grid
+    pairs = np.stack([words, np.full_like(words, generator.any_word)], 1).ravel()
+    reading, trail = Reading(generator, torch.tensor(pairs, device=device)), first_trail(len(pairs), grid, device)
+    chances = np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds])
+    luck, drawn = torch.tensor(chances, device=device), torch.full(chances.shape, STOP, device=device)
     for_pen = sampling.pen_temperature, sampling.pen_guidance, sampling.cutoff
     for_place = sampling.temperature, sampling.guidance, sampling.cutoff
-    drawn = torch.full((len(words), LONGEST, 3), STOP, device=device)
-    rows, trail = torch.arange(len(words), device=device), first_trail(len(words), generator.shape.grid, device)
-    is_drawing = torch.ones_like(rows, dtype=torch.bool)
+    drawings = torch.arange(len(words), device=device)
+    is_drawing = torch.ones_like(drawings, dtype=torch.bool)
     for number in range(LONGEST - 1):
-        own, other = (reading.step(trail, number) for reading in readings)
-        pen_luck, x_luck, y_luck = luck[rows, number].unbind(-1)
-        pen = pick(drawer.pen(own), guide.pen(other), pen_luck, *for_pen) if number else torch.full_like(rows, LIFT)
-        x = pick(drawer.x(own, trail, pen), guide.x(other, trail, pen), x_luck, *for_place)
-        y = pick(drawer.y(own, trail, pen, x), guide.y(other, trail, pen, x), y_luck, *for_place)
-        drawn[rows, number], trail = torch.stack([pen, x, y], -1), followed(trail, pen, x, y)
-        is_drawing &= pen != STOP
-        if device.type != "cpu" and (number + 1) % 16:  # a GPU must halt to be asked
-            continue
-        if is_drawing.sum() < STILL_DRAWING * len(rows):
-            kept = is_drawing.nonzero()[:, 0]
-            if not len(kept):
+        state, (pen_luck, x_luck, y_luck) = reading.step(trail, number), luck[drawings, number].unbind(-1)
+        pen = pick(generator.pen(state), pen_luck, *for_pen) if number else torch.full_like(trail[:, X], LIFT)
+        x = pick(generator.x(state, trail, pen), x_luck, *for_place)
+        y = pick(generator.y(state, trail, pen, x), y_luck, *for_place)
+        drawn[drawings, number], trail = torch.stack([pen, x, y], -1)[::2], followed(trail, pen, x, y)
+        is_drawing &= pen[::2] != STOP
+        may_look = device.type == "cpu" or (number + 1) % GPU_POINTS == 0
+        if may_look and is_drawing.sum() < STILL_DRAWING * len(drawings):
+            if not len(kept := _closed_up(is_drawing)):
                 break
-            rows, trail, is_drawing = rows[kept], trail[kept], is_drawing[kept]
-            for reading in readings:
-                reading.keep(kept, number + 1)
-    return [_points(drawing, generator.shape.grid) for drawing in drawn.cpu().numpy()]
+            rows = torch.stack([2 * kept, 2 * kept + 1], 1).flatten()
+            drawings, is_drawing, trail = drawings[kept], is_drawing[kept], trail[rows]
+            reading.keep(rows, number + 1)
+    return [_points(drawing, grid) for drawing in drawn.cpu().numpy()]
 
 
 def _points(drawn: np.ndarray, grid: int) -> np.ndarray:

@@ -25,6 +25,7 @@ from pixo_ai.store.metrics import Metrics
 
 WARM_UP, DECAY_SHARE = 100, 0.7
 WORD_PACE = 10  # a word's vector is large and seldom in a batch, so it learns at this multiple of the rate
+WORDLESS = 0.12  # the share of rows whose words it is not told, which is what guidance needs
 REPORTS, REPORT_BATCHES = 20, 4
 
 
@@ -38,7 +39,7 @@ def optimisers_for(generator: Generator, config: HandConfig, precision: torch.dt
     hidden = [
         layer.weight
         for name, layer in generator.named_modules()
-        if isinstance(layer, nn.Linear) and (".layers." in name or name.endswith(".hidden"))
+        if isinstance(layer, nn.Linear) and (name.startswith("layers.") or name.endswith(".hidden"))
     ]
     words = [layer.weight for layer in generator.modules() if isinstance(layer, nn.Embedding)]
     others = [weight for weight in generator.parameters() if all(weight is not other for other in hidden + words)]
@@ -70,6 +71,7 @@ class HandTraining:
     def batch_at(self, step: int) -> list[Tensor]:
         config, rng = self.config, np.random.default_rng([self.config.seed, 1, step])
         rows = self.sequences[LEARNED_FROM].rows(config.batch, rng, config.augment, config.mirror, config.shuffle)
+        rows.word[rng.random(config.batch) < WORDLESS] = self.generator.any_word
         return list(map(torch.from_numpy, rows))
 
     def learn(self, step: int, batch: list[Tensor]) -> Tensor:
@@ -77,8 +79,8 @@ class HandTraining:
         config = self.config
         torch.manual_seed(int(np.random.default_rng([config.seed, 2, step]).integers(2**62)))
         with autocast(self.device, self.precision):
-            loss, guides_loss = self.generator.train().losses(*batch)
-        (loss + guides_loss).backward()
+            loss = self.generator.train().loss(*batch)
+        loss.backward()
         rate = config.learning_rate * min((step + 1) / WARM_UP, 1, (1 - step / config.steps) / DECAY_SHARE)
         for optimiser in self.optimisers:
             for group in optimiser.param_groups:
@@ -96,7 +98,7 @@ class HandTraining:
             for _ in range(REPORT_BATCHES):
                 batch = [torch.from_numpy(part).to(self.device) for part in sequences.rows(self.config.batch, rng)]
                 with autocast(self.device, self.precision):
-                    total += self.generator.eval().drawer.loss(*batch)
+                    total += self.generator.eval().loss(*batch)
             losses[f"{split}_loss"] = total.item() / REPORT_BATCHES
         return losses
 

@@ -20,8 +20,8 @@ from pixo_ai.sketches.drawing import pack_together, points_of, strokes_of
 from pixo_ai.sketches.source import Source
 from tests.helpers import HOUSE
 
-TINY = GeneratorConfig(grid=32, width=16, layers=2, guide_width=8, guide_layers=1)
-TINY_KEYS = {"width": 32, "layers": 1, "guide_width": 16, "guide_layers": 1, "batch": 8, "learning_rate": 0.02}
+TINY = GeneratorConfig(grid=32, width=16, layers=2)
+TINY_KEYS = {"width": 32, "layers": 1, "batch": 8, "learning_rate": 0.02}
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def untrained():
     for name, weight in generator.named_parameters():
         if name.endswith("out.weight"):
             torch.nn.init.normal_(weight)
-    generator.drawer.pen.bias.data = torch.tensor([2.0, 1.0, -0.5])
+    generator.pen.bias.data = torch.tensor([2.0, 1.0, -0.5])
     return generator
 
 
@@ -69,7 +69,7 @@ def test_rows_hold_whole_drawings_centred_on_the_grid_and_flag_what_was_done_to_
 def test_drawing_point_by_point_sees_what_training_saw_and_nothing_of_a_rows_other_drawings(doodles, untrained):
     rows = training.sequences_of(doodles, "eyes_train", TINY.grid).rows(1, np.random.default_rng(0))
     word, style, trail, target = map(torch.from_numpy, rows)
-    network, total = untrained.drawer, 0.0
+    network, total = untrained, 0.0
     for place, (pen, x, y) in enumerate(target[0, :, :, None]):
         if (number := int(trail[0, place, NUMBER])) == 0:
             reading, own = Reading(network, word[:, place]), first_trail(1, TINY.grid, word.device)
@@ -98,7 +98,7 @@ def test_rolling_has_the_right_gradient():
 def test_guidance_temperature_and_the_cutoff_give_the_shares_that_they_should():
     own, guide = torch.tensor([0.01, 0.6, 0.3, 0.09]), torch.tensor([0.0001, 0.6, 0.1, 0.3])
     luck = torch.arange(10_000) / 10_000
-    picks = pick(own.log().expand(10_000, -1), guide.log().expand(10_000, -1), luck, 0.5, 1, 0.05)
+    picks = pick(torch.stack([own, guide]).log().repeat(10_000, 1), luck, 0.5, 1, 0.05)[::2]
     wanted = (own * own / guide) ** 2 * torch.tensor([0, 1, 1, 1])
     assert picks.bincount() / 10_000 == pytest.approx((wanted / wanted.sum()).numpy(), abs=2e-4)
     assert picks.min() == 1
