@@ -31,7 +31,7 @@ def counted_from(record, seat, is_named):
 
 
 def test_a_drawers_figures_are_those_of_its_records():
-    tournament = compare("tactician@drafts=4", "random@weak", 12, records=12, players=3, **QUICK)
+    tournament = compare("tactician@drafts=4", "greedy@weak", 48, records=48, players=3, **QUICK)
     deck = pixo_ai.load_deck(split="play_val", eyes="weak")
     is_named = dict(zip(deck.ids, deck.true_rank[:, 15] == 0, strict=True))
     records = tournament.matches[0].outcomes.records
@@ -39,9 +39,9 @@ def test_a_drawers_figures_are_those_of_its_records():
     (row,) = tournament.results()["drawers"]
     assert guessed[DOORS] > 0
     assert row["guessed"] == pytest.approx(np.array(guessed) / fills)
-    assert row["points"] == pytest.approx(2 * sum(guessed[:DOORS]) / 12)
-    assert row["points_given"] == pytest.approx(np.dot(guessed, [4, 3, 2, 1, 4]) / 12)
-    assert (row["drawings"], row["named"]) == pytest.approx((fills / 12, named / fills))
+    assert row["points"] == pytest.approx(2 * sum(guessed[:DOORS]) / 48)
+    assert row["points_given"] == pytest.approx(np.dot(guessed, [4, 3, 2, 1, 4]) / 48)
+    assert (row["drawings"], row["named"]) == pytest.approx((fills / 48, named / fills))
 
 
 def test_a_drawer_also_meets_eyes_that_it_never_used():
@@ -74,6 +74,7 @@ def test_a_drawer_draws_badly_with_three_players_and_well_with_six(agent):
     assert given_for_each(agent, 6) > given_for_each("tactician", 6)
 
 
+@pytest.mark.slow
 def test_a_users_hand_is_recorded_and_reported(tmp_path):
     settings = {"data": "doodles", "eyes": "weak", "hand": Strokes(), "drafts": 2, "games": 4, "max_turns": 20}
     pixo_ai.compare("greedy", out=tmp_path / "run", **settings)

@@ -19,6 +19,7 @@ def test_a_return_looks_ahead_within_its_own_game_only():
     assert returns == pytest.approx([0.45, 0.7, 1, 0, 0.4, 0])
 
 
+@pytest.mark.slow
 def test_both_learners_find_a_quality_that_helps_only_in_one_position():
     rng, count = np.random.default_rng(0), 30_000
     torch.manual_seed(0)
