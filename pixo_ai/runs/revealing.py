@@ -14,7 +14,8 @@ from pixo_ai.sketches.placements import PLACEMENTS
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views.eyes_report import eyes_sections
 from pixo_ai.views.eyes_tables import eyes_lead
-from pixo_ai.views.pages import Report
+from pixo_ai.views.match_plots import learning_curves
+from pixo_ai.views.pages import Report, Section
 from pixo_ai.views.reports import reveal_report
 from pixo_ai.vision.library import caveats, load_deck, load_live_deck
 from pixo_ai.vision.loading import described_eyes, eyes_for, source_hashes, with_calibration
@@ -54,6 +55,9 @@ def write_reveal(
         for section in report.sections if len(decks) > 1 else ():
             section.title = f"{name}: {section.title.lower()}"
         report.lead, report.sections = eyes_lead(results), eyes_sections(results) + report.sections
+    if curve and pattern != QUADRANTS:
+        plot = learning_curves({"eyes": [curve]}, ["eyes_val_top1"], "Top-1, all regions open")
+        report.sections.append(Section("Training", figures=[plot]))
     return job.finish(results, report, first.hashes)
 
 
