@@ -28,7 +28,7 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.device(kind)
     if number and int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError(f"under torchrun each process takes a GPU of its own, so use device=cuda, not {name}.")
-    index, count = int(number or os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
+    index, count = int(number or os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
     if index >= count:
         raise PixoError(f"there is no cuda:{index}: this machine's GPUs are numbered up to {count - 1}.")
     return torch.device(kind, index)

@@ -84,7 +84,9 @@ def work(job: Job) -> Run:
     check_integer("seed", config["seed"], 0)
     if placements and pattern != QUADRANTS:
         raise PixoError(f"placements are judged through doors, so they go with pattern=quadrants, not {pattern.name}.")
-    decks, placed, hashes, parts = {}, {}, {}, {}
+    hashes: dict[str, str] = {}
+    parts: dict[str, Any] = {}
+    decks, placed = {}, {}
     for name, eyes in _eyes(job, pattern).items():
         hashes |= source_hashes(eyes)
         parts |= {name: described} if (described := described_eyes(eyes)) else {}

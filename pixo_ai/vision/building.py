@@ -63,4 +63,5 @@ def build_deck(
         for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies, eyes.pattern, placement):
             parts.append(look(eyes, sheets, contents["word"][chunk], columns, depth))
             advance(len(sheets))
-    return Deck(**contents | {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS})
+    contents |= {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
+    return Deck(**contents)
