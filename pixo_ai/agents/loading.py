@@ -9,6 +9,7 @@ from typing import Any
 
 from pixo_ai.agents.adapters import FunctionAgent, from_model
 from pixo_ai.agents.drafting.drafter import Drafter, is_drafter_file
+from pixo_ai.agents.learned.search import PolicySearch
 from pixo_ai.agents.scripted import baselines
 from pixo_ai.agents.scripted.search import Search
 from pixo_ai.core.errors import PixoError, check_choice
@@ -27,7 +28,7 @@ BASELINES = {
     "search": Search,
     "oracle": baselines.Oracle,
 }
-PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes")
+PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes", "champion")
 DRAFTER = "drafter"
 POLICY_FILE = "policy.safetensors"
 NO_MEMORY = "no_memory"
@@ -110,7 +111,7 @@ def parse_agent(text: str, look_up: Callable[[str], Any] = str) -> Seated:
 def agent_part(spec: Any) -> Part:
     shipped_policies = {name: shipped(f"data/embedded/policies/{name}.safetensors") for name in PRETRAINED}
     shipped_policies[DRAFTER] = shipped(f"data/embedded/{DRAFTER}.safetensors")
-    return resolve_part("agent", spec, BASELINES | shipped_policies, stored=True)
+    return resolve_part("agent", spec, BASELINES | shipped_policies | {"policy_search": PolicySearch}, stored=True)
 
 
 def policy_file(spec: Any) -> Path:

@@ -96,8 +96,14 @@ def test_search_mends_the_moves_of_a_policy_that_has_forgotten_them():
     ids=str,
 )
 def test_it_plays_legally_at_any_table(settings):
-    search = PolicySearch("pretrained", worlds=2, turns=2)
+    search = PolicySearch(worlds=2, turns=2)
     assert compare([search], "greedy", 3, max_turns=20, split="play_val", **settings).matches
+
+
+def test_it_has_a_name_and_asks_for_its_policys_seat():
+    player = load_player("policy_search")
+    assert player.needs == load_player("champion").needs == {"others_eyes": "known"}
+    assert not player.privileged
 
 
 def test_an_agent_with_no_critic_is_refused():
