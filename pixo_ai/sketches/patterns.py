@@ -156,12 +156,9 @@ def _of_masks(name: str, given: Any) -> Pattern:
 
 def _read_masks(path: Path) -> np.ndarray:
     try:
-        masks = np.load(path, mmap_mode="r", allow_pickle=False)
+        return np.lib.format.open_memmap(path, mode="r")  # it reads no pickle, and no more than it must
     except (OSError, ValueError, EOFError):
-        masks = None
-    if not isinstance(masks, np.ndarray):
-        raise PixoError(f"{path} is not a NumPy file of masks. Save them with numpy.save. {MASKS_FORM}")
-    return masks
+        raise PixoError(f"{path} is not a NumPy file of masks. Save them with numpy.save. {MASKS_FORM}") from None
 
 
 def load_pattern(pattern: Any = QUADRANTS) -> Pattern:
