@@ -36,8 +36,8 @@ def drawer_of(tallies: np.ndarray) -> Row:
     `named` is the share that its opponents' eyes name with all doors open. `guessed` has, for 0 to 4 open doors, the
     share of all its drawings that were guessed then.
     """
-    fills, opponents = max(tallies["fills"].sum(), 1), tallies.shape[1] - 1
-    games = max(np.count_nonzero(tallies["fills"]), 1)  # games that the first version stored have no such counts
+    fills, opponents = max(int(tallies["fills"].sum()), 1), tallies.shape[1] - 1
+    games = max(int(np.count_nonzero(tallies["fills"])), 1)  # those that the first version stored have no counts
     by_closed = tallies["guessed"].reshape(tallies.size, -1).sum(0)
     return {
         "drawings": float(fills / games),

@@ -81,5 +81,6 @@ def watch(agent: Any, field: Any = "tactician", games: int = 2000, **settings: A
         >>> pixo_ai.plots.habits({"buzzer": seen.guesses}, "Guesses")
     """
     watcher = Watcher(agent)
-    compare({f"{watcher.player.name} (watched)": watcher}, field, games, **settings | {"workers": 1, "held_out": False})
+    settings |= {"workers": 1, "held_out": False}
+    compare({f"{watcher.player.name} (watched)": watcher}, field, games, **settings)
     return Habits(np.concatenate(watcher.guesses), np.concatenate(watcher.closes))

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba.core import types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, Flags
 from numba.core.registry import CPUDispatcher
 
 
@@ -26,6 +27,18 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+class QuickFlags(Flags):
+    """Type inference keys its caches on the flags, and numba's own look up every option whenever they are compared."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        return len(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, QuickFlags) and self._values == other._values
 
 
 class CallerLibrary(JITCodeLibrary):
@@ -51,9 +64,20 @@ class CalleeLibrary(CallerLibrary):
     def _finalize_final_module(self) -> None:
         self._finalized = True
 
+    def _get_module_for_linking(self) -> Any:
+        """Numba would mark a copy, since its own module is also run."""
+        self._ensure_finalized()
+        if self._shared_module is None:
+            for function in self._final_module.functions:
+                if not function.is_declaration and function.linkage == Linkage.external:
+                    function.linkage = Linkage.linkonce_odr
+            self._shared_module = self._final_module
+        return self._shared_module
+
 
 class CallerCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
+        self.state.flags = QuickFlags(self.state.flags)
         self.state.library = CallerLibrary(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.counts_references = self.state.flags.nrt
         self.state.library.enable_object_caching()
@@ -64,6 +88,7 @@ class CallerCompiler(Compiler):
 class CalleeCompiler(Compiler):
     def compile_extra(self, func: Callable[..., Any]) -> Any:
         library = self.state.library = CalleeLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.flags = QuickFlags(self.state.flags)
         self.state.flags.no_compile = True
         result = super().compile_extra(func)._replace(entry_point=object())  # callers find it under that key
         result.target_context.insert_user_function(result.entry_point, result.fndesc, [library])

@@ -5,6 +5,7 @@ environment. A critic gives each choice a TD(lambda) advantage. The `drafter`'s 
 both regressions of that advantage on the draft that was taken.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -149,7 +150,7 @@ def fit_network(
 def fit_worths(choices: Choices, gains: np.ndarray, ridge: float = 300.0) -> np.ndarray:
     """The tactician's `[CIRCUMSTANCES, QUALITIES]`, by ridge regression."""
     shape = len(features.CIRCUMSTANCES), len(features.QUALITIES) + 1  # a constant takes what no draft changes
-    gram, moments = ridge * np.eye(np.prod(shape)), np.zeros(np.prod(shape))
+    gram, moments = ridge * np.eye(math.prod(shape)), np.zeros(math.prod(shape))
     for rows in np.array_split(np.arange(len(gains)), len(gains) // (8 * MINIBATCH) + 1):
         qualities = np.pad(choices.draft[rows, : shape[1] - 1].astype(np.float32), ((0, 0), (0, 1)), constant_values=1)
         terms = (choices.position[rows, : shape[0], None].astype(np.float32) * qualities[:, None]).reshape(

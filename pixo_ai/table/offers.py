@@ -7,6 +7,7 @@ import numpy as np
 
 from pixo_ai.game.record import Line
 from pixo_ai.game.rules import NOBODY
+from pixo_ai.table.beliefs import Beliefs
 from pixo_ai.table.drafts import Offer, check_drafts, make_offers, show_drafts, take_drafts
 from pixo_ai.table.layout import MAX_DRAFTS, DraftsOffered
 from pixo_ai.table.setup import Setup
@@ -23,7 +24,7 @@ class Offers:
         self.history: list[dict[int, list[int]]] = [{} for _ in range(recorded)]  # by the number of the fill
 
     @property
-    def _shared(self) -> tuple[Any, ...]:
+    def _shared(self) -> tuple[Any, Any, Any, Any]:
         return self.games, self.contexts, self.offers, self.setup.drawers
 
     def copied(self, rows: np.ndarray, games: np.ndarray, contexts: np.ndarray, tallies: np.ndarray) -> "Offers":
@@ -64,7 +65,7 @@ class Offers:
         return np.flatnonzero(has_changed & bool(self.setup.hands))
 
     def show(
-        self, beliefs: Any, rows: np.ndarray, status: np.ndarray, observation: np.ndarray, mask: np.ndarray
+        self, beliefs: Beliefs, rows: np.ndarray, status: np.ndarray, observation: np.ndarray, mask: np.ndarray
     ) -> None:
         shown = np.zeros(1, DraftsOffered.dtype)
         show_drafts(*self._shared, beliefs, rows, status, observation, mask, shown, shown.view(np.float32))
