@@ -1,4 +1,4 @@
 # @package _global_
 # Train a generator of strokes. It needs drawings: data=quickdraw, folder or doodles. The eyes only measure it.
 name: hand
-steps: 8_000
+steps: 3_000

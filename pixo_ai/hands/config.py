@@ -40,13 +40,15 @@ class Sampling:
         pen_temperature: Of whether the pen goes on, lifts or stops.
         pen_guidance: The guidance for that choice.
         cutoff: A choice is left out if, before any guidance, it is less than this share as likely as the likeliest.
+        ramp: Guidance grows to its full strength over this many points, which leaves a drawing's layout more varied.
     """
 
-    temperature: float = 0.7
-    guidance: float = 4.0
-    pen_temperature: float = 0.7
+    temperature: float = 0.5
+    guidance: float = 5.0
+    pen_temperature: float = 0.5
     pen_guidance: float = 2.0
     cutoff: float = 0.02
+    ramp: int = 6
 
     def __post_init__(self) -> None:
         for name in ("temperature", "pen_temperature"):
@@ -54,6 +56,7 @@ class Sampling:
         for name in ("guidance", "pen_guidance"):
             check_number(f"generator.{name}", getattr(self, name), 0, 20)
         check_number("generator.cutoff", self.cutoff, 0, 1)
+        check_integer("generator.ramp", self.ramp, 1)
 
 
 @dataclass(frozen=True)
@@ -72,14 +75,14 @@ class HandConfig:
 
     shape: GeneratorConfig = field(default_factory=GeneratorConfig)
     sampling: Sampling = field(default_factory=Sampling)
-    steps: int = 8_000
-    batch: int = 256
+    steps: int = 3_000
+    batch: int = 16
     learning_rate: float = 5e-3
-    weight_decay: float = 0.1
-    dropout: float = 0.05
-    augment: float = 1.5
-    mirror: float = 0.4
-    shuffle: float = 0.2
+    weight_decay: float = 0.05
+    dropout: float = 0.0
+    augment: float = 0.4
+    mirror: float = 0.0
+    shuffle: float = 0.0
     seed: int = 0
     device: str = "auto"
     precision: str = "auto"

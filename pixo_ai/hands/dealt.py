@@ -39,7 +39,7 @@ class DealtHand(Hand):
         places = [
             self.firsts[number] + place
             for number in self.numbers_of(words)
-            for place in range(min(per_word, self.counts[number]))
+            for place in range(min(per_word, int(self.counts[number])))
         ]
         return self._at(self.rows[places])
 

@@ -76,11 +76,12 @@ def sample(generator: Generator, words: np.ndarray, seeds: Sequence[int], sampli
     reading, trail = Reading(generator, torch.tensor(pairs, device=device)), first_trail(len(pairs), grid, device)
     chances = np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds])
     luck, drawn = torch.tensor(chances, device=device), torch.full(chances.shape, STOP, device=device)
-    for_pen = sampling.pen_temperature, sampling.pen_guidance, sampling.cutoff
-    for_place = sampling.temperature, sampling.guidance, sampling.cutoff
     drawings = torch.arange(len(words), device=device)
     is_drawing = torch.ones_like(drawings, dtype=torch.bool)
     for number in range(LONGEST - 1):
+        strength = min(1, (number + 1) / sampling.ramp)
+        for_pen = sampling.pen_temperature, strength * sampling.pen_guidance, sampling.cutoff
+        for_place = sampling.temperature, strength * sampling.guidance, sampling.cutoff
         state, (pen_luck, x_luck, y_luck) = reading.step(trail, number), luck[drawings, number].unbind(-1)
         pen = pick(generator.pen(state), pen_luck, *for_pen) if number else torch.full_like(trail[:, X], LIFT)
         x = pick(generator.x(state, trail, pen), x_luck, *for_place)
