@@ -129,9 +129,9 @@ class LeagueLearner:
         self.league.note(batch.seats.kind[rollout.game], edge, progress_after, progress)
 
         following = self.deal(number + 1, progress_after) if overlap and progress_after < 1 else None
-        is_concurrent = following and self.is_threaded and threads > 1
+        is_concurrent = self.is_threaded and threads > 1
         with ThreadPoolExecutor(1) as pool, torch_threads(updaters):
-            playing = pool.submit(self.collect, following, collectors) if is_concurrent else None
+            playing = pool.submit(self.collect, following, collectors) if following and is_concurrent else None
             figures = self.algorithm.update(rollout, progress, imitating, rng)
         if following:
             self.ahead = number + 1, following, playing.result() if playing else self.collect(following)

@@ -60,7 +60,8 @@ class Rollout(Steps):
     def joined(cls, parts: list["Rollout"]) -> "Rollout":
         """Of games that follow each other, and have no labelled sheets."""
         present = [name for name, column in vars(parts[0]).items() if column is not None]
-        whole = replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in present})
+        columns: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in present}
+        whole = replace(parts[0], **columns)
         firsts = np.cumsum([0, *(part.game[-1] + 1 for part in parts[:-1])])
         whole.game += firsts.repeat([len(part.game) for part in parts])
         return whole

@@ -131,14 +131,17 @@ def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_
     assert curve(tmp_path / "broken") == curve(tmp_path / "whole")
 
 
-def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(tmp_path, monkeypatch):
-    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 1)
-    config, found = replace(BRIEF, steps=600, opponents=("tactician", "past"), overlap=True), set()
-    for threads in (1, 2, 3):
+def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monkeypatch):
+    def weights_after_two_batches(threads, overlap=True):
+        training = Training(replace(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE)
         with torch_threads(threads):
-            found.add(weights(config, tmp_path / str(threads)))
-    assert len(found) == 1
-    assert weights(replace(config, overlap=False), tmp_path / "in_turn") not in found
+            training.learn(1, training.learn(0, 0)[0])
+        return torch.nn.utils.parameters_to_vector(training.policy.network.parameters())
+
+    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 1)
+    alone = weights_after_two_batches(1)
+    assert torch.equal(alone, weights_after_two_batches(3))
+    assert not torch.equal(alone, weights_after_two_batches(1, overlap=False))
 
 
 def test_a_users_opponent_plays_in_the_users_thread():

@@ -212,7 +212,7 @@ class Gradients:
         self.things = tuple(
             self._of(layer, reads_features=True) for layer in (network.box[0], network.opponent[0], *eyes)
         )
-        self.first, self.second = self._of(network.summary[0][0]), self._of(network.summary[1][0])
+        self.first, self.second = self._of(network.summary_layer(0)), self._of(network.summary_layer(1))
         self.heads = [
             (
                 self._of(scorer.thing, scorer in (network.slot_actions, network.road_doors)),

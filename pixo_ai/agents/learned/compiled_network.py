@@ -212,9 +212,10 @@ class CompiledNetwork:
 
     def __init__(self, network: SharedNetwork) -> None:
         self.width, self.inputs = network.width, network.inputs
-        layers = map(layer_of, (network.box[0], network.opponent[0], network.summary[0][0], network.summary[1][0]))
+        box, opponent = layer_of(network.box[0]), layer_of(network.opponent[0])
+        first, second = layer_of(network.summary_layer(0)), layer_of(network.summary_layer(1))
         eyes = (network.table_eyes, network.opponent_eyes) if network.knows_eyes else (None, None)
-        self.trunk = Trunk(*layers, *map(weights_of, eyes))
+        self.trunk = Trunk(box, opponent, first, second, weights_of(eyes[0]), weights_of(eyes[1]))
         self.heads = list(map(_head_of, scorers_of(network)))
         self.lone_actions = layer_of(network.lone_actions)
         self.critic = Critic(

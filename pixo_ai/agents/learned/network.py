@@ -117,6 +117,10 @@ class SharedNetwork(nn.Module):
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
 
+    def summary_layer(self, number: int) -> nn.Module:
+        """Without its ReLU."""
+        return self.summary.get_submodule(f"{number}.0")
+
     def heads(
         self,
         features: Tensor,
@@ -139,7 +143,7 @@ class SharedNetwork(nn.Module):
         others = others.relu() * opponents[..., :1]
         if self.recurrent and past is not None:
             boxes = boxes + self.recall(self.remember(boxes.float(), past))
-        hidden = self.summary[0][0](torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
+        hidden = self.summary_layer(0)(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
         summary = self.summary[1]((hidden + self.table_eyes(eyes) if self.knows_eyes else hidden).relu_())
         logits = self.logits(summary, boxes, others, slots, doors) if with_logits else features.new_zeros(0)
         if privileged is None:
