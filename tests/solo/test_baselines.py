@@ -82,7 +82,7 @@ def test_a_folder_with_nothing_to_fit_on_is_explained_and_others_still_play(mode
     assert pixo_ai.compare("random", **settings).results()["frontier"] == []
 
 
-@pytest.mark.parametrize("pattern", ["quadrants", "grid4"])
+@pytest.mark.parametrize("pattern", ["quadrants", "strokes", "grid4"])
 def test_what_we_ship_was_fitted_on_the_eyes_that_we_ship(pattern):
     eyes = read_header(eyes_file(eyes_for(PATTERNS[pattern])), "eyes")["hash"]
     for kind in (fits.ORDER, fits.GAINS):
