@@ -10,6 +10,8 @@ from typing import Any
 import pixo_ai
 from pixo_ai.core.paths import shipped
 from pixo_ai.envs.single import PixoEnv
+from pixo_ai.envs.solo_single import PixoRevealEnv
+from pixo_ai.envs.solo_vector import PixoRevealVectorEnv
 from pixo_ai.envs.vector import PixoVectorEnv
 
 INTRODUCTION = """# API reference
@@ -21,13 +23,15 @@ SECTIONS = {
     "Experiments": ["train", "compare", "reveal", "load_run", "Run", "Tournament", "across_seeds", "watch"],
     "Agents": ["Agent", "Decisions", "Briefing", "FunctionAgent", "Action", "Phase", "Rules", "named"],
     "Algorithms": ["Algorithm", "Experience", "masked_log_softmax"],
-    "Drawings and eyes": ["read_drawings", "sheets", "load_classifier", "load_deck", "Deck"],
+    "Drawings and eyes": ["read_drawings", "sheets", "load_classifier", "load_deck", "Deck", "load_hand"],
     "Errors": ["PixoError", "PixoWarning"],
 }
 ENVIRONMENTS = {
     'gymnasium.make("pixo_ai:Pixo-v0")': PixoEnv,
     'gymnasium.make_vec("pixo_ai:Pixo-v0")': PixoVectorEnv,
     "pixo_ai.pixo_v0.env()": pixo_ai.pixo_v0.env,
+    'gymnasium.make("pixo_ai:PixoReveal-v0")': PixoRevealEnv,
+    'gymnasium.make_vec("pixo_ai:PixoReveal-v0")': PixoRevealVectorEnv,
 }
 HEADING = re.compile(r"(Args|Attributes|Returns|Yields|Raises|Example):\n")
 

@@ -24,7 +24,7 @@ def load_deck(
     Args:
         split: Fit on `play_train`, choose on `play_val`, and report on `play_test`. `all` takes a whole folder.
         eyes: A built-in name, a run, `module:Class` or an object. By default `sharp`, or ours for the pattern.
-        data: A file or folder of drawings, `doodles` or `quickdraw`. By default, the embedded beliefs.
+        data: A file or folder of drawings, `generated`, `doodles` or `quickdraw`. By default, the embedded beliefs.
         words: The words to keep.
         all_words: Whether the eyes choose among all the words that they know, and not only those of the data.
         pattern: `quadrants`, or `strokes`, whose deck has a view for each number of eighths from 0 to 8.

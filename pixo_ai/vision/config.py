@@ -54,8 +54,8 @@ class ClassifierConfig:
             check_flag("vision.pretrained", self.pretrained)
         if self.network in OUR_NETWORKS and (self.pretrained or self.arguments):
             raise PixoError(
-                f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or name "
-                "a torchvision or timm model."
+                f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or "
+                "name a torchvision or timm model."
             )
         if self.network == "quadrants" and self.pattern != QUADRANTS.name and not self.regions.is_ordered:
             raise PixoError("the quadrants network reads only quadrants and strokes. Use eyes=regions.")

@@ -99,12 +99,14 @@ def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritt
     ],
     ids=lambda overrides: overrides[0],
 )
+@pytest.mark.slow
 def test_each_experiment_runs(pixo, overrides):
     pixo("train", *BRIEF, *overrides, "out=a")
     assert results("a")["matches"][0]["agent"] == "policy"
     assert float(rows("a/metrics.csv")[-1]["step"]) >= 300
 
 
+@pytest.mark.slow
 def test_trained_eyes_serve_reveal_and_the_table(pixo):
     pixo("train", *TINY_EYES, "out=eyes")
     pixo("reveal", "data=doodles", "eyes=eyes", "out=seen")

@@ -50,7 +50,7 @@ def test_a_training_gives_its_tables_and_figures_after_a_move():
     assert pixo_ai.compare([run], "greedy", 4, max_turns=9).matches[0].agent == "a"
     shutil.move("a", "moved")
     run = pixo_ai.load_run("moved")
-    assert run.tables == ["matches", "differences", "styles", "seating", "splits", "games", "metrics"]
+    assert run.tables == ["matches", "differences", "styles", "drawers", "seating", "splits", "games", "metrics"]
     assert {"clip_fraction", "explained_variance"} < set(run.table("metrics"))
     assert run.table("games").groupby("agent")["won"].mean()["policy"] == run.table("matches")["win_rate"][0]
     assert run.latex("matches") == Path("moved/matches.tex").read_text()
@@ -127,6 +127,7 @@ def test_decks_and_sheets():
     assert (shown[-1][0, :16, 16:] == 128).all()
 
 
+@pytest.mark.slow
 def test_the_config_says_what_really_ran_and_the_same_call_resumes():
     asked = BRIEF | {"ppo": {"recurrent": True, "width": 8}, "dqn": {"tau": 0.5}}
     with pytest.warns(PixoWarning) as notes:

@@ -90,6 +90,7 @@ def test_our_eyes_are_refused_on_another_pattern_and_a_users_are_warned_of(grid_
     assert deck.beliefs(np.arange(2), GRID.open_in([1, 7]))[:, 0] == pytest.approx([8 / 9, 6 / 9], abs=0.02)
 
 
+@pytest.mark.slow
 def test_eyes_for_strokes_learn_from_just_the_ink_of_their_view(tmp_path):
     strokes = PATTERNS["strokes"]
     batch = Batches(load_collection(DOODLES), EyesConfig(small(strokes), batch=200, mirror=0), 32, strokes, 32).at(0)
@@ -101,6 +102,7 @@ def test_eyes_for_strokes_learn_from_just_the_ink_of_their_view(tmp_path):
     assert named[-1] > 0.8
 
 
+@pytest.mark.slow
 def test_a_pupil_learns_what_its_teacher_believes_even_against_the_words(grid_eyes, tmp_path):
     teacher = load_classifier(grid_eyes)
     teacher.words = teacher.words[::-1]

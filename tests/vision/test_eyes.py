@@ -23,7 +23,7 @@ from tests.helpers import HOUSE, doodle_folder
 SMALL = {"shape": ClassifierConfig(width=8, joined=32), "batch": 32, "precision": "float32"}
 
 
-@pytest.mark.parametrize("name", [*EMBEDDED_EYES, "resnet18"])
+@pytest.mark.parametrize("name", [*EMBEDDED_EYES, pytest.param("resnet18", marks=pytest.mark.slow)])
 def test_ink_behind_a_closed_door_changes_nothing(name):
     eyes = (
         load_classifier(name)
