@@ -1,8 +1,9 @@
-"""Draw the README's pictures into `docs/pictures`. The game is played on generated drawings, never on real ones."""
+"""Draw the docs' pictures into `docs/pictures`. Their drawings are generated ones, never real ones."""
 
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import pixo_ai
@@ -10,9 +11,15 @@ from pixo_ai.core.paths import shipped
 from pixo_ai.game.checking import read_record
 from pixo_ai.game.record import write_record
 from pixo_ai.sketches.source import GENERATED, Source
+from pixo_ai.views.hand_report import sheet_of_samples
 from pixo_ai.views.replay import Replay
 from pixo_ai.views.reveal_plots import accuracy_by_doors
 from pixo_ai.vision.library import load_deck
+
+SHOWN_WORDS = (
+    *("cat", "dog", "horse", "elephant", "giraffe", "fish", "bird", "rabbit", "spider"),
+    *("house", "bicycle", "car", "tree", "umbrella", "guitar", "scissors", "sailboat", "pizza"),
+)
 
 
 def game() -> Image.Image:
@@ -25,7 +32,13 @@ def game() -> Image.Image:
     return Image.fromarray(replay.picture(replay.frames[doors.index(max(doors))]))
 
 
+def samples() -> dict[str, list[np.ndarray]]:
+    hand, rng = pixo_ai.load_hand(), np.random.default_rng(0)
+    return {word: hand.points([word] * 4, rng) for word in SHOWN_WORDS}
+
+
 if __name__ == "__main__":
     pictures = shipped("docs") / "pictures"
     game().save(pictures / "game.png", optimize=True)
+    sheet_of_samples(samples()).savefig(pictures / "hand.png", dpi=100)
     accuracy_by_doors(load_deck(Source(), "play_test")).savefig(pictures / "partial_reveal.png", dpi=130)
