@@ -43,9 +43,9 @@ class Sampling:
         ramp: Guidance grows to its full strength over this many points, which leaves a drawing's layout more varied.
     """
 
-    temperature: float = 0.5
-    guidance: float = 5.0
-    pen_temperature: float = 0.5
+    temperature: float = 0.6
+    guidance: float = 4.0
+    pen_temperature: float = 0.6
     pen_guidance: float = 2.0
     cutoff: float = 0.02
     ramp: int = 6

@@ -14,7 +14,7 @@ from pixo_ai.play.refusals import DeadLinkError
 from pixo_ai.play.sitting import Sitting
 from pixo_ai.sketches.drawing import points_of
 from pixo_ai.store.text import as_text, parse_json, read_text
-from pixo_ai.views.replay import by_seat
+from pixo_ai.views.replay import by_seat, keys_of
 
 
 def link_hashes_in(path: Path) -> dict[str, int]:
@@ -58,7 +58,8 @@ def _seat_again(materials: Materials, record: Record) -> Sitting:
     if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
         raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")
     eyes_hash = by_seat(start, "eyes")[start["agents"].index(PERSON)]
-    materials = materials.as_begun(Begun(eyes_hash, [one["drawing"] for card in start["stock"] for one in card]))
+    held = [one["drawing"] for card in start.get("stock", ()) for one in card]
+    materials = materials.as_begun(Begun(eyes_hash, held + [key_id for _, key_id in keys_of(record)]))
     sitting = Sitting(
         materials, start["agents"], start["pace"], path.parent.parent, start["seed"], path.stem, start["link_hashes"]
     )

@@ -85,5 +85,5 @@ def _words(words: Any) -> tuple[str, ...]:
 def needs_pixels(what: str) -> PixoError:
     return PixoError(
         f"{what} needs the drawings themselves, and the embedded data holds only beliefs about them. Get drawings with "
-        "`pixo fetch` and use data=quickdraw, give a folder of your own, or try it on data=generated."
+        "`pixo fetch` and use data=quickdraw, give a folder of your own, or try it on data=generated or data=doodles."
     )

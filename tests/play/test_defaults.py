@@ -6,7 +6,7 @@ from pixo_ai.play import defaults
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.sketches.source import Source
-from tests.play.players import look, sit
+from tests.play.players import look, play_until, sit
 
 
 @pytest.fixture
@@ -26,8 +26,11 @@ def test_a_newcomer_gets_generated_drawings_and_is_told_so(start, nothing_named)
     assert "generated" in look(client, link + "/table")["notice"]
 
 
-def test_a_game_that_was_dealt_with_other_defaults_goes_on(client, start, nothing_named):
-    (link,), _ = sit(client, "person", "greedy", "greedy")
+@pytest.mark.usefixtures("one_deal")
+@pytest.mark.parametrize("agents", [2, 5])
+def test_a_game_that_was_dealt_with_other_defaults_goes_on(client, start, nothing_named, agents):
+    (link,), sitting = sit(client, "person", *["greedy"] * agents)
+    play_until(sitting, lambda view: view["phase"] == "roll")
     assert look(start(materials=nothing_named()), link) == look(client, link)
 
 
