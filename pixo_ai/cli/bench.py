@@ -13,7 +13,7 @@ from pixo_ai.core.progress import progress
 
 HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
 HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "training": "training"}
-HOMES |= {"reveal": "solo", "scale": "drawings"}
+HOMES |= {"reveal": "solo", "hand": "hands", "scale": "drawings"}
 ONLY_BY_NAME = ("scale",)  # it takes minutes
 
 
