@@ -1,9 +1,12 @@
 """Make what we ship for the task of one drawing, from `play_train`. Run it again whenever a pattern's eyes change.
 
     python scripts/rebuild_reveal.py quadrants
-    python scripts/rebuild_reveal.py grid4 --data DRAWINGS --device cuda --effort 30 --copies 8
+    python scripts/rebuild_reveal.py strokes --steps 1000000
+    python scripts/rebuild_reveal.py grid4 --data DRAWINGS --parts order gains --copies 1
+    python scripts/rebuild_reveal.py grid4 --data DRAWINGS --parts policy --steps 800000 --experiments plain_ppo
 
-Of the policies that it trains, it keeps the one whose mean return over the costs is the highest on `play_val`.
+Those made the present files. Of the policies that it trains, it keeps the one whose mean return over the costs is the
+highest on `play_val`.
 """
 
 import argparse
