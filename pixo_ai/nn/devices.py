@@ -35,7 +35,7 @@ def pick_device(name: str = "auto") -> torch.device:
 
 
 def described(device: torch.device, precision: torch.dtype = torch.float32) -> str:
-    """Such as `cuda:0 (NVIDIA H100) in bfloat16`."""
+    """Such as `cpu in float32`. A GPU is given with its model."""
     model = f" ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else ""
     return f"{device}{model} in {str(precision).removeprefix('torch.')}"
 
