@@ -1,7 +1,7 @@
 # @package _global_
-# A trained policy goes on learning, told of the eyes at its tables. docs/policies.md says how it made `champion`.
+# A trained policy goes on learning, told of the eyes at its tables.
 name: champion
-steps: 1_000_000
+steps: 2_000_000
 features: informed
 opponents: [tactician, tactician, tactician, tactician, tactician, tactician, greedy, self]
 field: [tactician]

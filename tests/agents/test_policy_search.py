@@ -9,9 +9,11 @@ from pixo_ai.agents.dispatch import Dispatcher, decisions_of
 from pixo_ai.agents.learned.search import PolicySearch
 from pixo_ai.agents.learned.stand_ins import StandIns
 from pixo_ai.agents.loading import load_player
+from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.game.state import Phase
-from pixo_ai.learning.first_policy import briefing_for
+from pixo_ai.learning.first_policy import briefing_for, first_policy
+from pixo_ai.learning.plan import Plan
 from pixo_ai.table.layout import named
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
@@ -96,13 +98,15 @@ def test_search_mends_the_moves_of_a_policy_that_has_forgotten_them():
     ids=str,
 )
 def test_it_plays_legally_at_any_table(settings):
-    search = PolicySearch(worlds=2, turns=2)
+    informed = Plan(start="pretrained", features="informed", widen=True)
+    policy, _ = first_policy(informed, Conditions(split="play_val"), 64, picks_words=False)
+    search = PolicySearch(policy if "eyes" in settings or "guess" in settings else "pretrained", worlds=2, turns=2)
     assert compare([search], "greedy", 3, max_turns=20, split="play_val", **settings).matches
 
 
-def test_it_has_a_name_and_asks_for_its_policys_seat():
+def test_it_has_a_name_and_is_not_privileged():
     player = load_player("policy_search")
-    assert player.needs == load_player("champion").needs == {"others_eyes": "known"}
+    assert player.learned == load_player("pretrained").learned
     assert not player.privileged
 
 
