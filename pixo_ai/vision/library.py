@@ -27,6 +27,7 @@ from pixo_ai.vision.loading import (
     is_embedded,
     uncalibrated,
 )
+from pixo_ai.vision.loading import load_classifier as load_classifier  # released under this name
 
 if TYPE_CHECKING:
     from pixo_ai.sketches.collection import Collection
