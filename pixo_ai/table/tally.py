@@ -7,7 +7,7 @@ from pixo_ai.core.records import Int32, Records, Struct, array
 from pixo_ai.game.actions import Action, box_at
 from pixo_ai.game.rules import ALL_DOORS, BOXES, DOORS, DRAWER_POINTS
 from pixo_ai.game.state import Game, Phase, count_doors
-from pixo_ai.table.beliefs import Beliefs
+from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs
 from pixo_ai.table.context import GameContext
 
 
@@ -67,5 +67,6 @@ def count(game: Game, context: GameContext, beliefs: Beliefs, tallies: Records[T
     elif Action.ROAD_DOOR <= action < Action.DOOR:
         tally.fills += 1
         for seat in range(game.players):
-            is_named = beliefs.drawings[context.eyes[seat], game.drawing[game.box]].own_rank[ALL_DOORS] == 0
+            drawing: DrawingBeliefs = beliefs.drawings[context.eyes[seat], game.drawing[game.box]]
+            is_named = drawing.own_rank[ALL_DOORS] == 0
             tally.fills_named += is_named & (seat != game.seat)
