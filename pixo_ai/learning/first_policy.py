@@ -171,7 +171,7 @@ def first_policy(
         eyes = load_classifier(config.ppo.sight)
         if not isinstance(eyes, Eyes):
             raise PixoError(
-                f"ppo.sight={name_of(config.ppo.sight)} has no network to start from. Give sharp, weak or a run of "
+                f"ppo.sight={name_of(config.ppo.sight)} has no one network to start from. Give sharp, weak or a run of "
                 "experiment=eyes."
             )
         policy.encoder = PixelEncoder(eyes.shape, eyes.words)

@@ -88,6 +88,10 @@ class Classifier(ABC):
     def sheets(self, drawings: Iterable[Any]) -> np.ndarray:
         return self.pattern.render(*packed(drawings), self.size)
 
+    def forget_hash(self) -> None:
+        """For eyes that work their hash out when it is asked for: call this when weights or temperatures change."""
+        vars(self).pop("hash", None)
+
 
 class ForeignEyes(Classifier):
     """Any object with `words` and a `predict` from covered sheets `[n, size, size]` to probabilities `[n, words]`.

@@ -1,6 +1,6 @@
 """Trained eyes: a network, its words, and a temperature for each view."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +10,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from pixo_ai.core.errors import PixoError
 from pixo_ai.game.rules import VIEWS
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.nn.devices import full_precision, place
 from pixo_ai.nn.quantise import dequantise, quantise
 from pixo_ai.sketches.patterns import QUADRANTS
-from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.store.arrays import fingerprint, save_arrays
 from pixo_ai.vision.classifier import Classifier, for_each_sheet
 from pixo_ai.vision.config import OUR_NETWORKS, ClassifierConfig
 from pixo_ai.vision.networks import flipped
@@ -51,58 +50,59 @@ class Eyes(Classifier):
     def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:
         views = for_each_sheet(views, sheets)
         logits = np.zeros((*views.shape, len(self.words)), np.float32)
-        shown = np.flatnonzero(views.any(0))
+        shown, ways = np.flatnonzero(views.any(0)), [False, True] if self.about.get("mirrors") else [False]
         if self.pattern.is_ordered:
             for column in shown:
                 covered = self.pattern.cover(sheets, views[:, column])
-                logits[:, [column]] = self._uncalibrated(covered, views[:, [column]])
+                logits[:, [column]] = self.uncalibrated(covered, views[:, [column]], ways)
         elif len(shown):
-            logits[:, shown] = self._uncalibrated(sheets, views[:, shown])
+            logits[:, shown] = self.uncalibrated(sheets, views[:, shown], ways)
         logits[views == 0] = 0  # words are dealt uniformly, so with nothing open, zeros are the prior
         return logits / self.temperatures[self.pattern.kind_of(views), None]
 
     @torch.no_grad()
     @full_precision()
-    def _uncalibrated(self, sheets: np.ndarray, views: np.ndarray) -> np.ndarray:
+    def uncalibrated(self, sheets: np.ndarray, views: np.ndarray, ways: Sequence[bool]) -> np.ndarray:
+        """The mean of the network's logits over some passes. `ways` says of each whether it is of the mirror image."""
         logits = np.zeros((*views.shape, len(self.words)), np.float32)
         count = BATCH if self.shape.network in OUR_NETWORKS else max(PIXELS // (views.shape[1] * self.size**2), 1)
         for first in range(0, len(sheets), count):
             batch, doors = (torch.tensor(part[first : first + count], device=self.device) for part in (sheets, views))
-            upright = torch.zeros(len(batch), dtype=torch.bool, device=self.device)
-            found = self.network(batch, doors, upright)
-            if self.about.get("mirrors"):
-                found = (found + self.network(*flipped(batch, doors), ~upright)) / 2
-            logits[first : first + count] = found.cpu().numpy()
+            passes = []
+            for is_mirrored in ways:
+                flags = torch.full((len(batch),), is_mirrored, device=self.device)
+                passes.append(self.network(*(flipped(batch, doors) if is_mirrored else (batch, doors)), flags))
+            logits[first : first + count] = (sum(passes[1:], passes[0]) / len(passes)).cpu().numpy()
         return logits
 
-    def _stored(self) -> dict[str, np.ndarray]:
+    def _small_weights(self) -> dict[str, np.ndarray]:
         weights = weights_of(self.network)
         if bits := self.about.get("bits"):
             return quantise(weights, bits)
         return {name: _halved(array) for name, array in weights.items()}
 
-    def save(self, path: Path) -> None:
+    def as_stored(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """The arrays and the header of its file."""
         header = {"shape": asdict(self.shape), "words": self.words, "about": self.about, "hash": self.hash}
-        arrays = (self._rounded or self._stored()) | {"temperatures": self.temperatures}
-        save_arrays(path, "eyes", arrays, header, packed="bits" in self.about)
+        return (self._rounded or self._small_weights()) | {"temperatures": self.temperatures}, header
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, "eyes", *self.as_stored(), packed="bits" in self.about)
 
     def round_as_stored(self) -> None:
         """So that what is calibrated and hashed is what a user will load. `about["bits"]` asks for fewer than 16."""
-        self._rounded = self._stored()
+        self._rounded = self._small_weights()
         set_weights(self.network, dequantise(self._rounded))
-        vars(self).pop("hash", None)
+        self.forget_hash()
 
     @classmethod
-    def load(cls, path: Path) -> "Eyes":
-        arrays, header = load_arrays(path, "eyes")
-        try:
-            shape = ClassifierConfig(**header["shape"])
-            with torch.random.fork_rng([]):
-                eyes = cls(shape.build(len(header["words"])), shape, header["words"], header["about"])
-            eyes.temperatures, eyes.hash = arrays.pop("temperatures"), header["hash"]
-            set_weights(eyes.network, dequantise(arrays))
-        except (KeyError, TypeError, ValueError, RuntimeError):
-            raise PixoError(f"the weights in {path} do not fit its network. Copy or train the eyes again.") from None
+    def restored(cls, arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> "Eyes":
+        """From what its file holds."""
+        shape, weights = ClassifierConfig(**header["shape"]), dict(arrays)
+        with torch.random.fork_rng([]):
+            eyes = cls(shape.build(len(header["words"])), shape, header["words"], header["about"])
+        eyes.temperatures, eyes.hash = weights.pop("temperatures"), header["hash"]
+        set_weights(eyes.network, dequantise(weights))
         return eyes
 
 

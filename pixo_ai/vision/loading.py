@@ -9,7 +9,7 @@ from pixo_ai.core.parts import Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 from pixo_ai.nn.choice import chosen_device, using_device
 from pixo_ai.sketches.patterns import QUADRANTS, Pattern, restore_pattern
-from pixo_ai.store.arrays import read_header
+from pixo_ai.store.arrays import load_arrays, read_header
 
 if TYPE_CHECKING:
     from pixo_ai.vision.classifier import Classifier
@@ -116,15 +116,25 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
     return uncalibrated(eyes, device)
 
 
+def _stored_eyes(path: Path, device: str) -> "Classifier":
+    from pixo_ai.nn.devices import pick_device
+    from pixo_ai.vision.ensemble import Ensemble
+    from pixo_ai.vision.eyes import Eyes
+
+    arrays, header = load_arrays(path, "eyes")
+    try:
+        eyes = Ensemble.restored(arrays, header) if "members" in header else Eyes.restored(arrays, header)
+    except (LookupError, TypeError, ValueError, RuntimeError):
+        raise PixoError(f"the weights in {path} do not fit its network. Copy or train the eyes again.") from None
+    return eyes.to(pick_device(device))
+
+
 def uncalibrated(eyes: Any, device: str | None = None, pattern: Pattern | None = None) -> "Classifier":
     """The eyes as they come. A user's own have their sheets covered by `pattern`."""
     from pixo_ai.vision.classifier import Classifier, ForeignEyes
 
     if path := eyes_file(eyes):
-        from pixo_ai.nn.devices import pick_device
-        from pixo_ai.vision.eyes import Eyes
-
-        return Eyes.load(path).to(pick_device(device or chosen_device()))
+        return _stored_eyes(path, device or chosen_device())
     with using_device(device or chosen_device()):
         model = eyes_part(eyes).build()
     if not isinstance(model, Classifier):

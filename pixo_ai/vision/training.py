@@ -82,8 +82,8 @@ def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module
     old = load_classifier(config.start, "cpu")
     if not isinstance(old, Eyes) or old.shape.network not in OUR_NETWORKS:
         raise PixoError(
-            f"eyes={config.start} is not one of our networks, so training cannot start from it. It can teach one, as "
-            "vision.teacher."
+            f"eyes={config.start} is not one of our networks alone, so training cannot start from it. Start from "
+            "eyes=sharp, which it can teach as vision.teacher."
         )
     shape = replace(old.shape, pattern=config.shape.pattern) if _turns_to_strokes(old, config) else old.shape
     if shape.regions != config.shape.regions:

@@ -54,7 +54,7 @@ def calibrate(eyes: "Eyes", drawings: Collection) -> None:
         notify("no drawing falls in eyes_val, so these eyes are not calibrated. Add drawings.")
         return
     eyes.temperatures = eyes.temperatures * fit_temperatures(eyes, sheets, word, slice(None), OUR_RANGE)
-    vars(eyes).pop("hash", None)  # it covers the temperatures
+    eyes.forget_hash()
 
 
 class CalibratedEyes(Classifier):
