@@ -62,6 +62,12 @@ class Dispatcher:
         self.agents.append(agent)
         return len(self.roles) - 1
 
+    def at_copies(self, copies: Table, rows: np.ndarray) -> "Dispatcher":
+        """The same agents, in the same seats of copies of some games. They must keep no memory of a game."""
+        other = copy.copy(self)
+        other.table, other.role = copies, self.role[rows]
+        return other
+
     def roles_to_act(self, step: Step) -> np.ndarray:
         return np.where(step.over, CALLER, self.role[step.rows, step.seat])
 

@@ -62,7 +62,8 @@ class PPOConfig:
         horizon: The turns after which a training game is cut off, and its value bootstrapped.
         privileged_critic: Whether the critic knows if each box's next guesses are right.
         afterstates: Whether the critic also judges the table as a seat leaves it.
-        lookahead: Whether it also judges each action that might have been played. It needs afterstates.
+        lookahead: Whether it also judges each action that might have been played. It needs afterstates, or rounds.
+        rounds: Of the table, for which the lookahead plays on from each action before the critic judges it.
         sure_trial: The chance from which the lookahead always tries an action. It tries others now and then.
         balance: From 0 to 1: how far steps in a race that is all but decided are scaled up, for network=shared.
         value_lambda: For the critic's targets.
@@ -96,6 +97,7 @@ class PPOConfig:
     privileged_critic: bool = True
     afterstates: bool = True
     lookahead: bool = True
+    rounds: int = 0
     sure_trial: float = 0.03
     balance: float = 0.0
     value_lambda: float = 0.1
@@ -103,7 +105,7 @@ class PPOConfig:
 
     def __post_init__(self) -> None:
         integers = {"width": (2, 4096), "games": (1, MAX_GAMES), "rollout": (1, MAX_BATCH), "epochs": (1, 1000)}
-        integers |= {"minibatch": (2, MAX_BATCH), "copies": (0, 100), "horizon": (1, 10**9)}
+        integers |= {"minibatch": (2, MAX_BATCH), "copies": (0, 100), "horizon": (1, 10**9), "rounds": (0, 100)}
         shares = ("imitate_share", "gamma", "gae_lambda", "value_lambda", "sure_trial", "balance")
         amounts = ("learning_rate", "clip", "entropy", "final_entropy", "value_weight", "shaping")
         _check(self, "ppo", integers, shares, amounts)

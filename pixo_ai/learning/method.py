@@ -1,11 +1,13 @@
 """The method that really runs. Not every setting goes with every part, and a run's config and report must say so."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
 from pixo_ai.agents.learned.inputs import ENGINEERED
 from pixo_ai.agents.learned.network import SharedNetwork
 from pixo_ai.agents.learned.policy import Policy
+from pixo_ai.agents.loading import Player
 from pixo_ai.core.errors import notify
 from pixo_ai.core.parts import Part, name_of
 from pixo_ai.game.rules import Rules
@@ -58,7 +60,14 @@ def without_unread(config: TrainingConfig, algorithm: Part) -> TrainingConfig:
     return TrainingConfig(**settings | changes)
 
 
-def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingConfig:
+def _may_play_copies(opponent: Player) -> bool:
+    """Whether we know that it keeps no memory of a game, which playing copies of that game would corrupt."""
+    if isinstance(opponent.agent, Policy):
+        return not opponent.agent.is_recurrent and not opponent.agent.encoder
+    return opponent.part is not None and opponent.part.is_built_in
+
+
+def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules, opponents: Iterable[Player]) -> TrainingConfig:
     """The lookahead's settings, as far as this policy can use them."""
     ppo, changes = config.ppo, dict[str, Any](recurrent=policy.is_recurrent)
     if isinstance(policy.network, SharedNetwork):
@@ -69,8 +78,12 @@ def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingC
         changes["horizon"] = rules.max_turns  # an earlier cut would give the observation's clock another scale
     if config.reward == "progress" and not ppo.shaping:
         changes["shaping"] = 1.0
+    unknown = [opponent.name for opponent in opponents if not _may_play_copies(opponent)]
+    if ppo.lookahead and ppo.rounds and unknown:
+        notify(f"{unknown[0]} may remember its games, so the lookahead cannot play on with it. It takes ppo.rounds=0.")
+        ppo = replace(ppo, rounds=0, afterstates=True)
     # A memory would learn to lean on afterstates, which it never gets in play, and pixels are too slow for them.
-    if policy.is_recurrent or policy.encoder or not ppo.afterstates:
+    if policy.is_recurrent or policy.encoder or not (ppo.afterstates or ppo.rounds):
         changes |= {"afterstates": False, "lookahead": False}
         if ppo.lookahead:
             usual = [key for key in WITHOUT_LOOKAHEAD if getattr(ppo, key) == getattr(PPOConfig, key)]
@@ -80,6 +93,8 @@ def fitted_to(config: TrainingConfig, policy: Policy, rules: Rules) -> TrainingC
                 "the lookahead needs afterstates, and a policy with no memory and no pixels, so this run has none."
                 + f" It takes {instead}; give ppo.lookahead=false to choose for yourself." * bool(usual)
             )
+    if not changes.get("lookahead", ppo.lookahead):
+        changes["rounds"] = 0
     return replace(config, ppo=replace(ppo, **changes))
 
 
@@ -98,6 +113,8 @@ def story_of(config: TrainingConfig, algorithm: Part, policy: Policy) -> str:
         f"{method}, with features={policy.parts['features'].name}, network={policy.parts['network'].name} and "
         f"reward={config.reward}, for {config.steps:,} steps against {opponents}."
     )
+    if ppo.rounds:
+        story += f" Its lookahead plays on for {ppo.rounds} {'round' if ppo.rounds == 1 else 'rounds'}."
     story += " It has a memory." * policy.is_recurrent + " It reads the sheets itself." * bool(policy.encoder)
     if ppo.start:
         story += f" It started from the weights of {name_of(ppo.start)}."

@@ -15,7 +15,7 @@ from pixo_ai.envs.rewards import progress_potential
 from pixo_ai.game.actions import CHOICES, Action
 from pixo_ai.game.rules import BOXES, SEATS
 from pixo_ai.learning.config import PPOConfig
-from pixo_ai.learning.trials import action_values, critic_features, expected_advantages, low_uniform
+from pixo_ai.learning.trials import Lookahead, Seating, critic_features, low_uniform
 from pixo_ai.table.setup import Setup
 from pixo_ai.table.table import Step, Table
 
@@ -113,6 +113,8 @@ class GameCollector:
             for _, own_senses in self.own.roles:
                 self.teachers.add(players.teacher, own_senses)
         self.first = self.table.reset(seats.seeds, senses=senses)
+        seating, judges = Seating(self.own, self.rivals), self.own.agents if self.looks_ahead else []
+        self.lookaheads = [Lookahead(policy, seating, config) for policy in judges]  # for each of the learner's roles
         self.kept: list[Steps] = []
         self.episodes: list[np.ndarray] = []  # of the steps that are kept
         self.labelled: list[LabelledSheets] = []
@@ -136,6 +138,8 @@ class GameCollector:
             step = self.rivals.play_on(step)
 
     def rollout(self, rewards: np.ndarray) -> Rollout:
+        for lookahead in self.lookaheads:
+            lookahead.finish()
         episode = np.concatenate(self.episodes)
         episodes, length = np.unique(episode, return_counts=True)
         game, seat = np.divmod(episodes, SEATS)
@@ -171,8 +175,7 @@ class GameCollector:
             actions = draw(chances, decisions.uniform())
             if self.looks_ahead:
                 uniform = low_uniform(decisions.streams[kept])
-                values = action_values(policy, self.table, rows[kept], chances[kept], uniform, self.config)
-                expected = expected_advantages(values, chances[kept], self.config.sure_trial)
+                expected = self.lookaheads[role].add(rows[kept], chances[kept], uniform)
         steps = Steps(
             features=features[kept],
             privileged=critic_features(self.table, rows[kept], step.seat[which][kept], self.config),

@@ -63,11 +63,11 @@ class Training:
         place(policy.modules, self.device)
         is_compiled = policy.compiles and self.device.type == "cpu" and config.precision == "auto"
         self.precision = torch.float32 if is_compiled else pick_precision(config.precision, self.device)
-        self.config = fitted_to(config, policy, conditions.rules) if uses_league else config
+        self.opponents = fixed_opponents(config.opponents)
+        self.config = fitted_to(config, policy, conditions.rules, self.opponents.values()) if uses_league else config
         self.conditions, self.story = conditions, story_of(self.config, self.algorithm, policy)
         # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.
         self.player = Player("policy", policy, {"guess": "assisted", "observe": "beliefs"} | policy.needs)
-        self.opponents = fixed_opponents(config.opponents)
         self.teacher = load_player(config.ppo.imitate) if config.ppo.imitate else None
         self.setup = conditions.setup_for(self.player)
         if isinstance(policy.network, SharedNetwork):

@@ -170,13 +170,25 @@ class Table:
         rows = self.rows if rows is None else rows
         return self._run(rows, NOTHING, NOTHING if seats is None else np.full(len(rows), seats, np.int64))
 
-    def what_if(self, actions: np.ndarray, rows: np.ndarray) -> tuple["Table", Step]:
-        """Copies of some games after a legal action each, and what the seat that played it then sees."""
-        other, seats = copy.copy(self), self.games["seat"][rows]
+    def copies(self, rows: np.ndarray) -> "Table":
+        """A table with copies of some games. It records nothing, and its tallies start again."""
+        other = copy.copy(self)
         other.games, other.contexts = _copies(self.games, rows), _copies(self.contexts, rows)
         other.rows, other.tallies = np.arange(len(rows)), np.zeros((len(rows), SEATS), TALLY)
         other.logs = np.zeros((1, 0, EVENT_SIZE), np.int32)
         other.offers = self.offers and self.offers.copied(rows, other.games, other.contexts, other.tallies)
+        return other
+
+    def overwrite(self, places: slice, source: "Table", rows: np.ndarray) -> None:
+        """Put copies of some games of a table with the same setup in the place of its own."""
+        for own, theirs in ((self.games, source.games), (self.contexts, source.contexts)):
+            _as_bytes(theirs).take(rows, 0, _as_bytes(own)[places], "clip")
+        if self.offers and source.offers:
+            self.offers.offers[places] = source.offers.offers[rows]
+
+    def what_if(self, actions: np.ndarray, rows: np.ndarray) -> tuple["Table", Step]:
+        """Copies of some games after a legal action each, and what the seat that played it then sees."""
+        other, seats = self.copies(rows), self.games["seat"][rows]
         return other, other._run(other.rows, self.checked(actions, rows), seats)
 
     def senses_of(self, row: int, seat: int) -> Senses:
@@ -259,9 +271,13 @@ class Table:
         return observation
 
 
+def _as_bytes(records: np.ndarray) -> np.ndarray:
+    """To copy them as that, since numpy would copy field by field."""
+    return records.view(np.uint8).reshape(len(records), -1)
+
+
 def _copies(records: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """As bytes, since numpy would copy field by field."""
-    return records.view(np.uint8).reshape(len(records), -1).take(rows, 0).view(records.dtype)[:, 0]
+    return _as_bytes(records).take(rows, 0).view(records.dtype)[:, 0]
 
 
 @cache

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from pixo_ai import PixoError, PixoWarning
+from pixo_ai import Agent, PixoError, PixoWarning
+from pixo_ai.agents.dispatch import Dispatcher
 from pixo_ai.agents.learned.features import ODDS
 from pixo_ai.agents.learned.pixels import rescaled
 from pixo_ai.arena.matches import Conditions
@@ -20,6 +21,7 @@ from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.render import cover, render
 from pixo_ai.sketches.source import Source
+from pixo_ai.table.layout import named
 from pixo_ai.table.setup import Senses
 from tests.helpers import table_of
 
@@ -87,7 +89,7 @@ def test_an_update_sees_the_probabilities_that_were_played_and_privileged_featur
 
 @pytest.mark.parametrize("shaping", [0, 2])
 def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
-    monkeypatch.setattr("pixo_ai.learning.rollout.expected_advantages", lambda values, *others: values)
+    monkeypatch.setattr("pixo_ai.learning.trials.expected_advantages", lambda values, *others: values)
     run = Training(plan := replace(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
@@ -98,6 +100,39 @@ def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkey
     assert np.isnan(tried[~rollout.mask & rollout.is_decision[:, None]]).all()
 
 
+@pytest.mark.parametrize("rounds", [1, 2])
+def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_later(monkeypatch, rounds):
+    monkeypatch.setattr("pixo_ai.learning.trials.expected_advantages", lambda values, *others: values)
+    monkeypatch.setattr("pixo_ai.learning.rollout.draw", lambda chances, uniform: chances.argmax(1))
+    # Without shaping the potential is unused, so it can carry each step's turn.
+    monkeypatch.setattr("pixo_ai.learning.rollout.progress_potential", lambda seen: named(seen, "clock")[:, 0].copy())
+    plan = replace(BRIEF, steps=10**6, games=6, horizon=40, rounds=rounds, afterstates=False)
+    run = Training(replace(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
+    torch.nn.init.normal_(run.policy.network.value.weight)
+    rollout = first_batch(run)
+    assert rollout.is_decision.all()
+    values, played = (
+        outputs(run, rollout)[1],
+        rollout.expected_advantages[np.arange(len(rollout.action)), rollout.action],
+    )
+    turn, ends = np.rint(40 * rollout.potential), rollout.length.cumsum()
+    for steps, last in zip(
+        np.split(np.arange(len(turn)), ends[:-1]), rollout.reward + rollout.final_value, strict=True
+    ):
+        later = np.searchsorted(turn[steps], turn[steps] + 4 * rounds)
+        assert played[steps] == pytest.approx(np.append(values[steps], last)[later], abs=1e-4)
+
+
+def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them():
+    class Mine(Agent):
+        def act(self, decisions):
+            return decisions.mask.argmax(1)
+
+    with pytest.warns(PixoWarning, match="Mine may remember its games"):
+        ppo = Training(replace(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE).config.ppo
+    assert (ppo.rounds, ppo.afterstates, ppo.lookahead) == (0, True, True)
+
+
 def tried(chances, uniform, sure_trial=0.03):
     """The lookahead's advantages for the first decision of one game, under a random critic."""
     run, table = Training(BRIEF, TABLE), table_of(len(uniform))
@@ -105,10 +140,11 @@ def tried(chances, uniform, sure_trial=0.03):
     run.policy.prepare(briefing_for(run.setup, Senses()))
     table.reset(0)
     chances = np.tile(np.pad(np.float32(chances), (0, 40 - len(chances))), (len(uniform), 1))
-    values = trials.action_values(
-        run.policy, table, table.rows, chances, uniform, replace(BRIEF, sure_trial=sure_trial)
-    )
-    return trials.expected_advantages(values, chances, sure_trial)
+    seating, plan = trials.Seating(Dispatcher(table), Dispatcher(table)), replace(BRIEF, sure_trial=sure_trial)
+    lookahead = trials.Lookahead(run.policy, seating, plan)
+    advantages = lookahead.add(table.rows, chances, uniform)
+    lookahead.finish()
+    return advantages
 
 
 @pytest.mark.parametrize("sure_trial", [0.03, 1])
