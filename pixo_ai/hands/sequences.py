@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, compiled_allocating
-from pixo_ai.sketches.augment import _distort as distort
+from pixo_ai.sketches.augment import distort
 from pixo_ai.sketches.render import centre
 
 LONGEST = 96  # points in a drawing

@@ -7,7 +7,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, name_of, names_a_class, remember_part, resolve_part
 from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.nn.devices import described, pick_device, pick_precision
+from pixo_ai.nn.devices import described, pick_device
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.revealing import deck_for, write_reveal
 from pixo_ai.runs.run import Run
@@ -17,7 +17,7 @@ from pixo_ai.store.metrics import read_metrics
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import is_embedded
-from pixo_ai.vision.training import first_network, teacher_for, train_eyes
+from pixo_ai.vision.training import EyesTraining
 
 SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained")
 
@@ -54,19 +54,18 @@ def _eyes_config(job: Job) -> EyesConfig:
 
 def work(job: Job) -> Run | None:
     config, pattern = _eyes_config(job), job.pattern
-    device = pick_device(config.device)
-    precision = pick_precision(config.precision, device)
+    pick_device(config.device)  # one that is absent is refused before the drawings are read
     drawings = drawings_of(job.source, "experiment=eyes")
     config = replace(config, shape=config.shape.fitted(len(drawings.words)))
-    _, shape = first_network(config, drawings.words)  # these two refuse what they cannot use, before there is a folder
-    teacher_for(config, drawings.words)
+    training = EyesTraining(drawings, config)
+    shape = training.eyes.shape
     job.adjust({"vision.size": config.shape.size})
-    job.used_device(described(device, precision))
-    hashes = {"data": drawings.hash} | {key: one for key in ("start", "teacher") if (one := config.settings()[key])}
+    job.used_device(described(training.device, training.precision))
+    hashes = {"data": drawings.hash} | {key: one for key in ("start", "teacher") if (one := training.settings[key])}
     hashes |= {f"source ({shape.network})": shape.source} if shape.source else {}
     with job.opened(hashes, {}) as folder:
         job.announce(f"Training {shape.network} on sheets of {shape.size} pixels. Writing to {folder}.")
-        if train_eyes(drawings, config, folder) is None:
+        if training.run(folder) is None:
             return None
         split = job.config["data"]["split"]
         deck = deck_for(job, split if len(drawings.rows(split)) else ALL, folder, pattern)

@@ -31,7 +31,7 @@ class Variations(NamedTuple):
 
 
 @compiled_allocating
-def _distort(xs: np.ndarray, ys: np.ndarray, own: np.ndarray, rng: np.random.Generator, strength: float) -> None:
+def distort(xs: np.ndarray, ys: np.ndarray, own: np.ndarray, rng: np.random.Generator, strength: float) -> None:
     """A slow wave over the whole drawing, a small slip of each stroke, then a random linear map."""
     turn = rng.uniform(-TURN, TURN) * strength
     shear = rng.uniform(-SHEAR, SHEAR) * strength
@@ -64,7 +64,7 @@ def _render_augmented(
     for index in range(len(spans)):
         own = points[spans[index, 0] : spans[index, 1]]
         xs, ys = scratch[0, : len(own)], scratch[1, : len(own)]
-        _distort(xs, ys, own, rng, strength)
+        distort(xs, ys, own, rng, strength)
         scale, room = 1 + rng.uniform(-0.06, 0.04) * strength, 0.025 * strength
         if rng.random() < OFF_CENTRE_SHARE:
             scale = rng.uniform(SMALLEST_SCALE, 1.0)
