@@ -1,14 +1,16 @@
 # @package _global_
 # What `make run` does: the default method from scratch, with no imitation, tuned for a few minutes on two cores.
 name: first_run
-steps: 3_000_000
+steps: 2_400_000
 # The harder opponents are met more often, so greedy is listed often to keep its share once it is beaten.
-opponents: [greedy, greedy, greedy, greedy, greedy, tactician, self]
+opponents: [greedy, greedy, greedy, tactician]
 ppo:
+  rounds: 1
+  afterstates: false
   overlap: true
   games: 512
   minibatch: 1024
   clip: 0.3
   entropy: 0.06
-  sure_trial: 0.15
+  sure_trial: 0.25
   balance: 1.0
