@@ -1,4 +1,4 @@
-"""The findings on how to draw. From a checkout: `python -m scripts.drawing_findings DATA`, or one of its agents."""
+"""The findings on how to draw. From a checkout: `python -m scripts.drawing_findings DATA [EYES...]`, or its agents."""
 
 import sys
 from typing import Any
@@ -17,6 +17,7 @@ from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.placed import PLACEMENTS
 
 DEALS = 512  # in a batch
+OWN_EYES = {"sharp": "sharp", "weak": "sharp", "keen": "keen"}  # the drawer's, by the guessers'
 KINDS = {
     "as drawn": ["as drawn"],
     "mirrored": ["mirrored"],
@@ -45,7 +46,8 @@ class Hardest(Easiest):
 
 def always_placed(hand: Hand, players: int, guessers: str, placements: list[str], games: int) -> str:
     """A tactician whose every drawing is in one of some placements, against plain ones with the eyes `guessers`."""
-    agent, field = load_player(Seated("drawer", "tactician", {"hand": hand})), load_player(f"tactician@{guessers}")
+    agent = load_player(Seated("drawer", "tactician", {"hand": hand, "eyes": OWN_EYES[guessers]}))
+    field = load_player(f"tactician@{guessers}")
     conditions = Conditions(Rules(players=players))
     setup = conditions.setup_for(agent, field)
     # Each place in a drawing's group gets the beliefs about one of those placements, in turn.
@@ -59,9 +61,9 @@ def always_placed(hand: Hand, players: int, guessers: str, placements: list[str]
     return f"{rate:.1%} ({low:.1%} to {high:.1%}), of drawings named {named:.1%}"
 
 
-def main(data: str, games: int = 2400) -> None:
+def main(data: str, *eyes: str, games: int = 2400) -> None:
     hand = load_hand("placed", data, "play_test")
-    for guessers in ("sharp", "weak"):
+    for guessers in eyes or OWN_EYES:
         for players in (3, 4, 6):
             for kind, placements in KINDS.items():
                 found = always_placed(hand, players, guessers, placements, games)
@@ -69,4 +71,4 @@ def main(data: str, games: int = 2400) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -2,36 +2,61 @@
 
 import argparse
 import json
-import shutil
 
+import numpy as np
+
+from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import PRETRAINED, policy_file
 from pixo_ai.agents.scripted.baselines import TUNED, tuned
 from pixo_ai.arena.tuning import tune_tactician, tune_threshold
 from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import DEPTH
+from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
-from pixo_ai.store.files import replacing, write_atomically
+from pixo_ai.store.files import write_atomically
 from pixo_ai.vision.building import build_deck
+from pixo_ai.vision.ensemble import Ensemble, Glance
 from pixo_ai.vision.eyes import Eyes
 from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
 from pixo_ai.vision.validation import calibrate
 
-DEPTHS = {"sharp": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
+DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
 SHALLOW, BITS = 5, 6
 UNPACKED = ("sharp", "weak")  # released before files could be packed
+KEEN_GLANCES = [Glance(0), Glance(1), Glance(1, True), Glance(0, True, -2), Glance(1, True, 2)]
+
+
+def trained(name: str) -> Eyes:
+    eyes = load_classifier(name, "auto")
+    assert isinstance(eyes, Eyes)
+    return eyes
+
+
+def quantised(name: str) -> Eyes:
+    eyes = trained(name)
+    eyes.about["bits"] = BITS
+    eyes.round_as_stored()
+    return eyes
+
+
+def as_shipped(name: str, run: str, drawings: Collection) -> Eyes | Ensemble:
+    """All but the first eyes are quantised, and calibrated again as they then are. `keen` is `sharp` and the run."""
+    if name in UNPACKED:
+        return trained(run)
+    if name == "keen":
+        keen = Ensemble([quantised("sharp"), quantised(run)], KEEN_GLANCES)
+        keen.calibrate(drawings)
+        return keen
+    calibrate(eyes := quantised(run), drawings)
+    return eyes
 
 
 def eyes(options: argparse.Namespace) -> None:
-    """All but the first eyes are quantised, and calibrated again as they then are."""
-    classifier, drawings = load_classifier(options.run, "auto"), drawings_of(Source(options.data), "a deck")
-    assert isinstance(classifier, Eyes)
-    is_packed = options.name not in UNPACKED
-    if is_packed:
-        classifier.about["bits"] = BITS
-        classifier.round_as_stored()
-        calibrate(classifier, drawings)
+    drawings, is_packed = drawings_of(Source(options.data), "a deck"), options.name not in UNPACKED
+    classifier = as_shipped(options.name, options.run, drawings)
     splits = PLAY_SPLITS if classifier.pattern.views else ()
     decks = {split: build_deck(classifier, drawings, split, DEPTHS.get(options.name, SHALLOW)) for split in splits}
     embedded_file(options.name, "eyes").parent.mkdir(exist_ok=True)
@@ -52,8 +77,11 @@ def baseline(options: argparse.Namespace) -> None:
 
 
 def policy(options: argparse.Namespace) -> None:
-    with replacing(policy_file(options.name)) as temporary:
-        shutil.copyfile(policy_file(options.run), temporary)
+    """Several runs must have begun from the same weights. The mean of theirs has less of each one's noise."""
+    first, *others = (Policy.load(policy_file(run)) for run in (options.run, *options.more_runs))
+    weights = [weights_of(one.modules) for one in (first, *others)]
+    set_weights(first.modules, {name: np.mean([own[name] for own in weights], 0) for name in weights[0]})
+    first.save(policy_file(options.name))
 
 
 if __name__ == "__main__":
@@ -72,5 +100,7 @@ if __name__ == "__main__":
             command.add_argument("--generations", type=int, default=24)
         if work is eyes:
             command.add_argument("data")
+        if work is policy:
+            command.add_argument("more_runs", nargs="*")
     chosen = parser.parse_args()
     chosen.work(chosen)

@@ -28,7 +28,7 @@ BASELINES = {
     "search": Search,
     "oracle": baselines.Oracle,
 }
-PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes")
+PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes", "champion")
 DRAFTER = "drafter"
 POLICY_FILE = "policy.safetensors"
 NO_MEMORY = "no_memory"

@@ -10,7 +10,8 @@ from pixo_ai.arena.entrants import Entrant
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.core.errors import PixoError, PixoWarning
 
-STRONGEST_FIRST = ("sharp", "weak")
+# Eyes for the guessers, the strongest first, each with the eyes that share its weights and so its blind spots.
+RELATED_EYES = {"sharp": ("sharp", "keen"), "weak": ("weak",)}
 
 
 class HeldOut(NamedTuple):
@@ -43,10 +44,10 @@ def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditio
             rival.senses(seat).eyes not in used for seat in conditions.seats
         ):
             continue
-        unused = [eyes for eyes in STRONGEST_FIRST if eyes not in used]
+        unused = [eyes for eyes, related in RELATED_EYES.items() if not any(one in used for one in related)]
         try:
             if not unused:
-                raise PixoError("it has used all the built-in eyes.")
+                raise PixoError("all the built-in eyes are, or are related to, some that it has used.")
             guessers = _with_eyes(field, unused[0])
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", PixoWarning)  # the tournament gives them

@@ -56,8 +56,10 @@ def deck(seconds: float) -> Iterator[Figure]:
         return lambda: len(look(eyes, eyes.sheets(drawings), np.zeros(len(drawings), int), columns, DEPTH)["word"])
 
     eyes, shape = load_classifier(), ClassifierConfig("resnet18")
-    ours, peer = rates(seconds, work(eyes, 40), work(Eyes(shape.build(len(eyes.words)), shape, eyes.words, {}), 1))
+    resnet = Eyes(shape.build(len(eyes.words)), shape, eyes.words, {})
+    ours, peer, keen = rates(seconds, work(eyes, 40), work(resnet, 1), work(load_classifier("keen"), 40))
     yield figure("Building a deck, all 16 views", "drawings/s", ours, "ResNet-18", peer)
+    yield figure("The same with keen", "drawings/s", keen, "sharp", ours)
 
 
 def _prepare_and_train(count: int) -> tuple[float, float]:

@@ -18,7 +18,7 @@ from pixo_ai.sketches.drawing import DOUBTFUL, Drawing
 from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.reader import Reader, source_at
 from pixo_ai.store.files import replacing
-from pixo_ai.vision.loading import eyes_for, load_classifier
+from pixo_ai.vision.loading import BEST_EYES, eyes_for, load_classifier
 
 MOST_TRACED = 400
 
@@ -82,7 +82,10 @@ def classify(options: Namespace) -> None:
     readers = [Reader(source_at(path), repeats=True, needs_words=False) for path in options.paths]
     if options.traced:
         _check_traced(options.traced, readers)
-    drawings, eyes = _drawings_in(readers), load_classifier(eyes_for(QUADRANTS, options.eyes), options.device)
+    drawings, eyes = (
+        _drawings_in(readers),
+        load_classifier(eyes_for(QUADRANTS, options.eyes or BEST_EYES), options.device),
+    )
     answers: list[dict[str, Any]] = []
     traced: list[Drawing] = []
     while chunk := list(islice(drawings, 512)):

@@ -53,7 +53,7 @@ def parser() -> tuple[Parser, list[str]]:
     option("paths", nargs="+", metavar="path")
     option("--traced", type=Path, metavar="FILE.png", help="write a picture of the strokes that the eyes were shown")
     option("--doors", default="PIXO", help="the open doors, as letters (default: PIXO)")
-    option("--eyes", help="sharp, weak, a run folder or module:Class")
+    option("--eyes", help="keen (the default), sharp, weak, a run folder or module:Class")
     option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps")
     option("--top", type=int, default=5, help="how many words to give")
     option("--json", action="store_true")

@@ -22,7 +22,7 @@ def play_options(option: Callable[..., object]) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="another name that browsers may reach it by"
     )
     option("--data", help="a folder of drawings (default: what `pixo fetch` got, or else generated)")
-    option("--eyes", help="sharp, weak, a run folder or module:Class")
+    option("--eyes", help="keen (the default), sharp, weak, a run folder or module:Class")
     option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
     option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")
     option("--study", action="store_true", help="the short form, for experiments with people")

@@ -10,9 +10,7 @@ from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID,
 from pixo_ai.store.arrays import read_header
 from pixo_ai.store.text import parse_json, read_text
 from pixo_ai.views.study_files import PARTICIPANTS, STUDY_SUFFIX
-from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file
-
-TABLE_EYES = "sharp"
+from pixo_ai.vision.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
 
 
 class Begun(NamedTuple):
@@ -34,7 +32,7 @@ def default_eyes(begun: Begun | None = None) -> str:
     for name in EMBEDDED_EYES if begun else ():
         if begun and read_header(embedded_file(name, "eyes"), "eyes")["hash"] == begun.eyes_hash:
             return name
-    return TABLE_EYES
+    return BEST_EYES
 
 
 def begun_study(out: Path, name: str | None) -> Begun | None:

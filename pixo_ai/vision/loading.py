@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from pixo_ai.vision.classifier import Classifier
 
 DEFAULT_EYES = "sharp"
-EMBEDDED_EYES = (DEFAULT_EYES, "weak")
+BEST_EYES = "keen"  # for people's own drawings. The environments keep `sharp`, so that published figures repeat
+EMBEDDED_EYES = (DEFAULT_EYES, "weak", BEST_EYES)
 PATTERN_EYES = {"grid4": "light_grid4", "strokes": "sharp_strokes"}
 CLIP = {"clip": "pixo_ai.vision.clip:ClipEyes"}
 CALIBRATED = "+calibrated"  # ends the name of eyes that are calibrated on the eyes_val of the drawings in use
@@ -98,8 +99,8 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
     """Load eyes, to ask them about drawings.
 
     Args:
-        eyes: `sharp`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own as
-            `module:Class` or an object.
+        eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own
+            as `module:Class` or an object.
         device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the processor, or the command's `device`.
 
     Returns:

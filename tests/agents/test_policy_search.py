@@ -106,7 +106,7 @@ def test_it_plays_legally_at_any_table(settings):
 
 def test_it_has_a_name_and_is_not_privileged():
     player = load_player("policy_search")
-    assert player.learned == load_player("pretrained").learned
+    assert player.learned == load_player("champion").learned
     assert not player.privileged
 
 

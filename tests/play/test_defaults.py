@@ -21,7 +21,7 @@ def nothing_named(monkeypatch, tmp_path):
 def test_a_newcomer_gets_generated_drawings_and_is_told_so(start, nothing_named):
     client = start(materials=(materials := nothing_named()))
     (link,), _ = sit(client, "person", "greedy", "greedy")
-    assert (materials.source.name, materials.eyes) == ("generated", "sharp")
+    assert (materials.source.name, materials.eyes) == ("generated", "keen")
     assert "generated" in client.get("/api/lobby").json()["notice"]
     assert "generated" in look(client, link + "/table")["notice"]
 

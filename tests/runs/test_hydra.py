@@ -44,7 +44,15 @@ def test_the_manuals_preset_builds_on_one_of_ours(pixo):
 
 
 def test_a_glob_sweeps_our_presets_and_ones_own(pixo, presets):
-    pixo("compare", "-m", "-cd", presets, "setting=glob(*,exclude=[printed,mixed_eyes])", *QUICK, "hydra.sweep.dir=a")
+    pixo(
+        "compare",
+        "-m",
+        "-cd",
+        presets,
+        "setting=glob(*,exclude=[printed,mixed_eyes,two_minds])",
+        *QUICK,
+        "hydra.sweep.dir=a",
+    )
     configs = [pixo_ai.load_run(f"a/{job}").config for job in range(2)]
     assert {(config["wrong_guess_penalty"], config["sector_length"]) for config in configs} == {(1, 6), (0, 9)}
 

@@ -38,7 +38,7 @@ class PolicySearch(Agent):
         prior: The value that a move gains for each unit of the policy's log-probability. A win is worth 1.
     """
 
-    def __init__(self, policy: Any = "pretrained", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
+    def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
         # Imported here, since loading imports this class, and must not import torch.
         from pixo_ai.agents.learned.policy import Policy
         from pixo_ai.agents.loading import load_player
@@ -48,7 +48,7 @@ class PolicySearch(Agent):
         if not isinstance(agent, Policy) or not agent.compiles or agent.encoder:
             raise PixoError(
                 f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
-                "not. Try pretrained."
+                "not. Try champion."
             )
         self.policy, self.in_imagination = agent.frozen(), agent.frozen()
         self.needs, self.learned = agent.needs, agent.learned
