@@ -82,10 +82,8 @@ def classify(options: Namespace) -> None:
     readers = [Reader(source_at(path), repeats=True, needs_words=False) for path in options.paths]
     if options.traced:
         _check_traced(options.traced, readers)
-    drawings, eyes = (
-        _drawings_in(readers),
-        load_classifier(eyes_for(QUADRANTS, options.eyes or BEST_EYES), options.device),
-    )
+    drawings = _drawings_in(readers)
+    eyes = load_classifier(eyes_for(QUADRANTS, options.eyes or BEST_EYES), options.device)
     answers: list[dict[str, Any]] = []
     traced: list[Drawing] = []
     while chunk := list(islice(drawings, 512)):

@@ -66,7 +66,7 @@ class Table:
         self.setup, self.beliefs, self.ids, self.sheets = setup, setup.beliefs, setup.ids, setup.sheets
         self.fresh_game = new_games(setup.rules)
         self.games = np.zeros(games, GAME)
-        self.games.view(np.uint8).reshape(games, -1)[:] = self.fresh_game.view(np.uint8)
+        _as_bytes(self.games)[:] = _as_bytes(self.fresh_game)
         self.games["phase"] = Phase.OVER
         self.contexts = np.zeros(games, GAME_CONTEXT)
         self.tallies = np.zeros((games, SEATS), TALLY)

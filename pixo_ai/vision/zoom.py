@@ -51,8 +51,9 @@ def _quadrant_boxes(sheets: np.ndarray) -> np.ndarray:
     for door in range(DOORS):
         top, left = door // 2 * half, door % 2 * half
         is_ink = sheets[:, top : top + half, left : left + half] < PAPER // 2
+        is_blank = ~is_ink.any((1, 2))
         for start, end, corner, axis in ((LEFT, RIGHT, left, 1), (TOP, BOTTOM, top, 2)):
-            is_inked, is_blank = np.asarray(is_ink.any(axis)), ~is_ink.any((1, 2))
+            is_inked = np.asarray(is_ink.any(axis))
             boxes[:, door, start] = np.where(is_blank, size, corner + is_inked.argmax(1))
             boxes[:, door, end] = np.where(is_blank, 0, corner + half - is_inked[:, ::-1].argmax(1))
     return boxes / size
