@@ -72,8 +72,17 @@ def test_record_video_works(tmp_path):
 
 
 def test_the_benchmarks_run_beside_their_peers(pixo):
-    figures = json.loads(pixo("bench", "vector", "aec", "rendering", "deck", "ppo", "--seconds", "0", "--json"))[
-        "figures"
+    printed = pixo("bench", "vector", "aec", "rendering", "deck", "ppo", "--seconds", "0", "--json")
+    figures = json.loads(printed)["figures"]
+    assert [figure["peer"] for figure in figures] == [
+        "OpenSpiel's leduc_poker",
+        "1,024 games",
+        "10 kB",
+        "PettingZoo's connect_four_v3",
+        "quickdraw's get_image, scaled down",
+        "ResNet-18",
+        "sharp",
+        "MaskablePPO",
+        "MaskablePPO",
     ]
-    assert len(figures) == 8
     assert all(figure["ratio"] == figure["ours"] / figure["peer_value"] > 0 for figure in figures)
