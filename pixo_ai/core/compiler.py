@@ -96,6 +96,11 @@ class CalleeCompiler(Compiler):
 
 
 class Callee(CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Numba would compile a function again for each constant that it is called with."""
+        plain = [types.unliteral(kind) if isinstance(kind, types.IntegerLiteral) else kind for kind in args]
+        return super().get_call_template(tuple(plain), kws)
+
     def add_overload(self, cres: Any) -> None:
         self.overloads[tuple(cres.signature.args)] = cres
 

@@ -7,6 +7,7 @@ from pixo_ai.game.rules import BOXES, CARD_WORDS
 from pixo_ai.game.state import Game, Slot
 from pixo_ai.table.beliefs import Beliefs, DrawingBeliefs, View, word_count
 from pixo_ai.table.context import GameContext
+from pixo_ai.table.layout import OBSERVATION, Observation
 from pixo_ai.table.memory import LINE, prefetch
 from pixo_ai.table.observe import visible_doors
 from pixo_ai.table.tally import Tally
@@ -15,12 +16,19 @@ POSITION_END, REFUTED_START = Game.offset("turns_off"), Game.offset("refuted")
 OWN_START, OWN_SIZE = GameContext.offset("own"), GameContext.dtype["own"].itemsize // BOXES
 RIVALS_START, VIEWS_START = DrawingBeliefs.offset("rivals"), DrawingBeliefs.offset("views")
 VIEW_SIZE, TALLY_SIZE = View.dtype.itemsize, Tally.dtype.itemsize
+THIRD = OBSERVATION.itemsize // 3
 MOST_REFUTED_ROWS = 8  # of 64 words each; a larger vocabulary is read too sparsely to be worth fetching
 
 
 @inlined
 def prefetch_position(game: Game) -> None:
     prefetch(game, 0, POSITION_END)
+
+
+@inlined
+def prefetch_third(observation: Observation, third: int) -> None:
+    """Of one that is about to be written. The processor would stall if it were asked for all at once."""
+    prefetch(observation, third * THIRD, (third + 1) * THIRD - LINE)
 
 
 @inlined

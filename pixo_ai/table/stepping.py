@@ -13,7 +13,13 @@ from pixo_ai.table.beliefs import Beliefs, best_word, word_count
 from pixo_ai.table.context import GameContext
 from pixo_ai.table.layout import OBSERVATION, Observation, WordIds
 from pixo_ai.table.observe import fill_mask, observe, observe_words, visible_doors
-from pixo_ai.table.prefetching import prefetch_action, prefetch_game, prefetch_observation, prefetch_position
+from pixo_ai.table.prefetching import (
+    prefetch_action,
+    prefetch_game,
+    prefetch_observation,
+    prefetch_position,
+    prefetch_third,
+)
 from pixo_ai.table.tally import TALLY, Tally, count
 
 
@@ -150,15 +156,19 @@ def step_games(
             game, context, action = games[row], contexts[row], actions[index] if len(actions) else NO_ACTION
             tallies[row, game.seat].decisions += action != NO_ACTION
             log = logs[row] if row < len(logs) else logs[0, :0]
+            prefetch_third(observations[index], 0)
             is_finished &= play_on(game, context, tallies[row], beliefs, log, action)
             seat = statuses[index].seat = seats[index] if len(seats) else game.seat
             prefetch_observation(game, context, tallies[row], beliefs, seat)
         if index >= LEAD:
             shown = index - LEAD
+            following = observations[min(shown + 1, len(rows) - 1)]
             row, seat = rows[shown], statuses[shown].seat
             report(games[row], tallies[row, seat], seat, statuses[shown])
             observations[shown] = BLANK[0]
+            prefetch_third(following, 1)
             observe(games[row], contexts[row], beliefs, seat, observations[shown])
+            prefetch_third(following, 2)
             fill_mask(games[row], seat, masks[shown])
     return is_finished
 

@@ -36,22 +36,18 @@ def tuned(agent: str, penalty: int) -> Any:
 
 
 @compiled
-def pick_legal(masks: np.ndarray, streams: np.ndarray, actions: np.ndarray) -> None:
+def pick_legal(masks: np.ndarray, streams: np.ndarray, listed: np.ndarray, actions: np.ndarray) -> None:
     for index in range(len(actions)):
-        legal = 0
-        for action in range(masks.shape[1]):
-            legal += masks[index, action] != 0
-        # Counted to the end of the mask, since the processor could not predict where to stop.
-        skip, action = streams[index] % max(legal, 1), 0
-        for place in range(masks.shape[1]):
-            skip -= masks[index, place] != 0
-            action += skip >= 0
-        actions[index] = action if legal else 0
+        mask, legal = masks[index], np.uint64(0)
+        for action in range(len(mask)):
+            listed[legal] = action  # and kept only if it is legal, since the processor could not predict a branch
+            legal += np.uint64(mask[action])
+        actions[index] = listed[streams[index] % np.int64(legal)] if legal else 0
 
 
 def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:
-    actions = np.empty(len(masks), np.int64)
-    pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), actions)
+    actions, listed = np.empty(len(masks), np.int64), np.empty(masks.shape[1], np.int64)
+    pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), listed, actions)
     return actions
 
 
