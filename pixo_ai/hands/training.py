@@ -48,6 +48,7 @@ def optimisers_for(generator: Generator, config: HandConfig, precision: torch.dt
 
 class HandTraining(SupervisedTraining):
     title = "Training a hand"
+    network: Generator
 
     def __init__(self, drawings: Collection, config: HandConfig) -> None:
         learned = np.unique(drawings.word(drawings.rows(LEARNED_FROM)))
@@ -59,8 +60,8 @@ class HandTraining(SupervisedTraining):
         self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
         self.precision = pick_precision(config.precision, self.device)
         torch.manual_seed(config.seed)
-        self.network = self.generator = Generator(len(drawings.words), config.shape, config.dropout).to(self.device)
-        self.optimisers = optimisers_for(self.generator, config, self.precision)
+        self.network = Generator(len(drawings.words), config.shape, config.dropout).to(self.device)
+        self.optimisers = optimisers_for(self.network, config, self.precision)
         self.schedule = Schedule(config.steps, config.learning_rate, WARM_UP, config.seed, config.checkpoint_seconds)
         self.settings, self.data_hash = config.settings(), drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
@@ -69,12 +70,12 @@ class HandTraining(SupervisedTraining):
     def batch_at(self, step: int) -> list[Tensor]:
         config, rng = self.config, np.random.default_rng([self.config.seed, 1, step])
         rows = self.sequences[LEARNED_FROM].rows(config.batch, rng, config.augment, config.mirror, config.shuffle)
-        rows.word[rng.random(config.batch) < WORDLESS] = self.generator.any_word
+        rows.word[rng.random(config.batch) < WORDLESS] = self.network.any_word
         return list(map(torch.from_numpy, rows))
 
     def loss_of(self, batch: Sequence[Tensor]) -> Tensor:
         with autocast(self.device, self.precision):
-            return self.generator.loss(*batch)
+            return self.network.loss(*batch)
 
     @torch.no_grad()
     def scores(self) -> dict[str, float]:
@@ -93,4 +94,4 @@ class HandTraining(SupervisedTraining):
         with repeatable(self.device):
             self.take_steps(self.resumed(folder), folder)
         about = {"data": self.data_hash, "steps": self.config.steps}
-        save_hand(folder / HAND_FILE, self.generator, self.drawings.words, self.config.sampling, about)
+        save_hand(folder / HAND_FILE, self.network, self.drawings.words, self.config.sampling, about)
