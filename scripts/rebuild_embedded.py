@@ -26,7 +26,7 @@ from pixo_ai.vision.validation import calibrate
 DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
 SHALLOW, BITS = 5, 6
 UNPACKED = ("sharp", "weak")  # released before files could be packed
-KEEN_GLANCES = [Glance(0), Glance(1), Glance(1, True), Glance(0, True, -2), Glance(1, True, 2)]
+KEEN_GLANCES = [Glance(0), Glance(1, True), Glance(2), Glance(1, False, -2), Glance(2, True, 2)]
 
 
 def trained(name: str) -> Eyes:
@@ -42,21 +42,22 @@ def quantised(name: str) -> Eyes:
     return eyes
 
 
-def as_shipped(name: str, run: str, drawings: Collection) -> Eyes | Ensemble:
-    """All but the first eyes are quantised, and calibrated again as they then are. `keen` is `sharp` and the run."""
-    if name in UNPACKED:
-        return trained(run)
+def as_shipped(name: str, runs: list[str], drawings: Collection) -> Eyes | Ensemble:
+    """All but the first eyes are quantised, and calibrated again as they then are. `keen` is `sharp` and two runs."""
     if name == "keen":
-        keen = Ensemble([quantised("sharp"), quantised(run)], KEEN_GLANCES)
+        keen = Ensemble([quantised(member) for member in ("sharp", *runs)], KEEN_GLANCES)
         keen.calibrate(drawings)
         return keen
+    (run,) = runs
+    if name in UNPACKED:
+        return trained(run)
     calibrate(eyes := quantised(run), drawings)
     return eyes
 
 
 def eyes(options: argparse.Namespace) -> None:
     drawings, is_packed = drawings_of(Source(options.data), "a deck"), options.name not in UNPACKED
-    classifier = as_shipped(options.name, options.run, drawings)
+    classifier = as_shipped(options.name, options.runs, drawings)
     splits = PLAY_SPLITS if classifier.pattern.views else ()
     decks = {split: build_deck(classifier, drawings, split, DEPTHS.get(options.name, SHALLOW)) for split in splits}
     embedded_file(options.name, "eyes").parent.mkdir(exist_ok=True)
@@ -78,7 +79,7 @@ def baseline(options: argparse.Namespace) -> None:
 
 def policy(options: argparse.Namespace) -> None:
     """Several runs must have begun from the same weights. The mean of theirs has less of each one's noise."""
-    first, *others = (Policy.load(policy_file(run)) for run in (options.run, *options.more_runs))
+    first, *others = (Policy.load(policy_file(run)) for run in options.runs)
     weights = [weights_of(one.modules) for one in (first, *others)]
     set_weights(first.modules, {name: np.mean([own[name] for own in weights], 0) for name in weights[0]})
     first.save(policy_file(options.name))
@@ -92,7 +93,7 @@ if __name__ == "__main__":
         command.set_defaults(work=work)
         if names:
             command.add_argument("name", choices=names)
-            command.add_argument("run")
+            command.add_argument("runs", nargs="+")
         else:
             command.add_argument("agent", choices=("threshold", "tactician"))
             command.add_argument("penalty", type=int)
@@ -100,7 +101,5 @@ if __name__ == "__main__":
             command.add_argument("--generations", type=int, default=24)
         if work is eyes:
             command.add_argument("data")
-        if work is policy:
-            command.add_argument("more_runs", nargs="*")
     chosen = parser.parse_args()
     chosen.work(chosen)

@@ -1,5 +1,6 @@
 """The eyes `keen`: several networks that vote, and that look closer at a small drawing."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -19,11 +20,12 @@ from pixo_ai.vision.building import columns_of
 from pixo_ai.vision.calibration import ANY_RANGE, fit_temperature
 from pixo_ai.vision.classifier import Classifier, for_each_sheet
 from pixo_ai.vision.eyes import BATCH, Eyes
-from pixo_ai.vision.zoom import IS_OPEN, enlarged, halved, visible_ink
+from pixo_ai.vision.zoom import IS_OPEN, VisibleInk, enlarged, halved, visible_ink
 
 # Little ink may be the edge of a large drawing or of a small one, which the networks cannot tell apart. So a view's
-# temperature goes by the extent of its ink, in these classes. The first is a blank view.
+# temperature goes by where its ink lies. These divide the ink's extent into classes; the first is a blank view.
 EXTENTS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5)
+KINDS_OF_VIEW = (DOORS + 1, len(EXTENTS) + 1, 3, 2)  # by open doors, extent, seams, and whether it reaches the margin
 FEWEST_VIEWS = 100  # to fit a temperature on
 
 
@@ -42,6 +44,12 @@ def shifted(sheets: np.ndarray, shift: int) -> np.ndarray:
     return padded[:, kept, kept]
 
 
+def kinds_of_views(ink: VisibleInk) -> np.ndarray:
+    """`[sheets, views]`: numbers that are the same for views which share a temperature."""
+    traits = (IS_OPEN.sum(-1), np.searchsorted(EXTENTS, ink.extent), ink.seams, ink.reaches_margin)
+    return np.ravel_multi_index(traits, KINDS_OF_VIEW)
+
+
 class Ensemble(Classifier):
     """Its logits are the mean of its glances'. Its sheets are twice as fine as its members', to enlarge from.
 
@@ -55,8 +63,7 @@ class Ensemble(Classifier):
             raise ValueError("a glance names a member that is not there")
         self.members, self.glances = list(members), list(glances)
         self.words, self.size = members[0].words, 2 * members[0].size
-        # One for each number of open doors and class of extent, and a last one for close-ups.
-        self.temperatures = np.ones((DOORS + 1) * (len(EXTENTS) + 1) + 1, np.float32)
+        self.temperatures = np.ones(math.prod(KINDS_OF_VIEW) + 1, np.float32)  # the last is for close-ups
 
     @property
     def device(self) -> torch.device:
@@ -96,8 +103,7 @@ class Ensemble(Classifier):
                 uses = close_ups[row, :, part]
                 logits[row, uses] += reading / count[row, uses, None]
 
-        kinds = IS_OPEN[views].sum(-1) * (len(EXTENTS) + 1) + np.searchsorted(EXTENTS, ink.extent[each_sheet, views])
-        return logits, np.where(count > 0, len(self.temperatures) - 1, kinds)
+        return logits, np.where(count > 0, len(self.temperatures) - 1, kinds_of_views(ink)[each_sheet, views])
 
     def _vote(self, sheets: np.ndarray, views: np.ndarray) -> np.ndarray:
         """From sheets of the members' size."""
@@ -115,15 +121,17 @@ class Ensemble(Classifier):
         return total
 
     def calibrate(self, drawings: Collection) -> None:
-        """Fit the temperatures on `eyes_val`, with each drawing once as it is dealt and once at half size."""
+        """Fit the temperatures on `eyes_val`, with each drawing as it is dealt, and every second also at half size."""
         word, found = np.take(columns_of(self.words, drawings.words), drawings.word(drawings.rows("eyes_val"))), []
         with progress("Calibrating", 2 * len(word)) as advance:
             for placement in (None, "half"):
                 for _, sheets in sheets_in_chunks(drawings, "eyes_val", self.size, 0, placement=placement):
                     found.append(self.uncalibrated(sheets, for_each_sheet(range(1, VIEWS), sheets)))
                     advance(len(sheets))
-        logits, kinds = map(np.concatenate, zip(*found, strict=True))
-        words = np.broadcast_to(np.tile(word, 2)[:, None], kinds.shape)
+        # Play is mostly on full-size drawings, and with as many small ones the eyes are too modest about those.
+        used = np.r_[: len(word), len(word) : 2 * len(word) : 2]
+        logits, kinds = (np.concatenate(parts)[used] for parts in zip(*found, strict=True))
+        words = np.broadcast_to(np.tile(word, 2)[used, None], kinds.shape)
         for kind in np.flatnonzero(np.bincount(kinds.ravel()) >= FEWEST_VIEWS):
             self.temperatures[kind] = fit_temperature(logits[kinds == kind], words[kinds == kind], ANY_RANGE)
         self.forget_hash()

@@ -20,6 +20,7 @@ from pixo_ai.sketches.render import FILL, PAPER, PEN
 # The longer side of a drawing's bounding box, as a share of the sheet's.
 SMALLEST, LARGEST = 0.12, 0.8
 SMALLEST_OF_SEVERAL = 0.25  # smaller marks in several quadrants are more likely the parts of one drawing
+MARGIN_ERROR = 0.01  # about a pixel
 RING = 8  # points
 THINNING = 0.7  # the share of a line's excess width that is eroded. The rest goes when its edges are sharpened
 FADING = 0.25  # a thinned line is paler, by about this power of its drawing's scale
@@ -38,6 +39,17 @@ class VisibleInk(NamedTuple):
     def extent(self) -> np.ndarray:
         """`[sheets, views]`: the longer side of the box, or 0 where there is no ink."""
         return _extent(self.boxes)
+
+    @property
+    def seams(self) -> np.ndarray:
+        """`[sheets, views]`: how many of the two lines between the quadrants the box ends on."""
+        return (self.boxes == 0.5).sum(-1)
+
+    @property
+    def reaches_margin(self) -> np.ndarray:
+        """`[sheets, views]`: whether the ink ends where that of a drawing which fills its sheet does."""
+        reach = np.maximum(0.5 - self.boxes[..., [LEFT, TOP]], self.boxes[..., [RIGHT, BOTTOM]] - 0.5).max(-1)
+        return np.abs(reach - (FILL + PEN) / 2) < MARGIN_ERROR
 
 
 def _extent(boxes: np.ndarray) -> np.ndarray:

@@ -45,6 +45,12 @@ def test_a_view_gets_a_close_up_only_if_it_shows_all_of_a_small_drawing(placemen
     assert {view: np.flatnonzero(parts).tolist() for view, parts in enumerate(close_ups) if parts.any()} == expected
 
 
+def test_a_large_drawing_and_a_small_one_are_told_apart_by_where_their_ink_ends():
+    ink = zoom.visible_ink(house(Placement(), Placement(0.5, 0.5, 0.5), ACROSS_THE_TOP))
+    assert ink.reaches_margin[:2, [0, 15]].tolist() == [[False, True], [False, False]]
+    assert ink.seams[1:, [0, 1, 3, 15]].tolist() == [[0, 2, 1, 0], [0, 1, 0, 0]]
+
+
 @pytest.mark.parametrize("placement", [in_quadrant(1), Placement(0.3, 0.3, 0.6), Placement(0.8, 0.4, 0.6)])
 def test_a_close_up_is_the_drawing_as_it_would_have_been_dealt(placement):
     sheets = house(placement)
@@ -86,10 +92,9 @@ def test_it_is_calibrated_on_eyes_val_and_stored_whole(eyes, tmp_path, monkeypat
     monkeypatch.setattr("pixo_ai.vision.ensemble.FEWEST_VIEWS", 10)
     eyes.calibrate(drawings)
     rows, ((_, small),) = drawings.rows("eyes_val"), sheets_in_chunks(drawings, "eyes_val", 96, 0, placement="half")
-    beliefs = softmax(eyes.logits(np.concatenate([drawings.sheets(rows, 96), small]), range(1, 16)))
-    is_named = (
-        np.take(eyes.words, beliefs.argmax(-1)) == np.tile(np.take(drawings.words, drawings.word(rows)), 2)[:, None]
-    )
+    beliefs = softmax(eyes.logits(np.concatenate([drawings.sheets(rows, 96), small[::2]]), range(1, 16)))
+    words = np.take(drawings.words, drawings.word(np.r_[rows, rows[::2]]))
+    is_named = np.take(eyes.words, beliefs.argmax(-1)) == words[:, None]
     assert beliefs.max(-1).mean() == pytest.approx(is_named.mean(), abs=0.03)
 
     eyes.save(path := tmp_path / "eyes.safetensors")
