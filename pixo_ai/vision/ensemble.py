@@ -124,14 +124,14 @@ class Ensemble(Classifier):
         """Fit the temperatures on `eyes_val`, with each drawing as it is dealt, and every second also at half size."""
         word, found = np.take(columns_of(self.words, drawings.words), drawings.word(drawings.rows("eyes_val"))), []
         with progress("Calibrating", 2 * len(word)) as advance:
-            for placement in (None, "half"):
-                for _, sheets in sheets_in_chunks(drawings, "eyes_val", self.size, 0, placement=placement):
-                    found.append(self.uncalibrated(sheets, for_each_sheet(range(1, VIEWS), sheets)))
+            # Play is mostly on full-size drawings, and with as many small ones the eyes are too modest about those.
+            for placement, every in ((None, 1), ("half", 2)):
+                for chunk, sheets in sheets_in_chunks(drawings, "eyes_val", self.size, 0, placement=placement):
+                    used = sheets[::every]
+                    logits, kinds = self.uncalibrated(used, for_each_sheet(range(1, VIEWS), used))
+                    found.append((logits, kinds, np.broadcast_to(word[chunk][::every, None], kinds.shape)))
                     advance(len(sheets))
-        # Play is mostly on full-size drawings, and with as many small ones the eyes are too modest about those.
-        used = np.r_[: len(word), len(word) : 2 * len(word) : 2]
-        logits, kinds = (np.concatenate(parts)[used] for parts in zip(*found, strict=True))
-        words = np.broadcast_to(np.tile(word, 2)[used, None], kinds.shape)
+        logits, kinds, words = map(np.concatenate, zip(*found, strict=True))
         for kind in np.flatnonzero(np.bincount(kinds.ravel()) >= FEWEST_VIEWS):
             self.temperatures[kind] = fit_temperature(logits[kinds == kind], words[kinds == kind], ANY_RANGE)
         self.forget_hash()
