@@ -102,4 +102,6 @@ if __name__ == "__main__":
         if work is eyes:
             command.add_argument("data")
     chosen = parser.parse_args()
+    if chosen.work is eyes and len(chosen.runs) != (2 if chosen.name == "keen" else 1):
+        parser.error("give two runs for keen, and one for any other eyes")
     chosen.work(chosen)
