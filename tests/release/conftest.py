@@ -3,15 +3,18 @@ import sys
 
 import pytest
 
-from tests.release.pins import FROZEN, STORED
+from tests.release.pins import FROZEN, stored_by
 
 
 @pytest.fixture
-def stored(tmp_path, monkeypatch):
-    """Work in a copy of all that the release stored, beside the module that its runs name."""
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    shutil.copy(FROZEN / "own_parts.py", tmp_path)
+def stored(request, tmp_path, monkeypatch):
+    """Work in a copy of all that the test module's `RELEASE` stored, beside the modules that its runs name."""
+    shutil.copytree(stored_by(request.module.RELEASE), tmp_path, dirs_exist_ok=True)
+    modules = list(FROZEN.glob("own_*.py"))
+    for module in modules:
+        shutil.copy(module, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield tmp_path
-    sys.modules.pop("own_parts", None)
+    for module in modules:
+        sys.modules.pop(module.stem, None)

@@ -1,92 +1,88 @@
-"""Make `frozen/` with the release itself. Later versions are tested against it, and never write it.
+"""Make a release's folder under `frozen/` with that release itself. Later versions never write it.
 
-git worktree add ../release e44b8ef
-PYTHONPATH=$PWD/../release:$PWD python tests/release/make_pins.py [trajectories] [stored] [policies] [programs]
+git clone --sparse . ../release
+git -C ../release checkout 2fad562
+git -C ../release sparse-checkout set pixo_ai configs data
+PYTHONPATH=$PWD/../release:$PWD python tests/release/make_pins.py [trajectories] [stored] [browser] [models]
 """
 
 import hashlib
 import json
 import os
-import re
 import shutil
 import sys
 from contextlib import chdir, suppress
-from pathlib import Path
+from importlib import import_module
 from unittest.mock import patch
 
 import numpy as np
 
+import pixo_ai
 from pixo_ai import Action
 from pixo_ai.cli.main import main
-from pixo_ai.sketches.source import Source
-from pixo_ai.store.files import shipped
+from pixo_ai.core.paths import shipped
 from pixo_ai.store.runs import commit
-from pixo_ai.vision.library import load_deck
-from tests.release.pins import FROZEN, PROGRAMS, STORED, visit
-from tests.release.policies import POLICIES, Shadow, choices
-from tests.release.trajectories import cases
+from tests.release.pins import FROZEN, client_of, stored_by, take_a_turn
+from tests.release.pins import SECOND as RELEASE
+from tests.release.policies import DRAWN, POLICIES, REVEAL_POLICIES, Shadow, choices, episodes
+from tests.release.trajectories import CASES
 
-RELEASE = "e44b8ef"
-BRIEF = "steps=600 games=8 max_turns=40 ppo.width=8 ppo.minibatch=64 data.split=play_val baselines=[] threads=1"
-EYES = "experiment=eyes data=doodles vision.size=32 vision.width=2 vision.joined=8 vision.batch=32 threads=1"
-TOURNAMENT = "agents=[tactician,own_parts:FirstLegal] field=greedy games=12 records=1 data.split=play_val"
-FINISHED = {
-    "policy": f"train {BRIEF}",
-    "recurrent": f"train {BRIEF} experiment=recurrent",
-    "eyes": f"train {EYES} steps=200 data.split=play_val",
-    "pixels": f"train {BRIEF} experiment=pixels data=doodles eyes=own_parts:ExactEyes ppo.sight=eyes",
-    "tournament": f"compare {TOURNAMENT}",
-    "reveal": "reveal data=doodles eyes=own_parts:ExactEyes data.split=play_val",
-}
-# Each is stopped, as by Ctrl-C, once it has first called the function that saves its work.
-STOPPED = {
-    "stopped_policy": (
-        f"train {BRIEF} seed=1 experiment=league opponents=[own_parts:FirstLegal,greedy,self,past] field=greedy",
-        "pixo_ai.learning.training.save_checkpoint",
+STORED = stored_by(RELEASE)
+BRIEF = "data.split=play_val baselines=[] threads=1 checkpoint_seconds=0"
+ONE_DRAWING = f"task=reveal {BRIEF} steps=1500 games=40 curve=[0.2,0.4] ppo.width=8 ppo.games=32 ppo.minibatch=64"
+DQN = f"experiment=dqn {BRIEF} steps=200 games=8 max_turns=40 dqn.width=4 dqn.games=4 dqn.capacity=16 dqn.minibatch=8"
+SMALL = "data=doodles data.split=play_val threads=1 checkpoint_seconds=0 steps=4"
+HAND = f"experiment=hand {SMALL} eyes=weak generator.width=8 generator.layers=1 generator.batch=2 generator.grid=16"
+GRID = (
+    f"experiment=eyes {SMALL} pattern=grid3 vision.size=48 vision.width=2 vision.joined=8 vision.encoded=4 "
+    "vision.depth=0 vision.batch=8"
+)
+OWN_NETWORK = f"{ONE_DRAWING.replace('ppo.width=8 ', '')} network=own_network:Plain"
+TOURNAMENT = "agents=[tactician@drafts=2] field=greedy games=12 records=1 data.split=play_val"
+LEARNING, SUPERVISED = "pixo_ai.learning.training.save_checkpoint", "pixo_ai.nn.supervised.save_checkpoint"
+# Each is run to its end. It is then run again, and stopped as by Ctrl-C once it has called the function that is named.
+RUNS = {
+    "one_drawing": (f"train {ONE_DRAWING}", LEARNING),
+    "own_network": (f"train {OWN_NETWORK}", LEARNING),
+    "dqn": (f"train {DQN}", LEARNING),
+    "hand": (f"train {HAND}", SUPERVISED),
+    "grid_eyes": (f"train {GRID}", SUPERVISED),
+    "tournament": (f"compare {TOURNAMENT}", "pixo_ai.arena.matches.save_arrays"),
+    "comparison": (
+        "compare task=reveal agents=[fixed,stopping] games=40 cost=[0.2,0.4] data.split=play_val",
+        "pixo_ai.arena.solo_comparison.play_solo_piece",
     ),
-    "stopped_eyes": (f"train {EYES} steps=4 data.split=play_val", "pixo_ai.vision.training.save_checkpoint"),
-    "stopped_tournament": (f"compare {TOURNAMENT}", "pixo_ai.arena.matches.save_arrays"),
 }
 NEAR_TIE = 1e-3
 
 
 def pin(name, content):
     lines = [f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in content.items()]
-    (FROZEN / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-
-
-def emptied(folder):
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    return folder
+    (FROZEN / RELEASE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
 def trajectories():
-    pin("trajectories", {name: play(settings) for name, (play, settings) in cases().items()})
+    pin("trajectories", {name: play(settings) for name, (play, settings) in CASES[RELEASE].items()})
 
 
-def run_until_saved(arguments, saver):
-    module, name = saver.rsplit(".", 1)
-    save = getattr(sys.modules[module], name)
+def run_until_called(arguments, function):
+    module, name = function.rsplit(".", 1)
+    original = getattr(import_module(module), name)
 
-    def save_and_stop(*given):
-        save(*given)
+    def call_and_stop(*given):
+        original(*given)
         raise KeyboardInterrupt
 
-    with patch(saver, save_and_stop), suppress(SystemExit):
+    with patch(function, call_and_stop), suppress(SystemExit):
         main(arguments)
 
 
 def stored():
-    sys.path.append(str(FROZEN))
-    with chdir(emptied(STORED)):
-        for name, line in FINISHED.items():
-            main([*line.split(), f"out={name}"])
-        for name, (line, saver) in STOPPED.items():
-            run_until_saved([*line.split(), f"out={name}"], saver)
-        load_deck(Source("doodles"), "play_val", "own_parts:ExactEyes").save(Path("deck.safetensors"))
-    for kind in ("table", "study"):
-        visit(kind, STORED)
+    for name, (line, function) in RUNS.items():
+        for folder in (name, f"stopped_{name}"):
+            shutil.rmtree(folder, ignore_errors=True)
+        main([*line.split(), f"out={name}"])
+        run_until_called([*line.split(), f"out=stopped_{name}"], function)
     for page in STORED.glob("*/report.html"):
         page.unlink()
     for events in STORED.glob("*/tensorboard"):
@@ -94,6 +90,37 @@ def stored():
     embedded = shipped("data/embedded")
     files = sorted(embedded.rglob("*.safetensors"))
     pin("embedded", {str(path.relative_to(embedded)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files})
+
+
+def take_part(client, moves):
+    link = "/api" + client.post("/api/studies", json={}).json()["link"]
+    for move in moves:
+        client.post(f"{link}/answer", json={"version": client.get(link).json()["version"], **move}).raise_for_status()
+    return link
+
+
+def browser():
+    """In each study one participant has finished, and one is halfway. Their links and views are kept."""
+    for folder in ("studies", "table"):
+        shutil.rmtree(folder, ignore_errors=True)
+    left_off = {}
+    for server, trial in (
+        ("study", [{"word": "house"}] * 4),
+        ("study_of_one_drawing", [{"action": 0}, {"action": 3}, {"word": "house"}]),
+    ):
+        client = client_of(server)
+        take_part(client, trial * 3)
+        link = take_part(client, trial + trial[:1])
+        left_off[server] = {"link": link, "view": client.get(link).json()}
+    client = client_of("game")
+    seats = {"seats": ["person", "greedy", "tactician"], "pace": 0}
+    link = "/api" + client.post("/api/games", json=seats).json()["links"][0]["link"]
+    for _ in range(30):
+        view = take_a_turn(client, link)
+    left_off["game"] = {"link": link, "view": {key: view[key] for key in ("version", "phase", "story", "choices")}}
+    for server in ("study", "study_of_one_drawing"):
+        left_off[server]["view"] = {key: one for key, one in left_off[server]["view"].items() if "picture" not in key}
+    pin("browser", left_off)
 
 
 class SureShadow(Shadow):
@@ -108,25 +135,11 @@ class SureShadow(Shadow):
         return np.where(gaps > NEAR_TIE, actions, -1)
 
 
-def policies():
-    with chdir(STORED):
-        pin("policies", {name: choices(name, SureShadow) for name in POLICIES})
-
-
-def programs():
-    emptied(PROGRAMS)
-    shutil.copytree(shipped("scripts"), PROGRAMS / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
-    for path in shipped("notebooks").glob("*.ipynb"):
-        cells = [cell for cell in json.loads(path.read_text())["cells"] if cell["cell_type"] == "code"]
-        code = "\n\n# %%\n".join("".join(cell["source"]) for cell in cells)
-        (PROGRAMS / f"notebook_{path.stem}.py").write_text(code + "\n")
-    commands = set()
-    for page in (shipped("README.md"), shipped("data/README.md"), *shipped("docs").glob("*.md")):
-        if examples := re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
-            (PROGRAMS / f"manual_{page.stem.lower()}.py").write_text("\n".join(examples))
-        text = page.read_text().replace("\\\n", "")
-        commands |= {*re.findall(r"^pixo (.*)", text, re.MULTILINE), *re.findall(r"`pixo (\w+ [^`]*)`", text)}
-    (PROGRAMS / "commands.txt").write_text("".join(f"{line}\n" for line in sorted(commands)))
+def models():
+    pin("policies", {name: choices(name, settings, SureShadow) for name, settings in POLICIES[RELEASE].items()})
+    pin("episodes", {name: episodes(**settings) for name, settings in REVEAL_POLICIES.items()})
+    drawn = {hand: pixo_ai.load_hand(hand).draw(DRAWN, np.random.default_rng(0)) for hand in ("learned", "hand")}
+    pin("drawn", drawn)
 
 
 if __name__ == "__main__":
@@ -134,6 +147,9 @@ if __name__ == "__main__":
     if not imported.startswith(RELEASE) or imported.endswith("dirty"):
         sys.exit(f"pixo_ai is at {imported}. Put a clean checkout of {RELEASE} first on PYTHONPATH.")
     os.environ.pop("PIXO_URL", None)
-    for step in (trajectories, stored, policies, programs):
-        if step.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            step()
+    sys.path.append(str(FROZEN))
+    STORED.mkdir(parents=True, exist_ok=True)
+    with chdir(STORED):
+        for step in (trajectories, stored, browser, models):
+            if step.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                step()

@@ -1,28 +1,47 @@
-"""What the tests share with `make_pins.py`, which wrote the release's files."""
+"""What the tests share with `make_pins.py`, which wrote the releases' files."""
 
 import json
-import re
-import subprocess
-import sys
 from pathlib import Path
 
+from fastapi.testclient import TestClient
+
+from pixo_ai.cli.main import parser
+from pixo_ai.cli.play import materials_of, study_plan
+from pixo_ai.play.server import create_app
+
 FROZEN = Path(__file__).with_name("frozen")
-STORED, PROGRAMS = FROZEN / "stored", FROZEN / "programs"
+FIRST, SECOND = RELEASES = ("e44b8ef", "2fad562")
+# The flags of `pixo play` under which each thing of the second release was begun.
+SERVERS = {
+    "study": "--out studies --study --name doors --trials 3 --seed 1 --data doodles --eyes weak",
+    "study_of_one_drawing": "--out studies --study --name looks --trials 3 --data doodles --task reveal --cost 0.2",
+    "game": "--out table --data generated",
+}
 
 
-def pinned(name):
-    return json.loads((FROZEN / f"{name}.json").read_text(encoding="utf-8"))
+def pinned(release, name):
+    return json.loads((FROZEN / release / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def visit(kind, folder):
-    """Start `pixo play` on loopback, and let the frozen client play a game (`table`) or take part in a `study`."""
-    flags = ["--port", "0", "--no-browser", "--data", "doodles", "--eyes", "weak", "--out", "play"]
-    flags += ["--study", "--trials", "3", "--seed", "1"] if kind == "study" else []
-    command = [sys.executable, "-u", "-m", "pixo_ai", "play", *flags]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            addresses = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout)
-            address = next(filter(None, addresses))[0]
-            subprocess.run([sys.executable, FROZEN / "browser.py", kind, address], check=True)
-        finally:
-            server.terminate()
+def stored_by(release):
+    return FROZEN / release / "stored"
+
+
+def client_of(server):
+    """A browser's way into what `pixo play` would serve from the working folder."""
+    options = parser()[0].parse_args(["play", *SERVERS[server].split()])
+    study = study_plan(options)
+    return TestClient(create_app(materials_of(options, study), options.out, study), base_url="http://127.0.0.1:8345")
+
+
+def take_a_turn(client, link):
+    """Roll, draw or do as the hint says, whichever is due. Returns the view that follows."""
+    view = client.get(link).json()
+    if view["waiting_for"]:
+        path, body = "drawing", {"number": view["to_draw"][0]["number"], "strokes": [[[0, 200, 90], [0, 40, 255]]]}
+    elif view["phase"] == "roll":
+        path, body = "move", {"version": view["version"]}
+    else:
+        hint = client.get(f"{link}/hint").json()
+        path, body = "move", {"version": view["version"], "action": hint["action"], "word": hint["word"]}
+    return client.post(f"{link}/{path}", json=body).raise_for_status().json()

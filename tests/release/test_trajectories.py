@@ -1,14 +1,14 @@
-"""With the release's arguments, every environment plays the release's games, bit for bit."""
+"""With a release's arguments, every environment plays that release's games, bit for bit."""
 
 import pytest
 
-from tests.release.pins import pinned
-from tests.release.trajectories import cases
+from tests.release.pins import RELEASES, pinned
+from tests.release.trajectories import CASES
 
-PINNED, CASES = pinned("trajectories"), cases()
+PINNED = {release: pinned(release, "trajectories") for release in RELEASES}
 
 
-@pytest.mark.parametrize("name", PINNED)
-def test_whole_games_are_those_of_the_release(name):
-    play, settings = CASES[name]
-    assert play(settings).split() == PINNED[name].split()
+@pytest.mark.parametrize(("release", "name"), [(release, name) for release in RELEASES for name in PINNED[release]])
+def test_whole_games_are_those_of_the_release(release, name):
+    play, settings = CASES[release][name]
+    assert play(settings).split() == PINNED[release][name].split()

@@ -1,4 +1,4 @@
-"""Whole games of each environment, as hashes. This runs under the release too, so it uses only what that offered."""
+"""Whole games of each environment, as hashes. This runs under the releases too, so it uses only public names."""
 
 import hashlib
 import json
@@ -10,7 +10,9 @@ import gymnasium
 import numpy as np
 
 from pixo_ai import Action, named, pixo_v0
+from tests.release.frozen.own_hand import Zigzag
 from tests.release.frozen.own_parts import ExactEyes
+from tests.release.pins import FIRST, SECOND
 
 SEEDS = (0, 2**40 + 1)
 VECTOR_STEPS = 400
@@ -147,13 +149,91 @@ def play_vector(settings):
     return digests.short()
 
 
-def cases():
-    """By name: the function that plays it, and its settings."""
+def on_a_grid(observation):
+    """A grid's beliefs are computed as it is played, so their last bits depend on the processor."""
+    if isinstance(observation, dict):
+        return observation | {"observation": on_a_grid(observation["observation"])}
+    return np.rint(observation * 256)
+
+
+def play_one_drawing(settings):
+    env, digests, rng = gymnasium.make("pixo_ai:PixoReveal-v0", **settings), Digests(), random.Random(0)
+    exact = on_a_grid if settings.get("pattern") == "grid3" else lambda observation: observation
+    digests.add_space(env.observation_space)
+    digests.add_space(env.action_space)
+    for seed in (*SEEDS, *[None] * 20):
+        observation, info = env.reset(seed=seed)
+        terminated = truncated = False
+        while not (terminated or truncated):
+            digests.add_seen(exact(observation), info)
+            is_slip = rng.random() < 0.1  # often illegal, and then replaced
+            action = 0 if is_slip else choose_a_region(info["action_mask"], rng)
+            observation, reward, terminated, truncated, info = env.step(action)
+            digests.add("rewards", float(reward), bool(terminated), bool(truncated))
+        digests.add_seen(exact(observation), info)
+    return digests.short()
+
+
+def play_many_drawings(settings):
+    envs = gymnasium.make_vec("pixo_ai:PixoReveal-v0", num_envs=3, **settings)
+    digests, rng = Digests(), random.Random(0)
+    exact = on_a_grid if settings.get("pattern") == "grid3" else lambda observation: observation
+    observations, info = envs.reset(seed=5)
+    for _ in range(VECTOR_STEPS // 4):
+        digests.add_seen(exact(observations), info)
+        actions = [choose_a_region(mask, rng) for mask in info["action_mask"]]
+        observations, rewards, terminated, truncated, info = envs.step(np.array(actions))
+        digests.add("rewards", rewards, terminated, truncated)
+    return digests.short()
+
+
+def choose_a_region(mask, rng):
+    """One of the first legal actions, or with words nearly every episode would end at once."""
+    legal = np.flatnonzero(mask)[:10]
+    return int(legal[int(rng.random() * len(legal))])
+
+
+def second_cases():
+    doodles = {"data": "doodles", "eyes": ExactEyes()}
+    one_drawing = {
+        "defaults": {},
+        "costs": {"cost": [0.1, 0.4, 1.2], "split": "play_val"},
+        "budget": {"budget": 2, "eyes": "keen", "split": "play_test"},
+        "words": {"guess": "words", "eyes": "weak"},
+        "strokes": {"pattern": "strokes"},
+        "pixels": doodles | {"observe": "pixels", "guess": "words"},
+        "pixels of strokes": doodles | {"observe": "pixels", "pattern": "strokes"},
+        "grid": doodles | {"observe": "pixels", "pattern": "grid3", "budget": 4},
+    }
+    board = {
+        "drafts": {"drafts": 4},
+        "drafts of some seats, with words": {"players": 3, "drafts": [8, 1, 2], "guess": "words"},
+        "drafts of six players": {"players": 6, "drafts": 2, "memory": "none"},
+        "placed": doodles | {"hand": "placed", "drafts": 3, "observe": "pixels", "max_turns": 40},
+        "own hand": doodles | {"hand": Zigzag(), "drafts": 2, "max_turns": 40},
+        "known eyes": {"eyes": ["sharp", "keen", "weak", "keen"], "others_eyes": "known"},
+    }
+    found = {}
+    for name, settings in one_drawing.items():
+        found[f"PixoReveal-v0 {name}"] = (play_one_drawing, settings)
+        found[f"vector of drawings {name}"] = (play_many_drawings, settings)
+    for name, settings in board.items():
+        found |= in_each_environment(name, settings)
+    return found | {"Pixo-v0 against drafts": (play_single, {"opponents": "tactician@drafts=8"})}
+
+
+def in_each_environment(name, settings):
+    return {
+        f"pixo_v0 {name}": (play_aec, settings),
+        f"Pixo-v0 {name}": (play_single, settings),
+        f"vector {name}": (play_vector, settings | {"opponents": None}),
+    }
+
+
+def first_cases():
     found = {}
     for name, settings in settings_by_name().items():
-        found[f"pixo_v0 {name}"] = (play_aec, settings)
-        found[f"Pixo-v0 {name}"] = (play_single, settings)
-        found[f"vector {name}"] = (play_vector, settings | {"opponents": None})
+        found |= in_each_environment(name, settings)
     for opponent in ("random", "threshold", "information", "tactician", "oracle", "greedy@weak@no_memory"):
         for penalty in (0, 1):
             settings = {"opponents": opponent, "wrong_guess_penalty": penalty}
@@ -163,3 +243,7 @@ def cases():
         "Pixo-v0 in one seat": (play_single, {"opponents": ["greedy", "random", "tactician"], "seat": 2}),
         "vector against greedy": (play_vector, {}),
     }
+
+
+# For each release and name: the function that plays it, and its settings.
+CASES = {FIRST: first_cases(), SECOND: second_cases()}

@@ -78,7 +78,7 @@ def test_a_reveal_draws_its_figures_again_without_its_eyes():
 
 @pytest.mark.parametrize("name", ["policy", "tournament", "reveal", "eyes"])
 def test_a_run_of_the_first_release_loads(name):
-    shutil.copytree(shipped("tests/release/frozen/stored"), ".", dirs_exist_ok=True)
+    shutil.copytree(shipped("tests/release/frozen/e44b8ef/stored"), ".", dirs_exist_ok=True)
     run = pixo_ai.load_run(name)
     assert all(len(run.table(table)) for table in run.tables)
     assert "Report" in repr(run)

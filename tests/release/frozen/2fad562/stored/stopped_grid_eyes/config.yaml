@@ -1,0 +1,151 @@
+name: eyes
+out: null
+resume: null
+parts: {}
+seed: 0
+data:
+  name: doodles
+  words: null
+  per_word: null
+  unrecognized: false
+  blocked: []
+  url: https://storage.googleapis.com/quickdraw_dataset/full/binary
+  path: null
+  split: play_val
+pattern: grid3
+device: auto
+players: 4
+sector_length: 6
+shortcut_from: 2
+shortcut_to: 5
+drawing_turns: 2
+max_turns: 1000
+wrong_guess_penalty: 0
+eyes: quadrants
+memory: full
+guess: assisted
+observe: beliefs
+others_eyes: unknown
+hand: dealt
+drafts: 1
+games: 2000
+records: 0
+workers: 1
+ray: null
+held_out: true
+field: null
+task: board
+cost: null
+budget: null
+curve:
+- 0.05
+- 0.1
+- 0.2
+- 0.3
+- 0.4
+- 0.6
+- 0.8
+- 1.2
+- 1.6
+baselines:
+- random
+- greedy
+- threshold
+- information
+- tactician
+threads: 1
+steps: 4
+opponents:
+- greedy
+algorithm: lookahead
+features: tactical
+network: shared
+reward: win
+precision: auto
+checkpoint_seconds: 0
+ppo:
+  start: null
+  width: 64
+  games: 1024
+  rollout: 32
+  epochs: 1
+  minibatch: 2048
+  learning_rate: 0.004
+  gamma: 1.0
+  gae_lambda: 0.0
+  clip: 0.2
+  entropy: 0.01
+  final_entropy: 0.002
+  value_weight: 30.0
+  imitate: null
+  imitate_share: 0.1
+  seats: null
+  player_counts: null
+  table_eyes: null
+  widen: false
+  overlap: false
+  recurrent: false
+  sight: null
+  copies: 0
+  horizon: 300
+  privileged_critic: true
+  afterstates: true
+  lookahead: true
+  rounds: 0
+  sure_trial: 0.03
+  balance: 0.0
+  value_lambda: 0.1
+  shaping: 0.0
+dqn:
+  width: 128
+  games: 512
+  rollout: 8
+  capacity: 32768
+  replays: 2.0
+  minibatch: 1024
+  learning_rate: 0.002
+  gamma: 0.7
+  tau: 0.05
+  epsilon: 0.3
+  final_epsilon: 0.05
+  dueling: true
+vision:
+  size: 48
+  width: 2
+  joined: 8
+  encoded: 4
+  depth: 0
+  pretrained: false
+  batch: 8
+  views: null
+  uncovered: 0.25
+  learning_rate: 0.006
+  warm_up: 20
+  weight_decay: 0.1
+  augment: 1.3
+  mirror: 0.4
+  both_ways: true
+  placed: 0.0
+  clutter: 0.0
+  teacher: null
+  teacher_weight: 0.8
+  soften: 1.0
+  compile: false
+  device: auto
+generator:
+  grid: 64
+  width: 128
+  layers: 4
+  temperature: 0.6
+  guidance: 4.0
+  pen_temperature: 0.6
+  pen_guidance: 2.0
+  cutoff: 0.02
+  ramp: 6
+  batch: 16
+  learning_rate: 0.005
+  weight_decay: 0.05
+  dropout: 0.0
+  augment: 0.4
+  mirror: 0.0
+  shuffle: 0.0

@@ -1,0 +1,51 @@
+name: compare
+out: null
+resume: null
+parts: {}
+seed: 0
+data:
+  name: embedded
+  words: null
+  per_word: null
+  unrecognized: false
+  blocked: []
+  url: https://storage.googleapis.com/quickdraw_dataset/full/binary
+  path: null
+  split: play_val
+pattern: quadrants
+device: auto
+players: 4
+sector_length: 6
+shortcut_from: 2
+shortcut_to: 5
+drawing_turns: 2
+max_turns: 1000
+wrong_guess_penalty: 0
+eyes: sharp
+memory: full
+guess: assisted
+observe: beliefs
+others_eyes: unknown
+hand: dealt
+drafts: 1
+games: 12
+records: 1
+workers: 1
+ray: null
+held_out: true
+field: greedy
+task: board
+cost: null
+budget: null
+curve:
+- 0.05
+- 0.1
+- 0.2
+- 0.3
+- 0.4
+- 0.6
+- 0.8
+- 1.2
+- 1.6
+agents:
+- tactician@drafts=2
