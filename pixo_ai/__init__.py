@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import gymnasium as _gymnasium
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if _TYPE_CHECKING:  # for editors and type checkers
     from pixo_ai import pixo_v0, plots
@@ -24,7 +24,6 @@ if _TYPE_CHECKING:  # for editors and type checkers
     from pixo_ai.agents.protocol import Agent, Briefing, Decisions
     from pixo_ai.arena.results import Tournament
     from pixo_ai.arena.statistics import across_seeds
-    from pixo_ai.arena.watching import watch
     from pixo_ai.core.errors import PixoError, PixoWarning
     from pixo_ai.decks.deck import Deck
     from pixo_ai.game.actions import Action
@@ -35,6 +34,7 @@ if _TYPE_CHECKING:  # for editors and type checkers
     from pixo_ai.runs.api import compare, reveal, train
     from pixo_ai.runs.decks import load_deck
     from pixo_ai.runs.run import Run, load_run
+    from pixo_ai.runs.watching import watch
     from pixo_ai.sketches.reader import read_drawings
     from pixo_ai.table.layout import named
     from pixo_ai.vision.classifier import sheets
@@ -79,7 +79,7 @@ _HOMES = {
     "agents.protocol": ["Agent", "Briefing", "Decisions"],
     "arena.results": ["Tournament"],
     "arena.statistics": ["across_seeds"],
-    "arena.watching": ["watch"],
+    "runs.watching": ["watch"],
     "core.errors": ["PixoError", "PixoWarning"],
     "decks.deck": ["Deck"],
     "game.actions": ["Action"],

@@ -11,6 +11,7 @@ from pixo_ai.agents.scripted.baselines import TUNED, tuned
 from pixo_ai.arena.tuning import tune_tactician, tune_threshold
 from pixo_ai.core.paths import shipped
 from pixo_ai.decks.deck import DEPTH
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.sketches.collection import Collection
 from pixo_ai.sketches.source import Source
@@ -19,13 +20,12 @@ from pixo_ai.store.files import write_atomically
 from pixo_ai.vision.building import build_deck
 from pixo_ai.vision.ensemble import Ensemble, Glance
 from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
 from pixo_ai.vision.validation import calibrate
 
 DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
 SHALLOW, BITS = 5, 6
-UNPACKED = ("sharp", "weak")  # released before files could be packed
+UNPACKED = ("sharp", "weak")  # their files have format 1
 KEEN_GLANCES = [Glance(0), Glance(1, True), Glance(2), Glance(1, False, -2), Glance(2, True, 2)]
 
 

@@ -2,11 +2,13 @@
 
 import json
 import struct
+from dataclasses import replace
 
 import numpy as np
 
 from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.game.rules import Rules
+from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.source import Source
 from pixo_ai.table.setup import Senses, Setup
@@ -52,3 +54,10 @@ def binary(count, first_id=1, unrecognized_every=0):
         records.append(struct.pack("<Q2sbIH", first_id + number, b"DK", recognized, 0, len(HOUSE)))
         records += [struct.pack("<H", len(xs)) + bytes(xs) + bytes(ys) for xs, ys in HOUSE]
     return b"".join(records)
+
+
+def configured(config=None, **settings):
+    """A training's config with some changes, in which the keys of `ppo` are given beside the others."""
+    config = config or TrainingConfig()
+    ppo = {key: settings.pop(key) for key in list(settings) if key in vars(config.ppo)}
+    return replace(config, ppo=replace(config.ppo, **ppo), **settings)

@@ -14,6 +14,7 @@ from pixo_ai.game.record import Line
 from pixo_ai.game.rules import NOBODY, Rules
 from pixo_ai.sketches.source import Source
 from pixo_ai.store.arrays import load_arrays, save_arrays
+from pixo_ai.store.migrations import migrated_tallies
 from pixo_ai.table.setup import Senses, Setup, distinct
 from pixo_ai.table.table import Table
 from pixo_ai.table.tally import TALLY
@@ -63,8 +64,7 @@ class Outcomes:
     def load(cls, path: Path) -> "Outcomes":
         arrays, header = load_arrays(path, "outcomes")
         stored = arrays["tallies"].reshape(*arrays["winner"].shape, -1)
-        tallies = np.zeros((*arrays["winner"].shape, 1), TALLY)
-        tallies.view(np.int32)[..., : stored.shape[-1]] = stored  # the first files lack the drawer's counts
+        tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
         return cls(**arrays | {"tallies": tallies[..., 0]}, records=header["records"])
 
     @classmethod

@@ -37,7 +37,7 @@ def drawer_of(tallies: np.ndarray) -> Row:
     share of all its drawings that were guessed then.
     """
     fills, opponents = max(int(tallies["fills"].sum()), 1), tallies.shape[1] - 1
-    games = max(int(np.count_nonzero(tallies["fills"])), 1)  # those that the first version stored have no counts
+    games = max(int(np.count_nonzero(tallies["fills"])), 1)  # a migrated piece has no counts of fills
     by_closed = tallies["guessed"].reshape(tallies.size, -1).sum(0)
     return {
         "drawings": float(fills / games),

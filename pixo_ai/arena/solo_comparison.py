@@ -11,18 +11,19 @@ from pixo_ai.agents.solo import fits
 from pixo_ai.agents.solo.baselines import Adaptive, Fitted
 from pixo_ai.agents.solo.loading import load_solo_player
 from pixo_ai.agents.solo.orders import share_of
+from pixo_ai.arena.entrants import entrants_of
 from pixo_ai.arena.solo_play import Deal, SoloOutcomes, SoloPiece, brief, deal_drawings, play_solo_piece
 from pixo_ai.arena.solo_results import SoloComparison
 from pixo_ai.arena.solo_statistics import Frontier
-from pixo_ai.arena.tournament import FITTED_ON_PLAY, Introduction, entrants_of
+from pixo_ai.arena.tournament import FITTED_ON_PLAY, Introduction
 from pixo_ai.arena.workers import spread
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
+from pixo_ai.decks.drawings import caveats
 from pixo_ai.solo.library import NothingToFitError
 from pixo_ai.solo.rules import CURVE, SoloRules
 from pixo_ai.solo.setup import SoloConditions, SoloSetup
-from pixo_ai.vision.library import caveats
 from pixo_ai.vision.loading import described_eyes, source_hashes
 
 DRAWINGS_A_PIECE = 1024

@@ -69,7 +69,7 @@ def interquartile_mean(scores: np.ndarray) -> np.ndarray:
     return np.sort(scores)[..., cut : scores.shape[-1] - cut].mean(-1)
 
 
-def across_seeds(scores: ArrayLike, resamples: int | None = None) -> Estimate:
+def across_seeds(scores: ArrayLike) -> Estimate:
     """The mean score of independent runs, with Student's 95% t interval.
 
     A run plays all its matches with one policy, so they are averaged first, and the run is the unit.
@@ -77,7 +77,6 @@ def across_seeds(scores: ArrayLike, resamples: int | None = None) -> Estimate:
     Args:
         scores: One score for each run, or `[runs, matches]`. If all lie from 0 to 1, as win rates do, so does the
             interval. One run says nothing about the next, so its interval takes in every possible score.
-        resamples: Has no effect, since nothing is resampled.
 
     Returns:
         The named tuple `(value, low, high)`.

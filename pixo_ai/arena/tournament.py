@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.arena.entrants import Entrant as Entrant
-from pixo_ai.arena.entrants import entrants_of as entrants_of
-from pixo_ai.arena.entrants import pairings as pairings
+from pixo_ai.arena.entrants import Entrant
 from pixo_ai.arena.held_out import plan_held_out
 from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
 from pixo_ai.arena.results import HeldOutMatches, Match, Tournament
@@ -22,9 +20,9 @@ from pixo_ai.arena.workers import spread
 from pixo_ai.core.errors import PixoWarning, check_flag, check_integer, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
+from pixo_ai.decks.drawings import caveats
 from pixo_ai.hands.loading import described_hand
-from pixo_ai.table.setup import SENSES, Senses, Setup, read_settings
-from pixo_ai.vision.library import caveats
+from pixo_ai.table.setup import SENSES, Senses, Setup
 from pixo_ai.vision.loading import described_eyes, source_hashes
 
 GAMES_A_PIECE = 2048
@@ -205,19 +203,3 @@ def play_tournament(
         HeldOutMatches(check.eyes, *(again[agent.name, field.name] for agent, field in check.pairs)) for check in checks
     ]
     return Tournament(matches[:asked], conditions.rules, seated, notes, hashes, held_out)
-
-
-def compare(
-    agents: Any,
-    field: Any = None,
-    games: int = Schedule.games,
-    seed: int = Schedule.seed,
-    records: int = Schedule.records,
-    workers: int = Schedule.workers,
-    held_out: bool = Schedule.held_out,
-    **settings: Any,
-) -> Tournament:
-    """A tournament with the environments' `settings`, and with no presets and no run folder."""
-    rules, seats, source, split = read_settings({"split": Conditions.split, **settings})
-    schedule = Schedule(games, seed, records, workers, held_out=held_out)
-    return play_tournament(pairings(agents, field), Conditions(rules, tuple(seats), source, split), schedule)

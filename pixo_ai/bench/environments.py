@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.agents.scripted.baselines import random_legal
-from pixo_ai.arena.tournament import compare
 from pixo_ai.bench.timing import Figure, Work, figure, rates
 from pixo_ai.envs.aec import PixoAEC
 from pixo_ai.envs.vector import PixoVectorEnv
+from pixo_ai.runs.api import compare
 
 DECISIONS = "decisions/s"
 FIRST_STEP = "from pixo_ai import pixo_v0; e = pixo_v0.env(); e.reset(); e.step(e.last()[0]['action_mask'].argmax())"

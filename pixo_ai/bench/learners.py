@@ -20,7 +20,7 @@ from pixo_ai.bench.timing import Figure, figure
 from pixo_ai.envs.single import PixoEnv
 from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
-from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.config import PPOConfig, TrainingConfig
 from pixo_ai.learning.training import Training
 from pixo_ai.table.privileged import PRIVILEGED_FEATURES, privileged_features
 
@@ -73,17 +73,17 @@ def timed(work: Any, *arguments: Any) -> tuple[float, Any]:
 
 def ppo(seconds: float) -> Iterator[Figure]:
     """Afterstates are off, so that both sides learn from the same number of rows."""
-    plan = Plan(games=min(int(200 * seconds) + 8, 1024), afterstates=False, lookahead=False)
-    learner: Any = Training(plan, Conditions(split="play_train")).learner
+    config = PPOConfig(games=min(int(200 * seconds) + 8, 1024), afterstates=False, lookahead=False)
+    learner: Any = Training(TrainingConfig(ppo=config), Conditions(split="play_train")).learner
     rng, times = np.random.default_rng(0), []
     samples = len(learner.collect(learner.deal(0, 0)).action)
-    steps = max(round(samples / plan.minibatch), 1) * plan.minibatch // ENVIRONMENTS
+    steps = max(round(samples / config.minibatch), 1) * config.minibatch // ENVIRONMENTS
     peer = MaskablePPO(
         SameNetwork,
         DummyVecEnv([Features] * ENVIRONMENTS),
         n_steps=steps,
-        batch_size=plan.minibatch,
-        n_epochs=plan.epochs,
+        batch_size=config.minibatch,
+        n_epochs=config.epochs,
         seed=0,
         device="cpu",
     )

@@ -8,10 +8,10 @@ import numpy as np
 from pixo_ai.agents.scripted.baselines import random_legal
 from pixo_ai.bench.environments import DECISIONS, leduc_work
 from pixo_ai.bench.timing import Figure, Work, figure, rates
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.envs.solo_vector import PixoRevealVectorEnv
 from pixo_ai.sketches.source import DOODLES, Source
 from pixo_ai.solo.live import LiveViewer
-from pixo_ai.vision.library import drawings_of
 
 EPISODES, WHOLE_EPISODES = 1024, 128  # the whole network takes no less for each of a larger batch
 

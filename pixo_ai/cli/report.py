@@ -10,7 +10,17 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.runs.compose import flatten
 from pixo_ai.runs.config import read_config
 from pixo_ai.store.metrics import METRICS, read_metrics
-from pixo_ai.store.runs import CONFIG, MANIFEST, REPORT, RESULTS, check_unused, new_folder, read_json, write_json
+from pixo_ai.store.runs import (
+    CONFIG,
+    MANIFEST,
+    REPORT,
+    RESULTS,
+    check_unused,
+    new_folder,
+    read_manifest,
+    read_results,
+    write_json,
+)
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views.people_report import merge_people, people_lead
 from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX
@@ -56,8 +66,8 @@ def report(options: Namespace) -> None:
         FinishedRun(
             str(home),
             flatten(read_config(home)),
-            read_json(home / MANIFEST),
-            read_json(home / RESULTS),
+            read_manifest(home),
+            read_results(home),
             read_metrics(home) if (home / METRICS).exists() else (),
         )
         for home in homes

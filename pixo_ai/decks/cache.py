@@ -36,7 +36,7 @@ def cached_deck(made_of: tuple[object, ...], build: Callable[[], Deck]) -> Deck:
     places = cache_places("decks", f"{key}.safetensors")
     for path in places:
         with suppress(PixoError, OSError):
-            if "checksum" in read_header(path, "deck"):
+            if read_header(path, "deck")["checksum"]:
                 return stored_deck(path)
     build().save(places[-1])
     return stored_deck(places[-1])

@@ -59,7 +59,7 @@ class Deck:
         arrays, header = load_arrays(path, "deck")
         with suppress(KeyError, TypeError):
             deck = cls(tuple(header["words"]), tuple(header["ids"]), about=header["about"], **arrays)
-            if "checksum" not in header or header["checksum"] == deck._checksum():  # the first decks had none
+            if header["checksum"] in (None, deck._checksum()):
                 return deck
         raise PixoError(f"the deck {path} is damaged. Copy or make it again.")
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import notify
+from pixo_ai.decks.drawings import load_sheets
 from pixo_ai.game.scene import scene_of
 from pixo_ai.sketches.source import EMBEDDED
 from pixo_ai.table.beliefs import best_word
 from pixo_ai.table.table import Table
-from pixo_ai.vision.library import load_sheets
 
 RENDER_MODES, RENDER_FPS = ["ansi", "rgb_array", "human"], 4
 

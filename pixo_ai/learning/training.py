@@ -189,7 +189,7 @@ def train_policy(training: Training, folder: Path) -> Policy:
     """
     config, policy, learner, folder = training.config, training.policy, training.learner, Path(folder)
     networks, settings = [policy.modules, *learner.networks], training.settings()
-    state: dict[str, Any] = {"step": 0, "batch": 0, "metrics": [], "learned": policy.learned}
+    state: dict[str, Any] = {"step": 0, "batch": 0, "cpu_seconds": 0.0, "metrics": [], "learned": policy.learned}
     if (folder / CHECKPOINT).exists():
         state, arrays = load_checkpoint(folder / CHECKPOINT, networks, learner.optimisers, settings)
         if state["learned"] != policy.learned:
@@ -198,7 +198,7 @@ def train_policy(training: Training, folder: Path) -> Policy:
             )
         if state["step"] < config.steps:
             learner.restore(arrays)
-    state, saved = {"cpu_seconds": 0.0} | state | {"settings": settings}, -math.inf
+    state, saved = state | {"settings": settings}, -math.inf
     with (
         closing(Metrics(folder, state["metrics"], state["step"])) as metrics,
         progress("Training", config.steps, state["step"]) as advance,

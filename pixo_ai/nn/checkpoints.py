@@ -79,7 +79,7 @@ def load_checkpoint(
     import torch
 
     arrays, about = load_arrays(path, "checkpoint")
-    check_settings(path.parent, about.get("settings"), settings)
+    check_settings(path.parent, about["settings"], settings)
     try:
         for index, network in enumerate(networks):
             set_weights(network, section(arrays, f"network{index}/"))

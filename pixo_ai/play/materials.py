@@ -9,6 +9,7 @@ import numpy as np
 
 from pixo_ai.agents.loading import BASELINES, load_player
 from pixo_ai.decks.deck import DEPTH, Deck
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.play.defaults import Begun, default_eyes, default_source
 from pixo_ai.play.vocabulary import Vocabulary
 from pixo_ai.sketches.drawing import pack_together
@@ -18,7 +19,7 @@ from pixo_ai.sketches.splits import ALL
 from pixo_ai.table.beliefs import drawing_beliefs
 from pixo_ai.views.board import quadrant_pictures, sheet_of
 from pixo_ai.vision.building import columns_of, look
-from pixo_ai.vision.library import drawings_of, load_deck
+from pixo_ai.vision.library import load_deck
 from pixo_ai.vision.loading import load_classifier
 
 GENERATED_NOTICE = "These drawings are {}. For real ones, run `pixo fetch`, or start with --data."

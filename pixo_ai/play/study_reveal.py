@@ -15,6 +15,7 @@ from pixo_ai.arena.matches import deal_seeds
 from pixo_ai.arena.solo_comparison import introduce_solo, players_of
 from pixo_ai.arena.solo_play import Deal, play_drawings
 from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.play.materials import GENERATED_NOTICE
 from pixo_ai.play.participants import Participant
 from pixo_ai.play.refusals import RefusedError
@@ -25,7 +26,6 @@ from pixo_ai.solo.rules import REVEAL, SoloRules, SoloSenses
 from pixo_ai.solo.setup import SoloConditions
 from pixo_ai.solo.viewers import BEST_WORD
 from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX, read_moves
-from pixo_ai.vision.library import drawings_of
 
 SIDE, POINTS = 384, 100  # of a picture; for a right guess, as a person is told it
 USUAL_AGENTS = ("fixed", "stopping", "adaptive", "oracle")

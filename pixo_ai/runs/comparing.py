@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from pixo_ai.arena.entrants import Entrant, pairings
 from pixo_ai.arena.results import Row, Tournament
 from pixo_ai.arena.solo_results import SoloComparison
-from pixo_ai.arena.tournament import Entrant, introduce, pairings, play_tournament
+from pixo_ai.arena.tournament import introduce, play_tournament
 from pixo_ai.game.record import write_record
 from pixo_ai.runs import solo
 from pixo_ai.runs.contents import GAMES, latex_of

@@ -11,24 +11,15 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.runs.compose import Config, command_of, default_config, flatten
 from pixo_ai.runs.defaults import defaults_of
 from pixo_ai.runs.overrides import key_of
-from pixo_ai.store.runs import CONFIG, MANIFEST, read_json
+from pixo_ai.store.migrations import migrated_config
+from pixo_ai.store.runs import CONFIG, MANIFEST, read_manifest
 from pixo_ai.store.text import read_text
 
 FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds", "device")
 
 
 def migrated(config: Config) -> Config:
-    """A stored config, with the keys that are newer than it. So a new key's default must be what happened before."""
-    defaults, config = defaults_of(command_of(config)), dict(config)
-    is_first_release = "ppo" in config and "algorithm" not in config
-    for key, default in defaults.items():
-        stored = config.get(key, default)
-        config[key] = default | stored if isinstance(default, dict) and isinstance(stored, dict) else stored
-    if is_first_release:  # it wrote down a lookahead that had turned itself off
-        ppo, guess = config["ppo"], config["guess"]
-        ppo["afterstates"] = ppo["afterstates"] and not (ppo["recurrent"] or ppo["sight"])
-        ppo["lookahead"] = ppo["lookahead"] and ppo["afterstates"] and "words" not in guess
-    return config
+    return migrated_config(config, defaults_of(command_of(config)))
 
 
 def _read_yaml(folder: Path) -> Config:
@@ -38,7 +29,7 @@ def _read_yaml(folder: Path) -> Config:
         raise PixoError(f"{folder} has no {CONFIG}, so it is not a run folder. Check the path.") from None
     except (yaml.YAMLError, RecursionError):
         config = None
-    with suppress(TypeError):
+    with suppress(TypeError, KeyError):
         if isinstance(config, dict) and isinstance(config.get("data"), dict):
             return migrated(config)
     raise PixoError(f"{folder / CONFIG} is damaged. Restore it, or start a new run.")
@@ -46,7 +37,7 @@ def _read_yaml(folder: Path) -> Config:
 
 def read_config(folder: Path) -> Config:
     """What really ran. That is the manifest's copy, where it has one: `config.yaml` is there to be read, and edited."""
-    kept = read_json(folder / MANIFEST).get("config") if (folder / MANIFEST).is_file() else None
+    kept = read_manifest(folder)["config"] if (folder / MANIFEST).is_file() else None
     return migrated(kept) if isinstance(kept, dict) else _read_yaml(folder)
 
 
@@ -77,7 +68,7 @@ def resumed_config(command: str, config: Config, overrides: Sequence[str]) -> Co
     given = set(map(key_of, overrides))
     asked = [key for key in now if key in given or key.split(".")[0] in given or now[key] != defaults.get(key)]
     asked += ["name"] if "experiment" in given else []
-    adjusted = read_json(folder / MANIFEST).get("adjusted", {})
+    adjusted = read_manifest(folder)["adjusted"]
     if changes := _changes(then, now, [key for key in asked if key not in adjusted or adjusted[key] != now[key]]):
         raise PixoError(f"a run must be resumed with the config that it began with, but {changes}. Give only resume=.")
     return saved | {key: config[key] for key in FREE_ON_RESUME if key in config and (key in given or key == "resume")}

@@ -100,7 +100,7 @@ def keys_of(command: str) -> dict[str, Key]:
     )
     keys |= _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")
     keys |= _keys(HandConfig, "generator.", but=("shape", "sampling", *keys))
-    shared = ("shape", "steps", "start", "seed", "precision", "checkpoint_seconds")
+    shared = ("shape", "steps", "start", "seed", "device", "precision", "checkpoint_seconds")
     return keys | _keys(EyesConfig, "vision.", but=shared)
 
 

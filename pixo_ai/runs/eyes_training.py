@@ -6,6 +6,7 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, name_of, names_a_class, remember_part, resolve_part
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.nn.devices import described, pick_device
 from pixo_ai.runs.job import Job
@@ -15,7 +16,6 @@ from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.store.metrics import read_metrics
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
-from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import is_embedded
 from pixo_ai.vision.training import EyesTraining
 
@@ -47,8 +47,7 @@ def _eyes_config(job: Job) -> EyesConfig:
             raise PixoError(f"{kind}= is a part of a policy. For experiment=eyes, choose the network with eyes=.")
     network, start = _network(job)
     shape = ClassifierConfig(**network, **{key: settings.pop(key) for key in SHAPE_KEYS}, pattern=job.pattern.stored())
-    settings |= {key: config[key] for key in ("steps", "seed", "precision", "checkpoint_seconds")}
-    settings["device"] = config["device"] if settings["device"] == "auto" else settings["device"]
+    settings |= {key: config[key] for key in ("steps", "seed", "device", "precision", "checkpoint_seconds")}
     return EyesConfig(shape, start=start, **settings | {"teacher": job.part(settings["teacher"])})
 
 

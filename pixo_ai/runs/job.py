@@ -34,7 +34,7 @@ from pixo_ai.store.runs import (
     holding,
     new_folder,
     provenance,
-    read_json,
+    read_manifest,
     write_json,
 )
 from pixo_ai.table.setup import PARTS, SENSES, read_settings
@@ -92,7 +92,7 @@ class Job:
 
     def _check_resumed_parts(self) -> None:
         folder = Path(self.config["resume"]).expanduser()
-        if missing := [name for name in read_json(folder / MANIFEST).get("objects", ()) if name not in self.objects]:
+        if missing := [name for name in read_manifest(folder)["objects"] if name not in self.objects]:
             raise PixoError(
                 f"{folder} was given {', '.join(missing)} from Python. Call pixo_ai.{self.command} as before, with "
                 "resume= in place of out=."
@@ -210,7 +210,7 @@ class Job:
         write_json(self.folder / MANIFEST, self.manifest)
 
     def _reopen(self, hashes: dict[str, str]) -> None:
-        self.manifest = read_json(self.folder / MANIFEST)
+        self.manifest = read_manifest(self.folder)
         then = self.manifest["hashes"]
         if changed := [name for name, value in hashes.items() if then.get(name, value) != value]:
             raise PixoError(

@@ -6,6 +6,7 @@ from typing import Any
 from pixo_ai.arena import eyes as comparison
 from pixo_ai.core.errors import PixoError, check_choice, check_flag, check_integer
 from pixo_ai.core.parts import name_of
+from pixo_ai.decks.drawings import caveats
 from pixo_ai.runs.contents import DECK, VIEWS
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
@@ -17,7 +18,7 @@ from pixo_ai.views.eyes_tables import eyes_lead
 from pixo_ai.views.match_plots import learning_curves
 from pixo_ai.views.pages import Report, Section
 from pixo_ai.views.reports import reveal_report
-from pixo_ai.vision.library import caveats, load_deck, load_live_deck
+from pixo_ai.vision.library import load_deck, load_live_deck
 from pixo_ai.vision.loading import described_eyes, eyes_for, source_hashes, with_calibration
 from pixo_ai.vision.reveal import summary, view_rows
 

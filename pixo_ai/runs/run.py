@@ -10,7 +10,7 @@ from pixo_ai.core.parts import names_a_class
 from pixo_ai.decks.deck import Deck
 from pixo_ai.runs.config import read_config
 from pixo_ai.runs.contents import DECK, FILE_TABLES, READABLE, RESULT_TABLES, TEXT_COLUMNS, figures_of, latex_of
-from pixo_ai.store.runs import MANIFEST, REPORT, RESULTS, read_json
+from pixo_ai.store.runs import REPORT, RESULTS, read_manifest, read_results
 from pixo_ai.store.tables import FORMULA
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Run:
         self.config: dict[str, Any] = read_config(self.folder)
         if not (self.folder / RESULTS).exists():
             raise PixoError(f"{self.folder} has not finished. Go on with resume={self.folder}.")
-        self.manifest: dict[str, Any] = read_json(self.folder / MANIFEST)
-        self.results: dict[str, Any] = read_json(self.folder / RESULTS)
+        self.manifest: dict[str, Any] = read_manifest(self.folder)
+        self.results: dict[str, Any] = read_results(self.folder)
         del self.results["format"]
 
     def __fspath__(self) -> str:
@@ -105,7 +105,7 @@ class Run:
     def _deck(self) -> Deck:
         if (self._home / DECK).exists():
             return Deck.load(self._home / DECK)
-        # The first release kept no deck, so it is made again.
+        # The run kept no deck, so it is made again.
         from pixo_ai.runs.job import source_of
         from pixo_ai.vision.library import load_deck
 

@@ -7,7 +7,8 @@ from typing import Any
 import torch
 
 from pixo_ai.agents.loading import POLICY_FILE
-from pixo_ai.arena.tournament import Entrant, entrants_of, introduce, play_tournament
+from pixo_ai.arena.entrants import Entrant, entrants_of
+from pixo_ai.arena.tournament import introduce, play_tournament
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig

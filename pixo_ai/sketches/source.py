@@ -59,7 +59,7 @@ class Source:
 
 
 def is_a_path_first(name: str) -> bool:
-    """A file or folder called `generated` was read before that name had a meaning, and so it still is."""
+    """`generated` is a likely name for a folder of drawings, and ours must not silently stand in for a user's."""
     return name == GENERATED and os.path.exists(name)
 
 

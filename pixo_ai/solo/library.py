@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.sketches.patterns import Pattern
 from pixo_ai.sketches.source import EMBEDDED, Source
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.solo.viewers import Viewer, deck_viewer
-from pixo_ai.vision.library import drawings_of, load_deck, load_live_deck
+from pixo_ai.vision.library import load_deck, load_live_deck
 from pixo_ai.vision.loading import asks_calibration, is_embedded, source_hashes
 
 TRAIN = "play_train"

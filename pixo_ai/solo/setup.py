@@ -11,13 +11,13 @@ import numpy as np
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import name_of
 from pixo_ai.decks.copies import sheets_in_chunks
+from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.sketches.render import SHEET
 from pixo_ai.sketches.source import Source
 from pixo_ai.solo.layout import size_of, slices_for
 from pixo_ai.solo.library import TrainingSet, load_viewer
 from pixo_ai.solo.rules import SOLO_SENSES, SoloRules, SoloSenses
 from pixo_ai.solo.viewers import Viewer
-from pixo_ai.vision.library import drawings_of
 from pixo_ai.vision.loading import eyes_for
 
 RULE_KEYS = ("pattern", "cost", "budget")

@@ -14,6 +14,7 @@ import safetensors.numpy
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.store.files import write_atomically
+from pixo_ai.store.migrations import migrated_header
 
 FORMAT = 1
 PACKED_FORMAT = 2  # each array is compressed, and the header gives its type and shape
@@ -68,7 +69,10 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
         raise PixoError(f"{path} is a {stored_kind} file, but a {kind} file is needed here.")
     if version > (PACKED_FORMAT if "packed" in about else FORMAT):
         raise PixoError(f"{path} has format {version}, which is newer than this version reads. Upgrade pixo-ai.")
-    return about
+    try:
+        return migrated_header(kind, about)
+    except (KeyError, TypeError):
+        raise PixoError(f"{path} is damaged. Copy or make it again.") from None
 
 
 def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

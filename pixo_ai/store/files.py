@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pixo_ai.core.paths import shipped as shipped  # released under this name
-
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -16,6 +16,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import PACKAGE
 from pixo_ai.store.files import write_atomically
+from pixo_ai.store.migrations import migrated_manifest, migrated_results
 from pixo_ai.store.text import read_text
 
 FORMAT = 1
@@ -119,3 +120,16 @@ def read_json(path: Path) -> dict[str, Any]:
     if version > FORMAT:
         raise PixoError(f"{path} has format {version}, and this version reads up to {FORMAT}. Upgrade pixo-ai.")
     return content
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """A run's manifest, in today's form."""
+    return migrated_manifest(read_json(folder / MANIFEST))
+
+
+def read_results(folder: Path) -> dict[str, Any]:
+    """A finished run's results, in today's form."""
+    try:
+        return migrated_results(read_json(folder / RESULTS))
+    except (KeyError, TypeError):
+        raise PixoError(f"{folder / RESULTS} was edited or damaged. Copy or make it again.") from None

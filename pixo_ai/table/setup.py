@@ -9,6 +9,7 @@ import numpy as np
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.decks.deck import Deck
+from pixo_ai.decks.drawings import drawings_of, load_sheets
 from pixo_ai.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.hands.hand import Strokes
 from pixo_ai.hands.loading import DEALT
@@ -18,7 +19,7 @@ from pixo_ai.table.drafts import Drawer, Drawers
 from pixo_ai.table.hands import hand_in_play
 from pixo_ai.table.layout import MAX_DRAFTS, Layout
 from pixo_ai.table.sheets import SHEET_COUNTS
-from pixo_ai.vision.library import drawings_of, load_deck, load_sheets, load_train_deck
+from pixo_ai.vision.library import load_deck, load_train_deck
 from pixo_ai.vision.loading import DEFAULT_EYES
 
 MODES = {

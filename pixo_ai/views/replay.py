@@ -9,6 +9,7 @@ from PIL import Image
 
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.progress import progress
+from pixo_ai.decks.cache import stored_deck
 from pixo_ai.decks.deck import DEPTH, Deck
 from pixo_ai.game.checking import Checker, Record, check_record, rules_of
 from pixo_ai.game.record import Line
@@ -30,7 +31,6 @@ from pixo_ai.views.legend import clipped, with_legend
 from pixo_ai.views.pages import fill_template
 from pixo_ai.views.replay_drafts import Key, drafts_of, hands_drawings, shown_drafts
 from pixo_ai.vision.building import columns_of, look
-from pixo_ai.vision.library import stored_deck
 from pixo_ai.vision.loading import EMBEDDED_EYES, embedded_file, load_classifier
 
 MAX_GIF_FRAMES = 2000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pixo_ai.arena.results import Row, held_out_line, interval, label, leading_match
 from pixo_ai.decks.deck import Deck
 from pixo_ai.game.rules import DOORS
-from pixo_ai.views import drawer_plots, match_plots, reveal_plots, tables
+from pixo_ai.views import drawer_plots, match_plots, reveal_plots, tables, word_plots
 from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.pages import Report, Section
 
@@ -94,23 +94,11 @@ def training_lead(results: Row) -> str:
     return headline(results, leading_match(results["matches"], is_training=True))
 
 
-def training_story(training: Row) -> str:
-    if training.get("story"):
-        return training["story"]
-    story = f"PPO for {training['steps']:,} steps against {', '.join(dict.fromkeys(training['opponents']))}."
-    if training["start"]:
-        story += f" It started from the weights of {training['start']}."
-    if training["imitate"]:
-        story += f" It began by imitating {training['imitate']}, for {training['imitate_share']:.0%} of those steps."
-    return story
-
-
 def training_report(results: Row, curve: Curve) -> Report:
     columns = dict.fromkeys(key for row in curve for key in row)
     keys = [key for key in columns if key.endswith("_win_rate") and key != "training_win_rate"]
     story = (
-        training_story(results["training"])
-        + " If the win rates on play_train and play_val part, it is memorising its deck."
+        results["training"]["story"] + " If the win rates on play_train and play_val part, it is memorising its deck."
     )
     plot = match_plots.learning_curves({"policy": [curve]}, keys, "Games won, in a short match")
     first, *others = tournament_sections(results)
@@ -122,7 +110,7 @@ def reveal_lead(results: Row) -> str:
     masks = results["masks"]
     if "open_doors" in results:
         one_door = interval(results["open_doors"][1], "top1")
-    else:  # results of version 0.1.0
+    else:  # an interval would take the drawings, which these results do not hold
         one_door = f"{sum(masks[str(1 << door)]['top1'] for door in range(DOORS)) / DOORS:.1%}"
     return (
         f"With all doors open the eyes name {interval(masks['15'], 'top1')} of {masks['15']['n']:,} drawings in "
@@ -142,8 +130,8 @@ def reveal_report(results: Row, deck: Deck, curve: Curve = ()) -> Report:
             tables.views(results),
             [reveal_plots.accuracy_by_doors(deck), reveal_plots.lattice(deck)],
         ),
-        Section("Which door tells the most", figures=[reveal_plots.shapley(deck), reveal_plots.word_by_quadrant(deck)]),
-        Section("Words", figures=[reveal_plots.easy_and_hard_words(deck), reveal_plots.confusions(deck)]),
+        Section("Which door tells the most", figures=[reveal_plots.shapley(deck), word_plots.word_by_quadrant(deck)]),
+        Section("Words", figures=[word_plots.easy_and_hard_words(deck), reveal_plots.confusions(deck)]),
         Section("Calibration", figures=[reveal_plots.reliability_diagrams(deck)]),
     ]
     if curve:

@@ -14,8 +14,6 @@ from pixo_ai.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.sketches.drawing import pack_together, points_of_any
 from pixo_ai.sketches.render import cover, render
 from pixo_ai.views.style import COLOURS, GREY, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.views.word_plots import easy_and_hard_words as easy_and_hard_words  # released under this name
-from pixo_ai.views.word_plots import word_by_quadrant as word_by_quadrant
 from pixo_ai.vision import reveal
 from pixo_ai.vision.calibration import calibration_error, reliability
 from pixo_ai.vision.classifier import Classifier

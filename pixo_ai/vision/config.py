@@ -131,7 +131,6 @@ class EyesConfig:
         soften: A temperature for the teacher's beliefs.
         start: Eyes whose network and weights to start from.
         compile: Whether to compile the network, which pays on a GPU. A resumed run then differs in its last bits.
-        device: The same as `device`, which it overrides.
     """
 
     shape: ClassifierConfig = field(default_factory=ClassifierConfig)

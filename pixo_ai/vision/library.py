@@ -6,18 +6,14 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, notify, some
 from pixo_ai.core.parts import name_of
-from pixo_ai.decks.cache import cached_deck
-from pixo_ai.decks.cache import stored_deck as stored_deck
+from pixo_ai.decks.cache import cached_deck, stored_deck
 from pixo_ai.decks.deck import DEPTH, Deck
-from pixo_ai.decks.drawings import caveats as caveats
-from pixo_ai.decks.drawings import drawings_of as drawings_of
-from pixo_ai.decks.drawings import load_sheets as load_sheets
+from pixo_ai.decks.drawings import caveats, drawings_of
 from pixo_ai.sketches.patterns import QUADRANTS, Pattern
 from pixo_ai.sketches.placements import PLACEMENTS
 from pixo_ai.sketches.source import EMBEDDED, Source, needs_pixels
 from pixo_ai.sketches.splits import ALL, PLAY_SPLITS, SPLITS
 from pixo_ai.store.arrays import read_header
-from pixo_ai.vision.loading import EMBEDDED_EYES as EMBEDDED_EYES  # released under this name
 from pixo_ai.vision.loading import (
     asks_calibration,
     embedded_file,
@@ -27,7 +23,6 @@ from pixo_ai.vision.loading import (
     is_embedded,
     uncalibrated,
 )
-from pixo_ai.vision.loading import load_classifier as load_classifier  # released under this name
 
 if TYPE_CHECKING:
     from pixo_ai.sketches.collection import Collection

@@ -78,7 +78,7 @@ def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
         eyes = next(ours, DEFAULT_EYES)
     if path := eyes_file(eyes):
         try:
-            trained_for = restore_pattern(read_header(path, "eyes")["shape"].get("pattern", QUADRANTS.name))
+            trained_for = restore_pattern(read_header(path, "eyes")["shape"]["pattern"])
         except (KeyError, TypeError, ValueError, AttributeError):
             raise PixoError(f"{path} is damaged. Copy or train the eyes again.") from None
         _check_pattern(eyes, trained_for, pattern)

@@ -13,10 +13,10 @@ from pixo_ai.arena.matches import Conditions
 from pixo_ai.game.rules import Rules
 from pixo_ai.game.state import Phase
 from pixo_ai.learning.first_policy import briefing_for, first_policy
-from pixo_ai.learning.plan import Plan
 from pixo_ai.table.layout import named
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
+from tests.helpers import configured
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +98,7 @@ def test_search_mends_the_moves_of_a_policy_that_has_forgotten_them():
     ids=str,
 )
 def test_it_plays_legally_at_any_table(settings):
-    informed = Plan(start="pretrained", features="informed", widen=True)
+    informed = configured(start="pretrained", features="informed", widen=True)
     policy, _ = first_policy(informed, Conditions(split="play_val"), 64, picks_words=False)
     search = PolicySearch(policy if "eyes" in settings or "guess" in settings else "pretrained", worlds=2, turns=2)
     assert compare([search], "greedy", 3, max_turns=20, split="play_val", **settings).matches

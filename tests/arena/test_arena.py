@@ -6,6 +6,7 @@ import pytest
 from pixo_ai import Agent, compare
 from pixo_ai.agents.scripted.baselines import Greedy
 from pixo_ai.arena import tournament
+from pixo_ai.arena.entrants import pairings
 from pixo_ai.arena.matches import Conditions
 from pixo_ai.arena.statistics import holm, paired_differences, variance_saved, win_rate
 
@@ -116,7 +117,7 @@ def test_processes_and_an_interruption_change_no_result(tmp_path, monkeypatch):
     )
     assert alone == spread
     arguments = (
-        tournament.pairings([Stops()], "random"),
+        pairings([Stops()], "random"),
         Conditions(split="play_val"),
         tournament.Schedule(32, records=9),
     )

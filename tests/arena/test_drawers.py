@@ -6,10 +6,10 @@ import pytest
 import pixo_ai
 from pixo_ai.agents.drafting.drafter import Drafter
 from pixo_ai.agents.loading import load_player
-from pixo_ai.arena.tournament import compare
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.game.rules import DOORS
+from pixo_ai.runs.api import compare
 from tests.table.test_drafts import Strokes
 
 pytestmark = pytest.mark.filterwarnings("ignore::pixo_ai.core.errors.PixoWarning")

@@ -25,7 +25,7 @@ def test_an_interval_over_seeds_by_hand():
     assert across_seeds([[0.1, 0.5], [0.3, 0.5], [0.2, 0.8]]) == pytest.approx(
         (0.4, 0.4 - reach, 0.4 + reach), abs=1e-4
     )
-    assert across_seeds([-30, -40, -50], resamples=10) == pytest.approx((-40, -64.84, -15.16), abs=0.01)
+    assert across_seeds([-30, -40, -50]) == pytest.approx((-40, -64.84, -15.16), abs=0.01)
     assert across_seeds([0.9, 0.99, 1]).high == 1
     assert across_seeds([0.3]) == (0.3, 0, 1)
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from pixo_ai.core.paths import shipped
-from pixo_ai.learning.plan import Plan
+from pixo_ai.learning.config import PPOConfig, TrainingConfig
 from pixo_ai.runs.compose import compose_config
 from pixo_ai.runs.overrides import checked_overrides, quoted
 from pixo_ai.vision.config import EyesConfig
@@ -41,7 +41,7 @@ def test_every_config_composes_and_adds_no_key(path):
 
 def test_the_configs_defaults_are_those_of_the_dataclasses():
     config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesConfig())
-    assert Plan(steps=config["steps"], **config["ppo"]) == Plan()
+    assert TrainingConfig(steps=config["steps"], ppo=PPOConfig(**config["ppo"])) == TrainingConfig()
     assert config["vision"] == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 
 

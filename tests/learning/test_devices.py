@@ -15,6 +15,7 @@ from pixo_ai.learning.algorithms.base import Experience
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.config import DQNConfig
 from pixo_ai.learning.training import Training
+from tests.helpers import configured
 from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, TABLE, weights
 
 QUICK = ("steps=200", "ppo.width=8", "games=4", "baselines=[]", "field=greedy", "max_turns=12", "data.split=play_val")
@@ -71,8 +72,8 @@ def test_dqn_keeps_to_its_device():
 @pytest.mark.parametrize(
     "config",
     [
-        replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", features="informed", overlap=True),
-        replace(BRIEF, recurrent=True),
+        configured(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", features="informed", overlap=True),
+        configured(BRIEF, recurrent=True),
         PLAIN,
         DEEP_Q,
     ],

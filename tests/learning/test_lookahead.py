@@ -15,7 +15,6 @@ from pixo_ai.game.rules import Rules
 from pixo_ai.learning import trials
 from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of, step_weights
 from pixo_ai.learning.first_policy import briefing_for
-from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.training import Training
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.drawing import pack_together
@@ -23,10 +22,10 @@ from pixo_ai.sketches.render import cover, render
 from pixo_ai.sketches.source import Source
 from pixo_ai.table.layout import named
 from pixo_ai.table.setup import Senses
-from tests.helpers import table_of
+from tests.helpers import configured, table_of
 
 TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
-BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
+BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
 
 
 def first_batch(run, threads=1):
@@ -34,7 +33,7 @@ def first_batch(run, threads=1):
 
 
 def rollout_of(plan=BRIEF, conditions=TABLE):
-    run = Training(replace(plan, steps=10**6), conditions)
+    run = Training(configured(plan, steps=10**6), conditions)
     return run, first_batch(run)
 
 
@@ -45,8 +44,8 @@ def test_gae_by_hand_with_a_termination_and_a_truncation():
 
 
 def test_every_seat_is_credited_with_the_end_of_the_game_whoever_made_it():
-    _, rollout = rollout_of(replace(BRIEF, opponents=("self",)))
-    rewards = rewards_of(rollout, BRIEF)
+    _, rollout = rollout_of(configured(BRIEF, opponents=("self",)))
+    rewards = rewards_of(rollout, BRIEF.ppo)
     assert np.sort(rewards[rollout.length.cumsum() - 1].reshape(-1, 4)) == pytest.approx(
         np.tile([-1 / 3] * 3 + [1], (3, 1))
     )
@@ -55,7 +54,7 @@ def test_every_seat_is_credited_with_the_end_of_the_game_whoever_made_it():
 
 
 def test_truncation_pays_nothing_and_bootstraps():
-    _, rollout = rollout_of(replace(BRIEF, horizon=4, seats=(1, 2)))
+    _, rollout = rollout_of(configured(BRIEF, horizon=4, seats=(1, 2)))
     assert not rollout.reward.any()
     assert rollout.final_value.all()
     assert (np.bincount(rollout.game) == 2).all()
@@ -64,7 +63,7 @@ def test_truncation_pays_nothing_and_bootstraps():
 def test_shaping_sums_to_what_no_action_can_change():
     _, rollout = rollout_of()
     starts = rollout.length.cumsum() - rollout.length
-    assert np.add.reduceat(rewards_of(rollout, replace(BRIEF, shaping=2)), starts) == pytest.approx(
+    assert np.add.reduceat(rewards_of(rollout, replace(BRIEF.ppo, shaping=2)), starts) == pytest.approx(
         rollout.reward - 2 * rollout.potential[starts], abs=1e-5
     )
 
@@ -72,7 +71,7 @@ def test_shaping_sums_to_what_no_action_can_change():
 @pytest.mark.parametrize("recurrent", [False, True])
 def test_an_update_sees_the_probabilities_that_were_played_and_privileged_features_move_only_the_value(recurrent):
     run, rollout = rollout_of(
-        replace(BRIEF, recurrent=recurrent), replace(TABLE, seats=(Senses(memory="none", guess="words"),) * 4)
+        configured(BRIEF, recurrent=recurrent), replace(TABLE, seats=(Senses(memory="none", guess="words"),) * 4)
     )
     features, mask, privileged = map(torch.from_numpy, (rollout.features, rollout.mask, rollout.privileged))
     with torch.no_grad():
@@ -90,11 +89,11 @@ def test_an_update_sees_the_probabilities_that_were_played_and_privileged_featur
 @pytest.mark.parametrize("shaping", [0, 2])
 def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
     monkeypatch.setattr("pixo_ai.learning.trials.expected_advantages", lambda values, *others: values)
-    run = Training(plan := replace(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
+    run = Training(plan := configured(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     values, tried = outputs(run, rollout)[1], rollout.expected_advantages
-    met = gae(rewards_of(rollout, plan), values, rollout.length, rollout.final_value, plan.gamma, 0) + values
+    met = gae(rewards_of(rollout, plan.ppo), values, rollout.length, rollout.final_value, plan.ppo.gamma, 0) + values
     played = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
     assert played == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
     assert np.isnan(tried[~rollout.mask & rollout.is_decision[:, None]]).all()
@@ -106,8 +105,8 @@ def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_late
     monkeypatch.setattr("pixo_ai.learning.rollout.draw", lambda chances, uniform: chances.argmax(1))
     # Without shaping the potential is unused, so it can carry each step's turn.
     monkeypatch.setattr("pixo_ai.learning.rollout.progress_potential", lambda seen: named(seen, "clock")[:, 0].copy())
-    plan = replace(BRIEF, steps=10**6, games=6, horizon=40, rounds=rounds, afterstates=False)
-    run = Training(replace(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
+    plan = configured(BRIEF, steps=10**6, games=6, horizon=40, rounds=rounds, afterstates=False)
+    run = Training(configured(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     assert rollout.is_decision.all()
@@ -129,7 +128,7 @@ def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them()
             return decisions.mask.argmax(1)
 
     with pytest.warns(PixoWarning, match="Mine may remember its games"):
-        ppo = Training(replace(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE).config.ppo
+        ppo = Training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE).config.ppo
     assert (ppo.rounds, ppo.afterstates, ppo.lookahead) == (0, True, True)
 
 
@@ -140,8 +139,8 @@ def tried(chances, uniform, sure_trial=0.03):
     run.policy.prepare(briefing_for(run.setup, Senses()))
     table.reset(0)
     chances = np.tile(np.pad(np.float32(chances), (0, 40 - len(chances))), (len(uniform), 1))
-    seating, plan = trials.Seating(Dispatcher(table), Dispatcher(table)), replace(BRIEF, sure_trial=sure_trial)
-    lookahead = trials.Lookahead(run.policy, seating, plan)
+    seating, plan = trials.Seating(Dispatcher(table), Dispatcher(table)), configured(BRIEF, sure_trial=sure_trial)
+    lookahead = trials.Lookahead(run.policy, seating, plan.ppo)
     advantages = lookahead.add(table.rows, chances, uniform)
     lookahead.finish()
     return advantages
@@ -169,8 +168,8 @@ def test_expected_advantages_by_hand():
 
 
 def test_without_a_lookahead_only_the_played_action_has_an_advantage():
-    _, rollout = rollout_of(plan := replace(BRIEF, lookahead=False))
-    found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), plan)[0]
+    _, rollout = rollout_of(plan := configured(BRIEF, lookahead=False))
+    found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), plan.ppo)[0]
     assert found[rollout.is_decision, rollout.action[rollout.is_decision]].std() == pytest.approx(1, abs=1e-4)
     assert np.count_nonzero(found) == rollout.is_decision.sum()
 
@@ -180,8 +179,10 @@ def test_balance_scales_up_the_steps_of_a_race_that_is_all_but_decided():
     rollout.features[:, ODDS], values = 0, np.random.default_rng(0).random(len(rollout.action))
     rollout.features[::2, ODDS] = -20
     # A chance of a half has a slope of .25, and one of 0 has none; each gets .02 more.
-    assert np.divide(*step_weights(rollout, replace(BRIEF, balance=1))[:2]) == pytest.approx(0.27 / 0.02)
-    plain, balanced = (advantages_and_returns(rollout, values, replace(BRIEF, balance=power))[0] for power in (0, 0.5))
+    assert np.divide(*step_weights(rollout, replace(BRIEF.ppo, balance=1))[:2]) == pytest.approx(0.27 / 0.02)
+    plain, balanced = (
+        advantages_and_returns(rollout, values, replace(BRIEF.ppo, balance=power))[0] for power in (0, 0.5)
+    )
     lost, even = (np.abs(balanced[first::2]).sum() / np.abs(plain[first::2]).sum() for first in (0, 1))
     assert lost / even == pytest.approx((0.27 / 0.02) ** 0.5, rel=1e-4)
 
@@ -193,7 +194,7 @@ def outputs(run, rollout):
 
 
 def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_return():
-    run, rollout = rollout_of(replace(BRIEF, entropy=0, final_entropy=0, value_lambda=1, value_weight=1))
+    run, rollout = rollout_of(configured(BRIEF, entropy=0, final_entropy=0, value_lambda=1, value_weight=1))
     may_pass = rollout.is_decision & rollout.mask[:, 39]
     rollout.expected_advantages[:], rollout.reward[:] = 0, 1
     rollout.expected_advantages[may_pass, 39] = 0.1
@@ -205,7 +206,7 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
 
 
 def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
-    run = Training(replace(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
+    run = Training(configured(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
     rollout, rng = first_batch(run), np.random.default_rng(0)
 
     def teachers_chance():
@@ -221,7 +222,7 @@ def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
 
 def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
     conditions = replace(TABLE, source=Source("doodles", ("sun", "star", "house")), seats=(Senses("weak"),) * 4)
-    run, rollout = rollout_of(replace(BRIEF, sight="weak", games=40), conditions)
+    run, rollout = rollout_of(configured(BRIEF, sight="weak", games=40), conditions)
     sheets, doors, words = map(torch.from_numpy, rollout.labelled)
     assert (run.policy.encoder(sheets, doors).argmax(1) == words).float().mean() > 0.6  # so the labels are its own
     losses = [run.learner.algorithm.update_encoder(rollout, np.random.default_rng(0))["word_loss"] for _ in range(4)]
@@ -230,7 +231,7 @@ def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
 
 def test_a_batch_is_the_same_in_any_number_of_threads(monkeypatch):
     monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 2)
-    run, alone = rollout_of(replace(BRIEF, games=20, opponents=("tactician", "self", "past"), horizon=30))
+    run, alone = rollout_of(configured(BRIEF, games=20, opponents=("tactician", "self", "past"), horizon=30))
     assert alone.final_value.any()
     for name, column in vars(first_batch(run, threads=3)).items():
         assert np.array_equal(column, getattr(alone, name)), name
@@ -238,7 +239,7 @@ def test_a_batch_is_the_same_in_any_number_of_threads(monkeypatch):
 
 def test_without_a_privileged_critic_nothing_hidden_is_kept():
     assert rollout_of()[1].privileged.any()
-    assert not rollout_of(replace(BRIEF, privileged_critic=False))[1].privileged.any()
+    assert not rollout_of(configured(BRIEF, privileged_critic=False))[1].privileged.any()
 
 
 def test_a_seat_that_says_words_keeps_its_lookahead():
@@ -249,7 +250,7 @@ def test_a_seat_that_says_words_keeps_its_lookahead():
 
 def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it():
     with pytest.warns(PixoWarning, match="this run has none. It takes ppo.gae_lambda=0.3"):
-        run = Training(replace(BRIEF, recurrent=True, entropy=0.2), TABLE)
+        run = Training(configured(BRIEF, recurrent=True, entropy=0.2), TABLE)
     ppo = run.config.ppo
     assert (ppo.lookahead, ppo.afterstates, ppo.gae_lambda, ppo.value_lambda, ppo.entropy) == (
         False,
@@ -262,7 +263,7 @@ def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it(
 
 
 def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
-    run = Training(replace(BRIEF, opponents=("past", "self", "past")), TABLE)
+    run = Training(configured(BRIEF, opponents=("past", "self", "past")), TABLE)
     for _ in range(2):  # before and after there is a snapshot
         assert [rival and rival.name for rival in run.learner.deal(0, 0).players.fields] == [
             "past",
@@ -273,7 +274,7 @@ def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
 
 
 def test_a_league_meets_the_harder_opponents_more_often():
-    league = Training(replace(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
+    league = Training(configured(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
     league.note(np.array([0, 1]), np.array([4.0, 0.0]), 0.1, 0)
     assert league.chances()[1] > 0.6
 
@@ -281,20 +282,20 @@ def test_a_league_meets_the_harder_opponents_more_often():
 def test_distorted_copies_enlarge_only_the_training_deck():
     conditions = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
     plain, larger = (
-        Training(replace(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
+        Training(configured(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
     )
     assert larger.ids[::3] == plain.ids
     assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)
 
 
 def test_a_start_gains_the_sight_that_is_asked_for_and_cannot_gain_a_memory(tmp_path):
-    (old := Training(replace(BRIEF, seed=5), TABLE).policy).save(path := tmp_path / "policy.safetensors")
+    (old := Training(configured(BRIEF, seed=5), TABLE).policy).save(path := tmp_path / "policy.safetensors")
     doodled = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
-    policy = Training(replace(BRIEF, start=str(path), sight="weak"), doodled).policy
+    policy = Training(configured(BRIEF, start=str(path), sight="weak"), doodled).policy
     assert policy.needs["observe"] == "pixels"
     assert torch.equal(policy.network.box[0].weight, old.network.box[0].weight)
     with pytest.raises(PixoError, match="has no memory"):
-        Training(replace(BRIEF, start=str(path), recurrent=True), TABLE)
+        Training(configured(BRIEF, start=str(path), recurrent=True), TABLE)
 
 
 def test_a_sight_gets_sheets_like_those_that_its_eyes_learned_from():

@@ -15,7 +15,6 @@ from pixo_ai.game.rules import Rules
 from pixo_ai.learning import experience
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.learning.first_policy import briefing_for
-from pixo_ai.learning.plan import Plan
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.nn.checkpoints import CHECKPOINT
@@ -27,10 +26,11 @@ from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.table.table import Table
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.training import train_eyes
+from tests.helpers import configured
 
 SHORT_ROAD = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
 TABLE = Conditions(Rules(**SHORT_ROAD), split="play_train")
-BRIEF = Plan(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
+BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
 RAW = TrainingConfig(steps=640, features="raw", network="mlp", reward="progress", checkpoint_seconds=0)
 PLAIN = replace(RAW, algorithm="ppo", ppo=PPOConfig(games=4, rollout=32, width=8, minibatch=64))
 DEEP_Q = replace(RAW, algorithm="dqn", dqn=DQNConfig(games=4, rollout=32, width=8, minibatch=64, capacity=200))
@@ -65,9 +65,9 @@ def curve(folder):
 @pytest.mark.parametrize(
     ("config", "gain"),
     [
-        (Plan(steps=24_000, games=96, minibatch=256, width=32), 0.12),
+        (configured(steps=24_000, games=96, minibatch=256, width=32), 0.12),
         pytest.param(
-            Plan(steps=40_000, games=96, minibatch=256, width=32, lookahead=False, gae_lambda=0.3),
+            configured(steps=40_000, games=96, minibatch=256, width=32, lookahead=False, gae_lambda=0.3),
             0.08,
             marks=pytest.mark.slow,
         ),
@@ -96,7 +96,7 @@ def test_a_short_run_beats_its_starting_point(config, gain, seed):
     assert win_rate(training.policy) > before + gain
 
 
-@pytest.mark.parametrize("config", [replace(BRIEF, steps=300), replace(PLAIN, steps=200)], ids=["lookahead", "ppo"])
+@pytest.mark.parametrize("config", [configured(BRIEF, steps=300), replace(PLAIN, steps=200)], ids=["lookahead", "ppo"])
 def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, config):
     seeds = {"a": 0, "b": 0, "c": 1}
     first, again, other = (weights(replace(config, seed=seed), tmp_path / name) for name, seed in seeds.items())
@@ -106,8 +106,8 @@ def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, co
 @pytest.mark.parametrize(
     "config",
     [
-        replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", player_counts=(4, 3)),
-        replace(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", imitate_share=0.7, overlap=True),
+        configured(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", player_counts=(4, 3)),
+        configured(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", imitate_share=0.7, overlap=True),
         replace(PLAIN, opponents=("greedy", "random")),
         DEEP_Q,
         replace(RAW, algorithm=Reinforce),
@@ -133,7 +133,7 @@ def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_
 
 def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monkeypatch):
     def weights_after_two_batches(threads, overlap=True):
-        training = Training(replace(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE)
+        training = Training(configured(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE)
         with torch_threads(threads):
             training.learn(1, training.learn(0, 0)[0])
         return torch.nn.utils.parameters_to_vector(training.policy.network.parameters())
@@ -153,13 +153,13 @@ def test_a_users_opponent_plays_in_the_users_thread():
             return decisions.mask.argmax(1)
 
     with torch_threads(2):
-        Training(replace(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
+        Training(configured(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
     assert threads == {threading.current_thread()}
 
 
 def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any_seat():
-    config = replace(BRIEF, start="pretrained", features="informed", widen=True, width=66, horizon=8)
-    training = Training(replace(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
+    config = configured(BRIEF, start="pretrained", features="informed", widen=True, width=66, horizon=8)
+    training = Training(configured(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
     told = [training.learner.collect(training.learner.deal(batch, 0)).features[:, -5:] for batch in (0, 1)]
     assert not told[0].any()
     assert told[1][:, [0, 2]].all()
@@ -175,7 +175,7 @@ def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any
     assert found[0][0, -5] < 0
     assert np.array_equal(*found)
     with pytest.raises(PixoError, match="needs a ppo.width of that or more"):
-        Training(replace(config, width=32), TABLE)
+        Training(configured(config, width=32), TABLE)
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(tmp_path):
@@ -198,7 +198,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(t
 @pytest.mark.parametrize(
     "config",
     [
-        replace(BRIEF, learning_rate=100),
+        configured(BRIEF, learning_rate=100),
         replace(PLAIN, ppo=replace(PLAIN.ppo, learning_rate=100)),
         replace(DEEP_Q, dqn=replace(DEEP_Q.dqn, learning_rate=100)),
     ],
@@ -210,11 +210,11 @@ def test_a_run_that_diverges_says_so(tmp_path, config):
 
 
 def test_a_used_folder_serves_only_the_same_training(tmp_path):
-    first = weights(plan := replace(BRIEF, steps=200), tmp_path)
-    assert weights(replace(plan, checkpoint_seconds=5), tmp_path) == first
+    first = weights(plan := configured(BRIEF, steps=200), tmp_path)
+    assert weights(configured(plan, checkpoint_seconds=5), tmp_path) == first
     for change in ({"seed": 1}, {"steps": 100}, {"clip": 0.1}, {"width": 8}, {"opponents": ("random",)}):
         with pytest.raises(PixoError, match=f"holds another training.*{next(iter(change))}"):
-            weights(replace(plan, **change), tmp_path)
+            weights(configured(plan, **change), tmp_path)
     with pytest.raises(PixoError, match="players: 4 then, 3 now"):
         weights(plan, tmp_path, Conditions(Rules(players=3, **SHORT_ROAD), split="play_train"))
 

@@ -81,7 +81,7 @@ def test_eyes_train_under_torchrun(tmp_path):
         shipped("scripts/train.py"),
         *EYES,
         "steps=120",
-        "vision.device=cpu",
+        "device=cpu",
         "out=eyes",
         cwd=tmp_path,
         GLOO_SOCKET_IFNAME="lo",
@@ -294,7 +294,7 @@ def test_a_researcher_writes_a_paper_with_the_wheel(tmp_path):
         wheel,
         cwd=tmp_path,
     )
-    code = "from pixo_ai.store.files import shipped; import pixo_ai.play.server; print(shipped('configs'))"
+    code = "from pixo_ai.core.paths import shipped; import pixo_ai.play.server; print(shipped('configs'))"
     assert run(sys.executable, "-c", code, cwd=tmp_path, PYTHONPATH=str(site)).strip() == str(site / "pixo_ai/configs")
     assert "policy wins" in run(site / "bin/pixo", "train", "steps=300", *BRIEF, cwd=tmp_path, PYTHONPATH=str(site))
     assert (site / "pixo_ai/py.typed").exists()

@@ -19,9 +19,9 @@ ARRAYS = {
 
 
 def test_a_packed_file_is_smaller_and_reads_as_a_plain_one(tmp_path):
-    save_arrays(tmp_path / "plain", "deck", ARRAYS, {"a": 1})
-    save_arrays(tmp_path / "packed", "deck", ARRAYS, {"a": 1}, packed=True)
-    arrays, about = load_arrays(tmp_path / "packed", "deck")
+    save_arrays(tmp_path / "plain", "fit", ARRAYS, {"a": 1})
+    save_arrays(tmp_path / "packed", "fit", ARRAYS, {"a": 1}, packed=True)
+    arrays, about = load_arrays(tmp_path / "packed", "fit")
     assert about == {"a": 1}
     for name, array in ARRAYS.items():
         np.testing.assert_array_equal(arrays[name], array, strict=True)
@@ -30,15 +30,15 @@ def test_a_packed_file_is_smaller_and_reads_as_a_plain_one(tmp_path):
 
 @pytest.mark.parametrize("layout", [None, ["<i2", [500, 15]], ["<i2", [2**40]], ["|O", [2000]], ["<i2", [-1]], 3])
 def test_a_damaged_packed_file_is_refused(tmp_path, layout):
-    save_arrays(path := tmp_path / "packed", "deck", ARRAYS, {}, packed=True)
-    stored, header = safetensors.numpy.load_file(path), read_header(path, "deck") | {"kind": "deck", "format": 2}
+    save_arrays(path := tmp_path / "packed", "fit", ARRAYS, {}, packed=True)
+    stored, header = safetensors.numpy.load_file(path), read_header(path, "fit") | {"kind": "fit", "format": 2}
     if layout is None:
         stored["words"][900] ^= 1
     else:
         header["packed"]["words"] = layout
     safetensors.numpy.save_file(stored, path, {"pixo": json.dumps(header)})
     with pytest.raises(PixoError, match="damaged"):
-        load_arrays(path, "deck")
+        load_arrays(path, "fit")
 
 
 def test_a_quantised_weight_is_within_half_a_step_of_its_row():

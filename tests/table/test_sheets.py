@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from pixo_ai.agents.dispatch import decisions_of
+from pixo_ai.decks.drawings import drawings_of, load_sheets
 from pixo_ai.game.rules import Rules
 from pixo_ai.sketches.source import Source
 from pixo_ai.table.setup import Senses, Setup
 from pixo_ai.vision import building
-from pixo_ai.vision.library import drawings_of, load_sheets
 from pixo_ai.vision.loading import load_classifier
 from tests.helpers import doodle_folder, table_of
 

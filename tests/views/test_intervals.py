@@ -9,7 +9,7 @@ from pixo_ai.arena.results import TRUNCATED, interval
 from pixo_ai.arena.statistics import across_seeds
 from pixo_ai.decks.deck import Deck, summarise_beliefs
 from pixo_ai.views import tables
-from pixo_ai.views.reports import compare_report, reveal_lead, training_story
+from pixo_ai.views.reports import compare_report, reveal_lead
 from pixo_ai.vision import reveal
 
 
@@ -95,10 +95,6 @@ def test_every_summary_says_when_games_were_truncated():
     assert "8 truncated" in report.sections[0].figures[0].get_suptitle()
     whole = compare("greedy", games=8)
     assert "truncated" not in repr(whole) + str(whole.results()["caveats"])
-
-
-def test_a_training_tells_its_own_story():
-    assert training_story({"story": "DQN for 5 steps.", "steps": 5}) == "DQN for 5 steps."
 
 
 def test_every_plot_documents_its_arguments():

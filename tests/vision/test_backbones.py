@@ -48,7 +48,7 @@ def test_a_network_of_ones_own_gets_its_arguments_and_the_size_that_it_needs(pix
         ("eyes=resnet19", "resnet18"),
         ("vision.pretrained=true", "no pretrained weights"),
         ("vision.teacher=nobody", "unknown eyes"),
-        ("vision.device=cuda:99", "cuda"),
+        ("device=cuda:99", "cuda"),
         ("device=tpu", "auto, cpu, cuda, cuda:N or mps"),
         ("eyes=sharp pattern=grid4", "are for pattern=quadrants"),
     ],

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.agents.learned.compiled_network import CompiledNetwork
-from pixo_ai.agents.learned.features import FEATURES_SIZE, FEATURES_VERSION
+from pixo_ai.agents.learned.features import FEATURES_VERSION
 from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
 from pixo_ai.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, device_of, masked_log_softmax
 from pixo_ai.agents.learned.pixels import PixelEncoder
@@ -18,22 +18,21 @@ from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, recall_part, remember_part
-from pixo_ai.game.actions import CHOICES
 from pixo_ai.game.rules import BOXES
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.nn.devices import CPU
 from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.table.layout import EYES_SIZE, LAYOUT, SHAPES, SIZE
+from pixo_ai.table.layout import EYES_SIZE, LAYOUT, SHAPES
 from pixo_ai.vision.config import ClassifierConfig
 
 
 @dataclass(frozen=True)
 class Interface:
-    """What a policy reads and what it chooses among. The defaults are those of a file that does not say."""
+    """What a policy reads and what it chooses among."""
 
-    columns: int = SIZE  # of the observation; slices that are appended later are not its concern
-    inputs: int = FEATURES_SIZE
-    actions: int = CHOICES
+    columns: int  # of the observation; slices that are appended later are not its concern
+    inputs: int
+    actions: int
     observe: str | None = None  # the seat's setting, if its features read sheets
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
     knows_eyes: bool = False  # whether its last columns tell of the eyes at the table
@@ -209,17 +208,14 @@ class Policy(Agent):
     def load(cls, path: Path) -> "Policy":
         arrays, header = load_arrays(path, "policy")
         try:
-            parts = header.get("parts") or {
-                "features": {"target": "tactical", "arguments": {}},
-                "network": {"target": "shared", "arguments": header["network"]},
-            }
+            parts = header["parts"]
             _check_layout(path, header["layout"], parts["features"]["target"])
             features = recall_part("features", parts["features"], FEATURES, path)
             network = recall_part("network", parts["network"], NETWORKS, path)
             with torch.random.fork_rng([]):
                 sight = header["sight"]
                 encoder = sight and PixelEncoder(ClassifierConfig(**sight["shape"]), sight["words"])
-                policy = cls(features, network, Interface(**header.get("interface", {})), encoder, header["learned"])
+                policy = cls(features, network, Interface(**header["interface"]), encoder, header["learned"])
             set_weights(policy.modules, arrays)
         except (KeyError, TypeError, RuntimeError):
             raise PixoError(

@@ -7,10 +7,10 @@ import numpy as np
 
 from pixo_ai.agents.loading import load_player
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
-from pixo_ai.arena.tournament import compare
 from pixo_ai.game.actions import Action
 from pixo_ai.game.rules import BOXES, DOORS
 from pixo_ai.game.state import Phase
+from pixo_ai.runs.api import compare
 
 HABIT = np.dtype([("confidence", np.float32), ("closed", np.int8), ("did", np.bool_)])
 
@@ -70,8 +70,8 @@ def watch(agent: Any, field: Any = "tactician", games: int = 2000, **settings: A
         agent: Any agent that `compare` takes.
         field: Its opponents.
         games: How many to play, rounded up to whole deals.
-        **settings: The `seed`, and the rules, senses and data that `compare` takes. The games are played in this
-            process, whatever `workers` says.
+        **settings: The `seed`, and the `setting`, rules, senses and data that `compare` takes. The games are played
+            in this process, whatever `workers` says.
 
     Returns:
         Its `guesses` and its `closes`, each of which `pixo_ai.plots.habits` draws.

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from pixo_ai import Action
+from pixo_ai import Action, watch
 from pixo_ai.agents.scripted.baselines import Threshold
-from pixo_ai.arena.watching import watch
 from pixo_ai.game.state import Phase
 
 

@@ -1,0 +1,158 @@
+"""What earlier releases stored, brought to today's form as it is read. No file is ever rewritten.
+
+This is the only place that knows an old default. When a config key or a header's entry is added, its value for older
+files goes here, and its default is then free to be the best that we know. `tests/release` holds each release's files.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+Stored = dict[str, Any]
+
+# What a run did before each key was there. A group that is missing as a whole was not read by that run.
+CONFIG_BEFORE: Stored = {
+    "parts": {},
+    "pattern": "quadrants",
+    "device": "auto",
+    "task": "board",
+    "cost": None,
+    "budget": None,
+    "curve": [0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2, 1.6],
+    "others_eyes": "unknown",
+    "hand": "dealt",
+    "drafts": 1,
+    "held_out": True,
+    "placements": [],
+    "calibrate": False,
+    "algorithm": "lookahead",
+    "features": "tactical",
+    "network": "shared",
+    "reward": "win",
+    "ppo": {
+        "rollout": 32,
+        "table_eyes": None,
+        "widen": False,
+        "overlap": False,
+        "privileged_critic": True,
+        "rounds": 0,
+        "sure_trial": 0.03,
+        "balance": 0.0,
+    },
+    "vision": {
+        "encoded": 256,
+        "depth": 2,
+        "pretrained": False,
+        "uncovered": 0.25,
+        "warm_up": 20,
+        "both_ways": True,
+        "placed": 0.0,
+        "clutter": 0.0,
+        "teacher": None,
+        "teacher_weight": 0.8,
+        "soften": 1.0,
+        "compile": False,
+    },
+}
+EYES_SHAPE_BEFORE: Stored = {
+    "encoded": 256,
+    "depth": 2,
+    "pretrained": False,
+    "pattern": "quadrants",
+    "arguments": {},
+    "source": None,
+}
+POLICY_INTERFACE_BEFORE: Stored = {
+    "columns": 566,
+    "inputs": 568,
+    "actions": 40,
+    "observe": None,
+    "words": None,
+    "knows_eyes": False,
+    "drafts": 1,
+}
+
+
+def migrated_config(stored: Stored, defaults: Mapping[str, Any]) -> Stored:
+    """A run's config, with the keys of today's version of its command.
+
+    Args:
+        stored: As the run wrote it.
+        defaults: The command's. They fill only the groups that the run never read.
+    """
+    config = dict(stored)
+    for key, default in defaults.items():
+        before = CONFIG_BEFORE.get(key, default)
+        config.setdefault(key, before)
+        if isinstance(before, dict) and key in CONFIG_BEFORE:
+            config[key] = before | config[key]
+    if "ppo" in stored:
+        _migrate_training(config, stored)
+    return config
+
+
+def _migrate_training(config: Stored, stored: Stored) -> None:
+    if "algorithm" not in stored:  # it wrote down a lookahead that had turned itself off
+        ppo = config["ppo"]
+        ppo["afterstates"] = ppo["afterstates"] and not (ppo["recurrent"] or ppo["sight"])
+        ppo["lookahead"] = ppo["lookahead"] and ppo["afterstates"] and "words" not in config["guess"]
+    eyes_device = config["vision"].pop("device", "auto")
+    if config["name"] == "eyes" and eyes_device != "auto":
+        config["device"] = eyes_device
+
+
+def migrated_manifest(stored: Stored) -> Stored:
+    """Where its `config` is None, the run kept only `config.yaml`."""
+    return {"config": None, "objects": [], "adjusted": {}} | stored
+
+
+def migrated_results(stored: Stored) -> Stored:
+    """A finished run's `results.json`."""
+    training = stored.get("training")
+    if training is None or "story" in training:
+        return stored
+    story = f"PPO for {training['steps']:,} steps against {', '.join(dict.fromkeys(training['opponents']))}."
+    if training["start"]:
+        story += f" It started from the weights of {training['start']}."
+    if training["imitate"]:
+        story += f" It began by imitating {training['imitate']}, for {training['imitate_share']:.0%} of those steps."
+    return stored | {"training": training | {"story": story}}
+
+
+def _eyes(header: Stored) -> Stored:
+    migrated = header | {"shape": EYES_SHAPE_BEFORE | header["shape"]}
+    if "members" in header:
+        migrated["members"] = [_eyes(member) for member in header["members"]]
+    return migrated
+
+
+def _policy(header: Stored) -> Stored:
+    migrated = dict(header)
+    if "parts" not in header:
+        migrated["parts"] = {
+            "features": {"target": "tactical", "arguments": {}},
+            "network": {"target": "shared", "arguments": header["network"]},
+        }
+    migrated["interface"] = POLICY_INTERFACE_BEFORE | header.get("interface", {})
+    migrated["sight"] = header["sight"] and _eyes(header["sight"])
+    return migrated
+
+
+def _checkpoint(header: Stored) -> Stored:
+    return {"settings": None, "cpu_seconds": 0.0} | header
+
+
+def _deck(header: Stored) -> Stored:
+    return {"checksum": None} | header
+
+
+def migrated_header(kind: str, header: Stored) -> Stored:
+    """The header of a file of arrays. A checkpoint's `settings` and a deck's `checksum` are None if it had none."""
+    migrations = {"eyes": _eyes, "policy": _policy, "checkpoint": _checkpoint, "deck": _deck}
+    return migrations[kind](header) if kind in migrations else header
+
+
+def migrated_tallies(stored: np.ndarray, counts: int) -> np.ndarray:
+    """The `[deal, seat, count]` tallies of a tournament's piece, with 0 for the counts that were not yet kept."""
+    return np.pad(stored, [(0, 0), (0, 0), (0, counts - stored.shape[-1])])
