@@ -31,6 +31,8 @@ class FunctionAgent(Agent):
         >>> first_legal = pixo_ai.FunctionAgent(lambda observations, masks: masks.argmax(1), batched=True)
     """
 
+    keeps_games_apart = False  # the function is a user's
+
     def __init__(
         self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, Any] | None = None
     ) -> None:

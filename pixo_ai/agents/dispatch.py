@@ -33,11 +33,40 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     )
 
 
+class Casting:
+    """Gives each role of a batch its agent, prepared."""
+
+    def __init__(self) -> None:
+        self.seated: list[Any] = []
+
+    def agent_for(self, player: Player, briefing: Any) -> Any:
+        """The player's own object, or a copy if that has another role, and so another briefing."""
+        agent = player.agent
+        if any(agent is other for other in self.seated):
+            agent = copy.deepcopy(agent)
+        self.prepare(player.name, agent, briefing)
+        self.seated.append(agent)
+        return agent
+
+    @staticmethod
+    def prepare(name: str, agent: Any, briefing: Any) -> None:
+        if not hasattr(agent, "prepare"):
+            return
+        try:
+            agent.prepare(briefing)
+        except PixoError:
+            raise
+        except FAULTS as error:
+            raise AgentError(f"the agent {name} raised {error!r} in prepare(){_place(error)}.") from error
+
+
 class Dispatcher:
     """A role is a player with certain senses. `role[game, seat]` says which one plays each seat."""
 
-    def __init__(self, table: Table, roles: Sequence[tuple[Player, Senses]] = ()) -> None:
-        self.table = table
+    def __init__(
+        self, table: Table, roles: Sequence[tuple[Player, Senses]] = (), casting: Casting | None = None
+    ) -> None:
+        self.table, self.casting = table, casting or Casting()
         self.role = np.full((len(table.games), SEATS), CALLER)
         self.roles: list[tuple[Player, Senses]] = []
         self.agents: list[Any] = []
@@ -48,18 +77,10 @@ class Dispatcher:
         """The number of a role, which is made if it is new."""
         if (player, senses) in self.roles:
             return self.roles.index((player, senses))
-        setup, agent = self.table.setup, player.agent
-        if any(agent is other for other in self.agents):  # other senses take another briefing
-            agent = copy.deepcopy(agent)
-        if hasattr(agent, "prepare"):
-            try:
-                agent.prepare(Briefing(setup.rules, senses, setup.words, setup.train_deck_of(senses), self.role.size))
-            except PixoError:
-                raise
-            except FAULTS as error:
-                raise AgentError(f"the agent {player.name} raised {error!r} in prepare(){_place(error)}.") from error
+        setup = self.table.setup
+        briefing = Briefing(setup.rules, senses, setup.words, setup.train_deck_of(senses), self.role.size)
+        self.agents.append(self.casting.agent_for(player, briefing))
         self.roles.append((player, senses))
-        self.agents.append(agent)
         return len(self.roles) - 1
 
     def at_copies(self, copies: Table, rows: np.ndarray) -> "Dispatcher":

@@ -15,6 +15,7 @@ from pixo_ai.agents.scripted.search import Search
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import Named, Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
+from pixo_ai.core.sources import is_ours
 from pixo_ai.decks.deck import Deck
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.table.setup import PARTS, SENSES, Senses
@@ -32,6 +33,7 @@ PRETRAINED = ("pretrained", "pretrained_buzzer", "pretrained_mixed_eyes", "champ
 DRAFTER = "drafter"
 POLICY_FILE = "policy.safetensors"
 NO_MEMORY = "no_memory"
+PROMISE = "keeps_games_apart"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +44,19 @@ class Player(Named):
     agent: Any
     needs: dict[str, Any] = field(default_factory=dict)
     part: Part | None = None  # what it was made from
+    label_for: str | None = None  # its own name, if it was given another
 
     @property
     def privileged(self) -> bool:
         return bool(getattr(self.agent, "privileged", False))
+
+    @property
+    def keeps_games_apart(self) -> bool:
+        """Whether it has promised that, or is wholly our own code."""
+        for home in (self.agent, type(self.agent)):
+            if PROMISE in getattr(home, "__dict__", ()):
+                return bool(vars(home)[PROMISE])
+        return is_ours(type(self.agent).__module__) and not getattr(self.agent, "own_parts", None)
 
     @property
     def learned(self) -> dict[str, Any]:
@@ -63,6 +74,8 @@ class Player(Named):
         """Of its weights or its source, and of the source of any parts of the user's that it is made of."""
         described, kind = self.described(), "policy" if "hash" in self.learned else "agent"
         hashes = {f"{kind} ({self.name})": self.learned.get("hash", described["hash"])} if described else {}
+        if self.label_for and not described:
+            hashes[f"agent ({self.name})"] = self.label_for
         own = getattr(self.agent, "own_parts", {}) if kind == "policy" else {}
         return hashes | {f"{role} ({self.name})": part.described()["hash"] for role, part in own.items()}
 
@@ -162,7 +175,8 @@ def load_player(spec: Any, name: str | None = None) -> Player:
     name = name or seated.name
     if isinstance(seated.agent, Player | Seated):
         player = load_player(seated.agent)
-        return replace(player, name=name, needs={**player.needs, **seated.settings})
+        label_for = player.name if player.name != name else player.label_for
+        return replace(player, name=name, needs={**player.needs, **seated.settings}, label_for=label_for)
     part = agent_part(seated.agent)
     agent = _agent_of(part)
     needs = getattr(agent, "needs", {})

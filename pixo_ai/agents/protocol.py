@@ -1,7 +1,7 @@
 """What an agent is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -65,6 +65,15 @@ class Decisions:
     def __getitem__(self, name: str) -> np.ndarray:
         return named(self.observation, name)
 
+    def alone(self, row: int) -> "Decisions":
+        """One of the decisions, as that of game 0 in a batch of its own.
+
+        Args:
+            row: Which one.
+        """
+        columns = {name: column[row : row + 1] for name, column in vars(self).items() if isinstance(column, np.ndarray)}
+        return replace(self, **columns | {"games": np.zeros_like(columns["games"])})
+
     def as_gymnasium(self, rows: int | slice = slice(None)) -> np.ndarray | dict[str, np.ndarray]:
         """The observations as the Gymnasium environments give them: an array, or with pixels a dict.
 
@@ -114,13 +123,16 @@ class Agent:
     Attributes:
         needs: The settings that its seat must have: any of `eyes`, `memory`, `guess` and `observe`.
         privileged: Whether it is given the full state. Every result says so.
+        keeps_games_apart: A promise that nothing which it keeps from one game bears on another. A comparison then
+            plays the object itself, in whole batches, and not copies of it. A subclass does not inherit the promise.
     """
 
     needs: Mapping[str, str] = MappingProxyType({})
     privileged = False
+    keeps_games_apart = False
 
     def prepare(self, briefing: Briefing) -> None:
-        """Called before play, and again before each new batch of games.
+        """Called before play: in a comparison, once for each match or cost, and for each kind of seat.
 
         Args:
             briefing: The rules, the words, and drawings to fit on.

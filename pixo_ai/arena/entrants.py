@@ -23,6 +23,10 @@ class Entrant(NamedTuple):
         return self if is_importable else Entrant(self.name, player)
 
 
+def two_of_a_name(name: str) -> PixoError:
+    return PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
+
+
 def entrants_of(specs: Any) -> list[Entrant]:
     if isinstance(specs, dict):
         return [Entrant(str(name), spec) for name, spec in specs.items()]
@@ -32,7 +36,7 @@ def entrants_of(specs: Any) -> list[Entrant]:
         name = name_of(spec)
         is_text = isinstance(spec, str | os.PathLike | Seated)
         if any(other.name == name and not (is_text or other.spec is spec) for other in entrants):
-            raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
+            raise two_of_a_name(name)
         if all(other.name != name for other in entrants):
             entrants.append(Entrant(name, spec))
     if not entrants:
@@ -40,8 +44,17 @@ def entrants_of(specs: Any) -> list[Entrant]:
     return entrants
 
 
+def told_apart(fields: list[Entrant], agents: list[Entrant]) -> list[Entrant]:
+    """The fields, of which one that has the name of another agent is renamed. Results go by names."""
+    specs = {agent.name: agent.spec for agent in agents}
+    return [
+        field if specs.get(field.name, field.spec) == field.spec else field._replace(name=f"{field.name} (field)")
+        for field in fields
+    ]
+
+
 def pairings(agents: Any, field: Any = None) -> list[tuple[Entrant, Entrant]]:
     entrants = entrants_of(agents)
     if field is not None:
-        return [(agent, rival) for rival in entrants_of(field) for agent in entrants]
+        return [(agent, rival) for rival in told_apart(entrants_of(field), entrants) for agent in entrants]
     return list(permutations(entrants, 2)) or [(entrants[0], entrants[0])]

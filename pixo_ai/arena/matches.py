@@ -1,4 +1,4 @@
-"""Duplicate play: each deal and its dice are replayed with the agent in every seat."""
+"""A match: an agent plays as many games in each seat, against copies of a field."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.dispatch import Dispatcher
+from pixo_ai.agents.dispatch import Casting, Dispatcher
 from pixo_ai.agents.loading import Player
 from pixo_ai.core.errors import check_integer
 from pixo_ai.game.chance import Purpose, random_numbers
@@ -39,9 +39,9 @@ class Conditions:
 
 @dataclass
 class Outcomes:
-    """How a match's games ended. Each array starts `[deal, the agent's seat]`."""
+    """How a match's games ended. Each array starts `[row, the agent's seat]`."""
 
-    seeds: np.ndarray  # [deal]
+    seeds: np.ndarray  # in duplicate play only `[row]`, since a row's games are all one deal
     winner: np.ndarray
     turns: np.ndarray
     decisions: np.ndarray  # of all seats together
@@ -51,6 +51,19 @@ class Outcomes:
     @property
     def won(self) -> np.ndarray:
         return self.winner == np.arange(self.winner.shape[1])
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self.seeds.ndim == 1
+
+    @property
+    def won_by_deal(self) -> np.ndarray:
+        """`[deals, games of a deal]`. Deals are independent, and so are the unit of every interval."""
+        return self.won if self.is_duplicate else self.won.reshape(-1, 1)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.won.mean(1)
 
     @property
     def truncated(self) -> np.ndarray:
@@ -83,18 +96,31 @@ def deal_seeds(seed: int, deals: int) -> np.ndarray:
     return random_numbers(first + np.arange(deals), Purpose.NEXT_GAME, 2)
 
 
+def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndarray:
+    """As `Outcomes.seeds`, for at least so many games."""
+    rows = -(-games // players)
+    return deal_seeds(seed, rows) if duplicate else deal_seeds(seed, rows * players).reshape(rows, players)
+
+
 def play_deals(
-    agent: Player, rival: Player, conditions: Conditions, setup: Setup, seeds: np.ndarray, records: int = 0
+    agent: Player,
+    rival: Player,
+    conditions: Conditions,
+    setup: Setup,
+    seeds: np.ndarray,
+    records: int = 0,
+    casting: Casting | None = None,
 ) -> Outcomes:
+    """One batch of a match. `seeds` are as `Outcomes.seeds`, and the first `records` games are recorded."""
     players = conditions.rules.players
     table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
-    cast, agent_seat = Dispatcher(table), table.rows % players
+    cast, agent_seat = Dispatcher(table, casting=casting), table.rows % players
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
         for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):
             cast.role[rows, seat] = cast.add(player, player.senses(usual))
             senses[rows, seat] = setup.senses.index(player.senses(usual))
-    cast.play_on(table.reset(seeds.repeat(players), senses=senses))
+    cast.play_on(table.reset(seeds.repeat(players) if seeds.ndim == 1 else seeds.ravel(), senses=senses))
 
     def record(row: int) -> list[Line]:
         seated = [cast.roles[role][0] for role in cast.role[row, :players]]

@@ -31,7 +31,7 @@ def style_of(tallies: np.ndarray) -> Row:
 
 
 def drawer_of(tallies: np.ndarray) -> Row:
-    """How an agent's drawings fared, from its tallies `[deal, seat]`. Points are means for a game.
+    """How an agent's drawings fared, from its tallies `[row, seat]`. Points are means for a game.
 
     `named` is the share that its opponents' eyes name with all doors open. `guessed` has, for 0 to 4 open doors, the
     share of all its drawings that were guessed then.
@@ -59,20 +59,20 @@ class Match:
 
     def row(self) -> Row:
         """Its figures, as one entry of `Tournament.results()["matches"]`."""
-        won = self.outcomes.won
-        rate, low, high = win_rate(won)
+        won, by_deal = self.outcomes.won, self.outcomes.won_by_deal
+        rate, low, high = win_rate(by_deal)
         return {
             "agent": self.agent,
             "field": self.field,
             "players": won.shape[1],
             "split": self.split,
             "games": won.size,
-            "deals": len(won),
+            "deals": len(by_deal),
             "truncated": int(self.outcomes.truncated.sum()),
             "win_rate": rate,
             "low": low,
             "high": high,
-            "variance_saved": variance_saved(won),
+            "variance_saved": variance_saved(won) if self.outcomes.is_duplicate else None,
             "wins_by_seat": won.mean(0).tolist(),
             "turns": float(self.outcomes.turns.mean()),
             "style": style_of(self.outcomes.tallies),
@@ -88,7 +88,7 @@ class HeldOutMatches(NamedTuple):
 
     def row(self) -> Row:
         """Its figures, as one entry of `Tournament.results()["held_out"]`."""
-        won, control = self.drawer.outcomes.won, self.control.outcomes.won
+        won, control = self.drawer.outcomes.won_by_deal, self.control.outcomes.won_by_deal
         ((gain, _),) = paired_differences([(won, control)])
         return {
             "agent": self.drawer.agent,
@@ -137,7 +137,8 @@ class Tournament:
             for first, second in combinations(self.matches, 2)
             if first.field == second.field or (first.agent, first.field) == (second.field, second.agent)
         ]
-        found = paired_differences([(first.outcomes.won, second.outcomes.won) for first, second in pairs])
+        wins = [(first.outcomes.won_by_deal, second.outcomes.won_by_deal) for first, second in pairs]
+        found = paired_differences(wins)
         return [
             {
                 "agent": first.agent,
@@ -184,17 +185,18 @@ class Tournament:
         """
         for match in self.matches:
             outcomes, privileged = match.outcomes, " ".join(self.privileged(match))
-            for (deal, seat), winner in np.ndenumerate(outcomes.winner):
+            for game, ((row, seat), winner) in enumerate(np.ndenumerate(outcomes.winner)):
+                deal = row if outcomes.is_duplicate else game
                 yield {
                     "agent": match.agent,
                     "field": match.field,
                     "deal": deal,
-                    "seed": int(outcomes.seeds[deal]),
+                    "seed": int(outcomes.seeds.flat[deal]),
                     "seat": seat,
                     "winner": None if winner < 0 else int(winner),
                     "won": int(winner == seat),
                     "truncated": int(winner < 0),
-                    "turns": int(outcomes.turns[deal, seat]),
+                    "turns": int(outcomes.turns[row, seat]),
                     "privileged": privileged,
                 }
 

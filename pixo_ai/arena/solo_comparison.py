@@ -1,5 +1,7 @@
 """Compare agents on single drawings: at the costs that were asked for, and along a curve of others."""
 
+import copy
+import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,8 +13,16 @@ from pixo_ai.agents.solo import fits
 from pixo_ai.agents.solo.baselines import Adaptive, Fitted
 from pixo_ai.agents.solo.loading import load_solo_player
 from pixo_ai.agents.solo.orders import share_of
+from pixo_ai.agents.solo.protocol import SoloBriefing
 from pixo_ai.arena.entrants import entrants_of
-from pixo_ai.arena.solo_play import Deal, SoloOutcomes, SoloPiece, brief, deal_drawings, play_solo_piece
+from pixo_ai.arena.solo_play import (
+    DRAWINGS_A_PIECE,
+    SoloOutcomes,
+    SoloPiece,
+    deal_drawings,
+    laid_entries,
+    play_solo_piece,
+)
 from pixo_ai.arena.solo_results import SoloComparison
 from pixo_ai.arena.solo_statistics import Frontier
 from pixo_ai.arena.tournament import FITTED_ON_PLAY, Introduction
@@ -25,8 +35,6 @@ from pixo_ai.solo.library import NothingToFitError
 from pixo_ai.solo.rules import CURVE, SoloRules
 from pixo_ai.solo.setup import SoloConditions, SoloSetup
 from pixo_ai.vision.loading import described_eyes, source_hashes
-
-DRAWINGS_A_PIECE = 1024
 
 
 def players_of(specs: Any, conditions: SoloConditions) -> list[Player]:
@@ -65,7 +73,7 @@ def introduce_solo(players: Sequence[Player], conditions: SoloConditions) -> Int
         notes += caveats(conditions.source, viewer.deck) + [FITTED_ON_PLAY] * (conditions.split == "play_train")
         notes += [player.other_eyes(viewer.deck), player.known_drawings(viewer.deck), _other_terms(player, setup.rules)]
         if isinstance(player.agent, Fitted):
-            brief(player, setup, 0, viewer)  # once, here, and not in every worker
+            copy.copy(player.agent).prepare(SoloBriefing.of(setup))  # fitted once, here, and not in every worker
             notes += [] if player.agent.refit else fits.caveats(setup.training)
     parts = {name: part for name, part in parts.items() if part}
     return Introduction(seated, list(dict.fromkeys(filter(None, notes))), hashes, parts)
@@ -113,11 +121,13 @@ def compare_solo(
     rules, setup = conditions.rules, conditions.setup_for({})
     deal, asked = deal_drawings(setup.viewer, seed, drawings), [replace(rules, costs=(cost,)) for cost in rules.costs]
     curves = {player.name: _curve_of(player, rules, curve) for player in players}
+    token = uuid.uuid4().hex
     pieces = [
         SoloPiece(
+            f"{token}{player.name}",
             player,
             conditions,
-            Deal(*(column[start : start + DRAWINGS_A_PIECE] for column in deal)),
+            deal.part(slice(start, start + DRAWINGS_A_PIECE)),
             list(dict.fromkeys(asked + curves[player.name])),
         )
         for player in players
@@ -129,6 +139,7 @@ def compare_solo(
             for setting, outcomes in zip(piece.settings, played, strict=True):
                 found.setdefault((piece.player.name, setting), []).append(outcomes)
             advance(1)
+    laid_entries.clear()
     viewer = setup.viewer
     refit = any(isinstance(player.agent, Fitted) and player.agent.refit for player in players)
     return SoloComparison(

@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.agents.dispatch import AgentError
+from pixo_ai.agents.dispatch import AgentError, Casting
 from pixo_ai.agents.loading import Player
 from pixo_ai.agents.solo.orders import share_of
 from pixo_ai.agents.solo.protocol import SoloBriefing, SoloDecisions
+from pixo_ai.arena.isolation import Isolation
 from pixo_ai.arena.matches import deal_seeds
 from pixo_ai.arena.tournament import one_thread
 from pixo_ai.core.errors import PixoWarning
@@ -19,6 +20,8 @@ from pixo_ai.solo.episodes import Episodes
 from pixo_ai.solo.rules import SoloRules
 from pixo_ai.solo.setup import SoloConditions, SoloSetup
 from pixo_ai.solo.viewers import RememberingViewer, Viewer
+
+DRAWINGS_A_PIECE = 1024
 
 
 @dataclass
@@ -31,20 +34,29 @@ class SoloOutcomes:
     opened: np.ndarray  # the share uncovered
     said: np.ndarray
     is_right: np.ndarray
+    is_own_word: np.ndarray  # whether the agent named a word itself, and did not take the action that says the eyes'
 
     @property
     def returns(self) -> np.ndarray:
         return self.is_right - self.cost * self.opened
 
+    @property
+    def scores(self) -> np.ndarray:
+        return self.returns
+
     @classmethod
     def joined(cls, parts: Sequence["SoloOutcomes"]) -> "SoloOutcomes":
-        columns = zip(*((part.views, part.opened, part.said, part.is_right) for part in parts), strict=True)
-        return cls(parts[0].cost, parts[0].budget, *map(np.concatenate, columns))
+        arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
+        joined: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
+        return replace(parts[0], **joined)
 
 
 class Deal(NamedTuple):
     drawings: np.ndarray
     seeds: np.ndarray
+
+    def part(self, rows: slice) -> "Deal":
+        return Deal(self.drawings[rows], self.seeds[rows])
 
 
 def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
@@ -53,10 +65,10 @@ def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
     return Deal(drawings, deal_seeds(seed, len(drawings)))
 
 
-def _actions_of(player: Player, decisions: SoloDecisions) -> np.ndarray:
+def _actions_of(player: Player, agent: Any, decisions: SoloDecisions) -> np.ndarray:
     count = len(decisions)
     with blamed(f"the agent {player.name}"):
-        actions = np.asarray(player.agent.act(decisions))
+        actions = np.asarray(agent.act(decisions))
     if actions.shape != (count,) or actions.dtype.kind not in "iu":
         raise AgentError(
             f"the agent {player.name} must return {count} whole numbers, one for each decision, but it returned "
@@ -65,42 +77,68 @@ def _actions_of(player: Player, decisions: SoloDecisions) -> np.ndarray:
     return actions
 
 
-def brief(player: Player, setup: SoloSetup, capacity: int, viewer: Viewer) -> None:
-    if hasattr(player.agent, "prepare"):
-        with blamed(f"the agent {player.name}"):
-            player.agent.prepare(SoloBriefing.of(setup, capacity, viewer if player.privileged else None))
-
-
-def play_drawings(player: Player, setup: SoloSetup, deal: Deal, viewer: Viewer | None = None) -> SoloOutcomes:
+def play_drawings(
+    player: Player, setup: SoloSetup, deal: Deal, viewer: Viewer | None = None, casting: Casting | None = None
+) -> SoloOutcomes:
     """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own."""
     (cost,), episodes = setup.rules.costs, Episodes(setup, len(deal.drawings), viewer)
     episodes.deal(episodes.rows, deal.seeds, deal.drawings)
-    brief(player, setup, len(episodes.rows), episodes.viewer)
+    briefing = SoloBriefing.of(setup, len(episodes.rows), episodes.viewer if player.privileged else None)
+    agent = (casting or Casting()).agent_for(player, briefing)
     state, actions = episodes.state, np.zeros(len(episodes.rows), np.int64)
     while len(rows := np.flatnonzero(~state["over"])):
-        actions[rows] = _actions_of(player, SoloDecisions.of(episodes, rows, player.privileged))
+        actions[rows] = _actions_of(player, agent, SoloDecisions.of(episodes, rows, player.privileged))
         if len(illegal := np.flatnonzero(episodes.is_illegal(actions))):
             raise AgentError(
                 f"the agent {player.name} broke a rule: {episodes.refusal(illegal[0], actions[illegal[0]])} Choose "
                 "among the actions that decisions.mask allows."
             )
         episodes.step(actions)
-    opened = share_of(setup.rules.pattern, state["view"])
-    return SoloOutcomes(cost, setup.rules.budget, state["view"], opened, state["said"], state["said"] == state["word"])
+    return SoloOutcomes(
+        cost=cost,
+        budget=setup.rules.budget,
+        views=state["view"],
+        opened=share_of(setup.rules.pattern, state["view"]),
+        said=state["said"],
+        is_right=state["said"] == state["word"],
+        is_own_word=actions > setup.rules.guess,
+    )
 
 
 class SoloPiece(NamedTuple):
+    """One agent on some drawings, under each of some rules."""
+
+    entry: str  # unique, so that a process prepares the agent once for all its pieces
     player: Player
     conditions: SoloConditions
     deal: Deal
     settings: list[SoloRules]
 
 
+class LaidEntry:
+    """What a process keeps for all the pieces of one agent."""
+
+    def __init__(self, piece: SoloPiece) -> None:
+        self.player, self.isolation = piece.player, Isolation([piece.player], DRAWINGS_A_PIECE)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PixoWarning)  # the comparison has given them already
+            self.setup = piece.conditions.setup_for(piece.player.needs)
+
+    def play(self, deal: Deal, rules: SoloRules, viewer: Viewer) -> SoloOutcomes:
+        def play_rows(rows: slice) -> SoloOutcomes:
+            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation)
+
+        return SoloOutcomes.joined(self.isolation.play(play_rows, len(deal.drawings)))
+
+
+laid_entries: dict[str, LaidEntry] = {}
+
+
 def play_solo_piece(piece: SoloPiece) -> list[SoloOutcomes]:
-    """One agent on some drawings, under each of some rules."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PixoWarning)  # the comparison has given them already
-        setup = piece.conditions.setup_for(piece.player.needs)
-    viewer = setup.viewer if setup.rules.pattern.views else RememberingViewer(setup.viewer)
+    if piece.entry not in laid_entries:
+        laid_entries.clear()
+        laid_entries[piece.entry] = LaidEntry(piece)
+    laid = laid_entries[piece.entry]
+    viewer = laid.setup.viewer if laid.setup.rules.pattern.views else RememberingViewer(laid.setup.viewer)
     with one_thread():
-        return [play_drawings(piece.player, setup.under(rules), piece.deal, viewer) for rules in piece.settings]
+        return [laid.play(piece.deal, rules, viewer) for rules in piece.settings]

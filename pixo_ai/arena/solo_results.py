@@ -13,7 +13,10 @@ from pixo_ai.arena.statistics import paired_differences
 from pixo_ai.core.intervals import Estimate, mean_share
 from pixo_ai.solo.rules import SoloRules
 
-EPISODE_COLUMNS = ("agent", "cost", "id", "word", "guess", "correct", "view", "opened", "return", "privileged")
+EPISODE_COLUMNS = (
+    *("agent", "cost", "id", "word", "guess", "correct"),
+    *("view", "opened", "return", "privileged", "named_by"),
+)
 
 
 def _named(name: str, estimate: Estimate | None) -> Row:
@@ -21,11 +24,17 @@ def _named(name: str, estimate: Estimate | None) -> Row:
 
 
 def return_row(agent: str, pattern: str, split: str, outcomes: SoloOutcomes) -> Row:
-    """One entry of `returns`. `opened` is the mean share uncovered, and `regions` their mean number."""
+    """One entry of `returns`. `opened` is the mean share uncovered, and `regions` their mean number.
+
+    `own_words` is the share of episodes in which the agent named a word itself, and `own_accuracy` the share of all
+    episodes in which it did so and was right. The rest of `accuracy` is the eyes'.
+    """
     row = {"agent": agent, "pattern": pattern, "cost": outcomes.cost, "budget": outcomes.budget, "split": split}
     row["drawings"] = len(outcomes.views)
     row |= zip(("mean_return", "low", "high"), mean_return(outcomes.returns, outcomes.cost), strict=True)
     row |= _named("accuracy", mean_share(outcomes.is_right))
+    row["own_words"] = float(outcomes.is_own_word.mean())
+    row["own_accuracy"] = float((outcomes.is_own_word & outcomes.is_right).mean())
     return row | {"opened": float(outcomes.opened.mean()), "regions": float(np.bitwise_count(outcomes.views).mean())}
 
 
@@ -112,17 +121,31 @@ class SoloComparison:
             for one in own:
                 guesses = [self.vocabulary[word] for word in one.said]
                 numbers = (one.is_right.astype(int), one.views, one.opened.round(6), one.returns.round(6))
-                for values in zip(self.ids, self.words, guesses, *(part.tolist() for part in numbers), strict=True):
-                    row = (agent, one.cost, *values, int(self.agents[agent]["privileged"]))
+                namers = np.where(one.is_own_word, "agent", "eyes").tolist()
+                columns = (self.ids, self.words, guesses, *(part.tolist() for part in numbers), namers)
+                for *values, namer in zip(*columns, strict=True):
+                    row = (agent, one.cost, *values, int(self.agents[agent]["privileged"]), namer)
                     yield dict(zip(EPISODE_COLUMNS, row, strict=True))
 
     def __repr__(self) -> str:
         results = self.results()
         return "\n".join(
-            f"{label(results, row['agent'])} at {terms(row)}: returns {return_interval(row)}, and names "
-            f"{row['accuracy']:.1%} with {row['opened']:.1%} uncovered"
+            f"{label(results, row['agent'])} at {terms(row)}: returns {return_interval(row)}, with "
+            f"{row['opened']:.1%} uncovered; {who_named(row)}"
             for row in results["returns"]
         )
+
+
+def who_named(row: Row) -> str:
+    """The accuracy, and whose it is."""
+    if row["own_words"] is None:
+        return f"it or its eyes name {row['accuracy']:.1%}"
+    if row["own_words"] == 0:
+        return f"its eyes name {row['accuracy']:.1%}"
+    if row["own_words"] == 1:
+        return f"it names {row['accuracy']:.1%} itself"
+    by_eyes = row["accuracy"] - row["own_accuracy"]
+    return f"it names {row['own_accuracy']:.1%} itself, and its eyes another {by_eyes:.1%}"
 
 
 def terms(row: Row) -> str:

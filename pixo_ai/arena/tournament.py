@@ -14,15 +14,17 @@ import numpy as np
 
 from pixo_ai.arena.entrants import Entrant
 from pixo_ai.arena.held_out import plan_held_out
-from pixo_ai.arena.matches import Conditions, Outcomes, deal_seeds, play_deals
+from pixo_ai.arena.isolation import Isolation
+from pixo_ai.arena.matches import Conditions, Outcomes, match_seeds, play_deals
 from pixo_ai.arena.results import HeldOutMatches, Match, Tournament
 from pixo_ai.arena.workers import spread
 from pixo_ai.core.errors import PixoWarning, check_flag, check_integer, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.core.progress import progress
 from pixo_ai.decks.drawings import caveats
+from pixo_ai.game.rules import SEATS
 from pixo_ai.hands.loading import described_hand
-from pixo_ai.table.setup import SENSES, Senses, Setup
+from pixo_ai.table.setup import SENSES, Senses
 from pixo_ai.vision.loading import described_eyes, source_hashes
 
 GAMES_A_PIECE = 2048
@@ -42,7 +44,25 @@ class Piece(NamedTuple):
     records: int
 
 
-_laid: dict[str, Setup] = {}
+class LaidMatch:
+    """What a process keeps for all the pieces of one match."""
+
+    def __init__(self, piece: Piece) -> None:
+        self.agent, self.field, self.conditions = piece.agent.load(), piece.field.load(), piece.conditions
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PixoWarning)  # the tournament has given them already
+            self.setup = self.conditions.setup_for(self.agent, self.field)
+        self.isolation = Isolation([self.agent, self.field], GAMES_A_PIECE * SEATS, self.conditions.rules.players)
+
+    def play(self, seeds: np.ndarray, records: int) -> Outcomes:
+        def play_rows(rows: slice) -> Outcomes:
+            left = max(records - rows.start * self.conditions.rules.players, 0)
+            return play_deals(self.agent, self.field, self.conditions, self.setup, seeds[rows], left, self.isolation)
+
+        return Outcomes.joined(self.isolation.play(play_rows, len(seeds)))
+
+
+_laid: dict[str, LaidMatch] = {}
 
 
 @contextmanager
@@ -60,14 +80,12 @@ def one_thread() -> Iterator[None]:
 
 
 def play_piece(piece: Piece) -> Outcomes:
-    agent, field = piece.agent.load(), piece.field.load()
     if piece.match not in _laid:
         _laid.clear()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PixoWarning)  # the tournament has given them already
-            _laid[piece.match] = piece.conditions.setup_for(agent, field)
+        _laid[piece.match] = LaidMatch(piece)
+    laid = _laid[piece.match]
     with one_thread():
-        return play_deals(agent, field, piece.conditions, _laid[piece.match], piece.seeds, piece.records)
+        return laid.play(piece.seeds, piece.records)
 
 
 @dataclass(frozen=True)
@@ -75,12 +93,13 @@ class Schedule:
     """How much is played, and where.
 
     Args:
-        games: For each match, rounded up to whole deals.
+        games: For each match, rounded up so that the agent has each seat as often.
         seed: Of the deals, and of any training.
         records: How many of each match's games to write out.
         workers: Local processes.
         ray: The address of a Ray cluster, to play on instead.
         held_out: Whether an agent with a hand or drafts also meets guessers whose eyes it never used.
+        duplicate: Whether each deal is played again with the agent in every seat. By default each game has its own.
     """
 
     games: int = 2000
@@ -89,6 +108,7 @@ class Schedule:
     workers: int = 1
     ray: str | None = None
     held_out: bool = True
+    duplicate: bool = False
 
     def __post_init__(self) -> None:
         check_integer("games", self.games, 1, MAX_GAMES)
@@ -96,6 +116,7 @@ class Schedule:
         check_integer("workers", self.workers, 1, 1024)
         check_integer("seed", self.seed, 0, 2**63 - 1)
         check_flag("held_out", self.held_out)
+        check_flag("duplicate", self.duplicate)
 
 
 class Introduction(NamedTuple):
@@ -163,7 +184,8 @@ def play_tournament(
     for note in () if expected else notes:
         notify(note)
     players, token = conditions.rules.players, uuid.uuid4().hex
-    seeds, size = deal_seeds(schedule.seed, -(-schedule.games // players)), GAMES_A_PIECE // players
+    seeds = match_seeds(schedule.seed, schedule.games, players, schedule.duplicate)
+    size = GAMES_A_PIECE // players
     starts = range(0, len(seeds), size)
     pieces = [
         Piece(

@@ -84,7 +84,7 @@ def _files_hash(definition: Any) -> str:
     return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r\n", b"\n") for path in files)).hexdigest()
 
 
-def _is_torch(value: Any, kind: str) -> bool:
+def is_torch(value: Any, kind: str) -> bool:
     """Without importing torch: if nobody has, nothing is of its kinds."""
     return isinstance(value, getattr(sys.modules.get("torch.nn" if kind == "Module" else "torch"), kind, ()))
 
@@ -109,7 +109,7 @@ class Hasher:
                     self.digest.update(hashlib.file_digest(file, "sha256").digest())
         elif isinstance(value, np.ndarray):
             self.text((value.dtype, value.shape, value.dtype.hasobject or hashlib.sha256(value.tobytes()).digest()))
-        elif _is_torch(value, "Tensor"):
+        elif is_torch(value, "Tensor"):
             self.add(value.detach().cpu().double().numpy())
         elif isinstance(value, type) or inspect.isfunction(value):
             self.text(value.__qualname__)
@@ -139,7 +139,7 @@ class Hasher:
             return [value.fget]
         if hasattr(value, "__func__"):
             return [value.__func__, getattr(value, "__self__", None)]
-        if _is_torch(value, "Module"):
+        if is_torch(value, "Module"):
             settings = {name: setting for name, setting in vars(value).items() if not name.startswith("_")}
             return [type(value), settings, list(value.children()), value.state_dict()]
         return [type(value), None if type(value).__module__ in PLUMBING else getattr(value, "__dict__", None)]
@@ -150,12 +150,21 @@ class Hasher:
             return
         if file_of(module):
             self.text(_files_hash(definition))
-        elif isinstance(definition, type):
+        else:
+            self.add_variables(definition)
+        self.add_surroundings(definition)
+
+    def add_variables(self, definition: Any) -> None:
+        """A class's members, or a function's code and the global variables that it names."""
+        if isinstance(definition, type):
             members = vars(definition).items()
             self.add({name: member for name, member in members if not name.startswith("__") or callable(member)})
         else:
             used = {name: definition.__globals__.get(name) for name in _names_in(definition.__code__)}
             self.add([definition.__code__, definition.__defaults__, definition.__kwdefaults__, used])
+
+    def add_surroundings(self, definition: Any) -> None:
+        """A function's closure, or a class's bases."""
         for cell in getattr(definition, "__closure__", None) or ():
             with suppress(ValueError):  # an empty cell
                 self.add(cell.cell_contents)

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from pixo_ai.agents.dispatch import CALLER, Dispatcher
 from pixo_ai.agents.loading import Player, load_player
 from pixo_ai.agents.scripted.baselines import random_legal
+from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
 from pixo_ai.envs.common import NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
 from pixo_ai.envs.rendering import Camera
@@ -43,6 +44,7 @@ class LearnerGames:
         self, count: int, recorded: int, opponents: Any, seat: int | None, illegal: str, settings: dict[str, Any]
     ) -> None:
         rules, usual, source, split = read_keywords(settings)
+        opponents = without_omegaconf(opponents)
         if (
             seat is None
             and isinstance(opponents, list | tuple)

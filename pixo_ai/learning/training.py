@@ -21,6 +21,7 @@ from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import blamed, name_of, resolve_part
 from pixo_ai.core.progress import progress
+from pixo_ai.core.snapshots import Snapshot
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.algorithms.ppo import PPO
@@ -170,8 +171,8 @@ class Training:
         """On the drawings that it learns from and on others: if the two part, it is memorising its deck."""
         config, rates = self.config, {}
         rival = next(iter(self.opponents.values()), None) or load_player("greedy")
-        if isinstance(self.learner, EnvLearner):  # its opponents are in the middle of their games
-            rival = replace(rival, agent=copy.deepcopy(rival.agent))
+        # The opponent may be in the middle of its games, and must not come to know the drawings of play_val.
+        rival = replace(rival, agent=Snapshot(rival.agent).copy())
         seeds = deal_seeds(config.seed, min(REPORT_DEALS, config.ppo.games // 4 + 1, config.steps // 5000 + 2))
         for split in ("play_train", "play_val") if self.conditions.split == "play_train" else (self.conditions.split,):
             conditions = replace(self.conditions, split=split)

@@ -33,7 +33,7 @@ def write_tournament(folder: Path, tournament: Tournament, results: Row) -> None
 
 
 def pairs_of(job: Job) -> list[tuple[Entrant, Entrant]]:
-    return pairings(job.agent(job.config["agents"]), job.agent(job.config["field"]))
+    return pairings(job.agents("agents"), job.agents("field"))
 
 
 def compare_into_folder(job: Job) -> tuple[Tournament, Run]:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 GAMES, VIEWS, DECK, EPISODES = "games.csv", "views.csv", "deck.safetensors", "episodes.csv"
-TEXT_COLUMNS = ("agent", "field", "privileged", "id", "word", "guess")
+TEXT_COLUMNS = ("agent", "field", "privileged", "id", "word", "guess", "named_by")
 DECK_FIGURES = (
     *("accuracy_by_doors", "lattice", "shapley", "word_by_quadrant"),
     *("easy_and_hard_words", "confusions", "reliability_diagrams"),

@@ -24,7 +24,7 @@ SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained")
 
 def _network(job: Job) -> tuple[dict[str, Any], str | None]:
     """What `eyes=` names: a network, as `ClassifierConfig` takes it, and any eyes to start from."""
-    given = job.part(job.config["eyes"])
+    given = job.part("eyes")
     if isinstance(given, list):
         raise PixoError("experiment=eyes trains one network. To train several, sweep with -m eyes=a,b.")
     part = given if isinstance(given, Part) else Part(name_of(given), given)
@@ -48,7 +48,7 @@ def _eyes_config(job: Job) -> EyesConfig:
     network, start = _network(job)
     shape = ClassifierConfig(**network, **{key: settings.pop(key) for key in SHAPE_KEYS}, pattern=job.pattern.stored())
     settings |= {key: config[key] for key in ("steps", "seed", "device", "precision", "checkpoint_seconds")}
-    return EyesConfig(shape, start=start, **settings | {"teacher": job.part(settings["teacher"])})
+    return EyesConfig(shape, start=start, **settings | {"teacher": job.part("vision.teacher")})
 
 
 def work(job: Job) -> Run | None:

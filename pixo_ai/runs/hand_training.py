@@ -38,7 +38,7 @@ def _hand_config(config: dict[str, Any]) -> HandConfig:
 def work(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. Train a hand in one process.")
-    config, split, judge = _hand_config(job.config), job.config["data"]["split"], job.part(job.config["eyes"])
+    config, split, judge = _hand_config(job.config), job.config["data"]["split"], job.part("eyes")
     drawings, eyes = drawings_of(job.source, "experiment=hand"), load_classifier(judge)
     theirs, training = held_out(drawings, split), HandTraining(drawings, config)
     job.used_device(described(training.device, training.precision))

@@ -61,7 +61,7 @@ class Job:
         command: train, compare or reveal.
         config: With `resume`, the stored one takes its place.
         overrides: What made the config.
-        objects: What was given from Python, by the names that the config has for it.
+        objects: What was given from Python, by its key and by the name that the config has for it there.
         announce: Tells the user how the work is going.
     """
 
@@ -70,7 +70,7 @@ class Job:
         command: str,
         config: Config,
         overrides: Sequence[str],
-        objects: Mapping[str, Any] | None = None,
+        objects: Mapping[str, Mapping[str, Any]] | None = None,
         announce: Callable[[str], None] = lambda text: None,
     ) -> None:
         self.command, self.objects, self.announce = command, dict(objects or {}), announce
@@ -90,9 +90,13 @@ class Job:
     def from_overrides(cls, command: str, overrides: Sequence[str], **options: Any) -> "Job":
         return cls(command, compose_config(command, overrides), overrides, **options)
 
+    @property
+    def object_names(self) -> list[str]:
+        return list(dict.fromkeys(name for named in self.objects.values() for name in named))
+
     def _check_resumed_parts(self) -> None:
         folder = Path(self.config["resume"]).expanduser()
-        if missing := [name for name in read_manifest(folder)["objects"] if name not in self.objects]:
+        if missing := [name for name in read_manifest(folder)["objects"] if name not in self.object_names]:
             raise PixoError(
                 f"{folder} was given {', '.join(missing)} from Python. Call pixo_ai.{self.command} as before, with "
                 "resume= in place of out=."
@@ -104,34 +108,48 @@ class Job:
                     if is_code and name not in self.line:
                         notify(f"{folder} names {name}, so its module is imported, and its code runs.")
 
-    def part(self, name: Any) -> Any:
-        """What a name in the config stands for: an object, a part with arguments, or just that name."""
-        if isinstance(name, list):
-            return [self.part(one) for one in name]
-        if isinstance(name, str) and name.endswith(CALIBRATED):
-            return with_calibration(self.part(name.removesuffix(CALIBRATED)))
-        if isinstance(name, str) and name in self.config["parts"]:
-            return Part.defined(name, self._with_objects(self.config["parts"][name]))
-        return self.objects.get(name, name) if isinstance(name, str) else name
+    def value(self, key: str) -> Any:
+        """The config's, for a dotted key."""
+        group, _, name = key.rpartition(".")
+        return (self.config[group] if group else self.config)[name]
 
-    def _with_objects(self, definition: Any) -> Any:
-        if isinstance(definition, dict):
-            return {key: self._with_objects(value) for key, value in definition.items()}
-        return self.objects.get(definition, definition) if isinstance(definition, str) else definition
+    def part(self, key: str) -> Any:
+        """What a key of the config names: an object, a part with arguments, just that name, or a list of those."""
+        return self._named(self.value(key), self.objects.get(key, {}))
 
-    def agent(self, name: Any) -> Any:
-        """Like `part`, for one agent or a list, each of which may ask for a seat with `@`."""
+    def _named(self, name: Any, objects: Mapping[str, Any]) -> Any:
         if isinstance(name, list):
-            return [self.agent(one) for one in name]
-        if not isinstance(name, str) or name in ("self", "past"):
+            return [self._named(one, objects) for one in name]
+        if not isinstance(name, str):
             return name
-        if name not in self.objects:
-            return parse_agent(name, self.part)
-        given = self.objects[name]
-        if isinstance(given, str | os.PathLike):
-            text = os.fspath(given)
-            given = parse_agent(text, lambda inner: inner if inner in self.objects else self.part(inner))
-        return Seated(name, given, {})
+        if name in objects:
+            return objects[name]
+        if name.endswith(CALIBRATED):
+            return with_calibration(self._named(name.removesuffix(CALIBRATED), objects))
+        if name in self.config["parts"]:
+            return Part.defined(name, self._with_objects(f"parts.{name}", self.config["parts"][name]))
+        return name
+
+    def _with_objects(self, key: str, definition: Any) -> Any:
+        if isinstance(definition, dict):
+            return {inner: self._with_objects(f"{key}.{inner}", value) for inner, value in definition.items()}
+        return self.objects.get(key, {}).get(definition, definition) if isinstance(definition, str) else definition
+
+    def agents(self, key: str) -> Any:
+        """Like `part`, for one agent or a list, each of which may ask for a seat with `@`."""
+        names, objects = self.value(key), self.objects.get(key, {})
+        if isinstance(names, list):
+            return [self._agent(name, objects) for name in names]
+        return self._agent(names, objects)
+
+    def _agent(self, name: Any, objects: Mapping[str, Any]) -> Any:
+        if not isinstance(name, str):
+            return name
+        if name in objects:
+            given = objects[name]
+            is_text = isinstance(given, str | os.PathLike)
+            return Seated(name, self._agent(os.fspath(given), {}) if is_text else given, {})
+        return name if name in ("self", "past") else parse_agent(name, lambda inner: self._named(inner, {}))
 
     @property
     def source(self) -> Source:
@@ -139,13 +157,13 @@ class Job:
 
     @cached_property
     def pattern(self) -> Pattern:
-        return load_pattern(self.part(self.config["pattern"]))
+        return load_pattern(self.part("pattern"))
 
     def eyes_for(self, pattern: Pattern) -> Any:
         """What `eyes=` stands for. Where it was left alone, that is our eyes for the pattern."""
         if self.config["eyes"] == DEFAULT_EYES and "eyes" not in self.given_keys:
             self.adjust({"eyes": eyes_for(pattern)})
-        return self.part(self.config["eyes"])
+        return self.part("eyes")
 
     def used_device(self, description: str) -> None:
         """Say, and keep for the manifest, where and in what precision the networks really ran."""
@@ -160,7 +178,7 @@ class Job:
     @property
     def conditions(self) -> Conditions:
         settings = {name: self.config[name] for name in (*RULE_NAMES, *SENSES)}
-        settings |= {name: self.part(settings[name]) for name in PARTS}
+        settings |= {name: self.part(name) for name in PARTS}
         settings |= {"data": self.source, "split": self.config["data"]["split"]}
         rules, seats, source, split = read_settings(settings)
         return Conditions(rules, tuple(seats), source, split)
@@ -205,7 +223,7 @@ class Job:
         """The manifest holds the config too, so one atomic write makes a folder that can be resumed."""
         check_unused(self.folder)
         self.manifest = {"command": self.line, "seed": self.config["seed"], **provenance(), "hashes": hashes}
-        self.manifest |= {"parts": parts, "objects": list(self.objects), "adjusted": self.adjusted}
+        self.manifest |= {"parts": parts, "objects": self.object_names, "adjusted": self.adjusted}
         self.manifest["config"] = self.config | {"out": None}
         write_json(self.folder / MANIFEST, self.manifest)
 

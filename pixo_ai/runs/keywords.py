@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.arena.entrants import two_of_a_name
+from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import TARGET, name_of
 from pixo_ai.core.paths import shipped
@@ -33,21 +35,25 @@ PART_KEYS = (
 
 
 class Keywords:
-    """A config holds only names, so each object gets one, and is kept in `objects`."""
+    """A config holds only names, so each object gets one, and is kept in `objects`.
+
+    They are kept by the key that they were given for, so that a name hides nothing under any other key.
+    """
 
     def __init__(self, command: str, keywords: Mapping[str, Any]) -> None:
         self.command = command
         self.overrides: list[str] = []
-        self.objects: dict[str, Any] = {}
+        self.objects: dict[str, dict[str, Any]] = {}
         # The data first, since `words` and `split` go over it.
         for key in sorted(keywords, key=lambda key: key != "data"):
             self.add(SHORT.get(key, key), keywords[key])
 
     def add(self, key: str, value: Any) -> None:
+        value = without_omegaconf(value)
         if key == "data" and not isinstance(value, Mapping):
             self.add_data(value)
         elif key == "pattern" and isinstance(value, list | tuple | np.ndarray):
-            self.overrides.append(f"pattern={quoted(self.keep('masks', load_pattern(value)))}")
+            self.overrides.append(f"pattern={quoted(self.keep(key, 'masks', load_pattern(value)))}")
         elif key in GROUPS[self.command] and not isinstance(value, Mapping):
             self.overrides.append(f"{key}={value}")
         elif isinstance(value, Mapping) and key not in AGENT_LISTS:
@@ -58,7 +64,7 @@ class Keywords:
         else:
             check_key(self.command, key, GROUPS[self.command])
             if isinstance(value, Mapping):
-                value = [self.keep(str(name), agent) for name, agent in value.items()]
+                value = [self.keep(key, str(name), agent) for name, agent in value.items()]
             self.overrides.append(f"{'++' * key.startswith('parts.')}{key}={self.text(key, value)}")
 
     def add_data(self, data: Any) -> None:
@@ -70,18 +76,28 @@ class Keywords:
         elif data is not None:
             self.overrides += ["data=folder", f"data.path={quoted(Source(data).name)}"]
 
-    def keep(self, name: str, thing: Any) -> str:
-        if self.objects.setdefault(name, thing) is not thing:
-            raise PixoError(f"two agents are called {name}. Name them with a dict: agents={{'a': ..., 'b': ...}}.")
+    def keep(self, key: str, name: str, thing: Any) -> str:
+        if isinstance(thing, str) and thing == name:
+            return name
+        if self.objects.setdefault(key, {}).setdefault(name, thing) is not thing:
+            raise two_of_a_name(name)
         return name
 
     def name_for(self, key: str, thing: Any) -> str:
         name, number = name_of(thing), 1
         # Results never name two things alike, but only agents have names that a user must choose.
-        while key not in AGENT_LISTS and self.objects.get(name, thing) is not thing:
+        others = [named for other, named in self.objects.items() if other not in AGENT_LISTS]
+        while key not in AGENT_LISTS and any(named.get(name, thing) is not thing for named in others):
             number += 1
             name = f"{name_of(thing)} {number}"
-        return self.keep(name, thing)
+        return self.keep(key, name, thing)
+
+    def list_text(self, key: str, items: list[Any]) -> str:
+        named = {item for item in items if isinstance(item, str)}
+        for item in items if key in PART_KEYS else ():
+            if not isinstance(item, str | os.PathLike | list | tuple) and name_of(item) in named:
+                raise two_of_a_name(name_of(item))
+        return f"[{','.join(self.text(key, item) for item in items)}]"
 
     def text(self, key: str, value: Any) -> str:
         if isinstance(value, np.generic | np.ndarray):
@@ -95,7 +111,7 @@ class Keywords:
         if key.startswith("parts.") and (key.endswith(TARGET) or not isinstance(value, list | tuple)):
             return quoted(self.name_for(key, value))
         if isinstance(value, list | tuple) or (key not in PART_KEYS and hasattr(value, "__iter__")):
-            return f"[{','.join(self.text(key, item) for item in value)}]"
+            return self.list_text(key, list(value))
         if key not in PART_KEYS:
             raise PixoError(f"{key} cannot be {value!r}. See `pixo {self.command} --help`.")
         return quoted(self.name_for(key, value))

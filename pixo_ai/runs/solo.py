@@ -51,7 +51,7 @@ def _options(job: Job) -> dict[str, Any]:
 
 def compare(job: Job) -> SoloComparison:
     conditions = conditions_of(job)
-    return compare_solo(players_of(job.agent(job.config["agents"]), conditions), conditions, **_options(job))
+    return compare_solo(players_of(job.agents("agents"), conditions), conditions, **_options(job))
 
 
 def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row) -> Run:
@@ -67,7 +67,7 @@ def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row) ->
 
 def compare_into_folder(job: Job) -> tuple[SoloComparison, Run]:
     conditions, options = conditions_of(job), _options(job)
-    players = players_of(job.agent(job.config["agents"]), conditions)
+    players = players_of(job.agents("agents"), conditions)
     introduction = introduce_solo(players, conditions)
     with job.opened(introduction.hashes, introduction.parts) as folder:
         comparison = compare_solo(players, conditions, **options)
@@ -95,7 +95,7 @@ def train(job: Job, asked: "TrainingConfig") -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train on single drawings side by side, sweep with -m.")
     reported, options = conditions_of(job), _options(job)
-    baselines = players_of(job.agent(job.config["baselines"]), reported) if job.config["baselines"] else []
+    baselines = players_of(job.agents("baselines"), reported) if job.config["baselines"] else []
     if any(player.name == "policy" for player in baselines):
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce_solo(baselines, reported)

@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from pixo_ai.agents.loading import POLICY_FILE
-from pixo_ai.arena.entrants import Entrant, entrants_of
+from pixo_ai.agents.loading import POLICY_FILE, parse_agent
+from pixo_ai.arena.entrants import Entrant, entrants_of, told_apart
 from pixo_ai.arena.tournament import introduce, play_tournament
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
@@ -40,11 +40,11 @@ def work(job: Job) -> Run | None:
 
 def training_config(job: Job) -> TrainingConfig:
     config = job.config
-    named = {key: job.part(config["ppo"][key]) for key in ("start", "sight", "table_eyes")}
+    named = {key: job.part(f"ppo.{key}") for key in ("start", "sight", "table_eyes")}
     settings = {field.name: config[field.name] for field in fields(TrainingConfig)}
-    settings |= {kind: job.part(config[kind]) for kind in ("algorithm", "features", "network")}
-    settings["opponents"] = job.agent(config["opponents"])
-    settings["ppo"] = PPOConfig(**config["ppo"] | named | {"imitate": job.agent(config["ppo"]["imitate"])})
+    settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network")}
+    settings["opponents"] = job.agents("opponents")
+    settings["ppo"] = PPOConfig(**config["ppo"] | named | {"imitate": job.agents("ppo.imitate")})
     settings["dqn"] = DQNConfig(**config["dqn"])
     return TrainingConfig(**settings)
 
@@ -63,8 +63,8 @@ def _train_policy(job: Job) -> Run:
     config, asked, schedule, reported = job.config, training_config(job), job.schedule, job.conditions
     learned = replace(reported, split=ALL if reported.split == ALL else "play_train")
     fixed = [opponent for opponent in asked.opponents if opponent not in (SELF, PAST)]
-    rivals = entrants_of(job.agent(config["field"]) or fixed or "greedy")
-    baselines = entrants_of(job.agent(config["baselines"])) if config["baselines"] else []
+    baselines = entrants_of(job.agents("baselines")) if config["baselines"] else []
+    rivals = told_apart(entrants_of(job.agents("field") or fixed or parse_agent("greedy")), baselines)
     if any(entrant.name == "policy" for entrant in rivals + baselines) and not os.path.exists("policy"):
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)

@@ -31,16 +31,30 @@ class Habits:
     closes: np.ndarray
 
 
-class Notes(list[np.ndarray]):
+class Notes:
+    """All the copies of a watcher note in one place. A decision that is played twice counts once."""
+
+    def __init__(self) -> None:
+        self.habits: list[np.ndarray] = []
+        self.streams: list[np.ndarray] = []
+
     def __deepcopy__(self, memo: object) -> "Notes":
-        """An agent is copied for each seat that has other senses, and all the copies note in one place."""
         return self
+
+    def add(self, habits: np.ndarray, streams: np.ndarray) -> None:
+        self.habits.append(habits)
+        self.streams.append(streams)
+
+    def latest(self) -> np.ndarray:
+        _, last = np.unique(np.concatenate(self.streams)[::-1], return_index=True)
+        return np.concatenate(self.habits)[::-1][np.sort(last)][::-1]
 
 
 class Watcher(Agent):
     def __init__(self, agent: Any) -> None:
         self.player = load_player(agent)
         self.needs, self.privileged, self.learned = self.player.needs, self.player.privileged, self.player.learned
+        self.keeps_games_apart = self.player.keeps_games_apart
         self.guesses, self.closes = Notes(), Notes()
 
     def prepare(self, briefing: Briefing) -> None:
@@ -59,7 +73,7 @@ class Watcher(Agent):
                 DOORS - decisions["open"][rows, box].sum(1),
             )
             habit["did"] = actions != Action.PASS if noted is self.guesses else actions == Action.DOOR + box
-            noted.append(habit[offered.any(1)])
+            noted.add(habit[offered.any(1)], decisions.streams[offered.any(1)])
         return actions
 
 
@@ -69,7 +83,7 @@ def watch(agent: Any, field: Any = "tactician", games: int = 2000, **settings: A
     Args:
         agent: Any agent that `compare` takes.
         field: Its opponents.
-        games: How many to play, rounded up to whole deals.
+        games: How many to play, rounded up so that the agent has each seat as often.
         **settings: The `seed`, and the `setting`, rules, senses and data that `compare` takes. The games are played
             in this process, whatever `workers` says.
 
@@ -83,4 +97,4 @@ def watch(agent: Any, field: Any = "tactician", games: int = 2000, **settings: A
     watcher = Watcher(agent)
     settings |= {"workers": 1, "held_out": False}
     compare({f"{watcher.player.name} (watched)": watcher}, field, games, **settings)
-    return Habits(np.concatenate(watcher.guesses), np.concatenate(watcher.closes))
+    return Habits(watcher.guesses.latest(), watcher.closes.latest())

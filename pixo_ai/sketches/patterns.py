@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Named, name_of, resolve_part
 from pixo_ai.sketches.render import DOOR_GREY, PAPER, render
@@ -168,7 +169,7 @@ def load_pattern(pattern: Any = QUADRANTS) -> Pattern:
         pattern: `quadrants`, `grid3`, `grid4`, `strokes`, a list of pixel masks, a `.npy` file of them, or a
             `module:function` that returns them.
     """
-    if isinstance(pattern, Pattern):
+    if isinstance(pattern := without_omegaconf(pattern), Pattern):
         return pattern
     if isinstance(pattern, list | tuple | np.ndarray):
         return _of_masks("masks", pattern)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import name_of
 from pixo_ai.decks.copies import sheets_in_chunks
@@ -69,6 +70,7 @@ class SoloSetup:
     @classmethod
     def of(cls, **settings: Any) -> "SoloSetup":
         """From an environment's keywords."""
+        settings = without_omegaconf(settings)
         for name in settings:
             check_choice("setting", name, [*RULE_KEYS, *SOLO_SENSES, "data", "words", "split"])
         rules = SoloRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})

@@ -24,6 +24,7 @@ CONFIG_BEFORE: Stored = {
     "hand": "dealt",
     "drafts": 1,
     "held_out": True,
+    "duplicate": True,
     "placements": [],
     "calibrate": False,
     "algorithm": "lookahead",
@@ -109,15 +110,28 @@ def migrated_manifest(stored: Stored) -> Stored:
 
 def migrated_results(stored: Stored) -> Stored:
     """A finished run's `results.json`."""
-    training = stored.get("training")
-    if training is None or "story" in training:
-        return stored
+    results = dict(stored)
+    if "training" in stored and "story" not in stored["training"]:
+        results["training"] = stored["training"] | {"story": _story(stored["training"])}
+    if "returns" in stored:
+        for key in stored.keys() & {"returns", "curves", "splits"}:
+            results[key] = [row | _who_named(row, stored["agents"][row["agent"]]) for row in stored[key]]
+    return results
+
+
+def _who_named(row: Stored, seat: Stored) -> Stored:
+    """None where the agent could have named words itself, and the row does not say whether it did."""
+    unrecorded = None if seat["guess"] == "words" else 0.0
+    return {key: row.get(key, unrecorded) for key in ("own_words", "own_accuracy")}
+
+
+def _story(training: Stored) -> str:
     story = f"PPO for {training['steps']:,} steps against {', '.join(dict.fromkeys(training['opponents']))}."
     if training["start"]:
         story += f" It started from the weights of {training['start']}."
     if training["imitate"]:
         story += f" It began by imitating {training['imitate']}, for {training['imitate_share']:.0%} of those steps."
-    return stored | {"training": training | {"story": story}}
+    return story
 
 
 def _eyes(header: Stored) -> Stored:
@@ -154,5 +168,5 @@ def migrated_header(kind: str, header: Stored) -> Stored:
 
 
 def migrated_tallies(stored: np.ndarray, counts: int) -> np.ndarray:
-    """The `[deal, seat, count]` tallies of a tournament's piece, with 0 for the counts that were not yet kept."""
+    """The `[row, seat, count]` tallies of a tournament's piece, with 0 for the counts that were not yet kept."""
     return np.pad(stored, [(0, 0), (0, 0), (0, counts - stored.shape[-1])])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
 from pixo_ai.decks.deck import Deck
@@ -136,6 +137,7 @@ def senses_by_seat(players: int, **settings: Any) -> list[Senses]:
 
 def read_settings(settings: dict[str, Any], also: Sequence[str] = ()) -> tuple[Rules, list[Senses], Source, str]:
     """The keywords that environments and tournaments share."""
+    settings = without_omegaconf(settings)
     for name in settings:
         check_choice("setting", name, [*RULE_NAMES, *SENSES, "data", "words", "split", *also])
     rules = Rules(**{name: settings[name] for name in RULE_NAMES if name in settings})

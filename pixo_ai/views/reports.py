@@ -10,7 +10,7 @@ from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.pages import Report, Section
 
 CONDITIONAL = (
-    "One agent plays against copies of the field, and each deal is replayed with it in every seat. A truncated game "
+    "One agent plays against copies of the field, and takes each seat as often as any other. A truncated game "
     "counts as not won. Intervals take the deal as their unit. They are conditional on this deck and on each trained "
     "policy: they cover the luck of the cards and dice, not other drawings or other training seeds. "
     "Between decks as large as the embedded play_test, the win rates that we measured have a standard deviation of "
@@ -21,8 +21,8 @@ PAIRED = (
     "are corrected for the number of comparisons (Holm)."
 )
 STYLE = (
-    "Means for a game. 'Closes first' is the share of guesses at a box whose door the agent has just closed. 'Variance "
-    "saved' is what duplicate play takes off the win rate's variance, against separate deals."
+    "Means for a game. 'Closes first' is the share of guesses at a box whose door the agent has just closed. With "
+    "duplicate=true, 'Variance saved' is what that takes off the win rate's variance, against separate deals."
 )
 DRAWERS = (
     "Means for a game. 'Its points' are those that the agent scored as a drawer, and 'Points given' those that others "

@@ -29,7 +29,10 @@ def _pooled_row(group: Group, rows: Sequence[Row]) -> Row:
         means["low"] = max(mean - float(np.hypot(mean - low, mean - means["low"])), -cost)
         means["high"] = min(mean + float(np.hypot(high - mean, means["high"] - mean)), 1.0)
     about = {key: first[key] for key in ("agent", "pattern", "cost", "budget", "split", "drawings", "privileged")}
-    others = {key: float(np.mean([row[key] for row in rows])) for key in ("accuracy", "opened")}
+    others: Row = {key: float(np.mean([row[key] for row in rows])) for key in ("accuracy", "opened")}
+    is_recorded = all(row["own_words"] is not None for row in rows)
+    for key in ("own_words", "own_accuracy"):
+        others[key] = float(np.mean([row[key] for row in rows])) if is_recorded else None
     return {"group": group.name, **about, "seeds": len(rows), **means, **others}
 
 
@@ -45,6 +48,7 @@ def _cells(group: Group, row: Row) -> Cells:
         "Seeds": str(row["seeds"]),
         "Mean return (95% interval)": return_interval(row),
         "Named": f"{row['accuracy']:.1%}",
+        "Words chosen by": solo_tables.chosen_by(row),
         "Uncovered": f"{row['opened']:.1%}",
         "Split": row["split"],
     }

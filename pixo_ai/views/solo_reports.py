@@ -1,7 +1,7 @@
 """The reports of `train` and `compare` for the task of one drawing."""
 
 from pixo_ai.arena.results import Row, label
-from pixo_ai.arena.solo_results import leading_return, return_interval, terms
+from pixo_ai.arena.solo_results import leading_return, return_interval, terms, who_named
 from pixo_ai.views import match_plots, solo_plots, solo_tables
 from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.pages import Report, Section
@@ -26,9 +26,9 @@ PAIRED = (
 def solo_lead(results: Row) -> str:
     row = leading_return(results["returns"], "training" in results)
     return (
-        f"{label(results, row['agent'])} returns {return_interval(row)} at {terms(row)} with pattern={row['pattern']}: "
-        f"it names {row['accuracy']:.1%} of {row['drawings']:,} drawings in {row['split']}, and uncovers "
-        f"{row['opened']:.1%} of each on average."
+        f"{label(results, row['agent'])} returns {return_interval(row)} at {terms(row)} with pattern={row['pattern']}. "
+        f"Of {row['drawings']:,} drawings in {row['split']}, {who_named(row)}, and it uncovers {row['opened']:.1%} of "
+        "each on average."
     )
 
 

@@ -11,12 +11,23 @@ def ends_of(row: Row, key: str) -> Row:
     return {key: row[key], "difference": row[key], "low": row[f"{key}_low"], "high": row[f"{key}_high"]}
 
 
+def chosen_by(row: Row) -> str:
+    """Who named the words: the agent, or the eyes, through the action that says their best."""
+    own = row["own_words"]
+    if own is None:
+        return "not recorded"
+    if own in (0, 1):
+        return "the agent" if own else "the eyes"
+    return f"the agent in {own:.1%}, which named {row['own_accuracy']:.1%} of all; else the eyes"
+
+
 def _figures(results: Row, row: Row) -> Cells:
     return {
         "Agent": label(results, row["agent"]),
         "Terms": terms(row),
         "Return (95% interval)": return_interval(row),
         "Named": interval(ends_of(row, "accuracy"), "accuracy"),
+        "Words chosen by": chosen_by(row),
         "Uncovered": f"{row['opened']:.1%}",
     }
 

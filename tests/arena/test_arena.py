@@ -22,17 +22,19 @@ class Sloppy(Greedy):
         return np.where(slips, decisions.sample(decisions.mask), super().act(decisions))
 
 
-@pytest.fixture(scope="module")
-def long_run():
-    matches = compare({"a": Sloppy(3), "b": Sloppy(25)}, Sloppy(12), 40_000, **SHORT).matches
-    return [match.outcomes.won for match in matches]
+@pytest.fixture(scope="module", params=[False, pytest.param(True, marks=pytest.mark.slow)], ids=["apart", "duplicate"])
+def long_run(request):
+    matches = compare({"a": Sloppy(3), "b": Sloppy(25)}, Sloppy(12), 40_000, duplicate=request.param, **SHORT).matches
+    return [match.outcomes.won_by_deal for match in matches]
 
 
-@pytest.mark.parametrize("deals", [20, 50])
-def test_a_95_percent_interval_covers_the_true_rate_about_95_percent_of_the_time(long_run, deals):
-    covered = [
-        low <= won.mean() <= high for won in long_run for _, low, high in map(win_rate, won.reshape(-1, deals, 4))
-    ]
+def cut(won, games):
+    return won.reshape(-1, games // won.shape[1], won.shape[1])
+
+
+@pytest.mark.parametrize("games", [80, 200])
+def test_a_95_percent_interval_covers_the_true_rate_about_95_percent_of_the_time(long_run, games):
+    covered = [low <= won.mean() <= high for won in long_run for _, low, high in map(win_rate, cut(won, games))]
     assert abs(long_run[0].mean() - long_run[1].mean()) > 0.05
     assert 0.93 < np.mean(covered) < 0.98
 
@@ -40,7 +42,7 @@ def test_a_95_percent_interval_covers_the_true_rate_about_95_percent_of_the_time
 def test_paired_intervals_hold_together(long_run):
     gap, pairs = (
         long_run[0].mean() - long_run[1].mean(),
-        list(zip(*(won.reshape(-1, 40, 4) for won in long_run), strict=True)),
+        list(zip(*(cut(won, 160) for won in long_run), strict=True)),
     )
     families = [paired_differences(pairs[first : first + 2]) for first in range(0, len(pairs), 2)]
     assert 0.92 < np.mean([all(low <= gap <= high for (_, low, high), _ in family) for family in families]) < 0.99
@@ -59,11 +61,21 @@ def test_holm_by_hand():
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 
-def test_a_deal_is_replayed_with_the_agent_in_every_seat():
-    match = compare("tactician", "greedy", 7, records=8, **SHORT).matches[0]
+def test_no_win_in_forty_games_rules_out_a_fair_share():
+    (row,) = compare("random", "oracle", 40, split="play_val").results()["matches"]
+    assert (row["win_rate"], row["deals"], row["variance_saved"]) == (0, 40, None)
+    assert 0.07 < row["high"] < 0.11
+
+
+@pytest.mark.parametrize(("duplicate", "deals"), [(False, [0, 1, 2, 3, 4, 5, 6, 7]), (True, [0, 0, 0, 0, 1, 1, 1, 1])])
+def test_the_agent_takes_each_seat_in_turn_and_a_deal_comes_again_only_on_request(duplicate, deals):
+    played = compare("tactician", "greedy", 7, records=8, duplicate=duplicate, **SHORT)
+    match, games = played.matches[0], list(played.games())
     starts = [record[0] for record in match.outcomes.records]
     assert [start["agents"].index("tactician") for start in starts] == [0, 1, 2, 3] * 2
-    assert [start["seed"] for start in starts] == match.outcomes.seeds.repeat(4).tolist()
+    assert [start["seed"] for start in starts] == [game["seed"] for game in games]
+    assert [game["deal"] for game in games] == deals
+    assert len({game["seed"] for game in games}) == len(set(deals))
     assert match.row()["win_rate"] == np.mean(
         [record[-1]["winner"] == game % 4 for game, record in enumerate(match.outcomes.records)]
     )
@@ -101,7 +113,7 @@ def test_a_truncated_game_counts_as_not_won():
 
 def test_processes_and_an_interruption_change_no_result(tmp_path, monkeypatch):
     class Stops(Agent):
-        batches = 0
+        batches, keeps_games_apart = 0, True
 
         def prepare(self, briefing):
             Stops.batches += 1

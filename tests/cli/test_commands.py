@@ -72,8 +72,8 @@ def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritt
     }
     assert files <= {path.name for path in Path("a").iterdir()}
     assert [(row["agent"], row["field"], row["games"], row["deals"]) for row in results("a")["matches"]] == [
-        ("policy", "greedy", 8, 2),
-        ("greedy", "greedy", 8, 2),
+        ("policy", "greedy", 8, 8),
+        ("greedy", "greedy", 8, 8),
     ]
     assert [row["split"] for row in results("a")["splits"]] == ["play_train", "play_val"]
     assert {"data", "eyes", "deck"} <= json.loads(Path("a/manifest.json").read_text())["hashes"].keys()

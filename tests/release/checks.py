@@ -24,7 +24,7 @@ def wins(found):
 
 def assert_plays_as_it_did(release, name):
     then = np.array(pinned(release, "policies")[name])
-    now = np.array(choices(name, POLICIES[release][name]))
+    now = np.array(choices(name, POLICIES[release][name] | {"duplicate": True}))
     is_clear = then >= 0
     assert is_clear.mean() > 0.85
     assert now[is_clear].tolist() == then[is_clear].tolist()

@@ -141,3 +141,24 @@ def test_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
 def test_workers_do_not_change_the_results():
     found = [pixo_ai.compare(task="reveal", split="play_val", workers=workers).results() for workers in (1, 2)]
     assert found[0] == found[1]
+
+
+def test_results_say_who_named_the_words(tmp_path, no_plots):
+    class Half(pixo_ai.Agent):
+        """Through one door it says the eyes' word in even episodes, and their second best itself in odd ones."""
+
+        needs = {"guess": "words"}
+
+        def act(self, decisions):
+            guesses = np.where(decisions.streams % 2, 5 + decisions["candidates"][:, 1].astype(int), 4)
+            return np.where(decisions.new_game, 0, guesses)
+
+    played = pixo_ai.compare([Half, "fixed"], out=tmp_path / "run", **QUICK)
+    run = pixo_ai.load_run(tmp_path / "run")
+    episodes = run.table("episodes").query("agent == 'Half'")
+    is_own, (half, fixed) = episodes["named_by"] == "agent", run.results["returns"]
+    assert 0.4 < half["own_words"] == is_own.mean() < 0.6
+    assert 0 < half["own_accuracy"] == (is_own & episodes["correct"]).mean() < half["accuracy"] / 2
+    assert f"it names {half['own_accuracy']:.1%} itself, and its eyes another" in repr(played)
+    assert f"its eyes name {fixed['accuracy']:.1%}" in repr(run)
+    assert "the agent in " in (tmp_path / "run/report.html").read_text()

@@ -59,12 +59,12 @@ class Random(Agent):
 class Scripted(Agent):
     def prepare(self, briefing: Briefing) -> None:
         self.statistics = fit_deck(briefing.train_deck)
-        self.positions, self.scores = np.zeros(1, POSITION), np.zeros(CHOICES)
 
     def run(self, script: Callable[..., None], decisions: Decisions, *settings: Any) -> np.ndarray:
         actions = np.empty(len(decisions), np.int64)
         seen, masks = as_records(decisions.observation), np.ascontiguousarray(decisions.mask)
-        script(seen, masks, decisions.streams, self.positions, self.scores, actions, self.statistics, *settings)
+        positions, scores = np.zeros(1, POSITION), np.zeros(CHOICES)
+        script(seen, masks, decisions.streams, positions, scores, actions, self.statistics, *settings)
         return with_best_drafts(decisions, decisions.with_best_words(actions), self.score_drafts)
 
     def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:

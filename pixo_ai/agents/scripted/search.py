@@ -8,7 +8,7 @@ from pixo_ai.agents.protocol import Briefing, Decisions
 from pixo_ai.agents.scripted.baselines import Tactician
 from pixo_ai.agents.scripted.fitting import DeckStatistics
 from pixo_ai.agents.scripted.plain import best_legal
-from pixo_ai.agents.scripted.position import Position, read
+from pixo_ai.agents.scripted.position import POSITION, Position, read
 from pixo_ai.agents.scripted.prospects import PROSPECTS, Prospects, weigh_race
 from pixo_ai.agents.scripted.tactics import Weights, score_tactically
 from pixo_ai.agents.scripted.worlds import Pool, imagine, pool_of
@@ -153,9 +153,9 @@ class Search(Tactician):
             vector,
             vector.view(OBSERVATION),
             np.zeros(CHOICES, np.bool_),
-            self.positions.copy(),
+            np.zeros(1, POSITION),
             np.zeros(1, PROSPECTS),
-            self.scores.copy(),
+            np.zeros(CHOICES),
             np.zeros(CANDIDATES, np.int64),
             np.zeros(CANDIDATES),
         )
