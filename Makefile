@@ -17,8 +17,11 @@ lint: .venv/.has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# A .venv that could never install the package must not stay, or it would block the next try.
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' || \
+		{ echo "pixo-ai needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.12 $(MAKECMDGOALS)" >&2; exit 1; }
+	$(PYTHON) -m venv .venv || { rm -f $@; exit 1; }
 
 # One stamp for each extra that has been installed.
 .venv/.has-%: pyproject.toml | $(BIN)/python

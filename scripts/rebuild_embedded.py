@@ -14,6 +14,8 @@ from pixo_ai.decks.deck import DEPTH
 from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.sketches.collection import Collection
+from pixo_ai.sketches.known import save_known
+from pixo_ai.sketches.reader import Reader, source_at
 from pixo_ai.sketches.source import Source
 from pixo_ai.sketches.splits import PLAY_SPLITS
 from pixo_ai.store.files import write_atomically
@@ -66,6 +68,11 @@ def eyes(options: argparse.Namespace) -> None:
         deck.save(embedded_file(options.name, split), is_packed)
 
 
+def known(options: argparse.Namespace) -> None:
+    """From every folder that a shipped model has learned from."""
+    save_known((one.key_id, one.points) for folder in options.folders for one in Reader(source_at(folder)))
+
+
 def baseline(options: argparse.Namespace) -> None:
     """One agent and penalty at a time. The tactician goes on from the weights that it plays with now."""
     if options.agent == "threshold":
@@ -101,6 +108,9 @@ if __name__ == "__main__":
             command.add_argument("--generations", type=int, default=24)
         if work is eyes:
             command.add_argument("data")
+    command = commands.add_parser(known.__name__)
+    command.set_defaults(work=known)
+    command.add_argument("folders", nargs="+")
     chosen = parser.parse_args()
     if chosen.work is eyes and len(chosen.runs) != (2 if chosen.name == "keen" else 1):
         parser.error("give two runs for keen, and one for any other eyes")

@@ -1,22 +1,14 @@
 """Seat what another library has trained."""
 
-import copy
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.protocol import Agent, Decisions
-from pixo_ai.game.actions import CHOICES
+from pixo_ai.agents.protocol import Agent, Briefing, Decisions
+from pixo_ai.core.errors import PixoError
+from pixo_ai.game.rules import BOXES
 from pixo_ai.table.layout import Layout
-
-
-class NeedsOfSpaces(dict[str, Any]):
-    """The seat that a model's spaces stand for in the board game. The other task reads the spaces in its own way."""
-
-    actions: int
-    size: int | None
 
 
 class FunctionAgent(Agent):
@@ -31,16 +23,13 @@ class FunctionAgent(Agent):
         >>> first_legal = pixo_ai.FunctionAgent(lambda observations, masks: masks.argmax(1), batched=True)
     """
 
+    needs: Mapping[str, Any]
     keeps_games_apart = False  # the function is a user's
 
     def __init__(
         self, function: Callable[[Any, np.ndarray], Any], batched: bool = False, needs: Mapping[str, Any] | None = None
     ) -> None:
-        self.function, self.batched, self.needs = (
-            function,
-            batched,
-            copy.copy(needs) if isinstance(needs, dict) else dict(needs or {}),
-        )
+        self.function, self.batched, self.needs = function, batched, dict(needs or {})
 
     def act(self, decisions: Decisions) -> np.ndarray:
         if self.batched:
@@ -48,22 +37,39 @@ class FunctionAgent(Agent):
         return np.array([self.function(decisions.as_gymnasium(row), mask) for row, mask in enumerate(decisions.mask)])
 
 
-def senses_for(actions: int, sees_pixels: bool = False, size: int | None = None) -> dict[str, Any]:
-    """The seat whose spaces a model was built for. `size` is that of its observation vector."""
-    layout = Layout.of(size, actions) if size else Layout(actions - CHOICES)
-    needs = NeedsOfSpaces(guess="words" if layout.words else "assisted", observe="pixels" if sees_pixels else "beliefs")
-    needs.update(others_eyes="known" if layout.knows_eyes else "unknown", drafts=max(layout.drafts, 1))
-    needs.actions, needs.size = actions, size
-    return needs
+class ModelAgent(FunctionAgent):
+    """A model of another library. If its spaces are those of a seat at the board, it asks for that seat.
 
+    Args:
+        function: From a batch of observations and masks to their actions.
+        size: Of its observation vector.
+        actions: How many its action space has.
+        sheets: How many its observations have.
+    """
 
-def _predict(model: Any, observations: Any, masks: np.ndarray) -> np.ndarray:
-    return model.predict(observations, action_masks=masks, deterministic=True)[0]
+    keeps_games_apart = True
 
+    def __init__(self, function: Callable[..., Any], size: int, actions: int, sheets: int = 0) -> None:
+        super().__init__(function, batched=True)
+        self.size, self.actions, self.sheets = size, actions, sheets
+        layout = Layout.of(size, actions)
+        self.is_for_board = (layout.size, layout.actions) == (size, actions)
+        if self.is_for_board:
+            self.needs = {
+                "guess": "words" if layout.words else "assisted",
+                "observe": "pixels_with_own" if sheets > BOXES else "pixels" if sheets else "beliefs",
+                "others_eyes": "known" if layout.knows_eyes else "unknown",
+                "drafts": max(layout.drafts, 1),
+            }
+        self.fixed_needs = self.needs
 
-def from_model(model: Any) -> FunctionAgent:
-    """A MaskablePPO of sb3-contrib, playing its likeliest action."""
-    sees_pixels = hasattr(model.observation_space, "spaces")
-    vector = model.observation_space["observation"] if sees_pixels else model.observation_space
-    needs = senses_for(int(model.action_space.n), sees_pixels, vector.shape[0])
-    return FunctionAgent(partial(_predict, model), batched=True, needs=needs)
+    def prepare(self, briefing: Briefing) -> None:
+        if briefing.sizes == (self.size, self.actions):
+            return
+        if self.is_for_board != (briefing.task == Briefing.task):
+            learned = "the board game. Leave out" if self.is_for_board else "one drawing, or neither of ours. Add"
+            raise PixoError(f"this model learned another task: {learned} task=reveal.")
+        raise PixoError(
+            f"this model has {self.size} inputs and {self.actions} actions, and here there are {briefing.sizes[0]} and "
+            f"{briefing.sizes[1]}. Give the words, the pattern and the eyes that it learned with."
+        )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.agents.adapters import FunctionAgent, from_model
+from pixo_ai.agents.adapters import FunctionAgent
 from pixo_ai.agents.drafting.drafter import Drafter, is_drafter_file
 from pixo_ai.agents.learned.search import PolicySearch
 from pixo_ai.agents.scripted import baselines
@@ -63,6 +63,11 @@ class Player(Named):
         learned = getattr(self.agent, "learned", None)
         return learned if isinstance(learned, dict) else {}
 
+    @property
+    def known_splits(self) -> list[str]:
+        """Those that it learned on, and that any policy did which it started from or imitated."""
+        return [self.learned["split"], *self.learned.get("inherited_splits", ())] if "split" in self.learned else []
+
     def described(self) -> dict[str, Any] | None:
         """What a manifest records of it. A baseline with no arguments needs no more than its name."""
         part = self.part or agent_part(self.agent)
@@ -90,10 +95,12 @@ class Player(Named):
 
     def known_drawings(self, deck: Deck) -> str | None:
         """A caveat, if it may have learned from this deck's drawings. Splits go by id, whatever folder holds them."""
-        learned, split = self.learned.get("split"), deck.about["split"]
-        if learned is None or (learned != split and ALL not in (learned, split)):
-            return None
-        return f"{self.name} learned on split={learned}, so it may know drawings that are in play on split={split}."
+        split = deck.about["split"]
+        for known in self.known_splits:
+            if known == split or ALL in (known, split):
+                how = "learned" if known == self.learned["split"] else "comes from a policy that learned"
+                return f"{self.name} {how} on split={known}, so it may know drawings that are in play on split={split}."
+        return None
 
 
 @dataclass(frozen=True)
@@ -142,9 +149,9 @@ def _mover(name: str) -> Any:
 def _agent_of(part: Part) -> Any:
     agent = part.build()
     if isinstance(agent, Path) and zipfile.is_zipfile(agent):
-        from pixo_ai.agents.learned.sb3 import load_maskable_ppo
+        from pixo_ai.agents.learned.sb3 import load_model
 
-        return load_maskable_ppo(agent)
+        return load_model(agent)
     if isinstance(agent, Path) and is_drafter_file(agent):
         return Drafter.load(agent, _mover)
     if isinstance(agent, Path):
@@ -154,10 +161,24 @@ def _agent_of(part: Part) -> Any:
     if callable(getattr(agent, "act", None)):
         return agent
     if hasattr(agent, "predict") and hasattr(agent, "action_space"):
+        from pixo_ai.agents.learned.sb3 import from_model
+
         return from_model(agent)
     if callable(agent) and not isinstance(part.target, type):
         return FunctionAgent(agent)
     raise PixoError(f"{part.name} is not an agent: it has no act(decisions) method. See docs/agents.md.")
+
+
+def check_senses(name: str, fixed: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
+    """Refuse to seat a model with other senses than those that it cannot do without."""
+    for sense, value in fixed.items():
+        if asked.get(sense, value) != value:
+            raise PixoError(f"{name} learned with {sense}={value}, and cannot use {asked[sense]}. Leave that out.")
+
+
+def _seated_with(agent: Any, needs: Mapping[str, Any], seated: Seated) -> dict[str, Any]:
+    check_senses(seated.name, getattr(agent, "fixed_needs", {}), seated.settings)
+    return {**needs, **seated.settings}
 
 
 def load_player(spec: Any, name: str | None = None) -> Player:
@@ -176,7 +197,8 @@ def load_player(spec: Any, name: str | None = None) -> Player:
     if isinstance(seated.agent, Player | Seated):
         player = load_player(seated.agent)
         label_for = player.name if player.name != name else player.label_for
-        return replace(player, name=name, needs={**player.needs, **seated.settings}, label_for=label_for)
+        needs = _seated_with(player.agent, player.needs, seated)
+        return replace(player, name=name, needs=needs, label_for=label_for)
     part = agent_part(seated.agent)
     agent = _agent_of(part)
     needs = getattr(agent, "needs", {})
@@ -184,4 +206,4 @@ def load_player(spec: Any, name: str | None = None) -> Player:
         raise PixoError(f'the needs of the agent {name} must be a dict, such as {{"guess": "words"}}, not {needs!r}.')
     for need in needs:
         check_choice(f"need of the agent {name}:", need, SENSES)
-    return Player(name, agent, {**needs, **seated.settings}, part)
+    return Player(name, agent, _seated_with(agent, needs, seated), part)

@@ -36,6 +36,12 @@ class Briefing:
     train_deck: Deck
     capacity: int
 
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The length of its seat's observation vector, and the number of its actions."""
+        layout = self.senses.layout(len(self.words))
+        return layout.size, layout.actions
+
 
 @dataclass
 class Decisions:

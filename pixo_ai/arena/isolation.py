@@ -6,7 +6,7 @@ itself. Each batch gets a copy, as it was after `prepare`, and if that copy chan
 gets its own. What no copy can part, such as a global variable, is tested by playing some games again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -82,28 +82,31 @@ class Isolation(Casting):
         self.prepared: list[Prepared] = []
         self.lent: list[Lent] = []
         self.remembering: dict[Player, int] = {}  # the bytes of one copy of each
-        self.is_cleared = False
+        self.is_on_trial = True
+        self.states: dict[Player, str] = {}  # on trial: of what each shares with its copies, before they play
+        self.suspects: set[Player] = set()
 
     def agent_for(self, player: Player, briefing: Any) -> Any:
         if player not in self.copied:
             return super().agent_for(player, briefing)
+        snapshot = self._snapshot(player, briefing, 1 if player in self.remembering else self.capacity)
+        if self.is_on_trial:
+            self.states[player] = state_hash(player.agent)
         if player in self.remembering:
-            return CopyForEachGame(self._snapshot(player, briefing, capacity=1))
-        snapshot = self._snapshot(player, briefing, self.capacity)
+            return CopyForEachGame(snapshot)
         agent = snapshot.copy()
         if self.seats > 1:
             self.lent.append(Lent(player, briefing, agent, Snapshot(agent).content))
         return agent
 
     def _snapshot(self, player: Player, briefing: Any, capacity: int) -> Snapshot:
-        """Of a copy that has been prepared. That happens once for each briefing."""
+        """Of the agent, once it has been prepared. That happens once for each briefing."""
         briefing = replace(briefing, capacity=capacity)
         for known in self.prepared:
             if known.player is player and known.briefing == briefing:
                 return known.snapshot
-        agent = Snapshot(player.agent).copy()
-        self.prepare(player.name, agent, briefing)
-        self.prepared.append(Prepared(player, briefing, Snapshot(agent, read_only=[briefing])))
+        self.prepare(player.name, player.agent, briefing)
+        self.prepared.append(Prepared(player, briefing, Snapshot(player.agent, read_only=[briefing])))
         return self.prepared[-1].snapshot
 
     def play(self, play_rows: Callable[[slice], Played], rows: int) -> list[Played]:
@@ -116,21 +119,23 @@ class Isolation(Casting):
         if not self.copied:
             return [self._batch(play_rows, slice(0, rows))]
         trial = range(min(TRIAL_GAMES // self.seats, rows))
-        before = {} if self.is_cleared else {player: state_hash(player.agent) for player in self.copied}
         first = self._in_batches(play_rows, trial)
-        suspects = [player for player, state in before.items() if state_hash(player.agent) != state]
+        self.is_on_trial = False
         rest = self._in_batches(play_rows, range(len(trial), rows))
-        if suspects:
+        if self.suspects:
             replays = [self._in_batches(play_rows, trial) for _ in range(2)]
             if _have_changed(*map(_scores, (first, *replays))):
-                raise _not_isolated(suspects)
-            self.is_cleared = True
+                raise _not_isolated(self.suspects)
+            self.suspects.clear()
         return first + rest
 
     def _batch(self, play_rows: Callable[[slice], Played], rows: slice) -> Played:
         self.seated.clear()
         self.lent.clear()
-        return play_rows(rows)
+        self.states.clear()
+        outcomes = play_rows(rows)
+        self.suspects |= {player for player, state in self.states.items() if state_hash(player.agent) != state}
+        return outcomes
 
     def _in_batches(self, play_rows: Callable[[slice], Played], rows: range) -> list[Played]:
         """A batch in which a copy has changed does not count, and is played again."""
@@ -166,9 +171,9 @@ def _have_changed(first: np.ndarray, replayed: np.ndarray, again: np.ndarray) ->
     return p_of_gain < SIGNIFICANCE or (excess.value > 0 and p_of_excess < SIGNIFICANCE)
 
 
-def _not_isolated(suspects: Sequence[Player]) -> AgentError:
+def _not_isolated(suspects: Iterable[Player]) -> AgentError:
     return AgentError(
-        f"the agent {' or '.join(player.name for player in suspects)} keeps state in a global variable, a closure or "
+        f"the agent {' or '.join(sorted(one.name for one in suspects))} keeps state in a global variable, a closure or "
         "a class attribute, and the same games went otherwise once it had played them. So it may know drawings that "
         f"come again. Keep that state in attributes of the agent itself, which we can reset. {PROMISE}"
     )

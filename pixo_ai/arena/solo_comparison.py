@@ -84,7 +84,8 @@ def _curve_of(player: Player, rules: SoloRules, costs: Sequence[float]) -> list[
     if not costs:
         return []
     if rules.budget is not None:
-        return [replace(rules, costs=rules.costs[:1], budget=budget) for budget in range(1, rules.budget + 1)]
+        budgets = range(1, rules.budget + 1) or [0]
+        return [replace(rules, costs=rules.costs[:1], budget=budget) for budget in budgets]
     if learned := player.learned.get("costs"):
         costs = [cost for cost in costs if min(learned) <= cost <= max(learned)]
     return [replace(rules, costs=(cost,)) for cost in sorted({*costs, *rules.costs}, reverse=True)]

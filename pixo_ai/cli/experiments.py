@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import shlex
 import textwrap
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +11,7 @@ import yaml
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
+from pixo_ai.core.shell import command_line
 from pixo_ai.runs.compose import Config, compose_config, compose_with_hydra
 from pixo_ai.runs.config import resumed_config
 from pixo_ai.runs.contents import READABLE
@@ -93,6 +93,7 @@ def experiment(command: str, arguments: Sequence[str]) -> None:
     if flags.cfg:
         show_config(command, overrides, flags.cfg)
     elif flags.multirun:
-        say(f"Merge the runs with: {shlex.join(['pixo', 'report', str(sweep(command, overrides, run_and_show))])}")
+        folder = sweep(command, overrides, run_and_show)
+        say(f"Merge the runs with: {command_line('report', str(folder))}")
     else:
         run_and_show(command, compose_config(command, overrides), overrides)

@@ -1,12 +1,12 @@
 """`pixo report`."""
 
-import shlex
 from argparse import Namespace
 from pathlib import Path
 
 from pixo_ai.arena.results import Row
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.shell import command_line
 from pixo_ai.runs.compose import flatten
 from pixo_ai.runs.config import read_config
 from pixo_ai.store.metrics import METRICS, read_metrics
@@ -19,6 +19,7 @@ from pixo_ai.store.runs import (
     new_folder,
     read_manifest,
     read_results,
+    why_unfinished,
     write_json,
 )
 from pixo_ai.store.tables import write_csv
@@ -42,7 +43,7 @@ def lead_of(results: Row) -> str:
 
 def left_out(folders: list[Path], homes: list[Path], loose: list[Path]) -> list[str]:
     """A caveat for each run or folder that the report does not show."""
-    caveats = [f"{home} has not finished, and is left out." for home in homes if not (home / RESULTS).exists()]
+    caveats = [f"{home} {why_unfinished(home)}, and is left out." for home in homes if not (home / RESULTS).exists()]
     for name, missing in ((MANIFEST, CONFIG), (CONFIG, MANIFEST)):
         beside = [path.parent for path in found_in(folders, name) if (path.parent / RESULTS).exists()]
         caveats += [f"{home} has no {missing}, and is left out." for home in beside if not (home / missing).exists()]
@@ -95,7 +96,7 @@ def report(options: Namespace) -> None:
         )
     folder = new_folder("report", options.out)
     recipe = [
-        shlex.join(["pixo", "report", *map(str, options.folders)]),
+        command_line("report", *map(str, options.folders)),
         "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs),
     ]
     Report("PIXO report", lead, sections, caveats, list(filter(None, recipe))).write(folder / REPORT)

@@ -91,7 +91,7 @@ class GeneratedCollection(Collection):
         self._entries["points"] = LONGEST * np.arange(len(listed))[:, None]
         self.points = np.zeros((len(listed) * LONGEST, 3), np.uint8)
         self._hand_hash = drawing_hash(header)
-        self.hash = fingerprint(GENERATED, self._hand_hash, self._key_ids)
+        self.hash = self.hash_by_ids = fingerprint(GENERATED, self._hand_hash, self._key_ids)
 
     def __iter__(self) -> Iterator[Drawing]:
         for row, key_id in enumerate(self._key_ids):

@@ -14,7 +14,7 @@ from pixo_ai.hands.learned import save_hand
 from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sequences import Sequences
 from pixo_ai.hands.stored import HAND_FILE
-from pixo_ai.nn.devices import autocast, pick_device, pick_precision, repeatable
+from pixo_ai.nn.devices import autocast, pick_device, repeatable
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
 from pixo_ai.sketches.collection import Collection
@@ -58,14 +58,14 @@ class HandTraining(SupervisedTraining):
                 "drawings of it, or leave it out with data.words=[...]."
             )
         self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
-        self.precision = pick_precision(config.precision, self.device)
         torch.manual_seed(config.seed)
         self.network = Generator(len(drawings.words), config.shape, config.dropout).to(self.device)
-        self.optimisers = optimisers_for(self.network, config, self.precision)
         self.schedule = Schedule(config.steps, config.learning_rate, WARM_UP, config.seed, config.checkpoint_seconds)
         self.settings, self.data_hash = config.settings(), drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
         self.sequences = {split: sequences_of(drawings, split, config.shape.grid) for split in splits}
+        self.choose_precision(config.precision)
+        self.optimisers = optimisers_for(self.network, config, self.precision)
 
     def batch_at(self, step: int) -> list[Tensor]:
         config, rng = self.config, np.random.default_rng([self.config.seed, 1, step])

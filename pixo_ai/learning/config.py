@@ -164,13 +164,14 @@ class TrainingConfig:
     """What a policy is made of, and what it learns against.
 
     Args:
-        steps: A policy's decisions, or the eyes' batches.
+        steps: A policy's decisions, rounded up to whole batches; or the batches of eyes or a hand.
         opponents: Agents; for the lookahead also self and past, and with several the harder come more often.
         algorithm: lookahead, ppo, dqn, or a part of your own.
         features: tactical, informed (which adds the eyes at the table), raw, or a part of your own.
         network: shared, mlp, or a part of your own.
+        scale_inputs: Whether features far larger than 1, such as word numbers, are standardised for your network.
         reward: win, or progress, which adds the change in the seat's lead.
-        device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a GPU if there is one.
+        device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a CUDA card if torch can use one.
         precision: auto takes bfloat16 where the hardware and the algorithm have it, and else float32.
         checkpoint_seconds: The time between two checkpoints.
     """
@@ -181,6 +182,7 @@ class TrainingConfig:
     algorithm: Any = "lookahead"
     features: Any = "tactical"
     network: Any = "shared"
+    scale_inputs: bool = True
     reward: str = "win"
     device: str = "auto"
     precision: str = "auto"
@@ -192,6 +194,7 @@ class TrainingConfig:
         check_integer("steps", self.steps, 1)
         check_integer("seed", self.seed, 0)
         check_number("checkpoint_seconds", self.checkpoint_seconds, 0)
+        check_flag("scale_inputs", self.scale_inputs)
         check_choice("reward", self.reward, REWARDS)
         _as_tuple(self, "opponents")
         if not self.opponents:

@@ -12,10 +12,12 @@ from torch import Tensor, nn
 
 from pixo_ai.agents.learned.network import device_of
 from pixo_ai.core.errors import PixoError, check_integer, notify
+from pixo_ai.core.sources import is_ours
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 from pixo_ai.learning.config import MAX_BATCH, MAX_GAMES
 from pixo_ai.learning.experience import EnvCollector
 from pixo_ai.nn.checkpoints import section
+from pixo_ai.nn.modes import allow_gradients, refresh_statistics
 
 
 def checked_batch(algorithm: Any, steps: int) -> tuple[int, int]:
@@ -40,12 +42,14 @@ class EnvLearner:
         first, *others = (one.collect(self.network, self.algorithm, self.rollout, progress) for one in self.collectors)
         for field in fields(Experience) if others else ():
             setattr(first, field.name, torch.cat([getattr(part, field.name) for part in (first, *others)], 1))
-        self.network.train()
+        allow_gradients(self.network)
         logged = self.algorithm.update(first, progress) or {}
         self.network.eval()
+        if not is_ours(type(self.network).__module__):
+            refresh_statistics(self.network, first.features.flatten(0, 1))
         if not isinstance(logged, Mapping):
             raise PixoError(f"{type(self.algorithm).__name__}.update must return a dict of figures, or nothing.")
-        figures = {str(name): torch.as_tensor(value, dtype=torch.float64).item() for name, value in logged.items()}
+        figures = {str(name): _number(value) for name, value in logged.items()}
         if returns := [value for collector in self.collectors for value in collector.finished_returns]:
             figures["episode_return"] = float(np.mean(returns))
         return first.actions.numel(), figures
@@ -79,6 +83,10 @@ class EnvLearner:
             collector.restore(section(arrays, f"collector{number}/"))
         if lost := [name for name, value in attributes.items() if _has_unkept_state(value)]:
             notify(f"a checkpoint does not keep {', '.join(lost)} of the algorithm, so this run may end otherwise.")
+
+
+def _number(value: Any) -> float:
+    return float(value.item() if isinstance(value, Tensor | np.ndarray) else value)
 
 
 def _has_unkept_state(value: Any) -> bool:

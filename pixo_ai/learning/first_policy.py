@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
 from pixo_ai.agents.learned.network import NETWORKS, SharedNetwork
 from pixo_ai.agents.learned.pixels import PixelEncoder
 from pixo_ai.agents.learned.policy import Interface, Policy
+from pixo_ai.agents.learned.scaling import scaling_of, wants_scaling
 from pixo_ai.agents.loading import policy_file
 from pixo_ai.agents.protocol import Briefing, Decisions
 from pixo_ai.agents.scripted.baselines import random_legal
@@ -82,8 +84,11 @@ def policy_parts(config: TrainingConfig) -> dict[str, Part]:
     return parts
 
 
-def started_policy(config: TrainingConfig, parts: dict[str, Part]) -> Policy:
-    policy, start = Policy.load(policy_file(config.ppo.start)), name_of(config.ppo.start)
+def started_policy(config: TrainingConfig, parts: dict[str, Part], stored: Any, task: str) -> Policy:
+    """The policy of `ppo.start`, which `stored` names as the task does."""
+    policy, start = Policy.load(policy_file(stored)), name_of(config.ppo.start)
+    if policy.task != task:
+        raise PixoError(f"ppo.start={start} learned task={policy.task}, and this is task={task}. Ask for that.")
     policy.learned = {}
     if config.ppo.recurrent and not policy.is_recurrent:
         raise PixoError(f"ppo.start={start} has no memory, so ppo.recurrent cannot start from it. Drop one.")
@@ -117,6 +122,8 @@ def new_policy(
     policy = Policy(parts["features"], network, interface)
     if hasattr(policy.network, "standardise"):
         policy.network.standardise(features)  # type: ignore[operator]
+    elif config.scale_inputs and not network.is_built_in and wants_scaling(policy.network):
+        policy.interface = replace(interface, scaling=scaling_of(features.numpy()))
     _check_network(policy, features)
     return policy
 
@@ -156,7 +163,7 @@ def first_policy(
     """
     parts = policy_parts(config)
     senses = _senses_for(parts, conditions.seats[0], picks_words)
-    start = started_policy(config, parts) if config.ppo.start else None
+    start = started_policy(config, parts, config.ppo.start, Briefing.task) if config.ppo.start else None
     if start and not config.ppo.widen:
         senses = replace(senses, **start.needs)
     setup = Setup(conditions.rules, [senses], conditions.source, conditions.split)

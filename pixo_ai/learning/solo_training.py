@@ -20,7 +20,7 @@ from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.experience import EnvCollector
 from pixo_ai.learning.first_policy import new_policy, policy_parts, started_policy
-from pixo_ai.learning.method import ALGORITHMS, method_of, without_unread
+from pixo_ai.learning.method import ALGORITHMS, method_of, unread_by_parts, without_unread
 from pixo_ai.learning.training import Training
 from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, place
 from pixo_ai.solo.episodes import Episodes
@@ -57,7 +57,9 @@ class SoloTraining(Training):
             if part.reference in BOARD_PARTS or part.target is LookaheadPPO:
                 raise PixoError(f"{kind}={part.name} is for the board game. Try experiment=plain_ppo or dqn.")
         # In the board game only the lookahead reads the copies, but here every algorithm does.
-        config = without_unread(replace(plan, ppo=replace(plan.ppo, copies=0)), self.algorithm)
+        config, unread = without_unread(plan, self.algorithm)
+        del unread["ppo.copies"]
+        self.unread = unread_by_parts(config, parts["network"]) | unread
         self.config = config = replace(config, ppo=replace(config.ppo, copies=plan.ppo.copies))
         self.conditions = replace(conditions, split="play_train") if conditions.split == "play_test" else conditions
         self.opponents, self.teacher, self.tables = {}, None, []
@@ -68,25 +70,30 @@ class SoloTraining(Training):
             notify(
                 f"gamma={group.gamma} makes each region cost more than `cost` says. For this task, gamma should be 1."
             )
-        needs = load_solo_player(config.ppo.start, conditions.rules.pattern).needs if config.ppo.start else {}
+        self.start = load_solo_player(config.ppo.start, conditions.rules.pattern) if config.ppo.start else None
+        needs = self.start.needs if self.start else {}
         self.setup = setup = self.conditions.setup_for(needs)
         briefing: Any = SoloBriefing.of(setup)
         sample = _sample(setup)
-        if config.ppo.start:
-            self.policy = started_policy(config, parts)
+        if self.start:
+            self.policy = started_policy(config, parts, self.start.part, REVEAL)
         else:
             self.policy = new_policy(config, parts, group.width, briefing, sample)
         place(self.policy.modules, self.device)
-        self.policy.learned = self._learned()
+        self.policy.learned = self._learned() | self._inherited(self.conditions.split)
         self.policy.prepare(briefing)
         self.player = Player("policy", self.policy, needs)
         self.probe = torch.from_numpy(self.policy.features_of(sample.observation, sample.sheets)[::8].copy())
         self.learner, self.hashes = self._env_learner(), self._hashes() | source_hashes(setup.senses.eyes)
         self.hashes |= {"data": setup.viewer.about["data"], "eyes": setup.viewer.about["eyes"]}
-        self.story = (
-            f"{method_of(config, self.algorithm)}, with features={self.policy.parts['features'].name} and "
-            f"network={self.policy.parts['network'].name}, for {config.steps:,} steps of one drawing."
-        ) + (f" It started from the weights of {name_of(config.ppo.start)}." if config.ppo.start else "")
+
+    def story(self) -> str:
+        config, parts = self.config, self.policy.parts
+        story = (
+            f"{method_of(config, self.algorithm)}, with features={parts['features'].name} and "
+            f"network={parts['network'].name}, for {self._steps_in_words()} of one drawing."
+        )
+        return f"{story} It started from the weights of {self.start.name}." if self.start else story
 
     def _learned(self) -> dict[str, Any]:
         rules, about = self.setup.rules, self.setup.viewer.about

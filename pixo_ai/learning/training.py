@@ -6,6 +6,7 @@ A batch is a pure function of the seed, its number and the checkpoint, so a resu
 import copy
 import math
 import time
+from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from pixo_ai.agents.learned.network import SharedNetwork, device_of
+from pixo_ai.agents.learned.network import NETWORKS, SharedNetwork, device_of
 from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.agents.loading import POLICY_FILE, Player, load_player
 from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
@@ -31,7 +32,7 @@ from pixo_ai.learning.experience import EnvCollector
 from pixo_ai.learning.first_policy import first_policy
 from pixo_ai.learning.league import League, fixed_opponents
 from pixo_ai.learning.league_learner import LeagueLearner
-from pixo_ai.learning.method import ALGORITHMS, fitted_to, story_of, without_unread
+from pixo_ai.learning.method import ALGORITHMS, fitted_to, story_of, unread_by_parts, without_unread
 from pixo_ai.learning.table_envs import table_collector
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, place, repeatable
@@ -39,6 +40,7 @@ from pixo_ai.store.metrics import Metrics
 from pixo_ai.vision.loading import load_classifier, source_hashes
 
 REPORTS, REPORT_DEALS, CURVE_POINTS = 10, 200, 200
+SHOWN_FIGURES = ("training_win_rate", "episode_return")
 MAX_OUTPUT = 1e4  # healthy logits and values are below 100
 
 
@@ -48,7 +50,13 @@ class Training:
     Args:
         plan: The settings. `config` then holds those that really run.
         conditions: The table to learn at. In place of `play_test` it learns on `play_train`.
+
+    Attributes:
+        unread: The keys that it does not read, each with the reason.
+        curve: The rows of its learning curves, once it has run.
     """
+
+    curve: Sequence[dict[str, float]] = ()
 
     def __init__(self, plan: TrainingConfig, conditions: Conditions) -> None:
         keep_freed_memory()
@@ -56,7 +64,10 @@ class Training:
             notify("a policy never learns on play_test, so this one learns on play_train.")
             conditions = replace(conditions, split="play_train")
         self.algorithm = resolve_part("algorithm", plan.algorithm, ALGORITHMS)
-        uses_league, config = self.algorithm.target is LookaheadPPO, without_unread(plan, self.algorithm)
+        uses_league = self.algorithm.target is LookaheadPPO
+        config, unread = without_unread(plan, self.algorithm)
+        self.unread = unread_by_parts(config, resolve_part("network", config.network, NETWORKS)) | unread
+        self.start = load_player(config.ppo.start) if config.ppo.start else None
         width = config.dqn.width if self.algorithm.target is DQN else config.ppo.width
         self.device = pick_device(config.device)
         self.policy, self.probe = first_policy(config, conditions, width, picks_words=not uses_league)
@@ -65,8 +76,10 @@ class Training:
         is_compiled = policy.compiles and self.device.type == "cpu" and config.precision == "auto"
         self.precision = torch.float32 if is_compiled else pick_precision(config.precision, self.device)
         self.opponents = fixed_opponents(config.opponents)
-        self.config = fitted_to(config, policy, conditions.rules, self.opponents.values()) if uses_league else config
-        self.conditions, self.story = conditions, story_of(self.config, self.algorithm, policy)
+        self.config, self.conditions = config, conditions
+        if uses_league:
+            self.config, unread = fitted_to(config, policy, conditions.rules, self.opponents.values())
+            self.unread |= unread
         # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.
         self.player = Player("policy", policy, {"guess": "assisted", "observe": "beliefs"} | policy.needs)
         self.teacher = load_player(config.ppo.imitate) if config.ppo.imitate else None
@@ -85,8 +98,31 @@ class Training:
             "data": decks[0].about["data"],
             "split": conditions.split,
             "memory": "none" if all(seat.memory == "none" for seat in conditions.seats) else "full",
-        }
+        } | self._inherited(conditions.split)
         self.hashes = self._hashes()
+
+    def _inherited(self, split: str) -> dict[str, Any]:
+        """The other splits that it may know through the policies that it starts from or imitates."""
+        splits = {one for source in (self.start, self.teacher) if source for one in source.known_splits} - {split}
+        return {"inherited_splits": sorted(splits)} if splits else {}
+
+    def story(self) -> str:
+        """The method in a few sentences: as it is planned, or once it has run, as it went."""
+        imitated = max((row["step"] for row in self.curve if row.get("imitating")), default=0)
+        share = imitated / self.steps_made if self.curve else self.config.ppo.imitate_share
+        return story_of(self.config, self.algorithm, self.policy, self._steps_in_words(), share)
+
+    def _steps_in_words(self) -> str:
+        return f"{self.steps_made:,} steps" if self.curve else f"at least {self.config.steps:,} steps"
+
+    @property
+    def steps_made(self) -> int:
+        """Batches are whole, so a training makes more than it was asked for."""
+        return int(self.curve[-1]["step"])
+
+    def summary(self) -> dict[str, Any]:
+        """What the results of a finished training say of it."""
+        return {"steps": self.steps_made, "story": self.story()}
 
     def _league_learner(self) -> LeagueLearner:
         config = self.config
@@ -124,7 +160,7 @@ class Training:
     def _hashes(self) -> dict[str, str]:
         """Of all that a user can change between two runs with one config."""
         ppo, hashes = self.config.ppo, dict[str, str]()
-        for player in (*self.opponents.values(), self.teacher, ppo.start and load_player(ppo.start)):
+        for player in (*self.opponents.values(), self.teacher, self.start):
             hashes |= player.hashes() if player else {}
         for kind, part in (self.policy.parts | {"algorithm": self.algorithm}).items():
             hashes |= {} if part.is_built_in else {kind: part.described()["hash"]}
@@ -137,7 +173,7 @@ class Training:
     def settings(self) -> dict[str, Any]:
         """All that decides which weights come of it, for its checkpoint."""
         config = self.config
-        settings = {name: getattr(config, name) for name in ("steps", "seed", "reward", "precision")}
+        settings = {name: getattr(config, name) for name in ("steps", "seed", "reward", "precision", "scale_inputs")}
         for group in ("ppo", "dqn"):
             for key, value in vars(getattr(config, group)).items():
                 settings[f"{group}.{key}"] = name_of(value) if value and key in ("start", "imitate", "sight") else value
@@ -193,13 +229,14 @@ def train_policy(training: Training, folder: Path) -> Policy:
     state: dict[str, Any] = {"step": 0, "batch": 0, "cpu_seconds": 0.0, "metrics": [], "learned": policy.learned}
     if (folder / CHECKPOINT).exists():
         state, arrays = load_checkpoint(folder / CHECKPOINT, networks, learner.optimisers, settings)
-        if state["learned"] != policy.learned:
+        if any(policy.learned.get(key) != value for key, value in state["learned"].items()):
             raise PixoError(
                 f"the eyes or drawings have changed since {folder} was started. Restore them, or start a new run."
             )
         if state["step"] < config.steps:
             learner.restore(arrays)
     state, saved = state | {"settings": settings}, -math.inf
+    training.curve = state["metrics"]
     with (
         closing(Metrics(folder, state["metrics"], state["step"])) as metrics,
         progress("Training", config.steps, state["step"]) as advance,
@@ -219,6 +256,7 @@ def train_policy(training: Training, folder: Path) -> Policy:
             if is_due[CURVE_POINTS]:
                 rates = training.win_rates() if is_due[REPORTS] else {}
                 metrics.add(state["step"], **figures | rates | {"cpu_seconds": state["cpu_seconds"]})
+                advance(0, **{name: rate for name, rate in rates.items() if not name.startswith("play_train")})
             is_last = state["step"] >= config.steps
             if is_last or time.monotonic() - saved > config.checkpoint_seconds:
                 # A finished run has no more use for a replay buffer, or for its past selves.
@@ -226,6 +264,6 @@ def train_policy(training: Training, folder: Path) -> Policy:
                     folder / CHECKPOINT, networks, learner.optimisers, state, {} if is_last else learner.arrays()
                 )
                 saved = time.monotonic()
-            advance(steps)
+            advance(steps, **{name: figures[name] for name in SHOWN_FIGURES if name in figures})
     policy.save(folder / POLICY_FILE)
     return Policy.load(folder / POLICY_FILE)

@@ -22,6 +22,11 @@ class DivergedError(PixoError):
             f"the run has diverged at step {step:,}: its loss, weights or outputs are huge or no longer finite. Any "
             f"checkpoint in {folder} is the last good one. Start a new run with a lower learning rate."
         )
+        self.step, self.folder = step, folder
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it comes back from a launcher's worker."""
+        return type(self), (self.step, self.folder)
 
 
 def weights_of(network: "torch.nn.Module") -> dict[str, np.ndarray]:
@@ -31,7 +36,15 @@ def weights_of(network: "torch.nn.Module") -> dict[str, np.ndarray]:
 def set_weights(network: "torch.nn.Module", weights: Mapping[str, np.ndarray]) -> None:
     import torch
 
-    network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+    load_tensors(network, {name: torch.tensor(array) for name, array in weights.items()})
+
+
+def load_tensors(network: "torch.nn.Module", tensors: Mapping[str, "torch.Tensor"], strict: bool = True) -> None:
+    """Through the network's own state dict, which carries the versions of its layers. MnasNet asks for those."""
+    state = network.state_dict()
+    state.clear()
+    state.update(tensors)
+    network.load_state_dict(state, strict=strict)
 
 
 def section(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
@@ -91,4 +104,15 @@ def load_checkpoint(
             parameter, name = key.split("/")
             state.setdefault(int(parameter), {})[name] = torch.tensor(array)
         optimiser.load_state_dict({"state": state, "param_groups": optimiser.state_dict()["param_groups"]})
+        _lay_out_as_weights(optimiser)
     return about, section(arrays, "extra/")
+
+
+def _lay_out_as_weights(optimiser: "torch.optim.Optimizer") -> None:
+    """A file holds contiguous arrays, and fused Adam reads its state in the strides of the weight."""
+    import torch
+
+    for weight, state in optimiser.state.items():
+        for name, value in state.items():
+            if weight.ndim > 1 and value.shape == weight.shape:
+                state[name] = torch.empty_like(weight, dtype=value.dtype).copy_(value)

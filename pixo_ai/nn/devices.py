@@ -2,26 +2,43 @@
 
 import ctypes
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import torch
 import torch.distributed as distributed
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.errors import PixoError, check_choice, notify
 from pixo_ai.nn.choice import check_device
 
 CPU = torch.device("cpu")
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
+def _has_kernels(index: int) -> bool:
+    """Whether the installed torch was built for this card. It calls an older one available all the same."""
+    if torch.version.hip:
+        return True
+    major, minor = torch.cuda.get_device_capability(index)
+    for kind, built_major, built_minor in re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list())):
+        is_no_newer = (int(built_major), int(built_minor)) <= (major, minor)
+        if is_no_newer and (kind == "compute" or int(built_major) == major):
+            return True
+    return False
+
+
 def pick_device(name: str = "auto") -> torch.device:
-    """The device that `auto`, `cpu`, `cuda`, `cuda:N` or `mps` stands for. One that is absent is an error."""
+    """The device that `auto`, `cpu`, `cuda`, `cuda:N` or `mps` stands for. One that is absent is an error.
+
+    `auto` never takes MPS: we have not run there, Conv3d has given wrong values there, and decks are cached.
+    """
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     kind, _, number = check_device(name).partition(":")
     if kind == "auto":
-        kind = next(kind for kind, is_there in available.items() if is_there)
+        kind = "cuda" if available["cuda"] else "cpu"
     if not available[kind]:
         raise PixoError(f"this machine has no {kind} device that torch can use. Use device=auto or device=cpu.")
     if kind != "cuda":
@@ -31,7 +48,13 @@ def pick_device(name: str = "auto") -> torch.device:
     index, count = int(number or os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
     if index >= count:
         raise PixoError(f"there is no cuda:{index}: this machine's GPUs are numbered up to {count - 1}.")
-    return torch.device(kind, index)
+    if _has_kernels(index):
+        return torch.device(kind, index)
+    fault = f"the installed torch has no kernels for the card cuda:{index}"
+    if name != "auto":
+        raise PixoError(f"{fault}. Install a build of torch that supports it, or use device=cpu.")
+    notify(f"{fault}, so this runs on the CPU.")
+    return CPU
 
 
 def described(device: torch.device, precision: torch.dtype = torch.float32) -> str:
@@ -64,19 +87,27 @@ def repeatable(device: torch.device) -> Iterator[None]:
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     torch.use_deterministic_algorithms(True, warn_only=True)  # a user's network may need a kernel that has no such form
     try:
-        yield
+        with sdpa_kernel(SDPBackend.MATH):  # under warn_only, attention's fused kernels stay as they are
+            yield
     finally:
         torch.use_deterministic_algorithms(False)
 
 
 @contextmanager
 def full_precision() -> Iterator[None]:
-    """CUDA's convolutions keep ten bits by default, and a belief should not depend on where it was computed."""
-    before, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    """CUDA's convolutions keep ten bits by default, and a belief should not depend on where it was computed.
+
+    Since 2.9 torch has two ways to set that, and raises at the old one if a program has used the new.
+    """
+    home, name, full = torch.backends.cudnn, "allow_tf32", False
+    if hasattr(home, "conv"):
+        home, name, full = home.conv, "fp32_precision", "ieee"  # type: ignore[assignment]
+    before = getattr(home, name)
+    setattr(home, name, full)
     try:
         yield
     finally:
-        torch.backends.cudnn.allow_tf32 = before
+        setattr(home, name, before)
 
 
 def pick_precision(name: str, device: torch.device) -> torch.dtype:

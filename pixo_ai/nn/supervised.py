@@ -14,12 +14,13 @@ from torch import Tensor, nn
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.nn.devices import keep_freed_memory
+from pixo_ai.nn.devices import keep_freed_memory, pick_precision
 from pixo_ai.nn.feeding import fed
 from pixo_ai.store.metrics import Metrics
 
 DECAY_SHARE = 0.7  # of the steps, over which the learning rate falls to 0
 REPORTS = 20
+MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
 
 
 class Schedule(NamedTuple):
@@ -41,6 +42,7 @@ class SupervisedTraining(ABC):
         optimisers: A group of weights may have a `pace`, by which its learning rate is multiplied.
         settings: All that decides which weights come of it, but for the drawings.
         data_hash: Of the drawings.
+        curve: The rows of the learning curves, once it has run.
         rank: Under `torchrun`, this process's. Only rank 0 reports and writes.
     """
 
@@ -48,9 +50,11 @@ class SupervisedTraining(ABC):
     network: nn.Module
     optimisers: Sequence[torch.optim.Optimizer]
     device: torch.device
+    precision: torch.dtype
     schedule: Schedule
     settings: Mapping[str, Any]
     data_hash: str
+    curve: list[dict[str, float]]
     rank = 0
 
     @abstractmethod
@@ -64,6 +68,28 @@ class SupervisedTraining(ABC):
     @abstractmethod
     def scores(self) -> dict[str, float]:
         """For the learning curves."""
+
+    def choose_precision(self, name: str) -> None:
+        """On a CPU, `auto` takes bfloat16 only if that gives the first batch about the gradients that float32 does.
+
+        Torch's bfloat16 kernels for the CPU are silently wrong for some shapes (pytorch 169688).
+        """
+        self.precision = pick_precision(name, self.device)
+        if name != "auto" or self.device.type != "cpu" or self.precision == torch.float32:
+            return
+        exact, rounded = (self._gradients(precision) for precision in (torch.float32, torch.bfloat16))
+        for right, found in zip(exact, rounded, strict=True):
+            if not (found - right).norm() <= MOST_GRADIENT_ERROR * right.norm():
+                self.precision = torch.float32
+
+    def _gradients(self, precision: torch.dtype) -> list[Tensor]:
+        """Of the matrices and convolutions. Nothing about the network changes."""
+        self.precision = precision
+        self.network.eval()
+        self.loss_of(self.batch_at(0)).backward()
+        gradients = [weight.grad for weight in self.network.parameters() if weight.ndim > 1 and weight.grad is not None]
+        self.network.zero_grad()
+        return gradients
 
     def learn(self, step: int, batch: Sequence[Tensor]) -> Tensor:
         torch.manual_seed(int(np.random.default_rng([self.schedule.seed, 2, step, self.rank]).integers(2**62)))
@@ -91,7 +117,7 @@ class SupervisedTraining(ABC):
         """Those that are left. `state` is kept up to date."""
         keep_freed_memory()
         total, steps = self.schedule.steps, range(state["step"], self.schedule.steps)
-        saved, started = -np.inf, time.process_time()
+        saved, started, self.curve = -np.inf, time.process_time(), state["metrics"]
         with (
             nullcontext() if self.rank else closing(Metrics(folder, state["metrics"], steps.start)) as metrics,
             closing(fed(self.batch_at, steps, self.device)) as batches,
@@ -105,10 +131,12 @@ class SupervisedTraining(ABC):
                 if (loss.is_cpu or is_reported) and not torch.isfinite(loss):
                     raise DivergedError(step, folder)
                 if metrics and is_reported:
-                    metrics.add(step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **self.scores())
+                    scores = self.scores()
+                    metrics.add(step + 1, loss=loss.item(), cpu_seconds=state["cpu_seconds"], **scores)
+                    advance(0, **scores)
                 if metrics and (is_last or time.monotonic() - saved > self.schedule.checkpoint_seconds):
                     save_checkpoint(folder / CHECKPOINT, [self.network], self.optimisers, state)
                     saved = time.monotonic()
                 started = time.process_time()
-                advance(1)
+                advance(1, **{"loss": loss.item()} if loss.is_cpu or is_reported else {})
         self.network.eval()

@@ -13,6 +13,7 @@ from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.play.refusals import DeadLinkError
 from pixo_ai.play.sitting import Sitting
 from pixo_ai.sketches.drawing import points_of
+from pixo_ai.sketches.source import GENERATED
 from pixo_ai.store.text import as_text, parse_json, read_text
 from pixo_ai.views.replay import by_seat, keys_of
 
@@ -64,7 +65,9 @@ def _seat_again(materials: Materials, record: Record) -> Sitting:
         materials, start["agents"], start["pace"], path.parent.parent, start["seed"], path.stem, start["link_hashes"]
     )
     now = sitting.record()[0]
-    if (now["deck"], now["eyes"]) != (start["deck"], start["eyes"]):
+    # Generated drawings are made anew once the cache is cleared, and rounding then moves a few. The events must agree.
+    is_same_deck = now["deck"] == start["deck"] or materials.source.name == GENERATED
+    if not is_same_deck or now["eyes"] != start["eyes"]:
         raise DeadLinkError(
             "This game was dealt with other drawings or eyes. Start the server again with the same --data and --eyes."
         )

@@ -12,7 +12,6 @@ from pixo_ai.runs import solo
 from pixo_ai.runs.contents import GAMES, latex_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
-from pixo_ai.runs.tasks import is_solo
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.tables import write_csv
 from pixo_ai.views import tables
@@ -51,10 +50,10 @@ def compare_into_folder(job: Job) -> tuple[Tournament, Run]:
 def compare(job: Job) -> Tournament | SoloComparison:
     """It writes a run folder only if it is given one."""
     has_folder = job.config["out"] is not None or job.config["resume"]
-    if is_solo(job.command, job.config):
+    if job.is_solo:
         return solo.compare_into_folder(job)[0] if has_folder else solo.compare(job)
     return compare_into_folder(job)[0] if has_folder else play_tournament(pairs_of(job), job.conditions, job.schedule)
 
 
 def work(job: Job) -> Run:
-    return (solo.compare_into_folder if is_solo(job.command, job.config) else compare_into_folder)(job)[1]
+    return (solo.compare_into_folder if job.is_solo else compare_into_folder)(job)[1]

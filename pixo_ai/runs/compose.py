@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import cycle, islice
 from typing import Any
 
+import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
@@ -71,6 +72,8 @@ def plain(command: str, composed: DictConfig) -> Config:
 
 
 def explained(error: Exception) -> PixoError:
+    if isinstance(error, yaml.YAMLError):
+        return PixoError(f"a preset is not valid YAML: {' '.join(str(error).split())}. Mend the file.")
     if isinstance(error, MissingConfigException) and error.missing_cfg_file:
         group, _, option = error.missing_cfg_file.rpartition("/")
         advice = suggestion(option, error.options or ())
@@ -85,7 +88,7 @@ def compose_with_hydra(command: str, overrides: Sequence[str], sweeping: bool = 
     loader = ConfigLoaderImpl(create_config_search_path(str(shipped("configs"))))
     try:
         return loader.load_configuration(command, list(overrides), RunMode.MULTIRUN if sweeping else RunMode.RUN)
-    except (HydraException, OmegaConfBaseException, ValueError) as error:
+    except (HydraException, OmegaConfBaseException, ValueError, yaml.YAMLError) as error:
         raise explained(error) from None
 
 

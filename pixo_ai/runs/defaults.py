@@ -11,13 +11,29 @@ from pixo_ai.arena.tournament import Schedule
 from pixo_ai.game.rules import Rules
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
-from pixo_ai.runs.tasks import TaskOptions
 from pixo_ai.sketches.source import Source
+from pixo_ai.solo.rules import BOARD, CURVE
 from pixo_ai.table.setup import Senses
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 
 NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
 COMMANDS = ("train", "compare", "reveal")
+POLICY, EYES, HAND = "policy", "eyes", "hand"
+AGENT_LISTS = ("agents", "field", "opponents", "baselines")
+PART_KEYS = (
+    *AGENT_LISTS,
+    "eyes",
+    "hand",
+    "features",
+    "network",
+    "algorithm",
+    "ppo.start",
+    "ppo.imitate",
+    "ppo.sight",
+    "ppo.table_eyes",
+    "vision.teacher",
+    "pattern",
+)
 
 
 @dataclass
@@ -27,6 +43,7 @@ class RunOptions:
     Args:
         name: Of the run's folder, unless `out` is given.
         out: A new folder for the run; by default one under runs/.
+        trains: What a training makes: policy, eyes or hand. An experiment sets it.
         resume: A run folder to go on with.
         parts: Names for parts with arguments, as in +parts.mine._target_=module.Class +parts.mine.early=0.1.
         path: The file or folder of drawings, for data=folder.
@@ -45,6 +62,7 @@ class RunOptions:
 
     name: str = ""
     out: str | None = None
+    trains: str = POLICY
     resume: str | None = None
     parts: dict[str, Any] = field(default_factory=dict)
     path: str | None = None
@@ -58,6 +76,24 @@ class RunOptions:
     calibrate: bool = False
     device: str = "auto"
     field: Any = None
+
+
+@dataclass
+class TaskOptions:
+    """The keys of the task of one drawing.
+
+    Args:
+        task: board, or reveal: one drawing, whose regions are uncovered at a price. There, games limits the drawings.
+        cost: For task=reveal, the price of the whole sheet: 0.4, or 0 with a budget. From a list, a training draws one
+            for each episode, and results are given at each.
+        budget: For task=reveal, exactly so many regions are uncovered before the guess.
+        curve: For task=reveal, the costs along the report's curves; [] leaves them out.
+    """
+
+    task: str = BOARD
+    cost: Any = None
+    budget: int | None = None
+    curve: tuple[float, ...] = CURVE
 
 
 class Key(NamedTuple):
@@ -94,10 +130,10 @@ def keys_of(command: str) -> dict[str, Key]:
     keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"]) | _keys(TaskOptions)
     if command == "compare":
         return keys | _keys(RunOptions, only=["agents"])
-    keys |= _keys(RunOptions, only=("baselines", "threads")) | _keys(TrainingConfig, but=("seed", "ppo", "dqn"))
-    keys |= (
-        _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.") | _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
-    )
+    keys |= _keys(RunOptions, only=("trains", "baselines", "threads"))
+    keys |= _keys(TrainingConfig, but=("seed", "ppo", "dqn"))
+    keys |= _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.")
+    keys |= _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
     keys |= _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")
     keys |= _keys(HandConfig, "generator.", but=("shape", "sampling", *keys))
     shared = ("shape", "steps", "start", "seed", "device", "precision", "checkpoint_seconds")

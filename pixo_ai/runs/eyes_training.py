@@ -7,19 +7,17 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, name_of, names_a_class, remember_part, resolve_part
 from pixo_ai.decks.drawings import drawings_of
-from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.nn.devices import described, pick_device
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.revealing import deck_for, write_reveal
 from pixo_ai.runs.run import Run
 from pixo_ai.sketches.patterns import QUADRANTS
 from pixo_ai.sketches.splits import ALL
-from pixo_ai.store.metrics import read_metrics
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
 from pixo_ai.vision.loading import is_embedded
 from pixo_ai.vision.training import EyesTraining
 
-SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained")
+SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained", "mean", "std")
 
 
 def _network(job: Job) -> tuple[dict[str, Any], str | None]:
@@ -42,9 +40,6 @@ def _network(job: Job) -> tuple[dict[str, Any], str | None]:
 
 def _eyes_config(job: Job) -> EyesConfig:
     config, settings = job.config, dict(job.config["vision"])
-    for kind in ("algorithm", "features", "network"):
-        if config[kind] != getattr(TrainingConfig, kind):
-            raise PixoError(f"{kind}= is a part of a policy. For experiment=eyes, choose the network with eyes=.")
     network, start = _network(job)
     shape = ClassifierConfig(**network, **{key: settings.pop(key) for key in SHAPE_KEYS}, pattern=job.pattern.stored())
     settings |= {key: config[key] for key in ("steps", "seed", "device", "precision", "checkpoint_seconds")}
@@ -53,12 +48,14 @@ def _eyes_config(job: Job) -> EyesConfig:
 
 def work(job: Job) -> Run | None:
     config, pattern = _eyes_config(job), job.pattern
+    job.leave_unread(config.unread())
+    config = _eyes_config(job)  # without what a preset gave in vain
     pick_device(config.device)  # one that is absent is refused before the drawings are read
     drawings = drawings_of(job.source, "experiment=eyes")
     config = replace(config, shape=config.shape.fitted(len(drawings.words)))
     training = EyesTraining(drawings, config)
     shape = training.eyes.shape
-    job.adjust({"vision.size": config.shape.size})
+    job.adjust({f"vision.{key}": getattr(config.shape, key) for key in ("size", "mean", "std")})
     job.used_device(described(training.device, training.precision))
     hashes = {"data": drawings.hash} | {key: one for key in ("start", "teacher") if (one := training.settings[key])}
     hashes |= {f"source ({shape.network})": shape.source} if shape.source else {}
@@ -68,4 +65,4 @@ def work(job: Job) -> Run | None:
             return None
         split = job.config["data"]["split"]
         deck = deck_for(job, split if len(drawings.rows(split)) else ALL, folder, pattern)
-        return write_reveal(job, {folder.name: deck}, pattern, curve=read_metrics(folder))
+        return write_reveal(job, {folder.name: deck}, pattern, curve=training.curve)

@@ -13,21 +13,16 @@ from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, GeneratorConfig, HandCo
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.measures import held_out, measure, samples_like
 from pixo_ai.hands.training import HandTraining
-from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.nn.devices import described
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
 from pixo_ai.sketches.source import generated_caveats
 from pixo_ai.sketches.splits import ALL
-from pixo_ai.store.metrics import read_metrics
 from pixo_ai.views.hand_report import hand_report
 from pixo_ai.vision.loading import load_classifier
 
 
 def _hand_config(config: dict[str, Any]) -> HandConfig:
-    for kind in ("algorithm", "features", "network"):
-        if config[kind] != getattr(TrainingConfig, kind):
-            raise PixoError(f"{kind}= is a part of a policy. For experiment=hand, see the keys under generator.")
     settings = dict(config["generator"])
     shape = GeneratorConfig(**{field.name: settings.pop(field.name) for field in fields(GeneratorConfig)})
     sampling = Sampling(**{field.name: settings.pop(field.name) for field in fields(Sampling)})
@@ -52,4 +47,4 @@ def work(job: Job) -> Run:
             caveats.append(f"split={split} takes in drawings that the hand learned from. Compare with {HELD_OUT}.")
         results = measure(samples, theirs, drawings, eyes) | {"split": split, "eyes": name_of(judge)}
         results["caveats"] = caveats
-        return job.finish(results, hand_report(results, samples, read_metrics(folder)), {"hand": hand.hash})
+        return job.finish(results, hand_report(results, samples, training.curve), {"hand": hand.hash})

@@ -1,7 +1,6 @@
 """One run in the making: its config as the arguments that the package takes, and its folder."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -16,14 +15,19 @@ from pixo_ai.arena.matches import Conditions
 from pixo_ai.arena.tournament import Schedule
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import TARGET, Part, names_a_class
+from pixo_ai.core.shell import command_line
 from pixo_ai.game.rules import RULE_NAMES
+from pixo_ai.nn.checkpoints import DivergedError
 from pixo_ai.nn.choice import using_device
 from pixo_ai.runs.compose import Config, compose_config, flatten
 from pixo_ai.runs.config import absolute_data, resumed_config
+from pixo_ai.runs.defaults import keys_of
 from pixo_ai.runs.overrides import key_of
 from pixo_ai.runs.run import Run
+from pixo_ai.runs.unread import TABLE_KEYS, unread_keys, unused_parts
 from pixo_ai.sketches.patterns import Pattern, load_pattern
 from pixo_ai.sketches.source import EMBEDDED, Source
+from pixo_ai.solo.rules import REVEAL
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.runs import (
     CONFIG,
@@ -79,12 +83,14 @@ class Job:
         self.device_used: str | None = None
         self.given_keys = set(map(key_of, overrides))
         places = ("out", "resume", "hydra.run.dir", "hydra.sweep.dir")
-        self.line = shlex.join(["pixo", command, *(part for part in overrides if key_of(part) not in places)])
+        self.line = command_line(command, *(part for part in overrides if key_of(part) not in places))
         self.is_leader = int(os.environ.get("RANK", 0)) == 0 or int(os.environ.get("WORLD_SIZE", 1)) == 1
         if config["resume"]:
             self._check_resumed_parts()
         elif config["out"] is not None and self.is_leader:
             check_unused(Path(str(config["out"])).expanduser())
+        self.leave_unread(unread_keys(command, self.config))
+        self._leave_unused_parts()
 
     @classmethod
     def from_overrides(cls, command: str, overrides: Sequence[str], **options: Any) -> "Job":
@@ -195,6 +201,38 @@ class Job:
             if home[name] != value:
                 self.adjusted[key], home[name] = home[name], value
 
+    def leave_unread(self, reasons: Mapping[str, str], real: Mapping[str, Any] | None = None) -> None:
+        """Refuse any of these keys that the user gave. One that a preset gave goes back to its default, in silence.
+
+        A stored run goes on as it began. Switching something off that is off anyway is no fault.
+
+        Args:
+            reasons: For each key, why the run does not read it.
+            real: The values that the run takes, where they are not the defaults.
+        """
+        if self.config["resume"]:
+            return
+        keys = keys_of(self.command)
+        values = {key: keys[key].default for key in reasons} | dict(real or {})
+        for key, reason in reasons.items():
+            value = self.value(key)
+            is_off_anyway = any(value is off and values[key] is off for off in (None, False))
+            is_in_setting = "setting" in self.given_keys and key in TABLE_KEYS and value != values[key]
+            if (key in self.given_keys and not is_off_anyway) or is_in_setting:
+                raise PixoError(f"nothing reads {key}: {reason}. Leave it out.")
+        self.adjust({key: value for key, value in values.items() if key != "data.url"})
+
+    def _leave_unused_parts(self) -> None:
+        for name in () if self.config["resume"] else unused_parts(self.config, self.objects):
+            if any(key.split(".")[:2] == ["parts", name] for key in self.given_keys):
+                raise PixoError(f"nothing uses the part {name}. Name it, as in agents=[{name}], or leave it out.")
+            self.adjusted |= flatten({name: self.config["parts"].pop(name)}, "parts.")
+
+    @property
+    def is_solo(self) -> bool:
+        """Whether its task is one drawing."""
+        return self.config["task"] == REVEAL
+
     @contextmanager
     def opened(self, hashes: dict[str, str], parts: dict[str, Any]) -> Iterator[Path]:
         config = self.config
@@ -215,8 +253,11 @@ class Job:
                 write_atomically(self.folder / CONFIG, yaml.safe_dump(self.manifest["config"], sort_keys=False))
             try:
                 yield self.folder
+            except DivergedError as error:
+                write_json(self.folder / MANIFEST, self.manifest | {"diverged": error.step})
+                raise
             except (KeyboardInterrupt, OSError) as error:
-                error.add_note(f"Stopped. Go on with: {shlex.join(['pixo', self.command, f'resume={self.folder}'])}")
+                error.add_note(f"Stopped. Go on with: {command_line(self.command, f'resume={self.folder}')}")
                 raise
 
     def _begin(self, hashes: dict[str, str], parts: dict[str, Any]) -> None:
@@ -229,6 +270,7 @@ class Job:
 
     def _reopen(self, hashes: dict[str, str]) -> None:
         self.manifest = read_manifest(self.folder)
+        self.manifest.pop("diverged", None)
         then = self.manifest["hashes"]
         if changed := [name for name, value in hashes.items() if then.get(name, value) != value]:
             raise PixoError(

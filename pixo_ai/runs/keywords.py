@@ -13,25 +13,12 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import TARGET, name_of
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import check_key
+from pixo_ai.runs.defaults import AGENT_LISTS, PART_KEYS
 from pixo_ai.runs.overrides import GROUPS, quoted
 from pixo_ai.sketches.patterns import load_pattern
 from pixo_ai.sketches.source import Source, is_a_path_first
 
 SHORT = {"split": "data.split", "words": "data.words"}  # as the environments have them
-AGENT_LISTS = ("agents", "field", "opponents", "baselines")
-PART_KEYS = (
-    *AGENT_LISTS,
-    "eyes",
-    "hand",
-    "features",
-    "network",
-    "algorithm",
-    "ppo.start",
-    "ppo.imitate",
-    "ppo.sight",
-    "vision.teacher",
-    "pattern",
-)
 
 
 class Keywords:
@@ -70,7 +57,8 @@ class Keywords:
     def add_data(self, data: Any) -> None:
         if isinstance(data, Source):
             self.add_data(data.name)
-            self.add("data", {key: value for key, value in asdict(data).items() if key != "name" and value})
+            usual = asdict(Source(data.name))
+            self.add("data", {key: value for key, value in asdict(data).items() if value != usual[key]})
         elif isinstance(data, str) and shipped(f"configs/data/{data}.yaml").exists() and not is_a_path_first(data):
             self.overrides.append(f"data={data}")
         elif data is not None:

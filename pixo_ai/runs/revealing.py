@@ -69,6 +69,8 @@ def _listed(value: Any) -> list[Any]:
 def _eyes(job: Job, pattern: Pattern) -> dict[str, Any]:
     listed = [eyes_for(pattern, eyes) for eyes in _listed(job.eyes_for(pattern))]
     if check_flag("calibrate", job.config["calibrate"]):
+        if not any(map(described_eyes, listed)):
+            job.leave_unread({"calibrate": "our eyes are calibrated, and NAME+calibrated does that again"})
         listed = [with_calibration(eyes) if described_eyes(eyes) else eyes for eyes in listed]
     named = {name_of(eyes): eyes for eyes in listed}
     if not named or len(named) < len(listed):

@@ -10,7 +10,7 @@ from pixo_ai.core.parts import names_a_class
 from pixo_ai.decks.deck import Deck
 from pixo_ai.runs.config import read_config
 from pixo_ai.runs.contents import DECK, FILE_TABLES, READABLE, RESULT_TABLES, TEXT_COLUMNS, figures_of, latex_of
-from pixo_ai.store.runs import REPORT, RESULTS, read_manifest, read_results
+from pixo_ai.store.runs import REPORT, RESULTS, read_manifest, read_results, unfinished_error
 from pixo_ai.store.tables import FORMULA
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Run:
         self._home = self.folder.absolute()  # the working folder may change
         self.config: dict[str, Any] = read_config(self.folder)
         if not (self.folder / RESULTS).exists():
-            raise PixoError(f"{self.folder} has not finished. Go on with resume={self.folder}.")
+            raise unfinished_error(self.folder)
         self.manifest: dict[str, Any] = read_manifest(self.folder)
         self.results: dict[str, Any] = read_results(self.folder)
         del self.results["format"]
@@ -110,7 +110,7 @@ class Run:
         from pixo_ai.vision.library import load_deck
 
         config = self.config
-        eyes = self._home if config["name"] == "eyes" else config["eyes"]
+        eyes = self._home if config.get("trains") == "eyes" else config["eyes"]
         if names_a_class(eyes):
             raise PixoError(f"these figures need the code of {eyes}. Run `pixo reveal resume={self.folder}` once.")
         deck = load_deck(source_of(config), self.results["split"], eyes, all_words=config.get("all_words", False))

@@ -1,6 +1,7 @@
 """`task=reveal`: a comparison on single drawings, on its own or at the end of a training."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,12 +15,12 @@ from pixo_ai.arena.tournament import Schedule
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.runs.contents import EPISODES, latex_of
 from pixo_ai.runs.job import Job
+from pixo_ai.runs.method import take_settings
 from pixo_ai.runs.run import Run
 from pixo_ai.sketches.splits import ALL
 from pixo_ai.solo.rules import SoloRules, SoloSenses, read_costs
 from pixo_ai.solo.setup import SoloConditions
 from pixo_ai.store.files import write_atomically
-from pixo_ai.store.metrics import read_metrics
 from pixo_ai.store.tables import write_csv
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def compare(job: Job) -> SoloComparison:
     return compare_solo(players_of(job.agents("agents"), conditions), conditions, **_options(job))
 
 
-def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row) -> Run:
+def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row, curve: Sequence[Row] = ()) -> Run:
     from pixo_ai.views.solo_reports import solo_report
 
     write_csv(folder / EPISODES, comparison.episodes(), EPISODE_COLUMNS)
@@ -62,7 +63,7 @@ def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row) ->
         if results[name]:
             write_csv(folder / f"{name}.csv", results[name])
     write_atomically(folder / "returns.tex", latex_of("returns", results))
-    return job.finish(results, solo_report(results, read_metrics(folder) if "training" in results else ()))
+    return job.finish(results, solo_report(results, curve))
 
 
 def compare_into_folder(job: Job) -> tuple[SoloComparison, Run]:
@@ -89,8 +90,6 @@ def _splits(policy: Player, conditions: SoloConditions, options: dict[str, Any])
 def train(job: Job, asked: "TrainingConfig") -> Run:
     from pixo_ai.learning.solo_training import SoloTraining
     from pixo_ai.learning.training import train_policy
-    from pixo_ai.nn.devices import described
-    from pixo_ai.runs.training import adjustments
 
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train on single drawings side by side, sweep with -m.")
@@ -100,13 +99,11 @@ def train(job: Job, asked: "TrainingConfig") -> Run:
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce_solo(baselines, reported)
     training = SoloTraining(asked, reported if reported.split == ALL else replace(reported, split="play_train"))
-    job.adjust(adjustments(asked, training.config))
-    job.used_device(described(training.device, training.precision))
+    take_settings(job, asked, training)
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
-        job.announce(f"{training.story} Writing to {folder}.")
+        job.announce(f"{training.story()} Writing to {folder}.")
         train_policy(training, folder)
         policy = load_solo_player(folder.absolute() / POLICY_FILE, reported.rules.pattern, "policy")
         comparison = compare_solo([policy, *baselines], reported, **options)
-        method = {"steps": asked.steps, "story": training.story}
-        results = comparison.results() | {"training": method, "splits": _splits(policy, reported, options)}
-        return _finish(job, folder, comparison, results)
+        results = comparison.results() | {"training": training.summary(), "splits": _splits(policy, reported, options)}
+        return _finish(job, folder, comparison, results, training.curve)

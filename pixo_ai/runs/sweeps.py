@@ -5,11 +5,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import hydra
+import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig
@@ -56,9 +57,9 @@ def _preemptible() -> Iterator[None]:
 def objective(run: Run | None) -> float:
     """The figure that a sweep may optimise, which never comes from `play_test`."""
     results = run.results if run else {}
-    if run and run.config["name"] == "eyes":
+    if run and run.config.get("trains") == "eyes":
         return read_metrics(run.folder)[-1].get("eyes_val_top1", float("nan"))
-    if run and run.config["name"] == "hand":  # the log-likelihood of a point, so that more is better here too
+    if run and run.config.get("trains") == "hand":  # the log-likelihood of a point, so that more is better here too
         return -read_metrics(run.folder)[-1].get("eyes_val_loss", float("nan"))
     if "masks" in results and results["split"] != "play_test":
         return sum(results["masks"][str(view)]["top1"] for view in range(1, VIEWS)) / (VIEWS - 1)
@@ -83,6 +84,13 @@ def run_job(command: str, work: Work, composed: DictConfig) -> float:
         return objective(work(command, config, [*about.overrides.task, *own_files]))
 
 
+def _remove_unused(folder: Path) -> None:
+    (folder / "multirun.yaml").unlink(missing_ok=True)
+    for inner in (*folder.iterdir(), folder):
+        with suppress(OSError):
+            inner.rmdir()
+
+
 def sweep(command: str, overrides: Sequence[str], work: Work) -> Path:
     """Run every job, each into a folder of its own. Returns the folder that holds those."""
     if any(key_of(part) == "resume" for part in overrides):
@@ -99,10 +107,12 @@ def sweep(command: str, overrides: Sequence[str], work: Work) -> Path:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that an error reaches our own handler
     try:
         hydra.main(str(shipped("configs")), command, version_base="1.3")(task)()
-    except MissingConfigException as error:
+    except (MissingConfigException, yaml.YAMLError) as error:
         raise explained(error) from None
     except HydraException as error:
         raise PixoError(f"Hydra cannot run this sweep: {error}") from None
     finally:
         sys.argv = usual
+        if not any(folder.rglob(MANIFEST)) and sys.exception():  # every job was refused before it began
+            _remove_unused(folder)
     return folder

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import fields, replace
-from typing import Any
 
 import torch
 
@@ -14,14 +13,13 @@ from pixo_ai.core.parts import name_of
 from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
-from pixo_ai.nn.devices import described
 from pixo_ai.runs import eyes_training, hand_training, solo
 from pixo_ai.runs.comparing import UNFINISHED, write_tournament
+from pixo_ai.runs.defaults import EYES, HAND
 from pixo_ai.runs.job import Job
+from pixo_ai.runs.method import take_settings
 from pixo_ai.runs.run import Run
-from pixo_ai.runs.tasks import is_solo
 from pixo_ai.sketches.splits import ALL, SPLITS
-from pixo_ai.store.metrics import read_metrics
 from pixo_ai.views.reports import training_report
 
 
@@ -31,11 +29,11 @@ def work(job: Job) -> Run | None:
     check_choice("split", config["data"]["split"], [*SPLITS, ALL])
     threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
     with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
-        if is_solo(job.command, config):
-            return solo.train(job, training_config(job))
-        if config["name"] == "hand":
+        if config["trains"] == HAND:
             return hand_training.work(job)
-        return eyes_training.work(job) if config["name"] == "eyes" else _train_policy(job)
+        if config["trains"] == EYES:
+            return eyes_training.work(job)
+        return solo.train(job, training_config(job)) if job.is_solo else _train_policy(job)
 
 
 def training_config(job: Job) -> TrainingConfig:
@@ -47,14 +45,6 @@ def training_config(job: Job) -> TrainingConfig:
     settings["ppo"] = PPOConfig(**config["ppo"] | named | {"imitate": job.agents("ppo.imitate")})
     settings["dqn"] = DQNConfig(**config["dqn"])
     return TrainingConfig(**settings)
-
-
-def adjustments(asked: TrainingConfig, real: TrainingConfig) -> dict[str, Any]:
-    changes: dict[str, Any] = {"precision": real.precision}
-    for group in ("ppo", "dqn"):
-        then, now = vars(getattr(asked, group)), vars(getattr(real, group))
-        changes |= {f"{group}.{key}": now[key] for key in now if now[key] != then[key]}
-    return changes
 
 
 def _train_policy(job: Job) -> Run:
@@ -69,10 +59,9 @@ def _train_policy(job: Job) -> Run:
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)
     training = Training(asked, learned)
-    job.adjust(adjustments(asked, training.config))
-    job.used_device(described(training.device, training.precision))
+    take_settings(job, asked, training)
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
-        job.announce(f"{training.story} Writing to {folder}.")
+        job.announce(f"{training.story()} Writing to {folder}.")
         train_policy(training, folder)
         policy = Entrant("policy", folder.absolute() / POLICY_FILE)
         pairs = [(agent, field) for field in rivals for agent in (policy, *baselines)]
@@ -83,7 +72,7 @@ def _train_policy(job: Job) -> Run:
             check = play_tournament([(policy, rivals[0])], conditions, replace(schedule, records=0), expected=True)
             splits.append(check.matches[0].row())
         method = {key: config["ppo"][key] for key in ("start", "imitate", "imitate_share")}
-        method |= {"steps": asked.steps, "opponents": list(map(name_of, asked.opponents)), "story": training.story}
+        method |= training.summary() | {"opponents": list(map(name_of, asked.opponents))}
         results |= {"training": method, "splits": splits}
         write_tournament(folder, tournament, results)
-        return job.finish(results, training_report(results, read_metrics(folder)))
+        return job.finish(results, training_report(results, training.curve))

@@ -13,6 +13,7 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, notify
 from pixo_ai.core.paths import cache_places
+from pixo_ai.sketches.known import split_of_drawing
 from pixo_ai.sketches.reader import Reader, generated_drawings, key_of
 from pixo_ai.sketches.render import SHEET, render
 from pixo_ai.sketches.source import GENERATED, QUICKDRAW, Source
@@ -21,7 +22,7 @@ from pixo_ai.sketches.words import word_key
 from pixo_ai.store.arrays import fingerprint
 from pixo_ai.store.files import checksum, locked, stamp
 
-READER_VERSION = 2  # raise it whenever some file comes to be read differently
+READER_VERSION = 3  # raise it whenever some file comes to be read differently
 FILES, CHECKSUMS = ("about.json", "points", "ids", "entries"), "checksums"
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
 PACKED_ENTRY = struct.Struct("<5qiB")
@@ -35,6 +36,7 @@ class Collection:
         self.origins: dict[str, str] = about["origins"]
         self.words = tuple(sorted(about["words"], key=word_key))
         self.hash: str = about["hash"]
+        self.hash_by_ids: str = about["hash_by_ids"]  # as if ids alone had decided the splits
         self.has_ids: bool = about["has_ids"]
         self.notices: list[str] = about["notices"]
         self.points = np.asarray(np.memmap(folder / "points", np.uint8, "r")).reshape(-1, 3)
@@ -125,7 +127,7 @@ def _read_into(reader: Reader, folder: Path) -> None:
 
 def _write(reader: Reader, folder: Path) -> None:
     words: dict[str, int] = {}
-    has_ids, point_count, id_bytes, digest = True, 0, 0, 0
+    has_ids, point_count, id_bytes, digest, moved = True, 0, 0, 0, 0
     with (
         (folder / "points").open("wb") as points,
         (folder / "ids").open("wb") as ids,
@@ -135,7 +137,9 @@ def _write(reader: Reader, folder: Path) -> None:
             content, key_id, key = drawing.points.tobytes(), drawing.key_id.encode(), key_of(drawing)
             spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))
             word = words.setdefault(drawing.word, len(words))
-            entries.write(PACKED_ENTRY.pack(*spans, key, word, split_of(drawing.key_id)))
+            split = split_of_drawing(drawing.key_id, drawing.points)
+            moved += split != split_of(drawing.key_id)
+            entries.write(PACKED_ENTRY.pack(*spans, key, word, split))
             points.write(content)
             ids.write(key_id)
             point_count, id_bytes, has_ids = spans[1], spans[3], has_ids and drawing.has_id
@@ -143,5 +147,12 @@ def _write(reader: Reader, folder: Path) -> None:
             digest += int.from_bytes(hashlib.blake2b(str(key).encode() + content, digest_size=16).digest(), "big")
     if not words:
         raise PixoError(f"{reader.source.name} holds no usable drawing. Run `pixo inspect` on it to see what it has.")
-    about = {"words": list(words), "origins": reader.origins, "hash": fingerprint(digest), "has_ids": has_ids}
+    about = {"words": list(words), "origins": reader.origins, "has_ids": has_ids, "hash_by_ids": fingerprint(digest)}
+    about["hash"] = fingerprint(digest, moved) if moved else about["hash_by_ids"]
+    if moved:
+        reader.notices.append(
+            f"{moved:,} drawings of {reader.source.name} are known to the shipped models by their strokes, under other "
+            "ids. They keep the splits that they had for those models."
+        )
+        notify(reader.notices[-1])
     (folder / "about.json").write_text(json.dumps({**about, "notices": reader.notices}), encoding="utf-8")

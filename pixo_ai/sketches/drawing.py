@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.sketches.known import split_of_drawing
 from pixo_ai.sketches.render import CANVAS, IN_PLACE, PEN_DOWN
+from pixo_ai.sketches.source import GENERATED_ID
 from pixo_ai.sketches.splits import SPLITS, split_of
 
 MAX_POINTS = 50_000
@@ -45,8 +47,10 @@ class Drawing:
 
     @property
     def split(self) -> str:
-        """Which of the five splits its id puts it in. Eyes may learn from `eyes_train` alone."""
-        return SPLITS[split_of(self.key_id)]
+        """Which split it is in, by its id or its known strokes. Eyes may learn from `eyes_train` alone."""
+        if self.is_heavy or self.key_id.startswith(GENERATED_ID):  # no known drawing, and its points take time
+            return SPLITS[split_of(self.key_id)]
+        return SPLITS[split_of_drawing(self.key_id, self.points)]
 
     @cached_property
     def points(self) -> np.ndarray:

@@ -15,6 +15,7 @@ import safetensors.numpy
 from pixo_ai.core.errors import PixoError
 from pixo_ai.store.files import write_atomically
 from pixo_ai.store.migrations import migrated_header
+from pixo_ai.store.runs import MANIFEST, RESULTS, unfinished_error
 
 FORMAT = 1
 PACKED_FORMAT = 2  # each array is compressed, and the header gives its type and shape
@@ -58,7 +59,9 @@ def save_arrays(
 
 def read_header(path: Path, kind: str) -> dict[str, Any]:
     if not path.is_file():
-        raise PixoError(f"there is no {kind} file at {path}. Check the path, and that the run has finished.")
+        if (path.parent / MANIFEST).is_file() and not (path.parent / RESULTS).exists():
+            raise unfinished_error(path.parent)
+        raise PixoError(f"there is no {kind} file at {path}. Check the path, and that it is a run of that kind.")
     try:
         with safetensors.safe_open(path, framework="numpy") as stored:
             about = json.loads((stored.metadata() or {})["pixo"])

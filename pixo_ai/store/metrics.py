@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.store.tables import write_csv
 from pixo_ai.store.text import read_text
 
@@ -25,12 +25,22 @@ class Metrics:
 
     def add(self, step: int, **values: float) -> None:
         self.rows.append({"step": step, **{name: float(f"{value:.6g}") for name, value in values.items()}})
-        write_csv(self.path, self.rows)
+        self._write()
         if self.board:
             for name, value in values.items():
                 self.board.add_scalar(name, value, step)
 
+    def _write(self) -> bool:
+        """Windows refuses to replace a file that is open, as in Excel. The next row brings all that it has missed."""
+        try:
+            write_csv(self.path, self.rows)
+        except PermissionError:
+            return False
+        return True
+
     def close(self) -> None:
+        if self.rows and not self._write():
+            notify(f"{self.path} lacks the last rows, since it cannot be written. Close it, and give resume= once.")
         if self.board:
             self.board.close()
 

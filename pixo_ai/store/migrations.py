@@ -24,13 +24,15 @@ CONFIG_BEFORE: Stored = {
     "hand": "dealt",
     "drafts": 1,
     "held_out": True,
-    "duplicate": True,
+    "duplicate": False,
     "placements": [],
     "calibrate": False,
     "algorithm": "lookahead",
     "features": "tactical",
     "network": "shared",
     "reward": "win",
+    "trains": "policy",
+    "scale_inputs": False,
     "ppo": {
         "rollout": 32,
         "table_eyes": None,
@@ -45,6 +47,8 @@ CONFIG_BEFORE: Stored = {
         "encoded": 256,
         "depth": 2,
         "pretrained": False,
+        "mean": None,
+        "std": None,
         "uncovered": 0.25,
         "warm_up": 20,
         "both_ways": True,
@@ -60,10 +64,13 @@ EYES_SHAPE_BEFORE: Stored = {
     "encoded": 256,
     "depth": 2,
     "pretrained": False,
+    "mean": None,
+    "std": None,
     "pattern": "quadrants",
     "arguments": {},
     "source": None,
 }
+SCALING_BEFORE: Stored = {"mean": [0.45] * 3, "std": [0.225] * 3}  # of all pretrained weights, whatever their own
 POLICY_INTERFACE_BEFORE: Stored = {
     "columns": 566,
     "inputs": 568,
@@ -72,6 +79,7 @@ POLICY_INTERFACE_BEFORE: Stored = {
     "words": None,
     "knows_eyes": False,
     "drafts": 1,
+    "scaling": [],
 }
 
 
@@ -88,6 +96,8 @@ def migrated_config(stored: Stored, defaults: Mapping[str, Any]) -> Stored:
         config.setdefault(key, before)
         if isinstance(before, dict) and key in CONFIG_BEFORE:
             config[key] = before | config[key]
+    if "duplicate" in defaults and "duplicate" not in stored and config["task"] == "board":
+        config["duplicate"] = True
     if "ppo" in stored:
         _migrate_training(config, stored)
     return config
@@ -98,9 +108,16 @@ def _migrate_training(config: Stored, stored: Stored) -> None:
         ppo = config["ppo"]
         ppo["afterstates"] = ppo["afterstates"] and not (ppo["recurrent"] or ppo["sight"])
         ppo["lookahead"] = ppo["lookahead"] and ppo["afterstates"] and "words" not in config["guess"]
+    if "trains" not in stored and stored["name"] in ("eyes", "hand"):  # the name said what it trained
+        config["trains"] = stored["name"]
+    config["vision"] |= _scaling(stored["vision"])
     eyes_device = config["vision"].pop("device", "auto")
-    if config["name"] == "eyes" and eyes_device != "auto":
+    if config["trains"] == "eyes" and eyes_device != "auto":
         config["device"] = eyes_device
+
+
+def _scaling(shape: Stored) -> Stored:
+    return SCALING_BEFORE if shape.get("pretrained") and "mean" not in shape else {}
 
 
 def migrated_manifest(stored: Stored) -> Stored:
@@ -135,7 +152,7 @@ def _story(training: Stored) -> str:
 
 
 def _eyes(header: Stored) -> Stored:
-    migrated = header | {"shape": EYES_SHAPE_BEFORE | header["shape"]}
+    migrated = header | {"shape": EYES_SHAPE_BEFORE | header["shape"] | _scaling(header["shape"])}
     if "members" in header:
         migrated["members"] = [_eyes(member) for member in header["members"]]
     return migrated

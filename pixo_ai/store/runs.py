@@ -133,3 +133,18 @@ def read_results(folder: Path) -> dict[str, Any]:
         return migrated_results(read_json(folder / RESULTS))
     except (KeyError, TypeError):
         raise PixoError(f"{folder / RESULTS} was edited or damaged. Copy or make it again.") from None
+
+
+def why_unfinished(folder: Path) -> str:
+    """For a run's folder that has no results: the words to follow its name."""
+    with suppress(PixoError, KeyError, TypeError, ValueError):
+        return f"diverged at step {read_manifest(folder)['diverged']:,}"
+    return "has not finished"
+
+
+def unfinished_error(folder: Path) -> PixoError:
+    """For one who needs what a run leaves at its end."""
+    reason = why_unfinished(folder)
+    if reason.startswith("diverged"):
+        return PixoError(f"the run {folder} {reason}, and left no result. Start a new one with a lower learning rate.")
+    return PixoError(f"the run {folder} {reason}. Go on with resume={folder}.")

@@ -3,9 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from pixo_ai.arena.results import Row
+from pixo_ai.views.choosing import VALIDATION
 from pixo_ai.views.match_plots import Curve
 from pixo_ai.views.style import short
 
@@ -43,6 +45,11 @@ class Group:
     settings: Settings
     runs: list[FinishedRun]
     name: str = ""
+
+    def validation(self, key: str) -> float | None:
+        """The mean over its seeds of a trained policy's figure on `play_val`, if they all have one."""
+        rows = [row for run in self.runs for row in run.results.get("splits", ()) if row["split"] == VALIDATION]
+        return fmean(row[key] for row in rows) if len(rows) == len(self.runs) else None
 
 
 def as_text(value: Any) -> str:

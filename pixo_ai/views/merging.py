@@ -10,6 +10,7 @@ from pixo_ai.arena.statistics import across_seeds, interquartile_mean
 from pixo_ai.core.errors import some
 from pixo_ai.core.parts import CLASS_NAME
 from pixo_ai.views import eyes_tables, match_plots, tables
+from pixo_ai.views.choosing import Candidate, choose
 from pixo_ai.views.grouping import UNSET, FinishedRun, Group, grouped, varying
 from pixo_ai.views.hand_report import merged_hands
 from pixo_ai.views.pages import Cells, Section
@@ -76,10 +77,17 @@ def pooled_cells(row: Row) -> Cells:
 
 
 def pooled_lead(groups: Sequence[Group]) -> str:
-    """The result of the group that does best, for the size of its table. Trainings go before tournaments."""
+    """The result of the group that does best on `play_val`, for its table's size. Trainings go before tournaments."""
     trained = [group for group in groups if "training" in group.runs[0].results]
-    rows = [leading_match(pooled_rows(group)[0], bool(trained), "mean") for group in trained or groups]
-    best = max(rows, key=lambda row: (not row["privileged"], row["mean"] * row["players"]))
+    led = [(group, leading_match(pooled_rows(group)[0], bool(trained), "mean")) for group in trained or groups]
+    led = [(group, row) for group, row in led if not row["privileged"]] or led
+    rows, candidates = [row for _, row in led], []
+    for group, row in led:
+        validation = group.validation("win_rate")
+        validation = None if validation is None else validation * row["players"]
+        candidates.append(Candidate(row["mean"] * row["players"], row["split"], validation))
+    place, how = choose(candidates, "groups")
+    best = rows[place]
     rate = interval(best, "mean") if best["seeds"] > 1 else f"{best['mean']:.1%}"
     seeds = f"as the mean of {best['seeds']} seeds" if best["seeds"] > 1 else "with a single seed"
     lead = (
@@ -88,7 +96,7 @@ def pooled_lead(groups: Sequence[Group]) -> str:
     )
     if len(rows) > 1:
         is_one_match = len({(row["field"], row["players"], row["split"]) for row in rows}) == 1
-        lead += f" That is the best of {len(rows)} groups{'' if is_one_match else ', whose matches differ'}."
+        lead += f" {how}." if is_one_match else f" {how}; their matches differ."
     every_match = [row for group in groups for run in group.runs for row in run.results["matches"]]
     return lead + truncated_games(best, every_match)
 
@@ -151,12 +159,20 @@ def merge_matches(runs: Sequence[FinishedRun]) -> tuple[Row, list[Section], list
     return results, sections, caveats + pooling_caveats(groups) + truncation(pooled)
 
 
+def _eyes_validation(run: FinishedRun) -> float | None:
+    return run.curve[-1].get("eyes_val_top1") if run.curve else None
+
+
 def merge_eyes(runs: Sequence[FinishedRun]) -> tuple[str, Section]:
-    best = max(runs, key=lambda run: run.results["masks"]["15"]["top1"])
+    candidates = [
+        Candidate(run.results["masks"]["15"]["top1"], run.results["split"], _eyes_validation(run)) for run in runs
+    ]
+    place, how = choose(candidates, "runs", "eyes_val")
+    best = runs[place]
     lead = f"{best.name}: {reveal_lead(best.results)}"
     if len(runs) > 1:
         kinds = {(run.manifest["hashes"].get("data"), run.results["split"], run.results["words"]) for run in runs}
-        lead += f" That is the best of {len(runs)} runs{'' if len(kinds) == 1 else ', whose drawings or words differ'}."
+        lead += f" {how}." if len(kinds) == 1 else f" {how}; their drawings or words differ."
     table = [
         {"Run": run.name, "Split": run.results["split"], **cells} for run in runs for cells in tables.views(run.results)
     ]

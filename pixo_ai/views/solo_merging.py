@@ -9,6 +9,7 @@ from pixo_ai.arena.solo_results import leading_return, return_interval, terms
 from pixo_ai.arena.solo_statistics import as_return, as_share
 from pixo_ai.arena.statistics import across_seeds
 from pixo_ai.views import solo_tables
+from pixo_ai.views.choosing import Candidate, choose
 from pixo_ai.views.grouping import Group
 from pixo_ai.views.pages import Cells, Section
 from pixo_ai.views.solo_reports import RETURNS, return_curves
@@ -57,14 +58,18 @@ def _cells(group: Group, row: Row) -> Cells:
 def _lead(groups: Sequence[Group]) -> str:
     """Returns at other costs do not compare, so only the groups that share the first one's terms compete."""
     trained = [group for group in groups if "training" in group.runs[0].results]
-    rows = [leading_return(_pooled_rows(group), bool(trained)) for group in trained or groups]
-    alike = [row for row in rows if all(row[key] == rows[0][key] for key in ("pattern", "cost", "budget", "split"))]
-    best = leading_return(alike, is_training=False)
+    led = [(group, leading_return(_pooled_rows(group), bool(trained))) for group in trained or groups]
+    first = led[0][1]
+    alike = [one for one in led if all(one[1][key] == first[key] for key in ("pattern", "cost", "budget", "split"))]
+    alike = [(group, row) for group, row in alike if not row["privileged"]] or alike
+    candidates = [Candidate(row["mean_return"], row["split"], group.validation("mean_return")) for group, row in alike]
+    place, how = choose(candidates, "groups on those terms")
+    best = alike[place][1]
     seeds = f"as the mean of {best['seeds']} seeds" if best["seeds"] > 1 else "with a single seed"
     return (
         f"In {best['group']}, {best['agent']}{' (privileged)' * best['privileged']} returns {return_interval(best)} at "
         f"{terms(best)} with pattern={best['pattern']} on {best['split']}, {seeds}."
-    ) + f" That is the best of {len(alike)} groups on those terms." * (len(alike) > 1)
+    ) + (f" {how}." if len(alike) > 1 else "")
 
 
 def merge_returns(groups: Sequence[Group]) -> tuple[Row, list[Section]]:

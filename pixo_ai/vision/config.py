@@ -14,6 +14,14 @@ if TYPE_CHECKING:
 OUR_NETWORKS = ("quadrants", "regions")
 USUAL_SIZES = (64, 80, 96, 112, 128, 224, 256, 304, 384, 448, 512)  # tried in turn, for a model that needs more
 MAX_BATCH = 16_384
+LEAST_STD = 0.001
+
+
+def _check_channels(what: str, values: Any, least: float) -> None:
+    if values is not None and not (isinstance(values, list | tuple) and len(values) == 3):
+        raise PixoError(f"{what} must list three numbers, such as [0.5,0.5,0.5], not {values!r}.")
+    for value in values or ():
+        check_number(f"each of {what}", value, least, 1)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,8 @@ class ClassifierConfig:
         depth: The blocks of its head.
         pretrained: Whether a torchvision or timm model starts from its published weights, or a .safetensors file of
             weights to start from.
+        mean: Of the red, green and blue pixels, from 0 to 1, as pretrained weights expect; by default their own.
+        std: Their standard deviations.
         pattern: As `Pattern.stored` gives it.
         arguments: Keywords for the class of a model that is not ours.
         source: The hash of a user's class.
@@ -41,6 +51,8 @@ class ClassifierConfig:
     encoded: int = 256
     depth: int = 2
     pretrained: bool | str = False
+    mean: list[float] | None = None
+    std: list[float] | None = None
     pattern: Any = QUADRANTS.name
     arguments: dict[str, Any] = field(default_factory=dict)
     source: str | None = None
@@ -52,6 +64,8 @@ class ClassifierConfig:
         check_integer("vision.depth", self.depth, 0, 32)
         if not isinstance(self.pretrained, str):
             check_flag("vision.pretrained", self.pretrained)
+        for name in ("mean", "std"):
+            _check_channels(f"vision.{name}", getattr(self, name), LEAST_STD if name == "std" else 0)
         if self.network in OUR_NETWORKS and (self.pretrained or self.arguments):
             raise PixoError(
                 f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or "
@@ -68,9 +82,7 @@ class ClassifierConfig:
 
     def build(self, words: int, is_new: bool = False) -> "nn.Module":
         """With `is_new`, pretrained weights are fetched. Else it is about to be given stored ones."""
-        import torch
-
-        from pixo_ai.vision.backbones import Backbone, build_model
+        from pixo_ai.vision.backbones import Backbone, build_model, names_own_class
         from pixo_ai.vision.networks import QuadrantNetwork
         from pixo_ai.vision.regions import RegionNetwork
 
@@ -82,22 +94,30 @@ class ClassifierConfig:
         if self.network == "regions":
             return RegionNetwork(words, pattern, self.size, self.width, self.encoded, self.joined, self.depth)
         model = build_model(self.network, words, self.size, self.arguments, self.source, is_new and self.pretrained)
-        backbone = Backbone(model, pattern, self.size, is_photo=bool(self.pretrained))
-        return backbone.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return Backbone(model, pattern, self.size, self._scaling(model), names_own_class(self.network))
+
+    def _scaling(self, model: "nn.Module") -> tuple[list[float], list[float]] | None:
+        from pixo_ai.vision.backbones import scaling_of
+
+        if not self.pretrained:
+            return None
+        mean, std = (self.mean, self.std) if self.mean and self.std else scaling_of(self.network, model)
+        return list(map(float, self.mean or mean)), list(map(float, self.std or std))
 
     def fitted(self, words: int) -> "ClassifierConfig":
-        """Itself, or else with the first larger size that its model takes."""
+        """With the first size, from its own on, that its model takes, and with the scaling that its weights expect."""
         if self.network in OUR_NETWORKS:
             return self
-        from pixo_ai.vision.backbones import TIMM, Backbone, build_model, takes_sheets
+        from pixo_ai.vision.backbones import TIMM, Backbone, build_model, names_own_class, takes_sheets
 
-        faults, model = [], None
+        faults, model, is_own = [], None, names_own_class(self.network)
         for size in (self.size, *(size for size in USUAL_SIZES if size > self.size)):
             try:
-                if model is None or self.network.startswith(TIMM):  # only timm's are built for a size
+                if model is None or is_own or self.network.startswith(TIMM):  # torchvision's are built for no size
                     model = build_model(self.network, words, size, self.arguments, self.source, weights=False)
-                takes_sheets(Backbone(model, self.regions, size, is_photo=False), self.network, words, size)
-                return replace(self, size=size)
+                takes_sheets(Backbone(model, self.regions, size, None, is_own), self.network, words, size)
+                mean, std = self._scaling(model) or (None, None)
+                return replace(self, size=size, mean=mean, std=std)
             except PixoError:
                 raise
             except FAULTS as error:
@@ -178,6 +198,25 @@ class EyesConfig:
         if self.views is None:
             return 4 if self.shape.network in OUR_NETWORKS and not self.shape.regions.is_ordered else 1
         return self.views
+
+    def unread(self) -> dict[str, str]:
+        """The keys that this training does not read, each with the reason."""
+        shape, reasons = self.shape, {}
+        if self.start is not None:
+            reasons[f"the eyes {self.start} keep their own shape"] = "size width joined encoded depth"
+        elif shape.network not in OUR_NETWORKS:
+            reasons[f"{shape.network} has a shape of its own"] = "width joined encoded depth"
+        elif shape.network == "quadrants":
+            reasons["it shapes eyes=regions"] = "encoded depth"
+        if not shape.pretrained:
+            reasons["it is for vision.pretrained"] = "mean std"
+        if self.teacher is None:
+            reasons["there is no vision.teacher"] = "teacher_weight soften"
+        if self.views_of_each > 1:
+            reasons["with several vision.views, the first has all open"] = "uncovered"
+        if shape.regions != QUADRANTS:
+            reasons["only quadrants are read in the mirror too"] = "both_ways"
+        return {f"vision.{key}": reason for reason, keys in reasons.items() for key in keys.split()}
 
     def settings(self) -> dict[str, Any]:
         """All that decides which weights come of it."""

@@ -91,6 +91,16 @@ def _drawings_with(source: Source, split: str, what: str) -> "Collection":
     return drawings
 
 
+def _check_splits(eyes: Any, drawings: "Collection") -> None:
+    """Eyes that learned from these drawings while they were split by wrong ids know some of every split."""
+    stored = drawings.hash != drawings.hash_by_ids and eyes_file(eyes)
+    if stored and read_header(stored, "eyes").get("about", {}).get("data") == drawings.hash_by_ids:
+        raise PixoError(
+            f"the eyes {name_of(eyes)} learned from these drawings when their ids alone split them, so they know some "
+            "that are now held out. Train them again, or measure them on other drawings."
+        )
+
+
 def _give_notices(source: Source, drawings: "Collection", deck: Any, all_words: bool) -> None:
     if missing := sorted(set(drawings.words) - set(deck.words)) * (not all_words):
         notify(f"{len(missing)} words have no drawing in {deck.about['split']}, and leave its deck: {some(missing)}.")
@@ -117,6 +127,7 @@ def load_deck(
     if source.name == EMBEDDED:
         return _embedded_deck(source, split, eyes, copies, placement)
     drawings = _drawings_with(source, split, "a deck")
+    _check_splits(eyes, drawings)
     deck = _cached_deck(drawings, split, eyes, copies, all_words, pattern, placement)
     _give_notices(source, drawings, deck, all_words)
     return deck
@@ -130,6 +141,7 @@ def load_live_deck(
 
     check_choice("split", split, [*SPLITS, ALL])
     eyes, drawings = eyes_for(pattern, eyes), _drawings_with(source, split, f"pattern={pattern.name}")
+    _check_splits(eyes, drawings)
     deck = build_live_deck(
         _as_asked(eyes, uncalibrated(eyes, pattern=pattern), drawings), drawings, split, copies, all_words
     )

@@ -77,8 +77,9 @@ def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
         ours = (name for own, name in PATTERN_EYES.items() if restore_pattern(own) == pattern)
         eyes = next(ours, DEFAULT_EYES)
     if path := eyes_file(eyes):
+        header = read_header(path, "eyes")
         try:
-            trained_for = restore_pattern(read_header(path, "eyes")["shape"]["pattern"])
+            trained_for = restore_pattern(header["shape"]["pattern"])
         except (KeyError, TypeError, ValueError, AttributeError):
             raise PixoError(f"{path} is damaged. Copy or train the eyes again.") from None
         _check_pattern(eyes, trained_for, pattern)
@@ -125,6 +126,8 @@ def _stored_eyes(path: Path, device: str) -> "Classifier":
     arrays, header = load_arrays(path, "eyes")
     try:
         eyes = Ensemble.restored(arrays, header) if "members" in header else Eyes.restored(arrays, header)
+    except PixoError:  # such as a user's network whose module is missing
+        raise
     except (LookupError, TypeError, ValueError, RuntimeError):
         raise PixoError(f"the weights in {path} do not fit its network. Copy or train the eyes again.") from None
     return eyes.to(pick_device(device))

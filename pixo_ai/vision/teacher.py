@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pixo_ai.nn.devices import autocast
 from pixo_ai.vision.building import columns_of
 from pixo_ai.vision.classifier import Classifier
 from pixo_ai.vision.eyes import Eyes
@@ -36,5 +37,6 @@ class Teacher:
         else:
             given = sheets.cpu().numpy()
             stages = np.repeat(given[:, None], eyes.pattern.regions, 1) if eyes.pattern.is_ordered else given
-            logits = torch.from_numpy(eyes.logits(stages, [view]))
+            with autocast(sheets.device, torch.float32):  # they answer in numpy, which has no bfloat16
+                logits = torch.from_numpy(eyes.logits(stages, [view]))
         return (logits[:, 0, self.columns] / self.soften).softmax(-1).to(sheets.device)

@@ -1,6 +1,6 @@
 """Train eyes, from the words of drawings and, if they have one, from a teacher."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,6 @@ from pixo_ai.game.rules import ALL_DOORS, VIEWS
 from pixo_ai.nn.devices import (
     autocast,
     pick_device,
-    pick_precision,
     place,
     process_group,
     repeatable,
@@ -63,6 +62,11 @@ def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtyp
     ]
 
 
+def _is_small(shape: ClassifierConfig) -> bool:
+    """Smaller than `weak`. Such eyes have diverged in a CPU's bfloat16 kernels, and are quick without them."""
+    return shape.size < 48 or (shape.network in OUR_NETWORKS and shape.width < 24)
+
+
 def _turns_to_strokes(old: Eyes, config: EyesConfig) -> bool:
     return old.shape.network == "quadrants" and config.shape.regions.is_ordered
 
@@ -102,10 +106,8 @@ class EyesTraining(SupervisedTraining):
         if len(drawings.words) < 2 or not len(drawings.rows("eyes_train")):
             raise PixoError("eyes need drawings of two words or more to learn from. Give more data.")
         self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
-        self.precision = pick_precision(config.precision, self.device)
         self.network, shape = first_network(config, drawings.words)
         place(self.network, self.device)
-        self.optimisers = optimisers_for(self.network, config, self.precision)
         self.schedule = Schedule(
             config.steps, config.learning_rate, config.warm_up, config.seed, config.checkpoint_seconds
         )
@@ -119,7 +121,12 @@ class EyesTraining(SupervisedTraining):
         self.batches = Batches(drawings, config, shape.size, shape.regions, self.teacher.size if self.teacher else 0)
         self.held_out = validation(self.eyes, drawings, REPORT_DRAWINGS)
         self.model, self.processes = self.network, 1
-        self.pupils_loss = torch.compile(self._pupils_loss) if config.compile else self._pupils_loss
+        self.pupils_loss: Callable[[Batch, Tensor], Tensor] = self._pupils_loss
+        is_unproven = config.precision == "auto" and self.device.type == "cpu" and _is_small(shape)
+        self.choose_precision("float32" if is_unproven else config.precision)
+        self.optimisers = optimisers_for(self.network, config, self.precision)
+        if config.compile:
+            self.pupils_loss = torch.compile(self._pupils_loss)
 
     def batch_at(self, step: int) -> Batch:
         return self.batches.at(step, self.rank, self.processes)

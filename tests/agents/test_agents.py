@@ -122,6 +122,8 @@ def test_an_imagined_game_looks_like_the_real_one(players):
 
 
 class Spy(Agent):
+    keeps_games_apart = True
+
     def prepare(self, briefing):
         self.briefing, self.given, self.starts = briefing, set(), []
 
@@ -177,6 +179,7 @@ def test_a_shipped_policy_learned_with_the_shipped_eyes_on_play_train(name):
 
 class Remembers(Tactician):
     needs = {"guess": "words"}
+    keeps_games_apart = True
 
     def prepare(self, briefing):
         super().prepare(briefing)

@@ -76,7 +76,8 @@ def test_parts_from_a_script_without_a_guard_run_in_workers(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and locks")
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_one_signal_ends_a_command_and_its_hanging_worker(tmp_path, sent, status):
     from filelock import FileLock
 
@@ -86,7 +87,7 @@ def test_one_signal_ends_a_command_and_its_hanging_worker(tmp_path, sent, status
     with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT) as parent:
         while parent.poll() is None and not (tmp_path / "hanging").exists():
             time.sleep(0.05)
-        parent.send_signal(sent)
+        parent.send_signal(getattr(signal, sent))
         assert parent.wait(60) == status
     with FileLock(tmp_path / "alive", timeout=60):  # the worker holds this lock for as long as it lives
         pass

@@ -169,7 +169,7 @@ def test_what_cannot_be_trained_is_refused_before_there_is_a_folder(pixo):
     train = ("train", "experiment=hand", "out=hand")
     assert "needs the drawings themselves" in pixo(*train, fails=True)
     assert "multiple of 4" in pixo(*train, "data=doodles", "generator.width=30", fails=True)
-    assert "part of a policy" in pixo(*train, "data=doodles", "network=mlp", fails=True)
+    assert "nothing reads network" in pixo(*train, "data=doodles", "network=mlp", fails=True)
     assert not Path("hand").exists()
 
 

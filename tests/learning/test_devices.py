@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.overrides import TorchFunctionMode
 
 import pixo_ai
 from pixo_ai.agents.learned.features import FEATURES_SIZE
@@ -16,7 +17,7 @@ from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.config import DQNConfig
 from pixo_ai.learning.training import Training
 from tests.helpers import configured
-from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, TABLE, weights
+from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, RAW, TABLE, Reinforce, weights
 
 QUICK = ("steps=200", "ppo.width=8", "games=4", "baselines=[]", "field=greedy", "max_turns=12", "data.split=play_val")
 
@@ -66,6 +67,32 @@ def test_dqn_keeps_to_its_device():
         )
         assert dqn.explore(on_gpu(3, 4), batch.masks, 0).device.type == "cuda"
         assert dqn.targets(vars(batch)).device.type == "cuda"
+
+
+class LikeMps(TorchFunctionMode):
+    """It refuses float64, as MPS does."""
+
+    def __torch_function__(self, function, types, arguments=(), options=None):
+        result = function(*arguments, **options or {})
+        is_of_a_tensor = any(map(torch.is_tensor, arguments))
+        assert not (is_of_a_tensor and torch.is_tensor(result) and result.dtype == torch.float64), function
+        return result
+
+
+class Logging(Reinforce):
+    def update(self, batch, progress):
+        return {"reward": batch.rewards.mean()}
+
+
+@pytest.mark.parametrize(
+    "config", [BRIEF, PLAIN, DEEP_Q, replace(RAW, algorithm=Logging)], ids=["lookahead", "ppo", "dqn", "own"]
+)
+def test_an_algorithm_asks_for_nothing_that_mps_lacks(monkeypatch, config):
+    monkeypatch.setattr("torch.nn.utils.clip_grad._has_foreach_support", lambda *_: False)
+    monkeypatch.setattr("torch.nn.utils.clip_grad._device_has_foreach_support", lambda *_: False)
+    learning = Training(config, TABLE)
+    with LikeMps():
+        assert learning.learn(0, 0)[0]
 
 
 @pytest.mark.gpu

@@ -127,8 +127,9 @@ def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them()
         def act(self, decisions):
             return decisions.mask.argmax(1)
 
-    with pytest.warns(PixoWarning, match="Mine may remember its games"):
-        ppo = Training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE).config.ppo
+    training = Training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE)
+    assert "Mine may remember its games" in training.unread["ppo.rounds"]
+    ppo = training.config.ppo
     assert (ppo.rounds, ppo.afterstates, ppo.lookahead) == (0, True, True)
 
 
@@ -259,7 +260,7 @@ def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it(
         0.5,
         0.2,
     )
-    assert "lookahead" not in run.story
+    assert "lookahead" not in run.story()
 
 
 def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():

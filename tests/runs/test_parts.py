@@ -2,10 +2,8 @@
 
 import json
 import sys
-import warnings
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -205,17 +203,3 @@ def test_any_function_is_an_agent(own):
     first, second = pixo_ai.compare(["own:last_legal", batched], "greedy", 8, max_turns=30).results()["matches"]
     assert first["style"] == second["style"]
     assert sum(first["style"]["passes"]) > 0
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("settings", [{}, {"net_arch": {"pi": [8, 6, 4], "vf": [3]}, "activation_fn": torch.nn.ReLU}])
-def test_a_saved_maskable_ppo_plays_as_the_model_does(tmp_path, settings):
-    from sb3_contrib import MaskablePPO
-
-    with warnings.catch_warnings(action="ignore"):
-        model = MaskablePPO(
-            "MlpPolicy", gymnasium.make("pixo_ai:Pixo-v0"), policy_kwargs=settings, seed=0, device="cpu"
-        )
-    model.save(tmp_path / "model.zip")
-    saved, live = pixo_ai.compare([tmp_path / "model.zip", model], "greedy", 40).matches
-    assert np.array_equal(saved.outcomes.tallies, live.outcomes.tallies)

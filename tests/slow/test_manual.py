@@ -10,10 +10,16 @@ import pytest
 from pixo_ai.cli.main import EXPERIMENTS, parser
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import compose_config, compose_with_hydra
-from pixo_ai.runs.overrides import checked_overrides
+from pixo_ai.runs.overrides import checked_overrides, key_of
+from pixo_ai.runs.unread import unread_keys, unused_parts
 
 pytestmark = pytest.mark.slow
-PAGES = [shipped("README.md"), shipped("data/README.md"), *sorted(shipped("docs").glob("*.md"))]
+PAGES = [
+    shipped("README.md"),
+    shipped("CHANGELOG.md"),
+    shipped("data/README.md"),
+    *sorted(shipped("docs").glob("*.md")),
+]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +46,11 @@ def test_every_command_in_the_docs_is_one_that_pixo_takes():
             overrides = checked_overrides(command, [part for part in arguments if part != "-m"], sweeping=True)
             compose_with_hydra(command, overrides, sweeping=True)
         else:
-            compose_config(command, checked_overrides(command, arguments))
+            overrides = checked_overrides(command, arguments)
+            config = compose_config(command, overrides)
+            if not config["resume"]:
+                assert not unread_keys(command, config).keys() & set(map(key_of, overrides)), line
+                assert not unused_parts(config, {}), line
 
 
 def test_links_lead_somewhere():

@@ -94,6 +94,8 @@ def test_a_planted_leak_is_caught(settings, monkeypatch, case, home, name, plant
 
 
 class Spy:
+    keeps_games_apart = True
+
     def __init__(self):
         self.briefings, self.first = [], []
 

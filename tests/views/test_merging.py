@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 from pixo_ai.arena.results import TRUNCATED
 from pixo_ai.arena.statistics import across_seeds
 from pixo_ai.views.grouping import FinishedRun, grouped
 from pixo_ai.views.merging import merge_runs
+from tests.release.pins import FIRST, stored_by
 
 CONFIG = {"name": "ppo", "players": 4, "ppo.entropy": 0.01, "ppo.lookahead": True, "ppo.width": 64, "data.path": None}
 
@@ -115,3 +118,51 @@ def test_a_tournaments_lead_is_the_hardest_match_of_the_best_honest_agent():
     assert "mine wins 40.0% against 3 \N{MULTIPLICATION SIGN} b" in results["lead"]
     assert "3 of its 2,000 games were truncated" in results["lead"]
     assert caveats == [TRUNCATED]
+
+
+def on_play_test(run, validation=None):
+    """The same run, reported on play_test, and with its figure on play_val if it has one."""
+    for row in run.results["matches"]:
+        row["split"] = "play_test"
+    if validation is not None:
+        run.results["splits"] = [
+            {"split": "play_train", "win_rate": 0.9},
+            {"split": "play_val", "win_rate": validation},
+        ]
+    return run
+
+
+def test_a_group_is_chosen_on_play_val_and_reported_on_play_test():
+    runs = [
+        on_play_test(run_of(seed, {("policy", "greedy"): test + seed / 100}, config={"ppo.width": width}), validation)
+        for width, validation, test in ((8, 0.3, 0.4), (16, 0.35, 0.3), (32, 0.2, 0.35))
+        for seed in range(3)
+    ]
+    lead = merge_runs(runs)[0]["lead"]
+    assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5)")
+    assert lead.endswith("the best of 3 groups, as chosen on play_val.")
+
+
+def test_no_group_is_called_the_best_for_its_figure_on_play_test():
+    runs = [on_play_test(run_of(0, {("mine", "a"): rate}, config={"players": 4, "x": rate})) for rate in (0.2, 0.5)]
+    lead = merge_runs(runs)[0]["lead"]
+    assert "mine wins 20.0%" in lead
+    assert "first of 2 groups, and no choice" in lead
+
+
+def test_returns_and_eyes_are_chosen_without_play_test_too():
+    def returning(width, validation, test):
+        row = {"agent": "policy", "pattern": "quadrants", "cost": 0.4, "budget": None, "split": "play_test"}
+        row |= dict.fromkeys(("mean_return", "low", "high", "accuracy", "accuracy_low", "accuracy_high"), test)
+        row |= {"drawings": 9, "privileged": False, "opened": 0.5, "own_words": 0, "own_accuracy": 0}
+        results = {"returns": [row], "splits": [{"split": "play_val", "mean_return": validation}], "training": {}}
+        config = {"seed": 0, "width": width}
+        return FinishedRun(str(width), config, {"hashes": {}}, results | {"agents": {}, "caveats": []}, ())
+
+    def seeing(name, validation, test):
+        results = json.loads((stored_by(FIRST) / "eyes/results.json").read_text()) | {"split": "play_test"}
+        results["masks"]["15"]["top1"] = test
+        return FinishedRun(name, {}, {"hashes": {}}, results, [{"eyes_val_top1": validation}])
+
+    assert merge_runs([returning(8, 0.1, 0.5), returning(16, 0.2, 0.4)])[0]["lead"].startswith("In width=16, policy")
+    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)])[0]["lead"].startswith("better: ")

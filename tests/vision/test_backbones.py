@@ -1,9 +1,14 @@
+import re
+
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
 
 import pixo_ai
 from pixo_ai.core.parts import Part
+from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.store.migrations import migrated_header
 from pixo_ai.vision.config import ClassifierConfig
 from tests.helpers import HOUSE
 
@@ -22,6 +27,18 @@ class Short(Flat):
 class Broken(Flat):
     def forward(self, pictures):
         raise KeyError("oops")
+
+class Lazy(nn.Sequential):
+    def __init__(self, words):
+        super().__init__(nn.Conv2d(3, 4, 5, 4), nn.LazyBatchNorm2d(), nn.Flatten(), nn.LazyLinear(words))
+
+class Viewing(nn.Module):
+    def __init__(self, words):
+        super().__init__()
+        self.conv, self.head = nn.Conv2d(3, 4, 12, 12), nn.Linear(64, words)
+
+    def forward(self, pictures):
+        return self.head(self.conv(pictures).view(len(pictures), -1))
 
 class Finished:
     def __init__(self, words):
@@ -115,3 +132,56 @@ def test_clip_believes_what_the_models_own_forward_pass_does(tmp_path):
     pixels = CLIPImageProcessor(do_resize=False, do_center_crop=False)(picture, return_tensors="pt")
     theirs = model(**tokenizer(["a house sketch", "a sun sketch"], return_tensors="pt"), **pixels).logits_per_image
     assert eyes.predict([HOUSE], "PI") == pytest.approx(theirs.softmax(-1).detach().numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["Lazy", "Viewing"])
+def test_a_network_of_ones_own_may_be_lazy_or_view_its_maps(pixo, tmp_path, name):
+    (tmp_path / "own_shapes.py").write_text(OWN)
+    pixo("train", *TINY, f"eyes=own_shapes:{name}", "out=run")
+    assert pixo_ai.load_classifier("run").predict([HOUSE]).shape == (1, 2)
+
+
+def test_mnasnet_takes_its_weights_back():
+    network = ClassifierConfig("mnasnet0_5").build(2)
+    weights = {name: array + 1 for name, array in weights_of(network).items()}
+    set_weights(network, weights)
+    assert all(np.array_equal(array, weights[name]) for name, array in weights_of(network).items())
+
+
+@pytest.mark.slow
+def test_densenet_takes_weights_under_their_published_names(tmp_path):
+    weights = ClassifierConfig("densenet121").build(2).model.state_dict()
+    published = {
+        re.sub(r"(layer\d+\.(norm|conv))(\d)", r"\1.\3", name): one.contiguous() for name, one in weights.items()
+    }
+    assert len(published.keys() - weights.keys()) > len(weights) / 2
+    save_file(published, tmp_path / "weights.safetensors")
+    started = ClassifierConfig("densenet121", pretrained=str(tmp_path / "weights.safetensors")).build(2, is_new=True)
+    torch.testing.assert_close(started.model.state_dict(), weights)
+
+
+def paper_as_seen_by(shape):
+    network, seen = shape.build(2).eval(), []
+    network.model.register_forward_pre_hook(lambda _, given: seen.append(given[0][0, :, 0, 0].tolist()))
+    network(torch.full((1, shape.size, shape.size), 255, dtype=torch.uint8), torch.full((1, 1), 15), torch.zeros(1))
+    return seen[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "white"),
+    [
+        ("squeezenet1_1", {}, [0.515 / 0.229, 0.544 / 0.224, 0.594 / 0.225]),
+        ("squeezenet1_1", {"mean": [0, 0, 0.5], "std": [1, 0.5, 1]}, [1, 2, 0.5]),
+        pytest.param("timm/test_vit", {}, [1, 1, 1], marks=pytest.mark.slow),
+        pytest.param("googlenet", {}, [1, 1, 1], marks=pytest.mark.slow),
+    ],
+)
+def test_pretrained_weights_get_the_scaling_that_they_expect(name, given, white):
+    assert paper_as_seen_by(ClassifierConfig(name, pretrained=True, **given).fitted(2)) == pytest.approx(
+        white, rel=1e-5
+    )
+
+
+def test_stored_eyes_keep_the_scaling_that_they_learned_with():
+    header = migrated_header("eyes", {"shape": {"network": "squeezenet1_1", "pretrained": True}})
+    assert paper_as_seen_by(ClassifierConfig(**header["shape"])) == pytest.approx([0.55 / 0.225] * 3)

@@ -6,13 +6,15 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 import pixo_ai
 from pixo_ai import PixoError
 from pixo_ai.nn import muon
-from pixo_ai.nn.devices import pick_device
+from pixo_ai.nn.checkpoints import load_checkpoint, save_checkpoint
+from pixo_ai.nn.devices import full_precision, pick_device, repeatable
 from pixo_ai.nn.feeding import fed
 from pixo_ai.sketches.collection import load_collection
 from pixo_ai.sketches.doodles import doodles
 from pixo_ai.sketches.source import Source
 from pixo_ai.vision import training
 from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+from tests.helpers import HOUSE
 
 SHAPES = [
     ClassifierConfig(width=4, joined=8),
@@ -28,9 +30,92 @@ def test_a_device_that_is_absent_is_an_error(monkeypatch, pixo):
     assert "no cuda device" in pixo("classify", "doodles", "--device", "cuda", fails=True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda index: (8, 6))
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_80"])
     assert [str(pick_device(name)) for name in ("auto", "cuda:1", "cpu")] == ["cuda:0", "cuda:1", "cpu"]
     with pytest.raises(PixoError, match="no cuda:2"):
         pick_device("cuda:2")
+
+
+@pytest.mark.parametrize(
+    ("card", "picked"),
+    [((6, 1), "cpu"), ((7, 0), "cpu"), ((7, 5), "cuda"), ((8, 9), "cuda"), ((9, 0), "cpu"), ((13, 0), "cuda")],
+)
+def test_auto_passes_over_a_card_that_torch_has_no_kernels_for(monkeypatch, card, picked):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda index: card)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_80", "sm_100", "compute_120"])
+    assert pick_device("auto").type == picked
+    if picked == "cpu":
+        with pytest.raises(PixoError, match="no kernels"):
+            pick_device("cuda")
+
+
+def test_mps_is_taken_only_on_request(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert [pick_device(name).type for name in ("auto", "mps")] == ["cpu", "mps"]
+
+
+def test_eyes_work_under_torchs_newer_setting_of_precision_and_leave_it_as_it_was():
+    convolutions = torch.backends.cudnn.conv
+    convolutions.fp32_precision = "ieee"
+    try:
+        assert pixo_ai.load_classifier("weak").predict([HOUSE]).sum() == pytest.approx(1, abs=1e-4)
+    finally:
+        convolutions.fp32_precision = "tf32"
+    with full_precision():
+        assert convolutions.fp32_precision == "ieee"
+    assert convolutions.fp32_precision == "tf32"
+
+
+def test_a_repeatable_training_on_cuda_leaves_attentions_fused_kernels_out():
+    kernels = (torch.backends.cuda.flash_sdp_enabled, torch.backends.cuda.mem_efficient_sdp_enabled)
+    with repeatable(torch.device("cuda")):
+        assert not any(is_enabled() for is_enabled in kernels)
+    assert all(is_enabled() for is_enabled in kernels)
+
+
+def test_a_resumed_optimisers_state_has_its_weights_strides(tmp_path):
+    def layer_and_optimiser():
+        layer = torch.nn.Conv2d(3, 4, 3).to(memory_format=torch.channels_last)
+        return layer, torch.optim.AdamW(layer.parameters())
+
+    (layer, optimiser), (resumed, its_optimiser) = layer_and_optimiser(), layer_and_optimiser()
+    layer(torch.randn(1, 3, 5, 5)).sum().backward()
+    optimiser.step()
+    save_checkpoint(tmp_path / "checkpoint", [layer], [optimiser], {"step": 1, "settings": {}})
+    load_checkpoint(tmp_path / "checkpoint", [resumed], [its_optimiser], {})
+    state = its_optimiser.state[resumed.weight]["exp_avg"]
+    assert state.stride() == resumed.weight.stride() != resumed.weight.contiguous().stride()
+    assert torch.equal(state, optimiser.state[layer.weight]["exp_avg"])
+
+
+def training_on_a_cpu_with_bfloat16(monkeypatch, **settings):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+    config = EyesConfig(**{"shape": ClassifierConfig(width=24, joined=16), "batch": 8, "device": "cpu"} | settings)
+    return training.EyesTraining(load_collection(Source("doodles", ("sun", "star"))), config)
+
+
+def test_auto_takes_a_cpus_bfloat16_unless_the_eyes_are_small_or_its_kernels_are_wrong(monkeypatch):
+    def precision(**settings):
+        return training_on_a_cpu_with_bfloat16(monkeypatch, **settings).precision
+
+    assert precision() == torch.bfloat16
+    assert precision(shape=ClassifierConfig(size=32)) == precision(shape=ClassifierConfig(width=16)) == torch.float32
+    forward = torch.nn.Conv3d.forward
+
+    def faulty(layer, maps):
+        return forward(layer, maps).roll(int(torch.is_autocast_enabled("cpu")), 1)
+
+    monkeypatch.setattr(torch.nn.Conv3d, "forward", faulty)
+    assert (precision(), precision(precision="bfloat16")) == (torch.float32, torch.bfloat16)
+
+
+def test_keen_teaches_in_bfloat16(monkeypatch):
+    pupil = training_on_a_cpu_with_bfloat16(monkeypatch, teacher="keen", precision="bfloat16")
+    assert pupil.learn(0, pupil.batch_at(0)).isfinite()
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=lambda shape: shape.network)

@@ -23,3 +23,5 @@ ppo:
   privileged_critic: false
   afterstates: false
   lookahead: false
+dqn:
+  gamma: 1.0  # for algorithm=dqn

@@ -14,6 +14,7 @@ from pixo_ai.agents.learned.features import FEATURES_VERSION
 from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
 from pixo_ai.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, device_of, masked_log_softmax
 from pixo_ai.agents.learned.pixels import PixelEncoder
+from pixo_ai.agents.learned.scaling import Scaling, scaled
 from pixo_ai.agents.learned.trace import Trace
 from pixo_ai.agents.protocol import Agent, Briefing, Decisions
 from pixo_ai.core.errors import PixoError
@@ -37,6 +38,7 @@ class Interface:
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
     knows_eyes: bool = False  # whether its last columns tell of the eyes at the table
     drafts: int = 1  # how many its network chooses among
+    scaling: Scaling = ()  # of its largest features
 
 
 class Policy(Agent):
@@ -74,6 +76,10 @@ class Policy(Agent):
         return policy
 
     @property
+    def task(self) -> str:
+        return self.learned.get("task", Briefing.task)
+
+    @property
     def is_recurrent(self) -> bool:
         return isinstance(self.network, SharedNetwork) and self.network.recurrent
 
@@ -91,6 +97,11 @@ class Policy(Agent):
         return needs
 
     @property
+    def fixed_needs(self) -> dict[str, Any]:
+        """Those without which it could not read its seat, or choose in it."""
+        return {sense: value for sense, value in self.needs.items() if sense != "memory"}
+
+    @property
     def own_parts(self) -> dict[str, Part]:
         """Those that a user wrote."""
         return {kind: part for kind, part in self.parts.items() if not part.is_built_in}
@@ -100,7 +111,7 @@ class Policy(Agent):
         return nn.ModuleDict({"network": self.network, **({"sight": self.encoder} if self.encoder else {})})
 
     def prepare(self, briefing: Briefing) -> None:
-        if self.learned.get("task", "board") != getattr(briefing, "task", "board"):
+        if self.task != briefing.task:
             raise PixoError(
                 "this policy learned the other task. One that learned task=reveal plays only that, and the same goes "
                 "for the board game."
@@ -109,6 +120,11 @@ class Policy(Agent):
             raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
         if self.interface.drafts > 1 or self.interface.words:  # it numbers its actions as its own seat did
             _check_drafts(self.interface.drafts, getattr(getattr(briefing, "senses", None), "drafts", 1))
+        if briefing.sizes[0] < self.interface.columns:
+            raise PixoError(
+                f"this policy reads {self.interface.columns} numbers of an observation, and here there are only "
+                f"{briefing.sizes[0]}. Give it the eyes and the settings that it learned with."
+            )
         if hasattr(self.features, "prepare"):
             self.features.prepare(briefing)
         if self.interface.knows_eyes:
@@ -125,7 +141,8 @@ class Policy(Agent):
             eyes = observations[:, self.eyes_start : self.eyes_start + EYES_SIZE]
             vectors = np.concatenate([vectors[:, :-EYES_SIZE], eyes], 1)
         shown = {"observation": vectors, "sheets": sheets} if self.interface.observe else vectors
-        return np.ascontiguousarray(self.features(shown), np.float32)
+        features = np.ascontiguousarray(self.features(shown), np.float32)
+        return scaled(features, np.array(self.interface.scaling, np.float32))
 
     def perceive(self, decisions: Decisions) -> np.ndarray:
         if self.encoder:

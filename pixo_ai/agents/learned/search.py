@@ -51,7 +51,7 @@ class PolicySearch(Agent):
                 "not. Try champion."
             )
         self.policy, self.in_imagination = agent.frozen(), agent.frozen()
-        self.needs, self.learned = agent.needs, agent.learned
+        self.needs, self.fixed_needs, self.learned = agent.needs, agent.fixed_needs, agent.learned
 
     def prepare(self, briefing: Briefing) -> None:
         deck, senses = briefing.train_deck, Senses(memory=briefing.senses.memory)

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from pixo_ai.agents.adapters import NeedsOfSpaces
-from pixo_ai.agents.loading import Player, Seated, load_player, parse_agent
+from pixo_ai.agents.adapters import ModelAgent
+from pixo_ai.agents.loading import Player, Seated, check_senses, load_player, parse_agent
 from pixo_ai.agents.solo import baselines
 from pixo_ai.agents.solo.fits import shipped_file
 from pixo_ai.core.errors import PixoError
@@ -47,24 +47,29 @@ def _part(spec: Any, pattern: Pattern) -> Any:
     return resolve_part("agent of task=reveal", spec, BASELINES | ({PRETRAINED: own[0]} if own else {}), stored=True)
 
 
-def _needs_of(spaces: NeedsOfSpaces, pattern: Pattern) -> dict[str, Any]:
-    reads_features = (spaces.size or 0) > size_of(slices_for(pattern.regions))
-    guess = "words" if spaces.actions > pattern.regions + 1 else "assisted"
-    return {"guess": guess, "observe": "features" if reads_features else spaces["observe"]}
+def _needs_of(model: ModelAgent, pattern: Pattern) -> dict[str, Any]:
+    reads_features = model.size > size_of(slices_for(pattern.regions))
+    guess = "words" if model.actions > pattern.regions + 1 else "assisted"
+    return {"guess": guess, "observe": "pixels" if model.sheets else "features" if reads_features else "beliefs"}
 
 
 def load_solo_player(spec: Any, pattern: Pattern, name: str | None = None) -> Player:
     """Like `load_player`, and it refuses an agent that cannot play this pattern."""
     player = load_player(_resolved(spec, pattern), name or name_of(spec))
     learned, needs = player.learned, dict(player.needs)
-    if isinstance(spaces := getattr(player.agent, "needs", None), NeedsOfSpaces):
-        needs = _needs_of(spaces, pattern) | {key: value for key, value in needs.items() if spaces.get(key) != value}
+    fixed: dict[str, Any] = {}
+    if isinstance(player.agent, ModelAgent):
+        if player.agent.is_for_board:
+            raise PixoError(f"{player.name} learned another task: the board game. Leave out task=reveal.")
+        fixed = _needs_of(player.agent, pattern)
     if "hash" in learned:
         if learned.get("task") != REVEAL:
             raise PixoError(f"{player.name} learned the board game. Train a policy with `pixo train task=reveal`.")
         if learned["pattern"] != pattern.hash:
             raise PixoError(f"{player.name} learned pattern={learned['pattern_name']}, and not {pattern.name}.")
-        needs |= {"observe": "features"} if learned["reads_features"] else {}
+        fixed = {"observe": "features"} if learned["reads_features"] else {}
+    check_senses(player.name, fixed, needs)
+    needs |= fixed
     if others := [need for need in needs if need not in SOLO_SENSES]:
         raise PixoError(f"{player.name} asks for {others[0]}, which only a seat of the board game has. Leave that out.")
     return replace(player, needs=needs)

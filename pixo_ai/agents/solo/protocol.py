@@ -9,7 +9,7 @@ from pixo_ai.agents.protocol import Decisions
 from pixo_ai.core.errors import check_choice
 from pixo_ai.game.chance import Purpose
 from pixo_ai.solo.episodes import Episodes
-from pixo_ai.solo.layout import Slices
+from pixo_ai.solo.layout import Slices, size_of
 from pixo_ai.solo.library import TrainingSet
 from pixo_ai.solo.rules import REVEAL, SoloRules, SoloSenses
 from pixo_ai.solo.setup import SoloSetup
@@ -42,6 +42,12 @@ class SoloBriefing:
     @classmethod
     def of(cls, setup: SoloSetup, capacity: int = 0, hidden: Viewer | None = None) -> "SoloBriefing":
         return cls(setup.rules, setup.senses, setup.viewer.words, dict(setup.slices), setup.training, capacity, hidden)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The length of its observation vector, and the number of its actions."""
+        words = len(self.words) if self.senses.guess == "words" else 0
+        return size_of(self.slices), self.rules.guess + 1 + words
 
     @property
     def train_deck(self) -> Any:

@@ -55,7 +55,8 @@ class Algorithm:
 
     A checkpoint keeps those of its attributes that are modules, optimisers, tensors, arrays or numbers, and torch is
     seeded anew for each batch, so that a resumed run ends as an unbroken one. Make modules and optimisers in
-    `__init__`. The trained policy plays the legal action with the highest logit.
+    `__init__`. The network is in evaluation mode, so that `update` meets the very function that played; an algorithm
+    that needs no such ratio may call its `train()`. The trained policy plays the legal action with the highest logit.
 
     Args:
         network: From features to `(logits, values)`.

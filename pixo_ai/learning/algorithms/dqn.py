@@ -62,6 +62,7 @@ class DQN(Algorithm):
         config, history = self.config, []
         self.optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - progress)
         self.remember(batch.flat())
+        self.network.train()  # it takes no ratio of probabilities, so dropout does no harm
 
         for _ in range(max(round(config.replays * batch.actions.numel() / config.minibatch), 1)):
             rows = torch.randint(
@@ -74,7 +75,7 @@ class DQN(Algorithm):
 
             self.optimiser.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM, foreach=True)
+            nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
             self.optimiser.step()
 
             with torch.no_grad():

@@ -24,6 +24,7 @@ from pixo_ai.learning.algorithms.ppo import explained_variance
 from pixo_ai.learning.config import PPOConfig
 from pixo_ai.learning.rollout import Rollout
 from pixo_ai.nn.devices import autocast
+from pixo_ai.nn.modes import allow_gradients, refresh_statistics
 from pixo_ai.nn.muon import Muon
 
 MAX_GRADIENT_NORM = 1.0
@@ -109,7 +110,7 @@ def minibatches(
 def gradient_step(optimisers: Sequence[torch.optim.Optimizer], loss: Tensor) -> None:
     loss.backward()
     weights = [weight for optimiser in optimisers for weight in optimiser.param_groups[0]["params"]]
-    torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True)
+    torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM)
     for optimiser in optimisers:
         optimiser.step()
         optimiser.zero_grad()
@@ -217,13 +218,15 @@ class LookaheadPPO:
         played = (rollout.mask, rollout.is_decision, rollout.action, rollout.log_probabilities)
         columns = (features, privileged, *self.on_device(*played, advantages, returns, step_weights(rollout, config)))
 
-        policy.network.train()
+        allow_gradients(policy.network)
         for _ in range(config.epochs):
             for steps, lengths in self.minibatches(rollout.length, size, rng):
                 batch = Minibatch(*(column.index_select(0, steps) for column in columns))
                 means = self.update_once(batch, lengths, actor_loss, entropy_weight)
                 history.append(torch.stack(list(means.values())).detach())
         policy.network.eval()
+        if "network" in policy.own_parts:
+            refresh_statistics(policy.network, features)
 
         figures = dict(zip(means, torch.stack(history).mean(0).tolist(), strict=True))
         figures["explained_variance"] = explained_variance(torch.from_numpy(old_values), torch.from_numpy(returns))

@@ -62,7 +62,7 @@ class PPO(Algorithm):
 
                 self.optimiser.zero_grad()
                 loss.backward()
-                nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM, foreach=True)
+                nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
                 self.optimiser.step()
 
                 approximate_kl, clip_fraction = (ratio - 1 - log_ratio).mean(), (clipped != ratio).float().mean()
