@@ -27,7 +27,7 @@ def stroke_hash(points: np.ndarray) -> int:
     columns = points.T.copy()
     columns[:2] -= columns[:2].min(1, keepdims=True)
     columns[2] &= PEN_DOWN
-    return int.from_bytes(hashlib.blake2b(columns, digest_size=HASH_BYTES).digest(), "big")
+    return int.from_bytes(hashlib.blake2b(columns.tobytes(), digest_size=HASH_BYTES).digest(), "big")
 
 
 @cache
