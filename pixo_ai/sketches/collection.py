@@ -22,7 +22,7 @@ from pixo_ai.sketches.words import word_key
 from pixo_ai.store.arrays import fingerprint
 from pixo_ai.store.files import checksum, locked, stamp
 
-READER_VERSION = 3  # raise it whenever some file comes to be read differently
+READER_VERSION = 4  # raise it whenever some file comes to be read differently
 FILES, CHECKSUMS = ("about.json", "points", "ids", "entries"), "checksums"
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
 PACKED_ENTRY = struct.Struct("<5qiB")

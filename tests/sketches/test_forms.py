@@ -180,3 +180,43 @@ def test_a_damaged_file_gives_drawings_or_our_error(tmp_path_factory, name, dama
         assert all(len(one.points) for one in read(tmp_path_factory.mktemp("damaged"), name, content))
     except PixoError as error:
         assert name in str(error)
+
+
+@pytest.mark.parametrize(
+    "size", ['width="256" height="256"', 'viewBox="0 0 256 256"', 'viewBox="0 0 256 256" width="9cm" height="9cm"']
+)
+def test_an_svg_is_cut_to_its_page(tmp_path, size):
+    lines = '<path d="M0 0H256V256H0Z M128 60V900L20 900V200 M420 380l30 20" stroke="black" fill="none"/>'
+    with pytest.warns(PixoWarning, match="off the SVG's page"):
+        (drawing,) = read(tmp_path, "a.svg", f"<svg {size}>{lines}</svg>".encode())
+    frame = [[0, 253, 253, 0, 0], [0, 0, 253, 253, 0]]
+    assert is_like(drawing, [frame, [[126, 126], [60, 255]], [[20, 20], [255, 198]]])
+
+
+def test_an_svg_without_a_size_is_not_cut(tmp_path):
+    (drawing,) = read(tmp_path, "a.svg", b'<svg><path d="M0 0H5100V5100" stroke="black"/></svg>')
+    assert is_like(drawing, [[[0, 255, 255], [0, 0, 255]]])
+
+
+SHEETS = {"house": HOUSE, "my cat": {"strokes": HOUSE}, "sun": [HOUSE, HOUSE], "camera": [0, 0, 1], "size": [[0, 9]]}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SHEETS,
+        {"visit": 7, "sheets": SHEETS},
+        {"drawing": SHEETS},
+        {"data": {"train": {"pad": SHEETS}}},
+        [{"visit": 1, "sheets": {"house": HOUSE, "my cat": HOUSE}}, {"sheets": {"sun": [HOUSE, HOUSE]}}],
+    ],
+)
+def test_drawings_may_lie_under_their_words_at_any_depth(tmp_path, content):
+    drawings = read(tmp_path, "visit.json", as_json(content))
+    assert sorted({drawing.word for drawing in drawings}) == ["house", "my cat", "sun"]
+    assert all(map(is_like, drawings))
+
+
+def test_the_names_of_splits_are_not_taken_for_words(tmp_path):
+    with pytest.raises(PixoError, match='no "drawing" key'):
+        read(tmp_path, "a.json", as_json({"train": [HOUSE], "test": [HOUSE]}))

@@ -22,6 +22,8 @@ NOT_DRAWN = ("mask", "marker", "metadata", "foreignObject")
 AS_PICTURE = "Save it as a PNG."
 DAMAGED = "the SVG is cut off or damaged. Save it again, or as a PNG."
 LEFT_OUT = "doubtful: text, embedded pictures and masks in the SVG were left out"
+OFF_PAGE = "what lies off the SVG's page was left out, as a viewer leaves it out"
+BLEED = 0.01  # of the page: a line on its edge shows
 # The library raises these for numbers and attributes that it cannot use.
 FAULTS = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, AssertionError)
 
@@ -35,7 +37,9 @@ def read_svg(stream: IO[bytes], word: str) -> Drawing:
         document = svgelements.SVG.parse(io.BytesIO(ElementTree.tostring(root)), reify=False, on_error="raise")
         shapes = [shape for shape in document.elements() if isinstance(shape, svgelements.Shape) and _shows(shape)]
         inked = [shape for shape in shapes if not _is_background(shape, document)]
-        strokes = _strokes(abs(svgelements.Path(shape)) for shape in inked)
+        drawn = _strokes(abs(svgelements.Path(shape)) for shape in inked)
+        page = np.array([document.width, document.height], float)
+        strokes = [part for stroke in drawn for part in _on_page(stroke, page)] if _has_a_page(root) else drawn
     except DataError:
         raise
     except FAULTS:
@@ -44,6 +48,7 @@ def read_svg(stream: IO[bytes], word: str) -> Drawing:
         raise DataError(f"the SVG holds only text or an embedded picture, and no lines. {AS_PICTURE}")
     drawing = drawing_of(word, None, points_of(strokes))
     drawing.notes += [LEFT_OUT] if tags & {"image", "text", "mask"} else []
+    drawing.notes += [OFF_PAGE] if strokes != drawn else []
     return drawing
 
 
@@ -121,6 +126,29 @@ def _is_background(shape: Any, document: Any) -> bool:
     if isinstance(shape, svgelements.Rect) and is_page:
         return _has(shape.fill) or not _has(shape.stroke)
     return not _has(shape.stroke) and shape.fill == "white" and (is_page or isinstance(shape, svgelements.Rect))
+
+
+def _has_a_page(root: ElementTree.Element) -> bool:
+    """Without a size of its own, an SVG shows as far as its window reaches."""
+    return "viewBox" in root.attrib or all("%" not in root.get(side, "%") for side in ("width", "height"))
+
+
+def _on_page(stroke: list[list[float]], page: np.ndarray) -> list[Any]:
+    """The parts of a stroke that lie on a page of this width and height."""
+    points, low, high = np.array(stroke).T, -BLEED * page, (1 + BLEED) * page
+    if not ((points < low) | (points > high)).any() or not np.isfinite(points).all():
+        return [stroke]
+    starts, steps = points[:-1], np.diff(points, axis=0)
+    # How far along each step it crosses the page's near and far side, in each direction.
+    crossings = np.sort([(side - starts) / np.where(steps == 0, 1e-12, steps) for side in (low, high)], axis=0)
+    enters, leaves = crossings[0].max(1).clip(0), crossings[1].min(1).clip(None, 1)
+    parts: list[list[np.ndarray]] = []
+    for start, step, first, last in zip(starts, steps, enters, leaves, strict=True):
+        if first < last:
+            if first > 0 or not parts:
+                parts.append([start + first * step])
+            parts[-1].append(start + last * step)
+    return [np.array(part).T.tolist() for part in parts]
 
 
 def _strokes(paths: Iterable[Any]) -> list[Any]:

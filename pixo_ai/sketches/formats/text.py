@@ -10,7 +10,7 @@ import numpy as np
 from pixo_ai.sketches.class_names import ClassNames, no_class_names
 from pixo_ai.sketches.drawing import DataError, Drawing
 from pixo_ai.sketches.formats.pen_rows import has_pen_states
-from pixo_ai.sketches.formats.records import WORD_KEYS, Records, drawing_key
+from pixo_ai.sketches.formats.records import PICTURE_TEXT, WORD_KEYS, Records, drawing_key
 from pixo_ai.sketches.formats.strokes import PATH_DATA, is_filled_list, is_point, is_stroke_object
 from pixo_ai.sketches.words import is_google_word
 from pixo_ai.store.text import as_text, mend, parse_json
@@ -66,9 +66,11 @@ def json_records(stream: IO[bytes], is_array: bool) -> Iterator[tuple[Any, str]]
 def _entries(value: Any) -> list[Any] | None:
     """The records that a value holds; None if it is one itself."""
     if isinstance(value, list):
-        return None if _is_one_drawing(value) else value
+        return _under_words(value) or (None if _is_one_drawing(value) else value)
     if not isinstance(value, dict):
         return None
+    if records := _under_words(value):
+        return records
     if key := drawing_key(value):
         return _table_rows(value, key)
     for key in WRAPPERS:
@@ -77,9 +79,47 @@ def _entries(value: Any) -> list[Any] | None:
             if is_filled_list(value.get("columns")) and isinstance(value[key][0], list):  # pandas' orient="split"
                 return [dict(zip(map(str, value["columns"]), _listed(row), strict=False)) for row in value[key]]
             return [shared | _as_record(entry) for entry in _entries_or_one(value[key])]
-    if value and all(is_google_word(word) and isinstance(drawings, list) for word, drawings in value.items()):
-        return [{"word": word} | _as_record(entry) for word in value for entry in _entries_or_one(value[word])]
     return None
+
+
+def _under_words(value: Any) -> list[Any]:
+    """The records of the drawings that lie under their words, at any depth."""
+    if isinstance(value, list):
+        is_of_sheets = value and isinstance(value[0], dict) and not _is_a_record(value[0])
+        return [record for entry in value for record in _under_words(entry)] if is_of_sheets else []
+    if not isinstance(value, dict) or _is_a_record(value):
+        return []
+    if all(is_google_word(word) and isinstance(drawings, list) for word, drawings in value.items()):
+        words = [word for word in value if not _under_words(value[word])]
+    else:
+        words = [word for word in value if _holds_drawings(value[word])]
+        # Other keys may be ids or splits, so they count as words only beside one that surely is.
+        words = words if any(is_google_word(word) and word != "train" for word in words) else []
+    records = []
+    for key, held in value.items():
+        if key in words:
+            entries = _entries_or_one(held) if isinstance(held, list) else [held]
+            records += [{"word": key} | _as_record(entry) for entry in entries]
+        else:
+            records += _under_words(held)
+    return records
+
+
+def _is_a_record(value: dict[str, Any]) -> bool:
+    key = drawing_key(value)
+    return key is not None and not (isinstance(value[key], dict) and _under_words(value[key]))
+
+
+def _holds_drawings(value: Any) -> bool:
+    """Whether a value is one drawing or a list of them, and not a setting such as a size or a colour."""
+    depth = 0
+    while is_filled_list(value):
+        value, depth = value[0], depth + 1
+    if isinstance(value, dict):
+        return _is_a_record(value) or is_stroke_object(value) or (depth >= 2 and is_point(value))
+    if isinstance(value, str):
+        return bool(PICTURE_TEXT.match(value) or PATH_DATA.match(value))
+    return depth >= 3
 
 
 def _listed(value: Any) -> list[Any]:
