@@ -24,7 +24,8 @@ EXPERIMENTS = {
     "compare": "play a tournament (Hydra overrides)",
     "reveal": "accuracy and calibration under every set of doors (Hydra overrides)",
 }
-EXTRAS = {"fastapi": "play", "uvicorn": "play", "pyspiel": "dev", "sb3_contrib": "dev", "pygame": "dev"}
+EXTRAS = dict.fromkeys(("fastapi", "rapidfuzz", "uvicorn"), "play")
+EXTRAS |= dict.fromkeys(("pyspiel", "sb3_contrib", "pygame"), "dev")
 MAY_EXIT = ("argparse", "hydra", "pixo_ai")  # after --help and its like
 
 

@@ -18,9 +18,13 @@ from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.play.warm_up import warm_up
 from pixo_ai.sketches.source import Source
 from pixo_ai.solo.rules import BOARD, SoloRules
+from pixo_ai.store.runs import holding
 from pixo_ai.store.text import read_text
+from pixo_ai.views.study_files import PARTICIPANTS
+from pixo_ai.vision.loading import BEST_EYES
 
 STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")
+SERVED = "It is a server of the same study or table. Use that one or stop it, or give another --name or --out."
 SOLO_OPTIONS = ("pattern", "cost", "budget")
 
 
@@ -42,14 +46,18 @@ def study_plan(options: Namespace) -> StudyPlan | None:
             raise PixoError(f"--{next(iter(given)).replace('_', '-')} is for a study. Add --study, or leave it out.")
         return None
     texts = {key: read_text(given[key]).strip() for key in ("instructions", "consent") if key in given}
-    return StudyPlan(options.trials, options.seed, **(given | texts))
+    named = tuple(key for key in ("data", "eyes") if getattr(options, key))
+    return StudyPlan(options.trials, options.seed, **(given | texts), given=named)
 
 
 def materials_of(options: Namespace, study: StudyPlan | None) -> Materials | SoloMaterials:
     source = Source.of(options.data) if options.data else None
-    begun = begun_study(options.out, study.name) if study else None
+    task, begun = getattr(options, "task", BOARD), None
+    if study:
+        alike = {"given": list(study.given), "seed": study.seed, "trials": study.trials}
+        begun = begun_study(options.out, study.name, task=None if task == BOARD else task, **alike)
     terms = {key: value for key in SOLO_OPTIONS if (value := getattr(options, key, None)) is not None}
-    if getattr(options, "task", BOARD) == BOARD:
+    if task == BOARD:
         if terms:
             raise PixoError(
                 f"--{next(iter(terms))} is for the task of one drawing. Add --task reveal, or leave it out."
@@ -62,13 +70,15 @@ def materials_of(options: Namespace, study: StudyPlan | None) -> Materials | Sol
 
 def play(options: Namespace) -> None:
     study = study_plan(options)
-    with listen(options.host, options.port) as listener:
+    # A second server would write what it remembers over what the first has saved.
+    own = study.folder_in(options.out) / PARTICIPANTS if study else options.out / "games"
+    own.mkdir(parents=True, exist_ok=True)
+    with holding(own, SERVED), listen(options.host, options.port) as listener:
         materials = materials_of(options, study)
         if study and materials.split != "play_test":
             raise PixoError(
                 f"a study shows drawings of play_test, and {materials.source.name} has too few. Give more data."
             )
-        options.out.mkdir(parents=True, exist_ok=True)
         if not study and isinstance(materials, Materials):
             warm_up(materials)
         is_public = options.host not in LOOPBACK
@@ -79,6 +89,8 @@ def play(options: Namespace) -> None:
             say("note: other machines can reach this server, and its traffic is not encrypted.", error=True)
         if materials.notice:
             say(materials.notice)
+        if study and not options.eyes and isinstance(materials, Materials) and materials.eyes != BEST_EYES:
+            say(f"note: this study goes on with the eyes that it began with, {materials.eyes}.", error=True)
         if study and not study.name:
             say("note: give this study a --name, and it has a folder of its own.", error=True)
         folder = app.state.links.study.folder if study else options.out

@@ -1,13 +1,15 @@
-"""The bodies that the routes take."""
+"""The bodies and queries that the routes take."""
 
 from typing import Annotated
 
+from fastapi import Query
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from pixo_ai.play.links import TOKEN_LENGTH
 from pixo_ai.sketches.words import MAX_WORD
 
 MAX_CODE = 200
+Typed = Annotated[str, Query(max_length=MAX_WORD)]
 
 
 class NewGame(BaseModel):
@@ -31,3 +33,4 @@ class NewParticipant(BaseModel):
     token: Annotated[str | None, Field(pattern=f"^[A-Za-z0-9_-]{{{TOKEN_LENGTH}}}$")] = None
     code: Annotated[str | None, Field(max_length=MAX_CODE)] = None
     consent: StrictBool = False
+    shown: Annotated[str | None, Field(max_length=MAX_CODE)] = None  # as the lobby gave it, with its texts

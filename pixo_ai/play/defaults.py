@@ -9,7 +9,7 @@ from pixo_ai.sketches.fetch import fetched_folder
 from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
 from pixo_ai.store.arrays import read_header
 from pixo_ai.store.text import parse_json, read_text
-from pixo_ai.views.study_files import PARTICIPANTS, STUDY_SUFFIX
+from pixo_ai.views.study_files import PARTICIPANTS
 from pixo_ai.vision.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
 
 
@@ -35,13 +35,19 @@ def default_eyes(begun: Begun | None = None) -> str:
     return BEST_EYES
 
 
-def begun_study(out: Path, name: str | None) -> Begun | None:
-    """The study that a folder holds, if anybody has started on it. A damaged file is for the study to report."""
-    with suppress(OSError, ValueError, KeyError, TypeError, IndexError):
-        if name and any((out / "studies" / name / PARTICIPANTS).glob("*.json")):
-            design: Any = parse_json(read_text(out / "studies" / name / "study.json"))
-            return Begun(design["eyes"], list(design["drawings"]))
-        if not name:
-            answer: Any = parse_json(read_text(max(out.glob(f"studies/*{STUDY_SUFFIX}"))).splitlines()[0])
-            return Begun(answer["eyes"], [answer["drawing"]])
+def begun_study(out: Path, name: str | None, **terms: Any) -> Begun | None:
+    """The study that a command goes on with, if anybody has started on it.
+
+    Args:
+        out: The server's folder.
+        name: The study's. Studies without one share their folder, so there it is the latest that was begun alike.
+        terms: What makes a start alike: `given`, and keys of the design such as `seed`.
+    """
+    folder = out / "studies" / name if name else out
+    for path in sorted((folder / PARTICIPANTS).glob("*.json"), reverse=True):
+        with suppress(OSError, ValueError, KeyError, TypeError):  # a damaged file is for the study to report
+            saved: Any = parse_json(read_text(path))
+            began = {"given": saved.get("given", terms.get("given"))} | saved["design"]
+            if name or all(began.get(key) == value for key, value in terms.items()):
+                return Begun(began["eyes"], list(began["drawings"]))
     return None

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
 
-from pixo_ai.play.bodies import Drawn, Move, NewGame
+from pixo_ai.play.bodies import Drawn, Move, NewGame, Typed
 from pixo_ai.play.ending import gallery, replay_page
 from pixo_ai.play.games import Games
 from pixo_ai.play.hints import hint_for
@@ -102,6 +102,10 @@ def game_routes(games: Games) -> APIRouter:
 
         await run_in_threadpool(hand_in)
         return await view(token, wait)
+
+    @routes.get("/api/seat/{token}/words")
+    def words(token: str, typed: Typed) -> list[str]:
+        return games.find(token)[0].materials.vocabulary.search(typed)
 
     @routes.get("/api/seat/{token}/hint")
     def hint(token: str) -> Json:

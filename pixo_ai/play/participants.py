@@ -103,14 +103,23 @@ class Participants:
             except KeyError as error:
                 raise PixoError(f"{path} has no {error}. Put the saved file back, or remove it.") from None
 
-    def enrol(self, token: str | None, code: str | None, has_agreed: bool) -> str:
-        """The token of a new participant. One who comes again with their own token stays the same participant."""
+    def enrol(self, token: str | None, code: str | None, has_agreed: bool, shown: str | None = None) -> str:
+        """The token of a new participant. One who comes again with their own token stays the same participant.
+
+        Args:
+            token: One that their browser drew.
+            code: From their link.
+            has_agreed: To the consent text on their page.
+            shown: The hash of what their page showed, which may date from before a restart.
+        """
         token, code, plan = token or new_token(), (code or "").strip() or None, self.study.plan
         with self.lock:
             if hash_of(token) in self.people:
                 return token
             if plan.consent and not has_agreed:
                 raise RefusedError("Please read the consent text, and agree to it if you wish to take part.")
+            if shown != self.study.shown and (shown or plan.consent):
+                raise RefusedError("The study has changed since this page was opened. Please read it again.")
             if code in self.codes:
                 raise RefusedError("Somebody has begun with this code. Go on in the browser in which you began.")
             if len(self.people) >= MAX_PARTICIPANTS:
@@ -123,6 +132,7 @@ class Participants:
                 "began": datetime.now(UTC).isoformat(timespec="seconds"),
                 "agreed_to": plan.consent,
                 "instructions": plan.instructions,
+                "given": plan.given,
                 "design": self.study.design,
             }
             name = new_name()

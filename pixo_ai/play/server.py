@@ -42,7 +42,7 @@ async def refuse(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"error": reason}, status)
     page = jinja2.Template(FILES["lost.html"].read_text("utf-8"), autoescape=True)
-    return HTMLResponse(page.render(reason=reason), status)
+    return HTMLResponse(page.render(reason=reason, query=request.url.query and f"?{request.url.query}"), status)
 
 
 def create_app(

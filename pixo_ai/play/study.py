@@ -16,6 +16,7 @@ from pixo_ai.views.study_files import PARTICIPANTS
 
 NAME = re.compile(r"\w[\w-]{0,63}")
 MAX_TEXT = 100_000
+NOT_PLAIN_TEXT = re.compile(r"^(\{\\rtf|%PDF)|[\x00-\x08]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class StudyPlan:
         consent: Plain text, which a participant must agree to before they start.
         completion_code: What everybody is given at the end. Without it, each gets a random code of their own.
         code_key: The key under which a link's query holds the participant's code.
+        given: Which of `data` and `eyes` the experimenter named, and did not leave to the defaults.
     """
 
     trials: int
@@ -39,6 +41,7 @@ class StudyPlan:
     consent: str | None = None
     completion_code: str | None = None
     code_key: str = "participant"
+    given: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_integer("--trials", self.trials, 1)
@@ -46,8 +49,13 @@ class StudyPlan:
         if self.name is not None and not NAME.fullmatch(self.name):
             raise PixoError(f"{self.name!r} cannot name a study's folder. Use up to 64 letters, digits, - and _.")
         for flag, text in (("--instructions", self.instructions), ("--consent", self.consent)):
+            if text is not None and NOT_PLAIN_TEXT.search(text):
+                raise PixoError(f"the file of {flag} is not plain text. In its own program, save it as a .txt file.")
             if text is not None and not 0 < len(text.strip()) <= MAX_TEXT:
                 raise PixoError(f"the text of {flag} must have 1 to {MAX_TEXT:,} characters. Check the file.")
+
+    def folder_in(self, out: Path) -> Path:
+        return out / "studies" / self.name if self.name else out
 
 
 class Study:
@@ -77,7 +85,8 @@ class Study:
         shown = {"drawings": [deck.ids[drawing] for drawing in self.drawings], **self._arrange(rng)}
         self.design: dict[str, Any] = self.labels | {"words": list(deck.words)} | shown
         self.identity = fingerprint(self.design)
-        self.folder = out / "studies" / plan.name if plan.name else out
+        self.shown = fingerprint(self.identity, plan.instructions, plan.consent)
+        self.folder = plan.folder_in(out)
         self.answers_folder = self.folder / ("answers" if plan.name else "studies")
         self.participants_folder = self.folder / PARTICIPANTS
         if plan.name:
@@ -95,7 +104,8 @@ class Study:
     def lobby(self) -> dict[str, Any]:
         """What anybody may know before they start."""
         texts = {key: getattr(self.plan, key) for key in ("trials", "instructions", "consent", "code_key")}
-        return {"words": self.materials.deck.words, "notice": self.materials.notice, "study": self.identity, **texts}
+        hashes = {"study": self.identity, "shown": self.shown}
+        return {"words": self.materials.deck.words, "notice": self.materials.notice, **hashes, **texts}
 
     def _keep_design(self, path: Path) -> None:
         """A design may change until the first participant has begun."""

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,14 @@ from pixo_ai.decks.drawings import drawings_of
 from pixo_ai.play.materials import GENERATED_NOTICE
 from pixo_ai.play.participants import Participant
 from pixo_ai.play.refusals import RefusedError
-from pixo_ai.play.study import Study
+from pixo_ai.play.study import Study, StudyPlan
 from pixo_ai.play.vocabulary import Vocabulary
 from pixo_ai.sketches.source import Source, generated_kind
 from pixo_ai.solo.rules import REVEAL, SoloRules, SoloSenses
 from pixo_ai.solo.setup import SoloConditions
 from pixo_ai.solo.viewers import BEST_WORD
-from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX, read_moves
+from pixo_ai.store.runs import write_json
+from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX, agents_file, read_moves, saved_agents
 
 SIDE, POINTS = 384, 100  # of a picture; for a right guess, as a person is told it
 USUAL_AGENTS = ("fixed", "stopping", "adaptive", "oracle")
@@ -55,6 +57,13 @@ class SoloStudy(Study):
 
     materials: Any
 
+    def __init__(self, materials: SoloMaterials, plan: StudyPlan, out: Path) -> None:
+        super().__init__(materials, plan, out)
+        # Answers that were given before an agent joined do not name it, so the report finds it here.
+        earlier = saved_agents(self.folder, self.design) or [{}] * plan.trials
+        trials = [before | now for before, now in zip(earlier, self.agents, strict=True)]
+        write_json(agents_file(self.folder, self.design), {"format": 1, "trials": trials})
+
     def _terms(self) -> dict[str, Any]:
         rules = self.materials.rules
         regions = {"pattern": rules.pattern.name, "regions": rules.pattern.hash}
@@ -73,18 +82,22 @@ class SoloStudy(Study):
     def lobby(self) -> dict[str, Any]:
         pattern = self.materials.rules.pattern
         regions = None if pattern.is_ordered else pattern.labels.tolist()
-        return super().lobby() | {"regions": regions, "instructions": self.plan.instructions or self._instructions()}
+        texts = {"instructions": self.plan.instructions or self._instructions(), "terms": self._points()}
+        return super().lobby() | {"regions": regions, **texts}
 
     def _instructions(self) -> str:
-        rules, how = self.materials.rules, "Each drawing is covered. Click a part to uncover it."
-        if rules.pattern.is_ordered:
+        how = "Each drawing is covered. Click a part to uncover it."
+        if self.materials.rules.pattern.is_ordered:
             how = "Each drawing appears a little at a time, in the order in which it was drawn. Press More to see more."
-        when = "Guess whenever you like," if rules.budget is None else f"Uncover {rules.budget}, and then guess"
+        return f"{how} Guess from the list of words. You will not be told the answers, but you will get your score."
+
+    def _points(self) -> str:
+        """What everybody must know to play as the agents do, so it is shown beside any instructions."""
+        rules = self.materials.rules
+        when = "whenever you like" if rules.budget is None else f"once you have uncovered {rules.budget}"
         price = f" Seeing a whole drawing costs {POINTS * rules.costs[0]:g} points, and a part costs its share of that."
-        return (
-            f"{how} {when} from the list of words. You have one guess for each drawing, and a right one earns {POINTS} "
-            f"points.{price * bool(rules.costs[0])} You will not be told the answers, but you will get your score."
-        )
+        earned = f"You have one guess for each drawing, {when}, and a right one earns {POINTS} points."
+        return earned + price * bool(rules.costs[0])
 
     def picture(self, trial: int, view: int) -> str:
         """It holds no ink of a closed region."""

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from pixo_ai.play.bodies import Move, NewParticipant
+from pixo_ai.play.bodies import Move, NewParticipant, Typed
 from pixo_ai.play.participants import Participants
 from pixo_ai.play.static_files import static_file
 
@@ -25,11 +25,15 @@ def study_routes(participants: Participants) -> APIRouter:
     @routes.post("/api/studies")
     def enrol(wish: NewParticipant | None = None) -> dict[str, Any]:
         wish = wish or NewParticipant()
-        return {"link": f"/study/{participants.enrol(wish.token, wish.code, wish.consent)}"}
+        return {"link": f"/study/{participants.enrol(wish.token, wish.code, wish.consent, wish.shown)}"}
 
     @routes.get("/api/study/{token}")
     def view(token: str) -> dict[str, Any]:
         return participants.find(token).view()
+
+    @routes.get("/api/study/{token}/words")
+    def words(token: str, typed: Typed) -> list[str]:
+        return participants.find(token).study.materials.vocabulary.search(typed)
 
     @routes.post("/api/study/{token}/answer")
     def answer(token: str, move: Move) -> dict[str, Any]:

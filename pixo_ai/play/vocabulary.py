@@ -1,9 +1,10 @@
 """Read a guess as people type it: with an article, in the plural, spaced otherwise, or by another name."""
 
-import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+
+from rapidfuzz.distance import OSA
 
 from pixo_ai.play.other_names import OTHER_NAMES
 from pixo_ai.sketches.words import google_words, word_key
@@ -22,7 +23,7 @@ PLURAL_ENDINGS = (
 )
 SINGULAR_ENDINGS = (("(?<![su])s$", ""), ("(ss|x|ch|sh)es$", r"\1"))
 # A suggestion steers a guess, so it is given only for what looks like a slip of the keys.
-NEAR, SHORTEST_SLIP = 0.8, 4
+SHORTEST_SLIP, SHORTEST_WITH_TWO_SLIPS = 4, 7
 
 
 def bare(word: str) -> str:
@@ -30,13 +31,14 @@ def bare(word: str) -> str:
     return SPACING.sub("", ARTICLE.sub("", word_key(word)))
 
 
-def inflections(word: str) -> set[str]:
-    return {re.sub(ending, other, bare(word)) for ending, other in (*PLURAL_ENDINGS, *SINGULAR_ENDINGS)}
+def inflections(word: str, endings: Iterable[tuple[str, str]] = PLURAL_ENDINGS + SINGULAR_ENDINGS) -> set[str]:
+    return {re.sub(ending, other, bare(word)) for ending, other in endings}
 
 
 def other_names(word: str) -> set[str]:
+    """With their plurals alone, since one "glass" is not a pair of glasses."""
     names = OTHER_NAMES.get(google_words().get(word_key(word), word), ())
-    return {form for name in names for form in (bare(name), *inflections(name))}
+    return {form for name in names for form in (bare(name), *inflections(name, PLURAL_ENDINGS))}
 
 
 def index_of(words: Sequence[str], forms_of: Callable[[str], Iterable[str]]) -> dict[str, set[int]]:
@@ -54,6 +56,7 @@ class Vocabulary:
         self.words = words
         self.spelled = index_of(words, lambda word: [word_key(word)])
         self.bare = index_of(words, lambda word: [bare(word)])
+        self.parts = index_of(words, lambda word: word_key(word).split())
         self.looser = [index_of(words, inflections), index_of(words, other_names)]
 
     def find(self, typed: str) -> int | None:
@@ -64,9 +67,26 @@ class Vocabulary:
         numbers = next(filter(None, readings), set())
         return min(numbers) if len(numbers) == 1 else None
 
+    def nearest(self, typed: str) -> int | None:
+        """The word of which this is a slip. People seldom mistype a first letter: "fridge" is not "bridge"."""
+        letters = bare(typed)
+        if len(letters) < SHORTEST_SLIP or word_key(typed) in google_words() or letters in self.parts:
+            return None
+        slips = [
+            (OSA.distance(letters, form), min(numbers))
+            for form, numbers in self.bare.items()
+            if len(form) >= SHORTEST_SLIP and form[0] == letters[0]
+        ]
+        allowed = 2 if len(letters) >= SHORTEST_WITH_TWO_SLIPS else 1
+        return min((slip for slip in slips if slip[0] <= allowed), default=(0, None))[1]
+
     def advice(self, typed: str) -> str:
         """What to tell somebody whose guess is not in the vocabulary."""
-        is_slip = len(bare(typed)) >= SHORTEST_SLIP and word_key(typed) not in google_words()
-        candidates = [form for form in self.bare if len(form) >= SHORTEST_SLIP]
-        near = difflib.get_close_matches(bare(typed), candidates, 1, NEAR) if is_slip else []
-        return f"Did you mean “{self.words[min(self.bare[near[0]])]}”?" if near else "Look in the list of words."
+        number = self.nearest(typed)
+        return "Look in the list of words." if number is None else f"Did you mean “{self.words[number]}”?"
+
+    def search(self, typed: str) -> list[str]:
+        """The words that hold these letters, and the one that they mean as a guess or are a slip of."""
+        letters, meant = bare(typed), self.find(typed)
+        meant = self.nearest(typed) if meant is None else meant
+        return [word for number, word in enumerate(self.words) if number == meant or letters in bare(word)]

@@ -5,6 +5,8 @@ import os
 import platform
 import subprocess
 import sys
+import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -12,6 +14,8 @@ from importlib import metadata
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import PACKAGE
@@ -54,10 +58,18 @@ def new_folder(name: str, out: str | os.PathLike[str] | None = None, root: str =
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def holding(folder: Path, advice: str = "Wait for it, or choose another folder.") -> Iterator[None]:
     """The system drops the lock with the process, however that ends."""
-    if sys.platform == "win32":
-        yield
+    busy = PixoError(f"another process is working in {folder}. {advice}")
+    if sys.platform == "win32":  # which cannot lock a folder
+        name = uuid.uuid5(uuid.NAMESPACE_URL, folder.resolve().as_uri())
+        lock = FileLock(Path(tempfile.gettempdir(), f"pixo-{name}.lock"))
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            raise busy from None
+        with held:
+            yield
         return
     import fcntl
 
@@ -66,7 +78,7 @@ def holding(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise PixoError(f"another process is working in {folder}. Wait for it, or choose another folder.") from None
+            raise busy from None
         except OSError:
             pass  # some network file systems have no locks
         for leftover in folder.glob(".*.????????.tmp"):

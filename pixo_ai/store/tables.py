@@ -1,6 +1,7 @@
 """Rows of results as CSV and LaTeX, in which a user's text stays text."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -23,10 +24,13 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence[s
     if columns is None:
         rows = list(rows)
         columns = list(dict.fromkeys(column for row in rows for column in row))
-    with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows([spreadsheet_text(row.get(column)) for column in columns] for row in rows)
+    writer = csv.writer(lines := io.StringIO())
+    writer.writerow(columns)
+    writer.writerows([spreadsheet_text(row.get(column)) for column in columns] for row in rows)
+    text = lines.getvalue()
+    with replacing(path) as temporary:
+        # Excel reads UTF-8 only after a byte order mark, which some other readers take for a part of the first name.
+        temporary.write_text(text, "utf-8" if text.isascii() else "utf-8-sig", newline="")
 
 
 def latex_table(header: Sequence[str], rows: Iterable[Sequence[object]], caption: str) -> str:

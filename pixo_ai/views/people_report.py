@@ -1,12 +1,14 @@
 """The part of a merged report that comes from people's games and studies."""
 
 from collections import defaultdict
+from operator import itemgetter
 from pathlib import Path
 
 from pixo_ai.arena.results import Row, interval
 from pixo_ai.game.checking import check_record, read_record
 from pixo_ai.sketches.source import generated_caveats
 from pixo_ai.views import people, study_report
+from pixo_ai.views.copies import without_copies
 from pixo_ai.views.pages import Section
 from pixo_ai.views.replay import keys_of
 from pixo_ai.views.study_files import STUDY_SUFFIX, Sheet, studies_in
@@ -16,7 +18,8 @@ def merge_people(loose: list[Path]) -> tuple[Row, list[Section], list[str]]:
     """The results, sections and caveats of some game records and studies. Each list of rows becomes a CSV file."""
     results: dict[str, list[Row]] = defaultdict(list)
     sections = []
-    if records := [read_record(path) for path in loose if not path.name.endswith(STUDY_SUFFIX)]:
+    games = [(path.name, read_record(path)) for path in loose if not path.name.endswith(STUDY_SUFFIX)]
+    if records := [record for _, record in without_copies(games, itemgetter(0), lambda game: game[1].lines)]:
         for record in records:
             check_record(record)
         results["players"] = people.players_in(records)

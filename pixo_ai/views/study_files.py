@@ -2,17 +2,19 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pixo_ai.arena.results import Row
 from pixo_ai.core.errors import PixoError
 from pixo_ai.game.rules import DOORS, VIEWS
 from pixo_ai.store.runs import read_json
 from pixo_ai.store.text import parse_json, read_text
+from pixo_ai.views.copies import without_copies
 
 STUDY_SUFFIX, PARTICIPANTS = ".study.jsonl", "participants"
 TRIAL_KEYS = {"drawing": str, "word": str, "doors": int, "correct": bool, "eyes_correct": bool}
@@ -66,6 +68,9 @@ class Sheet:
         return traces
 
 
+AnySheet = TypeVar("AnySheet", bound=Sheet)
+
+
 def enrolment_of(path: Path, name: str) -> Row:
     """What was saved when the participant of a file of answers began, if it is at hand."""
     beside = path.absolute().parent.parent / PARTICIPANTS / f"{name}.json"
@@ -78,6 +83,12 @@ def read_sheet(path: Path) -> Sheet | None:
     if any(answer.get(key) != sheet.answers[0].get(key) for answer in sheet.answers for key in LABELS):
         raise PixoError(f"{path} holds answers from several studies. Give each participant a file of their own.")
     return sheet if sheet.answers or isinstance(sheet.enrolment.get("design"), dict) else None
+
+
+def each_once(sheets: Iterable[AnySheet]) -> list[AnySheet]:
+    """A copy that was made without the enrolments yields to one that has them."""
+    ranked = sorted(sheets, key=lambda sheet: not sheet.enrolment)
+    return without_copies(ranked, attrgetter("name"), attrgetter("answers"))
 
 
 def agreeing(sheets: Sequence[Sheet]) -> list[list[Sheet]]:
@@ -101,12 +112,9 @@ def agreeing(sheets: Sequence[Sheet]) -> list[list[Sheet]]:
 
 
 def studies_in(paths: Sequence[Path]) -> dict[str, list[Sheet]]:
-    """The participants of each study, under a short name. A file that was copied to two places counts once."""
-    sheets: dict[str, Sheet] = {}
-    for sheet in filter(None, map(read_sheet, paths)):
-        sheets.setdefault(json.dumps([sheet.name, sheet.answers, sheet.labels]), sheet)
+    """The participants of each study, under a short name."""
     alike = defaultdict(list)
-    for sheet in sheets.values():
+    for sheet in each_once(filter(None, map(read_sheet, paths))):
         keys = ("study", "eyes", "vocabulary", "data") if sheet.labels["vocabulary"] else ("eyes", "seed")
         alike[tuple((key, sheet.labels[key]) for key in keys)].append(sheet)
     groups = [

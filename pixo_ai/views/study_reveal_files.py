@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pixo_ai.arena.results import Row
 from pixo_ai.core.errors import PixoError
+from pixo_ai.store.arrays import fingerprint
+from pixo_ai.store.runs import read_json
 from pixo_ai.store.text import parse_json, read_text
-from pixo_ai.views.study_files import Sheet, enrolment_of, names_for
+from pixo_ai.views.study_files import Sheet, each_once, enrolment_of, names_for
 
 REVEAL_SUFFIX = ".reveal.jsonl"
 POOLED_BY = ("study", "eyes", "vocabulary", "data", "pattern", "regions", "cost", "budget")
@@ -28,7 +31,10 @@ def _is_a_move(line: Row) -> bool:
         return False
     if "region" in line:
         return _holds(line, {"region": int})
-    played = [line, *line["agents"].values()] if _holds(line, GUESS_KEYS) else [{}]
+    return _holds(line, GUESS_KEYS) and _were_played([line, *line["agents"].values()])
+
+
+def _were_played(played: Iterable[Row]) -> bool:
     return all(_holds(one, PLAYED_KEYS) and 0 <= one["opened"] <= 1 + 1e-9 for one in played)
 
 
@@ -61,15 +67,50 @@ class SoloSheet(Sheet):
         return len(self.answers) >= trials if isinstance(trials, int) else None
 
 
+def agents_file(folder: Path, design: Row) -> Path:
+    return folder / "agents" / f"{fingerprint(design)}.json"
+
+
+def saved_agents(folder: Path, design: Row) -> list[Row]:
+    """For each trial of a design, how each agent did that has ever joined it."""
+    path = agents_file(folder, design)
+    if not path.exists():
+        return []
+    trials: Any = read_json(path).get("trials")
+    is_whole = isinstance(trials, list) and len(trials) == design.get("trials")
+    if not is_whole or not all(isinstance(trial, dict) and _were_played(trial.values()) for trial in trials):
+        raise PixoError(f"{path} is damaged. Remove it, and start the study's server once with all its agents.")
+    return list(trials)
+
+
+def _guesses(moves: Sequence[Row]) -> list[Row]:
+    """Each has the `seconds` of its whole drawing, or None if a restart fell into them."""
+    guesses = []
+    for guess in (move for move in moves if "region" not in move):
+        seconds: list[Any] = [move.get("seconds") for move in moves if move["trial"] == guess["trial"]]
+        is_timed = all(isinstance(one, int | float) for one in seconds)
+        guesses.append(guess | {"seconds": round(sum(seconds), 2) if is_timed else None})
+    return guesses
+
+
 def solo_studies_in(paths: Sequence[Path]) -> dict[str, list[SoloSheet]]:
-    """The participants of each study, under a short name. A file that was copied to two places counts once."""
-    alike: dict[str, dict[str, SoloSheet]] = defaultdict(dict)
+    """The participants of each study, under a short name."""
+    sheets = []
+    agents: dict[str, dict[int, Row]] = defaultdict(lambda: defaultdict(dict))  # by design and trial
     for path in paths:
-        name, guesses = path.name.removesuffix(REVEAL_SUFFIX), [one for one in read_moves(path) if "region" not in one]
+        name, guesses = path.name.removesuffix(REVEAL_SUFFIX), _guesses(read_moves(path))
         sheet = SoloSheet(name, guesses, enrolment_of(path, name))
         if any(guess.get(key) != guesses[0].get(key) for guess in guesses for key in POOLED_BY):
             raise PixoError(f"{path} holds answers from several studies. Give each participant a file of their own.")
-        if guesses or isinstance(sheet.enrolment.get("design"), dict):
-            alike[json.dumps(sheet.terms)].setdefault(json.dumps([name, guesses]), sheet)
-    groups = [list(sheets.values()) for sheets in alike.values()]
+        if isinstance(design := sheet.enrolment.get("design"), dict):
+            for trial, played in enumerate(saved_agents(path.absolute().parent.parent, design)):
+                agents[fingerprint(design)][trial] |= played
+        sheets += [sheet] if guesses or isinstance(design, dict) else []
+    alike = defaultdict(list)
+    for sheet in each_once(sheets):
+        saved = agents[fingerprint(sheet.enrolment.get("design"))]
+        for guess in sheet.answers:
+            guess["agents"] |= {name: one for name, one in saved[guess["trial"]].items() if name not in guess["agents"]}
+        alike[json.dumps(sheet.terms)].append(sheet)
+    groups = list(alike.values())
     return dict(zip(names_for(groups), groups, strict=True))

@@ -21,7 +21,18 @@ from pixo_ai.views.study_statistics import crossed_accuracy
 from pixo_ai.views.style import MARKERS, error_bars, in_percent, panels, short, styled
 
 PEOPLE, THEIR_VIEWS = "people", "the eyes, on people's views"
-ANSWER_COLUMNS = ("trial", "drawing", "word", "opened", "typed", "guess", "correct", "eyes_guess", "eyes_correct")
+ANSWER_COLUMNS = (
+    "trial",
+    "drawing",
+    "word",
+    "opened",
+    "typed",
+    "guess",
+    "correct",
+    "eyes_guess",
+    "eyes_correct",
+    "seconds",
+)
 METHOD = (
     "Every figure is a mean over the drawings that somebody guessed at, and a pass counts as wrong. People name the "
     "drawing themselves and agents say the eyes' best word, so the second row has the eyes name what people uncovered, "
@@ -140,6 +151,12 @@ def merge_solo_studies(paths: Sequence[Path]) -> tuple[Row, list[Section], list[
             for sheet in sheets
             for answer in sheet.answers
         ]
+        named = [set(answer["agents"]) for sheet in sheets for answer in sheet.answers]
+        if partial := sorted(set().union(*named) - set.intersection(*named or [set()])):
+            caveats.append(
+                f"{', '.join(partial)} did not play all the drawings of {name}, and so has no row. Start that study's "
+                "server once with each --agent."
+            )
         sections.append(_section(who, rows))
         leads.append(f"[{name}] " * (len(studies) > 1) + _lead(who, rows))
     if len(studies) > 1:

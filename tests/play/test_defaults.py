@@ -2,6 +2,8 @@
 
 import pytest
 
+from pixo_ai.cli.main import parser
+from pixo_ai.cli.play import materials_of, study_plan
 from pixo_ai.play import defaults
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.study import StudyPlan
@@ -43,3 +45,20 @@ def test_a_study_that_was_begun_with_other_defaults_goes_on(start, nothing_named
     again = start(plan, nothing_named(defaults.begun_study(tmp_path / "play", name)))
     assert look(again, link) == look(client, link)
     assert look(again, link)["version"] == 1
+
+
+def eyes_of(flags, tmp_path):
+    options = parser()[0].parse_args(["play", "--study", "--data", "doodles", "--out", str(tmp_path / "play"), *flags])
+    return (plan := study_plan(options)), materials_of(options, plan)
+
+
+def test_an_unnamed_study_takes_no_other_ones_eyes_and_keeps_its_own(start, tmp_path, monkeypatch):
+    def begin(*flags):
+        plan, materials = eyes_of(flags, tmp_path)
+        start(plan, materials).post("/api/studies", json={})
+        return materials.eyes
+
+    monkeypatch.setattr(defaults, "BEST_EYES", "sharp")
+    assert [begin("--eyes", "weak"), begin(), begin("--eyes", "weak")] == ["weak", "sharp", "weak"]
+    monkeypatch.setattr(defaults, "BEST_EYES", "keen")
+    assert [begin("--seed", "1"), begin()] == ["keen", "sharp"]

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import shutil
 import threading
 
 import numpy as np
@@ -11,6 +12,7 @@ from pixo_ai import Agent
 from pixo_ai.agents.loading import BASELINES
 from pixo_ai.play.materials import Materials
 from pixo_ai.sketches.source import Source
+from pixo_ai.views.people_report import merge_people
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 
@@ -145,3 +147,11 @@ def test_a_broken_agent_is_named_without_the_seed_and_its_game_goes_on_once_it_i
     assert str(sitting.game["seed"]) not in error
     assert "out of ideas" in caplog.text
     assert look(start(materials=seating(Counting)), link)["choices"]
+
+
+def test_a_backup_from_the_middle_of_a_game_is_not_another_game(client, tmp_path):
+    _, sitting = sit(client, "person", "greedy", "greedy")
+    shutil.copytree(tmp_path / "play/games", tmp_path / "backup")
+    play_until(sitting, lambda view: view["scene"]["turn"] > 6)
+    alone, both = (merge_people(sorted(folder.rglob("*.jsonl")))[0] for folder in (tmp_path / "play", tmp_path))
+    assert both["players"] == alone["players"]

@@ -1,9 +1,11 @@
+import codecs
 import csv
 import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pandas
 import pytest
 
 from pixo_ai.core.errors import PixoError
@@ -11,11 +13,13 @@ from pixo_ai.play.materials import Materials
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.sketches.source import Source
 from pixo_ai.views.people_report import merge_people
+from tests.sketches.forms import as_zip
 
 PILOT = StudyPlan(3, 0, "pilot")
 
 
 def enrol(client, **body):
+    body["shown"] = client.get("/api/lobby").json()["shown"]
     return "/api" + client.post("/api/studies", json=body).json()["link"]
 
 
@@ -95,7 +99,8 @@ def test_consent_is_needed_and_one_person_is_one_participant(start, tmp_path):
     link, views = take_part(client, consent=True, **wish)
     client = start(plan)
     assert enrol(client, **wish) == link
-    assert "begun with this code" in client.post("/api/studies", json={"code": "P1", "consent": True}).json()["error"]
+    again = {"code": "P1", "consent": True, "shown": client.get("/api/lobby").json()["shown"]}
+    assert "begun with this code" in client.post("/api/studies", json=again).json()["error"]
     assert client.post("/api/studies", json={"token": "short", "consent": True}).status_code == 422
     assert len(list(tmp_path.rglob("*.study.jsonl"))) == 1
     assert "DONE7" not in json.dumps([views, client.get("/api/lobby").json()])
@@ -160,3 +165,57 @@ def test_released_files_whose_eyes_say_other_words_had_another_word_list(start, 
     for place, path in enumerate(sorted(tmp_path.rglob("*.jsonl"))):
         rewrite(path, as_released if place else lambda answer: as_released(answer) | {"eyes_guess": "zebra"})
     assert began_by_study(tmp_path) == [1, 2]
+
+
+@pytest.mark.parametrize("change", [{"consent": "I give you my house."}, {"consent": None}, {"instructions": "Hurry."}])
+def test_consent_is_to_the_text_that_was_shown(start, tmp_path, change):
+    plan = replace(PILOT, consent="I agree.")
+    shown = start(plan).get("/api/lobby").json()["shown"]
+    refusal = start(replace(plan, **change)).post("/api/studies", json={"consent": True, "shown": shown})
+    assert "read it again" in refusal.json()["error"]
+    assert start(plan).post("/api/studies", json={"consent": True}).status_code == 409
+    assert not list(tmp_path.rglob("participants/*"))
+
+
+@pytest.mark.parametrize(
+    "content", [as_zip({"word/document.xml": b"I agree."}), rb"{\rtf1 I agree.}", b"%PDF-1.7 I agree."]
+)
+def test_a_word_processors_file_is_no_consent_text(pixo, content):
+    Path("consent.docx").write_bytes(content)
+    assert "save it as a .txt" in pixo("play", "--study", "--consent", "consent.docx", "--port", 0, fails=True)
+
+
+def test_a_backup_from_the_middle_of_a_study_counts_nobody_twice(start, tmp_path):
+    client = start(PILOT)
+    links = [take_part(client, answers)[0] for answers in (0, 2, 2)]
+    for backup in ("a backup", "z backup"):
+        shutil.copytree(tmp_path / "play", tmp_path / backup)
+    for path in list((tmp_path / "a backup").rglob("*.jsonl")):
+        shutil.copy(path, path.with_name(f"Copy of {path.name}"))
+    for link in links:
+        client.post(link + "/answer", json={"version": client.get(link).json()["version"], "word": "sun"})
+    results, _, _ = merge_people(sorted(tmp_path.rglob("*.jsonl")))
+    assert sorted(row["answers"] for row in results["participants"]) == [1, 3, 3]
+
+
+def test_two_people_whose_files_were_given_one_name_stay_two(start, tmp_path):
+    client = start(PILOT)
+    for knows in (True, False):
+        take_part(client, answers=2, knows=knows)
+    for place, path in enumerate(list(tmp_path.rglob("*.jsonl"))):
+        (tmp_path / str(place)).mkdir()
+        path.rename(tmp_path / str(place) / "p1.study.jsonl")
+    assert began_by_study(tmp_path) == [2]
+
+
+def test_a_table_with_accents_opens_in_excel(start, pixo):
+    take_part(start(PILOT), answers=1, code="Zoë")
+    pixo("report", "play", "--out", "report")
+    assert Path("report/participants.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    assert pandas.read_csv("report/participants.csv")[["study", "code"]].to_numpy().tolist() == [["pilot", "Zoë"]]
+
+
+def test_a_dead_links_way_back_keeps_the_participants_code(start):
+    page = start(PILOT).get('/lost?participant=P17&x="><b>', headers={"accept": "text/html"}).text
+    assert 'href="/?participant=P17&amp;x=' in page
+    assert "<b>" not in page

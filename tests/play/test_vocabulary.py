@@ -48,3 +48,25 @@ def test_only_a_slip_of_the_keys_gets_a_suggestion():
     assert "“umbrella”" in vocabulary.advice("umbrela")
     assert "“house”" in vocabulary.advice("a hosue")
     assert {vocabulary.advice(typed) for typed in ("zebra", "horse", "gun", "")} == {"Look in the list of words."}
+
+
+def test_a_near_spelling_is_suggested_and_another_thing_is_not():
+    assert "“bicycle”" in VOCABULARY.advice("bycicle")
+    assert "“giraffe”" in VOCABULARY.advice("girafe")
+    assert VOCABULARY.nearest("fridge") is VOCABULARY.nearest("glass") is None
+    assert VOCABULARY.find("glass") is None
+    assert WORDS[VOCABULARY.find("glasses")] == "eyeglasses"
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("tv", ["television"]),
+        ("cats", ["cat"]),
+        ("bycicle", ["bicycle"]),
+        ("glass", ["eyeglasses", "hourglass", "wine glass"]),
+        ("an icecr", ["ice cream"]),
+    ],
+)
+def test_a_search_reads_as_a_guess_does(typed, found):
+    assert sorted(VOCABULARY.search(typed)) == found

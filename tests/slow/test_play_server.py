@@ -58,12 +58,13 @@ def test_a_room_of_200_answers_at_once_and_goes_on_after_a_kill(tmp_path):
 
     def enrol(number):
         together.wait()
-        return ask(address, "/studies", {"code": f"P{number}", "consent": True})["link"]
+        return ask(address, "/studies", {"code": f"P{number}", "consent": True, "shown": lobby["shown"]})["link"]
 
     with ThreadPoolExecutor(ROOM) as room:
         with serving(tmp_path, *flags) as address:
             deadline = time.monotonic() + SECONDS
-            assert ask(address, "/lobby")["consent"] == "Jeg må stoppe."
+            lobby = ask(address, "/lobby")
+            assert lobby["consent"] == "Jeg må stoppe."
             links = list(room.map(enrol, range(ROOM)))
             list(room.map(answer, links, [range(5)] * ROOM))
         with serving(tmp_path, *flags) as address:
@@ -92,3 +93,13 @@ def test_a_game_goes_on_after_a_kill(tmp_path):
         after = play(before, 3)
     (record,) = (tmp_path / "games").iterdir()
     assert len(json.loads(record.read_text().splitlines()[0])["moves"]) + 1 == after["version"] > before["version"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--study"], ["--study", "--name", "pilot"]])
+def test_a_second_server_is_refused_until_the_first_has_gone(tmp_path, pixo, flags):
+    with serving(tmp_path, *flags) as address:
+        port = address.rpartition(":")[2]
+        for again in (port, 0):
+            assert "same study or table" in pixo("play", "--out", tmp_path, "--port", again, *flags, fails=True)
+    with serving(tmp_path, *flags) as address:
+        assert ask(address, "/lobby")

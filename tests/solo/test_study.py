@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.sketches.source import Source
 from pixo_ai.solo.rules import SoloRules
+from pixo_ai.views.study_reveal_report import merge_solo_studies
 
 PILOT = StudyPlan(3, 0, "pilot")
 
@@ -23,10 +25,10 @@ def start(modes, tmp_path, monkeypatch):
     monkeypatch.setattr("pixo_ai.play.study_reveal.USUAL_AGENTS", ("fixed", "oracle"))
     monkeypatch.setattr("pixo_ai.views.style.as_address", lambda figure: "")
 
-    def start(**terms):
+    def start(plan=PILOT, agents=(), **terms):
         mode = modes["grid3"]
-        materials = SoloMaterials(Source(mode["data"]), SoloRules.of("grid3", **terms), mode["eyes"])
-        return TestClient(create_app(materials, tmp_path / "play", PILOT), base_url="http://127.0.0.1:8345")
+        materials = SoloMaterials(Source(mode["data"]), SoloRules.of("grid3", **terms), mode["eyes"], agents)
+        return TestClient(create_app(materials, tmp_path / "play", plan), base_url="http://127.0.0.1:8345")
 
     return start
 
@@ -92,3 +94,28 @@ def test_only_open_ink_is_sent_and_no_restart_covers_it_again(start):
 def test_the_flags_of_this_task_need_it(pixo):
     assert "Add --task reveal" in pixo("play", "--study", "--cost", "1", "--port", "0", fails=True)
     assert "Add --study" in pixo("play", "--task", "reveal", "--port", "0", fails=True)
+
+
+def test_an_agent_that_joins_at_a_restart_is_reported_on_every_answer(start, tmp_path):
+    link = enrol(client := start())
+    move(client, link, action=4)
+    move(client, link, word=None)
+    shutil.copytree(tmp_path / "play", tmp_path / "backup")
+    move(start(agents=["stopping"]), link, word=None)
+    move(start(), link, word=None)
+    results, _, caveats, _ = merge_solo_studies(sorted(tmp_path.rglob("*.jsonl")))
+    (row,) = [row for row in results["reveal_study"] if row["who"] == "stopping"]
+    assert (row["participants"], row["drawings"]) == (1, 3)
+    assert not any("has no row" in caveat for caveat in caveats)
+    (first, second), files = client.app.state.links.find(link.split("/")[-1]).answers, tmp_path.rglob("*.jsonl")
+    seconds = [answer["seconds"] for answer in results["reveal_answers"]]
+    assert seconds == [pytest.approx(first["seconds"] + second["seconds"]), None, None]
+    shutil.rmtree(tmp_path / "play/studies/pilot/agents")
+    assert "stopping did not play all" in merge_solo_studies(sorted(files))[2][0]
+
+
+def test_the_points_are_told_beside_ones_own_instructions(start):
+    lobby = start(StudyPlan(3, 0, instructions="Hurry."), cost=0.4).get("/api/lobby").json()
+    assert lobby["instructions"] == "Hurry."
+    assert "earns 100 points" in lobby["terms"]
+    assert "costs 40 points" in lobby["terms"]

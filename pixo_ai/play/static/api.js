@@ -2,7 +2,9 @@
 import { byId, element } from "./board.js";
 
 const PATIENCE = 20_000;
-const NO_ANSWER = "The server does not answer. Nothing is lost, and this page goes on when it is back.";
+const NO_ANSWER = "The server does not answer. Try again when it is back.";
+const WAITING = "The server does not answer. Nothing is lost, and this page goes on when it is back.";
+let shownError = null;
 
 // `status` is 0 if no reply came, in which case the request may or may not have been carried out.
 class Refusal extends Error {
@@ -28,22 +30,30 @@ export async function api(path, body) {
 export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 export function showError(error) {
-  const lobby = error.status === 404 ? [" ", element("a", { href: "/" }, "Go to the lobby")] : [];
+  if (error.message === shownError) return;
+  shownError = error.message;
+  const lobby = error.status === 404 ? [" ", element("a", { href: `/${location.search}` }, "Go to the lobby")] : [];
   byId("error").replaceChildren(error.message, ...lobby);
+  byId("error").scrollIntoView({ block: "nearest" });
 }
 
-export const clearError = () => byId("error").replaceChildren();
+// With a message, only if that is the one on show: a later one has yet to be read.
+export function clearError(message = shownError) {
+  if (message !== shownError) return;
+  shownError = null;
+  byId("error").replaceChildren();
+}
 
-// Ask until the server answers. A refusal is an answer.
-export async function insist(path) {
+// Ask until the server answers. A refusal is an answer. A body must be one that may safely arrive twice.
+export async function insist(path, body) {
   for (let hasFailed = false; ; hasFailed = true) {
     try {
-      const content = await api(path);
-      if (hasFailed) clearError();
+      const content = await api(path, body);
+      if (hasFailed) clearError(WAITING);
       return content;
     } catch (error) {
       if (error.status) throw error;
-      showError(error);
+      if (!hasFailed || !shownError) showError(new Error(WAITING));
       await pause(1000);
     }
   }
@@ -61,5 +71,5 @@ export async function attempt(action) {
 
 export function showNotice(notice) {
   byId("notice").textContent = notice;
-  byId("notice").hidden = !notice;
+  for (const place of document.querySelectorAll("#notice, #label")) place.hidden = !notice;
 }

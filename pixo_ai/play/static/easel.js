@@ -9,20 +9,33 @@ export class Easel {
   constructor(layout, handIn) {
     this.layout = layout;
     this.key = `drafts ${location.pathname}`;
-    this.drafts = recall(this.key, {});
     this.words = [];
     this.sketch = null;
     this.announced = new Set();
     this.pad = new Pad(byId("pad"), () => this.keepDraft());
+    addEventListener("storage", () => this.followOtherTab());
     byId("undo").addEventListener("click", () => this.pad.keep(-1));
     byId("clear").addEventListener("click", () => this.pad.keep(0));
     byId("done").addEventListener("click", () => this.sketch && once(() => handIn(this.sketch.number, this.pad.strokes)));
     byId("open-easel").addEventListener("click", () => (openPanel() === "easel" ? showPanel(null) : this.open(this.mostPressing())));
   }
 
+  // Another tab may hold the same seat, so drafts are read afresh, and only the one that has changed is written.
+  get drafts() {
+    return recall(this.key, {});
+  }
+
+  changeDraft(number, strokes) {
+    keep(this.key, { ...this.drafts, [number]: strokes });
+  }
+
   keepDraft() {
-    if (this.sketch) this.drafts[this.sketch.number] = this.pad.strokes;
-    keep(this.key, Object.keys(this.drafts).length ? this.drafts : null);
+    if (this.sketch) this.changeDraft(this.sketch.number, this.pad.strokes);
+  }
+
+  followOtherTab() {
+    const strokes = this.sketch && this.drafts[this.sketch.number];
+    if (strokes && !this.pad.isPenDown) this.pad.load(strokes);
   }
 
   mostPressing() {
@@ -40,11 +53,11 @@ export class Easel {
 
   // A word that goes into a box opens the easel once, but never takes the place of a drawing in progress.
   update(view) {
+    const isGone = (word) => view.to_draw.every((other) => other.number !== word.number);
+    for (const word of this.words.filter(isGone)) this.changeDraft(word.number, undefined);
+    if (view.phase === "over") keep(this.key, null);
     this.words = view.to_draw;
     this.sketch = this.words.find((word) => word.number === this.sketch?.number) ?? null;
-    const isWanted = ([number]) => this.words.some((word) => word.number === Number(number));
-    this.drafts = Object.fromEntries(Object.entries(this.drafts).filter(isWanted));
-    this.keepDraft();
     if (!this.sketch) hidePanel("easel");
     const isDrawing = openPanel() === "easel" && this.pad.strokes.length > 0;
     const news = this.words.filter((word) => word.in_box && !this.announced.has(`${word.number} ${word.is_due}`));

@@ -1,14 +1,14 @@
 // A participant's trials: one view at a time, with a guess after each, or in the task of one drawing at a view of their choice.
-import { api, attempt, insist } from "./api.js";
+import { api, attempt, insist, showNotice } from "./api.js";
 import { byId } from "./board.js";
-import { once } from "./gestures.js";
+import { inTurn, once } from "./gestures.js";
 import { sheet } from "./sheet.js";
 import { outlines, showDrawing, showScores } from "./study_reveal.js";
 import { showVocabulary } from "./vocabulary.js";
 import { welcome } from "./welcome.js";
 
 const home = location.pathname;
-let view, outline;
+let view, outline, isUncoveringByKey;
 
 function show(fresh) {
   if (fresh.version === view?.version) return;
@@ -20,13 +20,25 @@ function show(fresh) {
   byId("completion").textContent = view.completion_code ?? "";
   if (view.scores) showScores(view.scores);
   if (view.over) return;
-  if (view.picture) showDrawing(view, outline, (action) => once(() => answer({ action })));
+  if (view.picture) showDrawing(view, outline, uncover);
   else byId("sheet").replaceChildren(sheet(view.pictures, "var(--accent)"));
   byId("progress").value = (view.picture ? view.trial : view.version / view.pictures.length) / view.trials;
   byId("form").dataset.version = view.version;
   if (!isSameDrawing) byId("word").value = "";
-  // A phone's keyboard would cover the regions that are to be tapped.
-  if (!view.picture || matchMedia("(hover: hover)").matches) byId("word").focus({ preventScroll: true });
+  moveFocus(isSameDrawing && isUncoveringByKey);
+}
+
+// The Enter after the one that uncovered must not guess, and a phone's keyboard would cover the regions.
+function moveFocus(staysOnSheet) {
+  if (staysOnSheet) {
+    if (outline) byId("sheet").focus({ preventScroll: true });
+  } else if (!view.picture || matchMedia("(hover: hover)").matches) byId("word").focus({ preventScroll: true });
+}
+
+function uncover(regionIn, isByKey) {
+  const { trial } = view;
+  isUncoveringByKey = isByKey;
+  inTurn(() => answer({ action: regionIn(view) }), () => view.trial === trial && view.allowed?.includes(regionIn(view)));
 }
 
 // If the reply is lost or the answer refused, the server may be a view ahead. An answer is never sent twice unasked.
@@ -55,6 +67,7 @@ attempt(async () => {
   const study = await insist("/lobby");
   if (home === "/") return welcome(study);
   outline = study.regions && outlines(study.regions);
+  showNotice(study.notice);
   showVocabulary(study.words, pickWord);
   show(await insist(home));
 });

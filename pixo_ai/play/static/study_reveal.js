@@ -21,8 +21,8 @@ export function outlines(regions) {
 function covers({ areas, borders, side }, view, uncover) {
   const button = (region) => ({
     role: "button", tabindex: 0, "aria-label": `Uncover part ${region + 1}`,
-    onclick: () => uncover(region),
-    onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), uncover(region)),
+    onclick: () => uncover(() => region, false),
+    onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), uncover(() => region, true)),
   });
   const cover = (region) =>
     element("svg:path", { d: areas[region], class: "cover", "data-region": region, ...(view.allowed.includes(region) && button(region)) });
@@ -31,13 +31,14 @@ function covers({ areas, borders, side }, view, uncover) {
 }
 
 // With no `outline`, the drawing appears in its own order, and one button shows more of it.
+// `uncover` takes a function from the latest view to a region, and whether a key was pressed.
 export function showDrawing(view, outline, uncover) {
   const picture = element("img", { src: view.picture, alt: "What is uncovered of the drawing" });
   byId("sheet").setAttribute("role", "group");
   byId("sheet").replaceChildren(element("div", { class: "regions" }, picture, outline && covers(outline, view, uncover)));
   byId("more").hidden = Boolean(outline);
   byId("more").disabled = !view.allowed.length;
-  byId("more").onclick = () => uncover(view.allowed[0]);
+  byId("more").onclick = (event) => uncover((latest) => latest.allowed[0], !event.detail);
   const left = view.left === null ? [] : [view.left ? `Uncover ${view.left} more.` : "Now guess."];
   const spent = view.spent || view.left === null ? [`This drawing has cost ${view.spent} points so far.`] : [];
   byId("price").textContent = [...left, ...spent].join(" ");

@@ -105,17 +105,16 @@ function introduce() {
 }
 
 async function follow() {
-  let hasFailed = false;
+  let failure = null;
   while (view?.phase !== "over") {
     try {
       show(await insist(`${home}?wait=0&seen=${view?.stamp ?? 0}`));
-      if (hasFailed) clearError();
-      hasFailed = false;
+      if (failure) clearError(failure.message);
+      failure = null;
     } catch (error) {
-      showError(error);
-      hasFailed = true;
+      showError((failure = error));
     }
-    await pause(hasFailed ? 8 * POLL_MILLISECONDS : POLL_MILLISECONDS);
+    await pause(failure ? 8 * POLL_MILLISECONDS : POLL_MILLISECONDS);
   }
 }
 

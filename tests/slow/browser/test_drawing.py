@@ -53,3 +53,17 @@ def test_an_unfinished_drawing_outlasts_another_word_a_reload_and_a_full_disk(se
     with page.expect_response("**/drawing*"):
         page.click("#done")
     assert len(sketch.points) == 10
+
+
+def test_a_second_tab_shares_an_unfinished_drawing_and_erases_none(server, new_page):
+    server.seat(page := new_page(), ("greedy", "greedy"), until=lambda view: view["waiting_for"])
+    (tab := page.context.new_page()).goto(page.url)
+    expect(tab.locator("#pad")).to_be_visible()
+    draw(page)
+    house = ink(page)
+    tab.locator("#stock button").last.click()
+    draw(tab, HOUSE[:1])
+    tab.locator("#stock button").first.click()
+    page.reload()
+    expect(page.locator("#pad")).to_be_visible()
+    assert ink(page) == ink(tab) == house

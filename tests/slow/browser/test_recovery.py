@@ -44,3 +44,17 @@ def test_the_lobby_keeps_its_games_and_a_dead_link_leads_back_to_it(server, page
         shoot(page, "dead-link")
         page.get_by_text("Go to the lobby").click()
         expect(page.locator("#links a")).to_have_count(3)
+
+
+def test_a_move_that_did_not_arrive_says_so_until_the_next_one(server, new_page):
+    server.seat(page := new_page(), until=choosing("drop"))
+    page.route("**/api/**", lambda route: route.abort())
+    page.locator("#controls button").first.click()
+    with page.expect_request("**/*seen=*"):  # the page's own polling has failed too
+        expect(page.locator("#error")).to_contain_text("does not answer")
+    page.route("**/*wait=0", lambda route: route.continue_())
+    expect(page.locator("#error")).to_contain_text("did not arrive")
+    page.unroute_all()
+    for _ in range(2):
+        page.wait_for_event("response", lambda response: "seen=" in response.url)
+    expect(page.locator("#error")).to_contain_text("did not arrive")

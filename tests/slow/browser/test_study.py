@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pixo_ai.play.study import StudyPlan
@@ -24,8 +26,6 @@ def test_a_participant_consents_loses_replies_and_a_server_and_is_still_one_who_
     expect(page.locator("#error")).to_contain_text("consent")
     page.check("#agree")
     lose_one_reply(page, "**/api/studies")
-    page.click("#start")
-    expect(page.locator("#error")).to_contain_text("does not answer")
     page.click("#start")
     answer(page, 0, "a sun")
     page.wait_for_selector("#form[data-version='1']")
@@ -65,3 +65,47 @@ def test_two_people_can_share_a_browser_if_they_say_so(server, new_page):
         page.click("#start")
         page.wait_for_selector("#form[data-version='0']")
         assert len(server.links.people) == participants
+
+
+def test_start_in_an_outage_goes_on_by_itself_but_never_under_another_consent_text(server, new_page):
+    server.start(PLAN)
+    (page := new_page()).goto(server.address)
+    page.check("#agree")
+    server.stop()
+    page.click("#start")
+    expect(page.locator("#error")).to_contain_text("goes on when it is back")
+    server.start(replace(PLAN, consent="We keep your answers for ever."))
+    expect(page.locator("#error")).to_contain_text("read it again")
+    expect(page.locator("#consent-text")).to_contain_text("for ever")
+    expect(page.locator("#agree")).not_to_be_checked()
+    assert not server.links.people
+    page.check("#agree")
+    page.click("#start")
+    page.wait_for_selector("#form[data-version='0']")
+
+
+def test_after_a_failed_go_on_the_next_person_can_still_be_somebody_else(server, new_page):
+    server.start(StudyPlan(1, 0))
+    (page := new_page()).goto(server.address)
+    page.click("#start")
+    page.wait_for_selector("#form[data-version='0']")
+    page.goto(server.address)
+    page.route("**/api/studies", lambda route: route.abort())
+    page.click("#start")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    page.reload()
+    expect(page.locator("#start")).to_have_text("Go on")
+    expect(page.locator("#other")).to_be_visible()
+
+
+def test_the_way_back_to_the_lobby_keeps_the_participants_code(server, new_page):
+    server.start(StudyPlan(1, 0))
+    (page := new_page()).goto(f"{server.address}/?participant=P17")
+    page.click("#start")
+    page.wait_for_selector("#form[data-version='0']")
+    expect(page.locator("#label")).to_be_visible()
+    server.stop()
+    server.start(StudyPlan(1, 1))
+    page.reload()
+    page.get_by_role("link", name="Go to the lobby").click()
+    expect(page.locator("#saved")).to_contain_text("P17")

@@ -4,7 +4,7 @@ from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.sketches.source import Source
 from pixo_ai.solo.rules import SoloRules
-from tests.slow.browser.pages import expect, lose_one_reply, ready, shoot
+from tests.slow.browser.pages import count_posts, expect, lose_one_reply, middle_of, ready, shoot, stop_time
 from tests.solo.parts import untrained_eyes
 
 pytestmark = pytest.mark.slow
@@ -70,3 +70,53 @@ def test_strokes_appear_at_a_button_and_a_budget_holds_the_guess_back(begin, new
     page.click("#pass")
     at(page, 3)
     assert participant.answers[-1]["opened"] == 0.25
+
+
+def test_a_double_click_on_a_word_uncovers_nothing(begin, new_page):
+    begin(page := new_page({"width": 390, "height": 400}), "grid4")
+    page.click("#browse summary")
+    page.evaluate("scrollTo(0, 9999)")
+    word, posts = page.locator("#vocabulary button").first, count_posts(page)
+    spot = middle_of(word)
+    page.mouse.click(*spot)
+    expect(page.locator("#word")).to_have_value(word.text_content())
+    cell = page.locator(".cover").first  # wherever the page has scrolled to, a cell is now under the pointer
+    cell.dispatch_event("click", {"detail": 2, "clientX": spot[0], "clientY": spot[1]})
+    ready(page)
+    assert posts() == 0
+
+
+@pytest.mark.parametrize(("pattern", "control"), [("strokes", "#more"), ("grid4", "[data-region='5']")])
+def test_a_second_enter_does_not_spend_the_guess(begin, new_page, pattern, control):
+    participant = begin(page := new_page(), pattern)
+    page.fill("#word", "sun")
+    page.locator(control).press("Enter")
+    at(page, 1)
+    page.keyboard.press("Enter")
+    ready(page)
+    assert all("region" in line for line in participant.answers)
+
+
+def test_more_stays_under_the_thumb_and_counts_clicks_that_are_300_ms_apart(begin, page):
+    participant = begin(page, "strokes", cost=0.37)
+    place, spot = page.locator("#more").bounding_box(), middle_of(page.locator("#more"))
+    stop_time(page)
+    page.mouse.move(*spot)
+    for count in (1, 2, 3):  # as the system counts clicks that come within half a second
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.clock.run_for(300)
+    page.clock.resume()
+    at(page, 3)
+    assert [line["region"] for line in participant.answers] == [0, 1, 2]
+    assert page.locator("#more").bounding_box() == place
+
+
+def test_quick_clicks_on_several_cells_wait_for_a_slow_server(begin, new_page):
+    participant, held = begin(page := new_page(), "grid4"), []
+    page.route("**/answer", lambda route: held.append(route), times=1)
+    for region in (0, 5, 10):
+        page.mouse.click(*middle_of(page.locator(f"[data-region='{region}']")))
+    held[0].continue_()
+    at(page, 3)
+    assert [line["region"] for line in participant.answers] == [0, 5, 10]

@@ -185,3 +185,23 @@ def test_two_people_play_by_keyboard_from_the_lobby_to_the_win_and_nothing_hidde
     ids = [line["drawing"] for line in record.lines if line["event"] == "fill"]
     secrets = [*ids, str(record.lines[0]["seed"]), links[1].split("/")[-1]]
     assert not [secret for secret in secrets if secret in everything]
+
+
+def test_a_message_leaves_the_guess_field_free_above_a_phones_keyboard(server, new_page):
+    server.seat(page := new_page({"width": 390, "height": 400}), until=choosing("guess"))
+    expect(page.locator("#label")).to_be_in_viewport(ratio=0.99)
+    page.fill("#word", "umbrela stand")
+    page.keyboard.press("Enter")
+    expect(page.locator("#error")).to_be_in_viewport(ratio=0.99)
+    ready(page)
+    shoot(page, "keyboard")
+    expect(page.locator("#word")).to_be_in_viewport(ratio=0.99)
+    message, field = (page.locator(selector).bounding_box() for selector in ("#messages", "#word"))
+    assert message["y"] + message["height"] < field["y"]
+
+
+def test_the_search_in_words_reads_as_a_guess_does(server, new_page):
+    server.seat(page := new_page())
+    page.get_by_role("button", name="Words").click()
+    page.fill("#find", "the houses")
+    expect(page.locator("#vocabulary button:visible")).to_have_text(["house"])
