@@ -24,10 +24,12 @@ def trace_with_mask(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def trace_mask(mask: np.ndarray) -> np.ndarray:
-    """Points along the middle of a mask's lines."""
+    """Points along the middle of a mask's lines, and around its solid areas."""
     from skimage.morphology import skeletonize
 
-    lines = np.pad(skeletonize(mask), 1).astype(np.uint8)
+    from pixo_ai.sketches.solids import outlined, solid_parts
+
+    lines = np.pad(skeletonize(outlined(mask, solid_parts(mask))), 1).astype(np.uint8)
     path = np.empty((3 * int(lines.sum()), 3), np.int64)
     path = path[: follow_lines(lines, path)]
     strokes = []
@@ -62,7 +64,7 @@ def _cut_out(ink: np.ndarray, level: float, mask: np.ndarray) -> np.ndarray:
     scale = min(TRACED_SIDE / max(mask[window].shape), 4)
     if scale <= 2:
         return shrunk_to(mask[window], scale)
-    enlarged = _resized(ink[window], scale, Image.Resampling.BICUBIC)
+    enlarged = resized(ink[window], scale, Image.Resampling.BICUBIC)
     if len(np.unique(ink[window])) <= 2:  # without shades of grey, Otsu's level is that of the paper itself
         return ndimage.gaussian_filter(enlarged, scale / 2) > level + 0.3 * (int(ink.max()) - level)
     # Lines that lie close run together in a small picture. The valley between them is not ink.
@@ -72,10 +74,10 @@ def _cut_out(ink: np.ndarray, level: float, mask: np.ndarray) -> np.ndarray:
 
 def shrunk_to(mask: np.ndarray, scale: float) -> np.ndarray:
     """A mask in another size, with no line broken."""
-    return _resized(mask, scale, Image.Resampling.BOX) > 0
+    return resized(mask, scale, Image.Resampling.BOX) > 0
 
 
-def _resized(picture: np.ndarray, scale: float, method: Image.Resampling) -> np.ndarray:
+def resized(picture: np.ndarray, scale: float, method: Image.Resampling) -> np.ndarray:
     height, width = (max(round(side * scale), 1) for side in picture.shape)
     return np.asarray(Image.fromarray(picture.astype(np.float32)).resize((width, height), method))
 
@@ -86,5 +88,6 @@ def _even_light(ink: np.ndarray) -> np.ndarray:
 
     small = np.asarray(Image.fromarray(ink).resize((48, 48), Image.Resampling.BOX))
     paper = ndimage.percentile_filter(small, 15, size=13, mode="nearest")
+    paper = paper.clip(None, max(paper[[0, -1]].max(), paper[:, [0, -1]].max()))  # or a solid area would go too
     ground = np.asarray(Image.fromarray(paper).resize(ink.shape[::-1], Image.Resampling.BILINEAR))
     return ink - np.minimum(ink, ground)

@@ -101,7 +101,8 @@ def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritt
 )
 @pytest.mark.slow
 def test_each_experiment_runs(pixo, overrides):
-    pixo("train", *BRIEF, *overrides, "out=a")
+    brief = [one for one in BRIEF if "ppo.start=pretrained" not in overrides or not one.startswith("ppo.width")]
+    pixo("train", *brief, *overrides, "out=a")
     assert results("a")["matches"][0]["agent"] == "policy"
     assert float(rows("a/metrics.csv")[-1]["step"]) >= 300
 

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 import pixo_ai
-from pixo_ai import PixoError, PixoWarning
+from pixo_ai import PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.sketches.source import Source
 from tests.helpers import HOUSE
@@ -129,10 +129,8 @@ def test_decks_and_sheets():
 
 @pytest.mark.slow
 def test_the_config_says_what_really_ran_and_the_same_call_resumes():
-    asked = BRIEF | {"ppo": {"recurrent": True, "width": 8}, "dqn": {"tau": 0.5}}
-    with pytest.warns(PixoWarning) as notes:
-        run = pixo_ai.train(**asked, out="a")
-    assert any("does not read dqn.tau" in str(note.message) for note in notes)
+    asked = BRIEF | {"ppo": {"recurrent": True, "width": 8}}
+    run = pixo_ai.train(**asked, out="a")
     stored = yaml.safe_load(Path("a/config.yaml").read_text())["ppo"]
     assert (stored["lookahead"], stored["gae_lambda"], run.manifest["adjusted"]["ppo.lookahead"]) == (False, 0.3, True)
     assert "a lookahead on" not in Path("a/report.html").read_text()

@@ -8,6 +8,7 @@ import io
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
+from scipy import ndimage
 
 from pixo_ai import load_classifier
 from pixo_ai.core.intervals import wilson
@@ -17,20 +18,42 @@ from pixo_ai.sketches.formats.pictures import read_pictures
 from pixo_ai.sketches.source import Source
 
 CONDITIONS = ("bare", "desk", "side", "shadow", "lined", "squared", "border", "desk shadow", "mixed")
+CONDITIONS += ("colours", "marker", "coloured")
 PENS = ((25, 25, 30), (35, 50, 140), (95, 95, 100), (170, 35, 35))  # black, ballpoint, pencil, red
+MARKERS = (*PENS, (235, 205, 40), (240, 160, 190), (120, 190, 235), (90, 180, 90), (235, 130, 40), (150, 90, 190))
 RULINGS = ((150, 175, 210), (120, 150, 205), (165, 165, 165), (195, 205, 220))
 DESKS = ((120, 85, 55), (190, 155, 110), (45, 42, 42), (135, 135, 138), (60, 90, 70), (200, 200, 196))
 
 
-def draw(picture, strokes, rng, share):
+def colour_in(picture, lines, rng):
+    """Each large area that the lines close in, with a crayon of its own that lets the paper show through."""
+    pen = ImageDraw.Draw(edges := Image.new("1", picture.size))
+    for line in lines:
+        pen.line(line, 1, 9)
+    areas, _ = ndimage.label(~np.asarray(edges))
+    for area in np.flatnonzero(np.bincount(areas.ravel()) > 1500)[2:]:  # after the lines and the paper around them
+        pen = ImageDraw.Draw(scribble := Image.new("1", picture.size))
+        tops = np.cumsum(rng.uniform(3, 9, picture.width // 3)) - 300
+        pen.line([(top + 300 * (turn % 2), picture.height * (turn % 2)) for turn, top in enumerate(tops)], 1, 5)
+        crayon = ndimage.maximum_filter(areas == area, 7) & np.asarray(scribble)
+        picture.paste(MARKERS[rng.integers(len(PENS), len(MARKERS))], mask=Image.fromarray(crayon))
+
+
+def draw(picture, strokes, rng, share, kinds=()):
     side = share * min(picture.size)
     points = np.concatenate([np.array(stroke).T for stroke in strokes])
     middle = np.array(picture.size) / 2 + rng.uniform(-0.25, 0.25, 2) * (min(picture.size) - side)
     scale, centre = side / max(np.ptp(points, axis=0).max(), 1), (points.min(0) + points.max(0)) / 2
     colour, width = PENS[rng.integers(len(PENS))], int(rng.integers(3, 7))
-    for stroke in strokes:
-        line = (np.array(stroke).T - centre) * scale + middle
-        ImageDraw.Draw(picture).line([*map(tuple, line), tuple(line[-1] + 0.5)], colour, width, "curve")
+    lines = [(np.array(stroke).T - centre) * scale + middle for stroke in strokes]
+    lines = [[*map(tuple, line), tuple(line[-1] + 0.5)] for line in lines]
+    if "coloured" in kinds:
+        colour_in(picture, lines, rng)
+    if "marker" in kinds:
+        colour, width = MARKERS[rng.integers(len(MARKERS))], int(side * rng.uniform(0.03, 0.06))
+    for line in lines:
+        colour = MARKERS[rng.integers(len(MARKERS))] if "colours" in kinds else colour
+        ImageDraw.Draw(picture).line(line, colour, width, "curve")
 
 
 def page(strokes, kinds, rng, size):
@@ -43,7 +66,7 @@ def page(strokes, kinds, rng, size):
         pen.line([(x, 0), (x, size[1])], colour, width)
     if "lined" in kinds and rng.random() < 0.5:
         pen.line([(0.14 * size[0], 0), (0.14 * size[0], size[1])], (220, 120, 120), width)
-    draw(picture, strokes, rng, rng.uniform(0.45, 0.7) if "desk" in kinds else rng.uniform(0.35, 0.55))
+    draw(picture, strokes, rng, rng.uniform(0.45, 0.7) if "desk" in kinds else rng.uniform(0.35, 0.55), kinds)
     return picture
 
 
@@ -106,7 +129,7 @@ def screenshot(strokes, rng, size):
 
 
 def photo(strokes, condition, rng, size=(640, 480)):
-    """A JPEG's or a PNG's bytes. A condition is some of desk, side, shadow, lined and squared, or border or mixed."""
+    """A JPEG's or a PNG's bytes. A condition is border or mixed, or any of the others' words."""
     kinds, file = set(condition.split()), io.BytesIO()
     if condition == "mixed":
         kinds = {"shadow", rng.choice(["desk", "side"]), rng.choice(["lined", "squared"])}

@@ -116,4 +116,5 @@ def test_real_frames_ladders_and_grids_are_named_in_photos_as_on_bare_paper(real
         ]
         guesses = [eyes.words[guess] for guess in eyes.predict(found).argmax(1)]
         shares[condition] = np.mean([guess == word for guess, (word, _) in zip(guesses, drawings, strict=True)])
+    print(shares)
     assert min(shares.values()) > max(0.8, shares["bare"] - 0.1), shares

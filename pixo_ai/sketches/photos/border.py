@@ -73,7 +73,9 @@ def _as_border(dark: np.ndarray, top: Span, bottom: Span, left: Span, right: Spa
     ink = dark[within] > pen / 2
     if pen < FAINTEST:
         return None  # the rectangle is the drawing
-    line = np.median(dark[top[0] : top[1], within[1]], axis=1)
+    line, last = (np.median(dark[slice(*side), within[1]], axis=1) for side in (top, bottom))
+    if abs(line.max() - last.max()) > 0.6 * max(line.max(), last.max()):
+        return None  # a border has one colour
     width = (line > line.max() / 2).sum()
     has_same_pen = abs(line.max() - pen) < 0.2 * pen and 0.6 < width / pen_width(ink) < 1.6
     if not has_same_pen:

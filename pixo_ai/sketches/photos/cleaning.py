@@ -1,16 +1,23 @@
 """From a photo or a screenshot to strokes, with notes on what was taken away and what is doubtful."""
 
+from collections.abc import Callable
+from functools import partial
+from operator import itemgetter
+
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 
 from pixo_ai.sketches.drawing import pack_together
 from pixo_ai.sketches.photos import light
 from pixo_ai.sketches.photos.border import find_border
+from pixo_ai.sketches.photos.colouring import as_lines, coloured_in
+from pixo_ai.sketches.photos.ink import FAINTEST_PEN, RIM, Ink
 from pixo_ai.sketches.photos.light import blots_with, darkness, grown, pen_darkness, pen_width, shrunk
 from pixo_ai.sketches.photos.ruling import Ruling, covers_the_sheet, find_ruling, tilt_of_lines
 from pixo_ai.sketches.photos.sheet import find_sheet, flattened, turned
 from pixo_ai.sketches.render import render
-from pixo_ai.sketches.tracing import TRACED_SIDE, shrunk_to, trace_mask, trace_with_mask
+from pixo_ai.sketches.tracing import TRACED_SIDE, resized, shrunk_to, trace_mask, trace_with_mask
 
 SURROUNDINGS, SHADOW, RULING, BORDER = "what lies around the sheet", "a shadow", "the paper's ruling", "a border"
 NO_DRAWING = "doubtful: no drawing was found on the sheet, so the whole picture was traced"
@@ -18,15 +25,15 @@ RUNS_OFF = "doubtful: its lines run off the sheet, so it is cut off, or somethin
 CLUTTERED = "doubtful: it has more marks than a drawing usually has, so texture or writing may have been traced"
 DARK_RULING = "doubtful: the ruling is about as dark as the pen, so lines along it may be lost"
 FAINT = "doubtful: its lines are very faint"
-SOLID = "doubtful: it has solid, shaded or pale parts, which do not trace well"
 MAY_BE_BORDER = "doubtful: the rectangle around it was traced, but may be a canvas's border"
 
-FAINTEST_PEN, WEAK_PEN = 0.05, 0.12  # darkness
-# As shares of the longer side: bands along the sheet's edge, and the gap that parts a mark from the drawing.
-RIM, OUTSKIRTS, GAP = 0.06, 0.16, 0.06
+WEAK_PEN = 0.12  # darkness
+# As shares of the longer side: a wide band along the sheet's edge, and the gap that parts a mark from the drawing.
+OUTSKIRTS, GAP = 0.16, 0.06
+BOLD = 0.04  # a pen's width, as a share of the drawing's
 LEAST_TILT = np.radians(1)
 MOST_MARKS, MOST_INK = 60, 0.25
-ALIKE, UNLIKE = 0.005, 0.2  # differences between the cleaned and the plain tracing
+ALIKE = 0.005  # the difference between the cleaned and the plain tracing
 
 
 class Page:
@@ -34,11 +41,11 @@ class Page:
 
     def __init__(self, colours: np.ndarray) -> None:
         colours = colours.astype(np.float32)
-        if light.has_light_ink(light.grey_of(colours)):
+        if light.has_light_ink(colours):
             colours = 255 - colours
         self.removed: list[str] = []
         self.doubts: list[str] = []
-        self.grey = ndimage.gaussian_filter(light.grey_of(colours), 0.6)
+        self.colours = ndimage.gaussian_filter(colours, (0.6, 0.6, 0))
         self.inside = np.ones(self.grey.shape, bool)
         self.side = max(self.grey.shape)
         self.is_clean, self.tilt = light.is_clean(self.grey), 0.0
@@ -48,8 +55,17 @@ class Page:
         self._cut_off_border()
         self.ink = self._find_ink()
         marks = ndimage.label(grown(self.ink, 2), light.NEIGHBOURS)[1]
-        self.doubts += [CLUTTERED] if marks > MOST_MARKS or self.ink[self.inside].mean() > MOST_INK else []
-        self.doubts += [FAINT] if self.pen < WEAK_PEN else []
+        share_of_lines = (self.ink & (self.dark < 1))[self.inside].mean()
+        self.doubts += [CLUTTERED] if marks > MOST_MARKS or share_of_lines > MOST_INK else []
+        self.doubts += [FAINT] if pen_darkness(self.dark) < WEAK_PEN else []
+
+    @property
+    def grey(self) -> np.ndarray:
+        return light.grey_of(self.colours)
+
+    def _move(self, transform: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.colours = np.dstack([transform(one) for one in np.moveaxis(self.colours, 2, 0)])
+        self.inside = transform(self.inside.astype(np.float32)) > 0.99
 
     def _cut_out_sheet(self, colours: np.ndarray) -> None:
         sheet = find_sheet(colours)
@@ -58,8 +74,7 @@ class Page:
         self.removed.append(SURROUNDINGS)
         self.inside, self.tilt = sheet.inside, sheet.tilt
         if sheet.corners is not None:
-            self.grey = flattened(self.grey, sheet.corners)
-            self.inside = flattened(self.inside.astype(np.float32), sheet.corners) > 0.99
+            self._move(partial(flattened, corners=sheet.corners))
             self.tilt = 0.0
 
     def _cut_off_border(self) -> None:
@@ -69,56 +84,38 @@ class Page:
                 self.doubts.append(MAY_BE_BORDER)
                 return
             self.removed.append(BORDER)
-            self.grey, self.inside, self.dark = (part[border.within] for part in (self.grey, self.inside, self.dark))
+            self._move(itemgetter(border.within))
+            self.dark = self.dark[border.within]
 
     def _turn(self, tilt: float) -> None:
         if abs(tilt) > LEAST_TILT:
-            self.grey, self.dark = turned(self.grey, tilt), turned(self.dark, tilt)
-            self.inside = turned(self.inside.astype(np.float32), tilt) > 0.99
+            self._move(partial(turned, tilt=tilt))
+            self.dark = turned(self.dark, tilt)
 
-    def _drop_ruling(self) -> Ruling | None:
-        """Lay the page upright, and take its ruling out of `dark`."""
+    def _find_ruling(self) -> Ruling | None:
+        """Lay the page upright, by its ruling if it has one."""
         if covers_the_sheet(self.dark, self.inside):
-            before = self.grey, self.dark, self.inside
+            before = self.colours, self.dark, self.inside
             self._turn(tilt_of_lines(self.dark))
             if ruling := find_ruling(self.dark, self.inside):
                 self.removed.append(RULING)
-                self.dark = np.where(self.dark > 1.2 * ruling.darkness + 0.03, self.dark, 0)
                 return ruling
-            self.grey, self.dark, self.inside = before
+            self.colours, self.dark, self.inside = before
         self._turn(self.tilt)
         return None
 
     def _find_ink(self) -> np.ndarray:
-        ruling = self._drop_ruling()
-        middle = shrunk(self.inside, RIM * self.side)
-        self.pen = pen_darkness(self.dark * middle)
-        faintest = np.clip(1.2 * ruling.level if ruling else 0, 0.35 * self.pen, 0.55 * self.pen)
-        ink = self.dark > max(faintest, FAINTEST_PEN / 2)
-        strong = self.dark > 0.65 * self.pen
-        # The corner of a shadow is narrow enough to pass for ink, but it is not as sharp as the pen's line.
-        sharp = darkness(self.grey, self.inside, 2 * pen_width(strong & middle) + 4)
-        has_shadow, fills = self._shadow_and_fills()
-        if has_shadow:
+        ruling = self._find_ruling()
+        self.found = found = Ink(self.colours, self.inside, self.dark, ruling, self.side)
+        self.dark, self.pen, self.ground = found.dark, found.pen, light.grey_of(found.paper)
+        if not self.is_clean and self._has_shadow():
             self.removed.append(SHADOW)
-        self.dark = np.where(fills, 1, self.dark)
-        ink = blots_with(ink, (sharp > 0.5 * self.pen) & (self.dark > 0.5 * self.pen)) | fills
         self.doubts += [DARK_RULING] if ruling and self.pen < 1.4 * ruling.level else []
-        if ruling:  # scraps of it are short, and lie wholly on its lines
-            length = int(RIM * self.side) | 1
-            is_long = ndimage.minimum_filter1d(ink, length, 0) | ndimage.minimum_filter1d(ink, length, 1)
-            ink = blots_with(ink, is_long | ~grown(ruling.darkness > ruling.level / 3, 1))
-        return _without_specks(self._without_strays(ink))
+        return _without_specks(self._without_strays(found.mask))
 
-    def _shadow_and_fills(self) -> tuple[bool, np.ndarray]:
-        """Of the dark areas that are wider than a pen, those that come in from the edge are shadows."""
-        ground = self.ground = light.without_ink(np.where(self.inside, self.grey, 0))
-        if self.is_clean:
-            return False, (ground < 0.6 * ground.max()) & self.inside
-        lit, edge = np.quantile(ground[::4, ::4][self.inside[::4, ::4]], 0.95), ~shrunk(self.inside, 4)
-        has_shadow = (ground[edge & self.inside] < 0.8 * lit).mean() > 0.02
-        is_black = (ground < 0.3 * lit) & self.inside
-        return bool(has_shadow), is_black & ~blots_with(is_black, edge) if is_black.any() else is_black
+    def _has_shadow(self) -> bool:
+        lit = np.quantile(self.ground[::4, ::4][self.inside[::4, ::4]], 0.95)
+        return bool((self.ground[self.inside & ~shrunk(self.inside, 4)] < 0.8 * lit).mean() > 0.02)
 
     def _light_changes(self) -> np.ndarray:
         size = int(light.WIDEST_PEN * self.side)
@@ -165,14 +162,21 @@ def _without_specks(ink: np.ndarray) -> np.ndarray:
     return (is_large | (sizes >= 0.005 * sizes.sum()) | (is_near & (sizes >= 0.001 * sizes.sum())))[marks] & ink
 
 
-def _cut_out(ink: np.ndarray) -> np.ndarray:
-    rows, columns = np.flatnonzero(ink.any(1)), np.flatnonzero(ink.any(0))
-    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    return shrunk_to(ink, min(TRACED_SIDE / max(ink.shape), 2))
+def _cut_out(page: Page) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The drawing's ink, all that is marked, and its colours as shares of the paper's, in the size that is traced."""
+    (window,) = ndimage.find_objects(page.ink.astype(np.uint8))
+    ink = page.ink[window]
+    blur = min(pen_width(ink) / 5, 0.004 * max(ink.shape))  # a ragged edge would grow twigs
+    ink = ndimage.gaussian_filter(ink.astype(np.float32), blur) > 0.35
+    marked = ink | blots_with(page.found.marked, page.ink)[window]
+    scale = min(TRACED_SIDE / max(ink.shape), 2)
+    colours = np.moveaxis(page.colours[window] / (page.found.paper[window] + 1), 2, 0)
+    colours = np.dstack([resized(one, scale, Image.Resampling.BOX) for one in colours])
+    return shrunk_to(ink, scale), shrunk_to(marked, scale), colours
 
 
 def _is_a_drawing(ink: np.ndarray) -> bool:
-    """Whether its lines are long enough to cross its box, which crumbs of a solid shape are not."""
+    """Whether its lines are long enough to cross its box, which a few specks are not."""
     if not ink.any():
         return False
     extent = max(np.ptp(np.flatnonzero(ink.any(axis))) for axis in (0, 1))
@@ -183,6 +187,15 @@ def _difference(first: np.ndarray, second: np.ndarray) -> float:
     """The share of two tracings' ink that the other lacks."""
     one, other = render(*pack_together([first, second])) < 128
     return ((one & ~grown(other, 1)).sum() + (other & ~grown(one, 1)).sum()) / max(one.sum(), 1)
+
+
+def _is_one_pen(page: Page, plain_mask: np.ndarray) -> bool:
+    """Whether a plain threshold has found all the ink, and none of it is a scribble."""
+    found = Image.fromarray(plain_mask.astype(np.float32)).resize(page.ink.shape[::-1], Image.Resampling.BOX)
+    missed = page.ink & ~grown(np.asarray(found) > 0, 2)
+    ink, marked, _ = _cut_out(page)
+    is_bold = pen_width(ink) > BOLD * max(ink.shape)  # then lines that lie close are no scribble
+    return missed.sum() < 0.02 * page.ink.sum() and (is_bold or not coloured_in(ink, marked).any())
 
 
 def _reaches_the_edge(mask: np.ndarray) -> bool:
@@ -199,16 +212,16 @@ def trace_photo(ink: np.ndarray, colours: np.ndarray, notes: list[str]) -> np.nd
         notes: What was left out and what is doubtful is added to it.
     """
     (plain, plain_mask), page = trace_with_mask(ink), Page(colours)
-    if page.pen < FAINTEST_PEN or not _is_a_drawing(page.ink):
-        notes.append(SOLID if page.is_clean else NO_DRAWING)
+    if pen_darkness(page.dark) < FAINTEST_PEN or not _is_a_drawing(page.ink):
+        notes.append(NO_DRAWING)
         return plain
     notes += page.doubts
-    cleaned = trace_mask(_cut_out(page.ink))
-    difference = _difference(cleaned, plain)
+    if page.is_clean and not page.removed and _is_one_pen(page, plain_mask):
+        return plain
+    cleaned = trace_mask(as_lines(*_cut_out(page)))
     if not page.removed and _reaches_the_edge(plain_mask) and not _reaches_the_edge(grown(page.ink, RIM * page.side)):
         page.removed.append(SURROUNDINGS)
-    if page.removed and difference > ALIKE:
-        notes.append(f"left out of its tracing: {', '.join(page.removed)}")
-        return cleaned
-    notes += [SOLID] if difference > UNLIKE else []
-    return plain
+    if _difference(cleaned, plain) <= ALIKE:
+        return plain
+    notes += [f"left out of its tracing: {', '.join(page.removed)}"] if page.removed else []
+    return cleaned

@@ -9,7 +9,7 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 from skimage.measure import approximate_polygon
 
-from pixo_ai.sketches.photos.light import grey_of, grown, shrunk, without_ink
+from pixo_ai.sketches.photos.light import WIDEST_PEN, grey_of, grown, shrunk, without_ink
 
 STEP = 4  # the sheet is looked for in a picture this many times smaller
 LIGHT_EDGE, TINT_EDGE = 0.05, 0.018  # changes across three pixels that part two regions
@@ -42,7 +42,8 @@ class _Regions:
         lost = grey_of(bare - half)
         self.grain = _smaller(lost, STEP // 2)
         self.ink = _smaller(ndimage.maximum_filter(lost / (grey_of(bare) + 30), 2), STEP // 2)
-        ground = _smaller(bare, STEP // 2) + 8
+        # A blue line on dim paper is lighter than the paper in its own colour.
+        ground = ndimage.grey_opening(_smaller(bare, STEP // 2), (5, 5, 1)) + 8
         self.light, self.tint = grey_of(ground), ground / ground.sum(2, keepdims=True)
         is_edge = ndimage.morphological_gradient(np.log(self.light), 3) > LIGHT_EDGE
         is_edge |= ndimage.morphological_gradient(self.tint, (3, 3, 1)).max(2) > TINT_EDGE
@@ -67,6 +68,20 @@ class _Regions:
         is_smooth = np.median(self.grain[region]) < 1.3 * np.median(self.grain[paper]) + 0.7
         is_lit = self.light[region].mean() > DEEPEST_SHADOW * self.light[paper].mean()
         return bool(tint < tolerance and is_smooth and is_lit)
+
+    def ends_at(self, outline: np.ndarray) -> bool:
+        """Whether something else lies beyond an outline. Beyond a drawn one, the same paper goes on."""
+        sheet = _filled(outline, self.light.shape)
+        widest = WIDEST_PEN * max(sheet.shape)
+        return not any(self._goes_on(sheet, gap) for gap in (3, 1.6 * widest, 2.8 * widest))
+
+    def _goes_on(self, sheet: np.ndarray, gap: float) -> bool:
+        beyond = grown(sheet, gap + 3) & ~grown(sheet, gap)
+        within = shrunk(sheet, 2) & ~shrunk(sheet, 5) & grown(beyond, gap + 6)
+        if not within.any():
+            return False
+        is_as_light = abs(np.log(np.median(self.light[beyond]) / np.median(self.light[within]))) < LIGHT_EDGE / 2
+        return bool(is_as_light and self.looks_like(beyond, within))
 
     def drawn_on(self, paper: np.ndarray) -> list[np.ndarray]:
         """The paper, and the regions into which its ink runs on."""
@@ -104,13 +119,17 @@ def find_sheet(colours: np.ndarray) -> Sheet | None:
     choices.sort(key=lambda chosen: -sum(np.count_nonzero(alike[number]) for number in chosen))
     outlines = [_hull(np.vstack([sure, *(unsure[number] for number in chosen)])) for chosen in choices]
     outline = next((outline for outline in outlines if _corners(_sides(outline, shape)) is not None), outlines[0])
-    picture = Image.new("1", colours.shape[1::-1])
-    ImageDraw.Draw(picture).polygon(((outline + 0.5) * STEP).ravel().tolist(), 1)
-    inside, sides = grown(np.asarray(picture), STEP / 2 + 1), _sides(outline, shape)
-    if not LEAST_SHEET < inside.mean() < 0.99:
+    inside, sides = grown(_filled((outline + 0.5) * STEP, colours.shape), STEP / 2 + 1), _sides(outline, shape)
+    if not LEAST_SHEET < inside.mean() < 0.99 or not regions.ends_at(outline):
         return None
     corners = _corners(sides)
     return Sheet(inside, None if corners is None else (corners + 0.5) * STEP, _tilt(sides, max(shape)))
+
+
+def _filled(outline: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    picture = Image.new("1", (shape[1], shape[0]))
+    ImageDraw.Draw(picture).polygon(outline.ravel().tolist(), 1)
+    return np.asarray(picture)
 
 
 def _outline(mask: np.ndarray) -> np.ndarray:
