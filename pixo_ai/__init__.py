@@ -19,26 +19,26 @@ __version__ = "0.2.0"
 
 if _TYPE_CHECKING:  # for editors and type checkers
     from pixo_ai import pixo_v0, plots
-    from pixo_ai.agents.adapters import FunctionAgent
-    from pixo_ai.agents.learned.network import masked_log_softmax
-    from pixo_ai.agents.protocol import Agent, Briefing, Decisions
-    from pixo_ai.arena.results import Tournament
-    from pixo_ai.arena.statistics import across_seeds
     from pixo_ai.core.errors import PixoError, PixoWarning
-    from pixo_ai.decks.deck import Deck
-    from pixo_ai.game.actions import Action
-    from pixo_ai.game.rules import Rules
-    from pixo_ai.game.state import Phase
+    from pixo_ai.drawings.reader import read_drawings
+    from pixo_ai.eyes.classifier import sheets
+    from pixo_ai.eyes.deck import Deck
+    from pixo_ai.eyes.loading import load_classifier
     from pixo_ai.hands.loading import load_hand
+    from pixo_ai.harness.agents import Agent, Briefing, Decisions
+    from pixo_ai.harness.function_agents import FunctionAgent
+    from pixo_ai.harness.statistics import across_seeds
     from pixo_ai.learning.algorithms.base import Algorithm, Experience
+    from pixo_ai.play.watching import watch
     from pixo_ai.runs.api import compare, reveal, train
     from pixo_ai.runs.decks import load_deck
     from pixo_ai.runs.run import Run, load_run
-    from pixo_ai.runs.watching import watch
-    from pixo_ai.sketches.reader import read_drawings
-    from pixo_ai.table.layout import named
-    from pixo_ai.vision.classifier import sheets
-    from pixo_ai.vision.loading import load_classifier
+    from pixo_ai.tasks.board.agents.learned.network import masked_log_softmax
+    from pixo_ai.tasks.board.game.actions import Action
+    from pixo_ai.tasks.board.game.rules import Rules
+    from pixo_ai.tasks.board.game.state import Phase
+    from pixo_ai.tasks.board.table.layout import named
+    from pixo_ai.tasks.board.tournament.results import Tournament
 
 __all__ = [
     "Action",
@@ -74,26 +74,26 @@ __all__ = [
 
 # Imported on first use, so that `import pixo_ai` stays quick and free of torch.
 _HOMES = {
-    "agents.adapters": ["FunctionAgent"],
-    "agents.learned.network": ["masked_log_softmax"],
-    "agents.protocol": ["Agent", "Briefing", "Decisions"],
-    "arena.results": ["Tournament"],
-    "arena.statistics": ["across_seeds"],
-    "runs.watching": ["watch"],
+    "harness.function_agents": ["FunctionAgent"],
+    "tasks.board.agents.learned.network": ["masked_log_softmax"],
+    "harness.agents": ["Agent", "Briefing", "Decisions"],
+    "tasks.board.tournament.results": ["Tournament"],
+    "harness.statistics": ["across_seeds"],
+    "play.watching": ["watch"],
     "core.errors": ["PixoError", "PixoWarning"],
-    "decks.deck": ["Deck"],
-    "game.actions": ["Action"],
-    "game.rules": ["Rules"],
-    "game.state": ["Phase"],
+    "eyes.deck": ["Deck"],
+    "tasks.board.game.actions": ["Action"],
+    "tasks.board.game.rules": ["Rules"],
+    "tasks.board.game.state": ["Phase"],
     "hands.loading": ["load_hand"],
     "learning.algorithms.base": ["Algorithm", "Experience"],
     "runs.api": ["compare", "reveal", "train"],
     "runs.decks": ["load_deck"],
     "runs.run": ["Run", "load_run"],
-    "sketches.reader": ["read_drawings"],
-    "table.layout": ["named"],
-    "vision.classifier": ["sheets"],
-    "vision.loading": ["load_classifier"],
+    "drawings.reader": ["read_drawings"],
+    "tasks.board.table.layout": ["named"],
+    "eyes.classifier": ["sheets"],
+    "eyes.loading": ["load_classifier"],
 }
 
 if not _TYPE_CHECKING:  # or a type checker would take any misspelt name
@@ -114,15 +114,15 @@ def __dir__() -> list[str]:
 # Gymnasium's wrappers would hide `action_masks()` from sb3-contrib, so none is added.
 _gymnasium.register(
     "Pixo-v0",
-    entry_point="pixo_ai.envs.single:PixoEnv",
-    vector_entry_point="pixo_ai.envs.vector:PixoVectorEnv",
+    entry_point="pixo_ai.harness.env:PixoEnv",
+    vector_entry_point="pixo_ai.harness.vector_env:PixoVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
 )
 _gymnasium.register(
     "PixoReveal-v0",
-    entry_point="pixo_ai.envs.solo_single:PixoRevealEnv",
-    vector_entry_point="pixo_ai.envs.solo_vector:PixoRevealVectorEnv",
+    entry_point="pixo_ai.tasks.reveal.envs:PixoRevealEnv",
+    vector_entry_point="pixo_ai.tasks.reveal.vector:PixoRevealVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
 )

@@ -1,10 +1,6 @@
 """Every plot. Each returns a Matplotlib figure, which a notebook shows and `savefig("name.pdf")` saves for a paper."""
 
-from pixo_ai.views.drawer_plots import drafts, drawers
-from pixo_ai.views.eyes_report import accuracy_by_share
-from pixo_ai.views.guess_plots import expected_points, habits
-from pixo_ai.views.match_plots import learning_curves, paired_differences, playing_styles, win_matrix, win_rates
-from pixo_ai.views.reveal_plots import (
+from pixo_ai.reports.door_plots import (
     accuracy_by_doors,
     confusions,
     lattice,
@@ -13,8 +9,18 @@ from pixo_ai.views.reveal_plots import (
     reliability_diagrams,
     shapley,
 )
-from pixo_ai.views.solo_plots import accuracy_curves, where_agents_look
-from pixo_ai.views.word_plots import easy_and_hard_words, word_by_quadrant
+from pixo_ai.reports.eyes_report import accuracy_by_share
+from pixo_ai.reports.word_plots import easy_and_hard_words, word_by_quadrant
+from pixo_ai.tasks.board.views.drawer_plots import drafts, drawers
+from pixo_ai.tasks.board.views.guess_plots import expected_points, habits
+from pixo_ai.tasks.board.views.match_plots import (
+    learning_curves,
+    paired_differences,
+    playing_styles,
+    win_matrix,
+    win_rates,
+)
+from pixo_ai.tasks.reveal.plots import accuracy_curves, where_agents_look
 
 __all__ = [
     "accuracy_by_doors",

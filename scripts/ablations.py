@@ -3,8 +3,8 @@
 import numpy as np
 
 from pixo_ai import Action, Agent, Decisions
-from pixo_ai.agents.loading import load_player
-from pixo_ai.agents.protocol import Briefing
+from pixo_ai.harness.agents import Briefing
+from pixo_ai.harness.players import load_player
 
 
 class Restricted(Agent):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pixo_ai import Action, Decisions
-from pixo_ai.game.rules import DOORS
-from pixo_ai.views.guess_plots import points_if_right
+from pixo_ai.tasks.board.game.rules import DOORS
+from pixo_ai.tasks.board.views.guess_plots import points_if_right
 from scripts.ablations import Restricted
 
 

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from pixo_ai.agents.loading import load_player
-from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.core.progress import progress
-from pixo_ai.decks.deck import ARRAYS, Deck
-from pixo_ai.table.beliefs import stack_beliefs
-from pixo_ai.vision.reveal import part_of
+from pixo_ai.eyes.deck import ARRAYS, Deck
+from pixo_ai.eyes.measures import part_of
+from pixo_ai.harness.players import load_player
+from pixo_ai.tasks.board.table.beliefs import stack_beliefs
+from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
 
 
 def joined(first: Deck, second: Deck) -> Deck:

@@ -8,13 +8,13 @@ from PIL import Image
 
 import pixo_ai
 from pixo_ai.core.paths import shipped
-from pixo_ai.game.checking import read_record
-from pixo_ai.game.record import write_record
-from pixo_ai.sketches.source import GENERATED, Source
-from pixo_ai.views.hand_report import sheet_of_samples
-from pixo_ai.views.replay import Replay
-from pixo_ai.views.reveal_plots import accuracy_by_doors
-from pixo_ai.vision.library import load_deck
+from pixo_ai.drawings.source import GENERATED, Source
+from pixo_ai.eyes.library import load_deck
+from pixo_ai.reports.door_plots import accuracy_by_doors
+from pixo_ai.reports.hand_report import sheet_of_samples
+from pixo_ai.tasks.board.game.checking import read_record
+from pixo_ai.tasks.board.game.record import write_record
+from pixo_ai.tasks.board.views.replay import Replay
 
 SHOWN_WORDS = (
     *("cat", "dog", "horse", "elephant", "giraffe", "fish", "bird", "rabbit", "spider"),

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.drafting.choosing import ease
-from pixo_ai.agents.loading import Seated, load_player
-from pixo_ai.agents.scripted.baselines import Tactician
-from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
-from pixo_ai.arena.results import drawer_of
-from pixo_ai.arena.statistics import win_rate
-from pixo_ai.game.rules import Rules
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.placed import PLACEMENTS
+from pixo_ai.harness.players import Seated, load_player
+from pixo_ai.harness.statistics import win_rate
+from pixo_ai.tasks.board.agents.drafting.choosing import ease
+from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
+from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.tasks.board.tournament.results import drawer_of
 
 DEALS = 512  # in a batch
 OWN_EYES = {"sharp": "sharp", "weak": "sharp", "keen": "keen"}  # the drawer's, by the guessers'

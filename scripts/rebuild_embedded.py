@@ -5,25 +5,25 @@ import json
 
 import numpy as np
 
-from pixo_ai.agents.learned.policy import Policy
-from pixo_ai.agents.loading import PRETRAINED, policy_file
-from pixo_ai.agents.scripted.baselines import TUNED, tuned
-from pixo_ai.arena.tuning import tune_tactician, tune_threshold
+from pixo_ai.core.files import write_atomically
 from pixo_ai.core.paths import shipped
-from pixo_ai.decks.deck import DEPTH
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.known import save_known
+from pixo_ai.drawings.reader import Reader, source_at
+from pixo_ai.drawings.source import Source
+from pixo_ai.drawings.splits import PLAY_SPLITS
+from pixo_ai.eyes.building import build_deck
+from pixo_ai.eyes.deck import DEPTH
+from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.eyes.ensemble import Ensemble, Glance
+from pixo_ai.eyes.eyes import Eyes
+from pixo_ai.eyes.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
+from pixo_ai.eyes.validation import calibrate
+from pixo_ai.harness.players import PRETRAINED, policy_file
+from pixo_ai.learning.policy import Policy
 from pixo_ai.nn.checkpoints import set_weights, weights_of
-from pixo_ai.sketches.collection import Collection
-from pixo_ai.sketches.known import save_known
-from pixo_ai.sketches.reader import Reader, source_at
-from pixo_ai.sketches.source import Source
-from pixo_ai.sketches.splits import PLAY_SPLITS
-from pixo_ai.store.files import write_atomically
-from pixo_ai.vision.building import build_deck
-from pixo_ai.vision.ensemble import Ensemble, Glance
-from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
-from pixo_ai.vision.validation import calibrate
+from pixo_ai.tasks.board.agents.scripted.baselines import TUNED, tuned
+from scripts.tuning import tune_tactician, tune_threshold
 
 DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
 SHALLOW, BITS = 5, 6

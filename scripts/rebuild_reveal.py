@@ -18,14 +18,14 @@ from typing import Any
 import numpy as np
 
 import pixo_ai
-from pixo_ai.agents.loading import POLICY_FILE
-from pixo_ai.agents.solo import fits
-from pixo_ai.agents.solo.gains import GainsConfig
-from pixo_ai.agents.solo.loading import POLICY
+from pixo_ai.drawings.source import Source
+from pixo_ai.harness.players import POLICY_FILE
 from pixo_ai.nn.choice import using_device
-from pixo_ai.sketches.source import Source
-from pixo_ai.solo.rules import CURVE, USUAL_COST, SoloRules, SoloSenses
-from pixo_ai.solo.setup import SoloConditions
+from pixo_ai.tasks.reveal.agents import fits
+from pixo_ai.tasks.reveal.agents.gains import GainsConfig
+from pixo_ai.tasks.reveal.agents.loading import POLICY
+from pixo_ai.tasks.reveal.rules import CURVE, USUAL_COST, SoloRules, SoloSenses
+from pixo_ai.tasks.reveal.setup import SoloConditions
 
 COSTS = [USUAL_COST, *(cost for cost in CURVE if cost != USUAL_COST)]
 PARTS = (fits.ORDER, fits.GAINS, POLICY)

@@ -24,7 +24,7 @@ def describe_plots() -> None:
     from IPython import get_ipython
     from matplotlib.patches import Rectangle
 
-    from pixo_ai.views.style import Plot
+    from pixo_ai.reports.style import Plot
 
     def picture_and_text(figure: Plot) -> tuple[bytes, dict[str, str]]:
         texts = [*figure.texts, *(text for legend in figure.legends for text in legend.texts)]

@@ -9,10 +9,10 @@ from typing import Any
 
 import pixo_ai
 from pixo_ai.core.paths import shipped
-from pixo_ai.envs.single import PixoEnv
-from pixo_ai.envs.solo_single import PixoRevealEnv
-from pixo_ai.envs.solo_vector import PixoRevealVectorEnv
-from pixo_ai.envs.vector import PixoVectorEnv
+from pixo_ai.harness.env import PixoEnv
+from pixo_ai.harness.vector_env import PixoVectorEnv
+from pixo_ai.tasks.reveal.envs import PixoRevealEnv
+from pixo_ai.tasks.reveal.vector import PixoRevealVectorEnv
 
 INTRODUCTION = """# API reference
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pixo_ai.agents.scripted.baselines import random_legal
-from pixo_ai.game.rules import Rules
+from pixo_ai.drawings.doodles import doodles
+from pixo_ai.drawings.source import Source
 from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.sketches.doodles import doodles
-from pixo_ai.sketches.source import Source
-from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.table import Table
+from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
+from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+from pixo_ai.tasks.board.table.table import Table
 
 HOUSE = [[[0, 0, 100, 200, 200, 0], [255, 100, 0, 100, 255, 255]], [[80, 80, 120, 120], [255, 180, 180, 255]]]
 

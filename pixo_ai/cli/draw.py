@@ -8,13 +8,13 @@ import numpy as np
 
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, check_integer, notify
+from pixo_ai.core.files import replacing, write_atomically
+from pixo_ai.drawings.contact_sheet import contact_sheet
+from pixo_ai.drawings.drawing import Drawing, strokes_of
+from pixo_ai.drawings.source import generated_kind
+from pixo_ai.drawings.words import spelling
 from pixo_ai.hands.hand import Hand, on_the_sheet
 from pixo_ai.hands.loading import load_hand
-from pixo_ai.sketches.contact_sheet import contact_sheet
-from pixo_ai.sketches.drawing import Drawing, strokes_of
-from pixo_ai.sketches.source import generated_kind
-from pixo_ai.sketches.words import spelling
-from pixo_ai.store.files import replacing, write_atomically
 
 LINES, PICTURES = (".ndjson", ".jsonl"), {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 MOST_IN_A_PICTURE, MOST = 400, 1_000_000

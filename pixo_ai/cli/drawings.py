@@ -13,12 +13,12 @@ import numpy as np
 
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError, check_integer, check_number, notify
-from pixo_ai.game.rules import parse_doors
-from pixo_ai.sketches.drawing import DOUBTFUL, Drawing
-from pixo_ai.sketches.patterns import QUADRANTS
-from pixo_ai.sketches.reader import Reader, source_at
-from pixo_ai.store.files import replacing
-from pixo_ai.vision.loading import BEST_EYES, eyes_for, load_classifier
+from pixo_ai.core.files import replacing
+from pixo_ai.drawings.drawing import DOUBTFUL, Drawing
+from pixo_ai.drawings.patterns import QUADRANTS
+from pixo_ai.drawings.reader import Reader, source_at
+from pixo_ai.eyes.loading import BEST_EYES, eyes_for, load_classifier
+from pixo_ai.tasks.board.game.rules import parse_doors
 
 MOST_TRACED = 400
 
@@ -119,7 +119,7 @@ def classify(options: Namespace) -> None:
 
 
 def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, Any]]) -> None:
-    from pixo_ai.sketches.contact_sheet import contact_sheet
+    from pixo_ai.drawings.contact_sheet import contact_sheet
 
     captions = [
         (drawing.origin, f"{answer['words'][0]} {answer['probabilities'][0]:.0%}" + " (doubtful)" * answer["doubtful"])
@@ -132,7 +132,7 @@ def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, A
 
 
 def fetch(options: Namespace) -> None:
-    from pixo_ai.sketches.fetch import Fetcher, fetched_folder
+    from pixo_ai.drawings.fetch import Fetcher, fetched_folder
 
     folder, timeout = options.out or fetched_folder(), check_number("--timeout", options.timeout, 0.001)
     files = Fetcher(folder, options.count, options.url, options.workers, timeout).fetch(options.words)

@@ -12,6 +12,7 @@ from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.shell import command_line
+from pixo_ai.reports.eyes_tables import EYES_TABLES
 from pixo_ai.runs.compose import Config, compose_config, compose_with_hydra
 from pixo_ai.runs.config import resumed_config
 from pixo_ai.runs.contents import READABLE
@@ -20,9 +21,8 @@ from pixo_ai.runs.job import Job
 from pixo_ai.runs.overrides import GROUPS, checked_overrides, with_config_dirs
 from pixo_ai.runs.run import Run
 from pixo_ai.runs.sweeps import sweep
-from pixo_ai.views.eyes_tables import EYES_TABLES
 
-WORK = {"train": "training", "compare": "comparing", "reveal": "revealing"}
+WORK = {"train": "training", "compare": "comparing", "reveal": "measuring"}
 SHOWN = {
     "train": ("splits", "matches", "held_out", "returns", "views", "samples", "uncovered"),
     "compare": ("matches", "held_out", "returns", "seating"),

@@ -17,7 +17,7 @@ from pixo_ai import __version__
 from pixo_ai.cli.play_options import play_options, replay_options
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, PixoWarning, check_choice
-from pixo_ai.sketches.source import GOOGLE_URL
+from pixo_ai.drawings.source import GOOGLE_URL
 
 EXPERIMENTS = {
     "train": "train a policy, eyes or a hand (Hydra overrides)",
@@ -86,7 +86,7 @@ def parser() -> tuple[Parser, list[str]]:
     option("folders", nargs="+", type=Path)
     option("--out", type=Path, help="a new folder for it")
     play_options(command("play", "play", "play against the agents in a browser"))
-    option = command("bench", "bench", "measure speed against peers")
+    option = command("bench", "bench.command", "measure speed against peers")
     option("names", nargs="*", help="default: all but scale")
     option("--seconds", type=float, default=2, help="for each measurement")
     option("--json", action="store_true")

@@ -9,19 +9,19 @@ import uvicorn
 
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.run_folders import holding
+from pixo_ai.core.text import read_text
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.loading import BEST_EYES
 from pixo_ai.play.defaults import begun_study, default_source
 from pixo_ai.play.guard import LOOPBACK
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.server import create_app
 from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.study_files import PARTICIPANTS
 from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.play.warm_up import warm_up
-from pixo_ai.sketches.source import Source
-from pixo_ai.solo.rules import BOARD, SoloRules
-from pixo_ai.store.runs import holding
-from pixo_ai.store.text import read_text
-from pixo_ai.views.study_files import PARTICIPANTS
-from pixo_ai.vision.loading import BEST_EYES
+from pixo_ai.tasks.reveal.rules import BOARD, SoloRules
 
 STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")
 SERVED = "It is a server of the same study or table. Use that one or stop it, or give another --name or --out."

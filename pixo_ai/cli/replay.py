@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pixo_ai.cli.terminal import say
 from pixo_ai.core.errors import PixoError
-from pixo_ai.game.checking import Record, check_record, read_record
+from pixo_ai.drawings.reader import source_at
+from pixo_ai.drawings.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
 from pixo_ai.runs.config import read_config
-from pixo_ai.sketches.reader import source_at
-from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
-from pixo_ai.views.replay import Replay, keys_of
+from pixo_ai.tasks.board.game.checking import Record, check_record, read_record
+from pixo_ai.tasks.board.views.replay import Replay, keys_of
 
 
 def sources_near(record: Record) -> list[Source]:
@@ -28,7 +28,7 @@ def sources_near(record: Record) -> list[Source]:
         paths.append(data["path"])
         per_word = data["per_word"] if data["name"] == GENERATED else None
         if data["name"] == "quickdraw":
-            from pixo_ai.sketches.fetch import fetched_folder
+            from pixo_ai.drawings.fetch import fetched_folder
 
             paths.append(str(fetched_folder()))
     if any(key_id.startswith(GENERATED_ID) for _, key_id in keys_of(record)):

@@ -3,14 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from pixo_ai.arena.results import Row
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.shell import command_line
-from pixo_ai.runs.compose import flatten
-from pixo_ai.runs.config import read_config
-from pixo_ai.store.metrics import METRICS, read_metrics
-from pixo_ai.store.runs import (
+from pixo_ai.core.metrics import METRICS, read_metrics
+from pixo_ai.core.run_folders import (
     CONFIG,
     MANIFEST,
     REPORT,
@@ -22,10 +18,14 @@ from pixo_ai.store.runs import (
     why_unfinished,
     write_json,
 )
-from pixo_ai.store.tables import write_csv
-from pixo_ai.views.people_report import merge_people, people_lead
-from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX
-from pixo_ai.views.study_reveal_report import merge_solo_studies
+from pixo_ai.core.shell import command_line
+from pixo_ai.core.tables import write_csv
+from pixo_ai.play.people_report import merge_people, people_lead
+from pixo_ai.play.study_reveal_files import REVEAL_SUFFIX
+from pixo_ai.play.study_reveal_report import merge_solo_studies
+from pixo_ai.runs.compose import flatten
+from pixo_ai.runs.config import read_config
+from pixo_ai.tasks.board.tournament.results import Row
 
 
 def found_in(folders: list[Path], pattern: str) -> list[Path]:
@@ -53,9 +53,9 @@ def left_out(folders: list[Path], homes: list[Path], loose: list[Path]) -> list[
 
 
 def report(options: Namespace) -> None:
-    from pixo_ai.views.grouping import FinishedRun
-    from pixo_ai.views.merging import merge_runs
-    from pixo_ai.views.pages import Report
+    from pixo_ai.reports.grouping import FinishedRun
+    from pixo_ai.reports.merging import merge_runs
+    from pixo_ai.reports.pages import Report
 
     for folder in options.folders:
         if not folder.exists():

@@ -22,25 +22,26 @@ TESTED_NUMBA = ("0.68.",)
 
 # For compiled code under each path, the other files and folders whose functions, constants and record layouts it
 # bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
+GAME, TABLE, AGENTS = (f"tasks/board/{name}" for name in ("game", "table", "agents"))
 BAKED_IN = {
-    "game": ("game",),
-    "sketches/augment": ("sketches/render.py",),
-    "sketches/render": (),
-    "sketches/skeleton": (),
-    "hands/sequences": ("sketches/augment.py", "sketches/render.py"),
-    "solo/stepping": ("game",),
-    "table": ("game", "table"),
-    "agents/scripted": ("game", "table", "agents/scripted"),
-    "agents/learned/compiled": (
-        "game/actions.py",
-        "game/rules.py",
-        "table/memory.py",
+    GAME: (GAME,),
+    "drawings/augment": ("drawings/render.py",),
+    "drawings/render": (),
+    "drawings/skeleton": (),
+    "hands/sequences": ("drawings/augment.py", "drawings/render.py"),
+    "tasks/reveal/stepping": (GAME,),
+    TABLE: (GAME, TABLE),
+    f"{AGENTS}/scripted": (GAME, TABLE, f"{AGENTS}/scripted"),
+    f"{AGENTS}/learned/compiled": (
+        f"{GAME}/actions.py",
+        f"{GAME}/rules.py",
+        f"{TABLE}/memory.py",
         *(
-            f"agents/learned/{name}.py"
+            f"{AGENTS}/learned/{name}.py"
             for name in ("compiled_layers", "compiled_network", "feature_columns", "features", "network")
         ),
     ),
-    "agents/learned/features": ("game", "table", "agents/scripted", "agents/learned/feature_columns.py"),
+    f"{AGENTS}/learned/features": (GAME, TABLE, f"{AGENTS}/scripted", f"{AGENTS}/learned/feature_columns.py"),
 }
 # Files in those folders from which no compiled code of another file reads anything.
 NEVER_BAKED_IN = {

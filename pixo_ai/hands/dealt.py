@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.drawings.drawing import Drawing, drawing_of
+from pixo_ai.drawings.source import Source, generated_caveats
+from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.hands.hand import Hand
-from pixo_ai.sketches.drawing import Drawing, drawing_of
-from pixo_ai.sketches.source import Source, generated_caveats
-from pixo_ai.store.arrays import fingerprint
 
 
 class DealtHand(Hand):

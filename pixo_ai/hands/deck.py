@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import cache_places
 from pixo_ai.core.progress import progress
+from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.drawing import Drawing, pack_together, strokes_of
 from pixo_ai.hands.hand import Hand, Strokes, on_the_sheet
-from pixo_ai.sketches.collection import Collection
-from pixo_ai.sketches.drawing import Drawing, pack_together, strokes_of
-from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 
 KIND, VERSION = "portfolio", 1
 DRAWINGS_A_WORD = 24  # about as many as the embedded `play_test` has

@@ -7,9 +7,9 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, blamed
+from pixo_ai.drawings.drawing import DataError, points_of
+from pixo_ai.drawings.render import CANVAS
 from pixo_ai.hands.hand import NOT_PEOPLES, Hand
-from pixo_ai.sketches.drawing import DataError, points_of
-from pixo_ai.sketches.render import CANVAS
 
 
 class ForeignHand(Hand):

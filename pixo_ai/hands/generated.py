@@ -14,17 +14,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.files import locked
 from pixo_ai.core.paths import cache_places, cache_root
+from pixo_ai.drawings.collection import ENTRY, Collection
+from pixo_ai.drawings.drawing import Drawing
+from pixo_ai.drawings.source import GENERATED, GENERATED_ID, Source
+from pixo_ai.drawings.splits import SHARES, SPLITS, hash_id, split_of
+from pixo_ai.drawings.words import google_word, word_key
 from pixo_ai.hands.sequences import LONGEST
 from pixo_ai.hands.stored import LEARNED_FILE, drawing_hash, header_of
-from pixo_ai.sketches.collection import ENTRY, Collection
-from pixo_ai.sketches.drawing import Drawing
-from pixo_ai.sketches.source import GENERATED, GENERATED_ID, Source
-from pixo_ai.sketches.splits import SHARES, SPLITS, hash_id, split_of
-from pixo_ai.sketches.words import google_word, word_key
-from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.store.files import locked
 
 if TYPE_CHECKING:
     from pixo_ai.hands.learned import LearnedHand

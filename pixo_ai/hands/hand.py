@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
-from pixo_ai.sketches.drawing import Drawing, content_id, drawing_of, strokes_of
-from pixo_ai.sketches.placements import Placement
-from pixo_ai.sketches.render import IN_PLACE
-from pixo_ai.sketches.source import GENERATED_ID
-from pixo_ai.sketches.words import word_key
+from pixo_ai.drawings.drawing import Drawing, content_id, drawing_of, strokes_of
+from pixo_ai.drawings.placements import Placement
+from pixo_ai.drawings.render import IN_PLACE
+from pixo_ai.drawings.source import GENERATED_ID
+from pixo_ai.drawings.words import word_key
 
 NOT_PEOPLES = "the drawings of the hand {} are generated, so figures on them say nothing about real drawings."
 Strokes = list[list[list[int]]]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.progress import progress
 from pixo_ai.hands.config import GeneratorConfig, Sampling
@@ -20,7 +21,6 @@ from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.nn.choice import chosen_device
 from pixo_ai.nn.devices import pick_device
 from pixo_ai.nn.quantise import dequantise, quantise
-from pixo_ai.store.arrays import fingerprint, load_arrays, save_arrays
 
 BATCH = 256
 LONG_WORK = 1024  # drawings. Fewer come from a caller that has a progress bar of its own, or needs none

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.render import PAPER, render
+from pixo_ai.drawings.drawing import pack_together
+from pixo_ai.drawings.render import PAPER, render
 
 SIDE = 48
 

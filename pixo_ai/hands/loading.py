@@ -5,12 +5,12 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, resolve_part
+from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.hands.dealt import DealtHand
 from pixo_ai.hands.foreign import ForeignHand
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.placed import PlacedHand
 from pixo_ai.hands.stored import HAND_FILE, LEARNED_FILE
-from pixo_ai.sketches.source import EMBEDDED, Source
 
 DEALT, PLACED, LEARNED = "dealt", "placed", "learned"
 BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, LEARNED: LEARNED_FILE}

@@ -5,11 +5,11 @@ from dataclasses import astuple
 
 import numpy as np
 
+from pixo_ai.core.arrays import fingerprint
+from pixo_ai.drawings.drawing import Drawing, drawing_of
+from pixo_ai.drawings.ids import TWIN
+from pixo_ai.drawings.placements import Placement, in_quadrant
 from pixo_ai.hands.hand import Hand
-from pixo_ai.sketches.drawing import Drawing, drawing_of
-from pixo_ai.sketches.ids import TWIN
-from pixo_ai.sketches.placements import Placement, in_quadrant
-from pixo_ai.store.arrays import fingerprint
 
 CHANGES = {
     "mirrored": Placement(mirrored=True),

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pixo_ai.drawings.render import CANVAS, PEN_DOWN
 from pixo_ai.hands.config import Sampling
 from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sequences import LIFT, LONGEST, NUMBER, START_X, START_Y, STOP, STYLE, X, Y
-from pixo_ai.sketches.render import CANVAS, PEN_DOWN
 
 STILL_DRAWING = 0.9  # when a smaller share of the batch is, the finished drawings leave it
 GPU_POINTS = 16  # between two looks at which drawings have finished, since a GPU must halt to be asked

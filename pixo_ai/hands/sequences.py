@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, compiled_allocating
-from pixo_ai.sketches.augment import distort
-from pixo_ai.sketches.render import centre
+from pixo_ai.drawings.augment import distort
+from pixo_ai.drawings.render import centre
 
 LONGEST = 96  # points in a drawing
 ROW = 128  # points in a row of a batch

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from pixo_ai.core.arrays import fingerprint, read_header
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
-from pixo_ai.store.arrays import fingerprint, read_header
 
 HAND_FILE = "hand.safetensors"
 LEARNED_FILE = shipped("data/embedded/hands/learned.safetensors")

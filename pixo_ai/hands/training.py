@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.drawings.collection import Collection
 from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, HandConfig
 from pixo_ai.hands.learned import save_hand
 from pixo_ai.hands.network import Generator
@@ -17,7 +18,6 @@ from pixo_ai.hands.stored import HAND_FILE
 from pixo_ai.nn.devices import autocast, pick_device, repeatable
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
-from pixo_ai.sketches.collection import Collection
 
 WARM_UP = 100
 WORD_PACE = 10  # a word's vector is large and seldom in a batch, so it learns at this multiple of the rate

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pixo_ai.core.errors import PixoError, check_choice, check_flag, check_integer, check_number
-from pixo_ai.envs.rewards import REWARDS
-from pixo_ai.game.rules import SEATS
+from pixo_ai.tasks.board.envs.rewards import REWARDS
+from pixo_ai.tasks.board.game.rules import SEATS
 
 SELF, PAST = "self", "past"
 MAX_GAMES, MAX_BATCH = 2**16, 2**21

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode, VectorEnv
 
-from pixo_ai.agents.learned.network import device_of, masked_log_softmax
 from pixo_ai.core.errors import PixoError
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
+from pixo_ai.tasks.board.agents.learned.network import device_of, masked_log_softmax
 
 # A checkpoint cannot hold an environment, so it holds the actions since the last reset, and they are played again.
 # Every so many steps all games start anew, which keeps that short.

@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 import torch
 
-from pixo_ai.agents.dispatch import decisions_of
-from pixo_ai.agents.learned.inputs import ENGINEERED, FEATURES
-from pixo_ai.agents.learned.network import NETWORKS, SharedNetwork
-from pixo_ai.agents.learned.pixels import PixelEncoder
-from pixo_ai.agents.learned.policy import Interface, Policy
-from pixo_ai.agents.learned.scaling import scaling_of, wants_scaling
-from pixo_ai.agents.loading import policy_file
-from pixo_ai.agents.protocol import Briefing, Decisions
-from pixo_ai.agents.scripted.baselines import random_legal
-from pixo_ai.arena.matches import Conditions
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import Part, blamed, name_of, resolve_part
+from pixo_ai.eyes.eyes import Eyes
+from pixo_ai.eyes.loading import load_classifier
+from pixo_ai.harness.agents import Briefing, Decisions
+from pixo_ai.harness.players import policy_file
 from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.learning.growing import grow
-from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.table import Table
-from pixo_ai.vision.eyes import Eyes
-from pixo_ai.vision.loading import load_classifier
+from pixo_ai.learning.policy import Interface, Policy
+from pixo_ai.learning.scaling import scaling_of, wants_scaling
+from pixo_ai.tasks.board.agents.dispatch import decisions_of
+from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED, FEATURES
+from pixo_ai.tasks.board.agents.learned.network import NETWORKS, SharedNetwork
+from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
+from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
+from pixo_ai.tasks.board.lookahead.growing import grow
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+from pixo_ai.tasks.board.table.table import Table
+from pixo_ai.tasks.board.tournament.matches import Conditions
 
 SAMPLE_GAMES, SAMPLE_STEPS, SAMPLED_EVERY = 64, 240, 7
 

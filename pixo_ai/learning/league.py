@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.learned.policy import Policy
-from pixo_ai.agents.loading import Player, load_player
+from pixo_ai.harness.players import Player, load_player
 from pixo_ai.learning.config import PAST, SELF
+from pixo_ai.learning.policy import Policy
 from pixo_ai.nn.checkpoints import section, set_weights, weights_of
 
 MOST_PAST, SNAPSHOTS = 6, 20

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import torch
 
-from pixo_ai.agents.learned.policy import Policy
-from pixo_ai.agents.loading import Player
+from pixo_ai.harness.players import Player
+from pixo_ai.learning.policy import Policy
 
 MOST_COLLECTORS = 8  # more would only wait for Python's lock
 LEAST_GAMES = 128  # of one collector, for the same reason

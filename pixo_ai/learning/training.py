@@ -15,29 +15,29 @@ from typing import Any
 import numpy as np
 import torch
 
-from pixo_ai.agents.learned.network import NETWORKS, SharedNetwork, device_of
-from pixo_ai.agents.learned.policy import Policy
-from pixo_ai.agents.loading import POLICY_FILE, Player, load_player
-from pixo_ai.arena.matches import Conditions, deal_seeds, play_deals
 from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.metrics import Metrics
 from pixo_ai.core.parts import blamed, name_of, resolve_part
 from pixo_ai.core.progress import progress
 from pixo_ai.core.snapshots import Snapshot
+from pixo_ai.eyes.loading import load_classifier, source_hashes
+from pixo_ai.harness.players import POLICY_FILE, Player, load_player
 from pixo_ai.learning.algorithms.dqn import DQN
-from pixo_ai.learning.algorithms.lookahead import LookaheadPPO
 from pixo_ai.learning.algorithms.ppo import PPO
 from pixo_ai.learning.config import PAST, SELF, TrainingConfig
 from pixo_ai.learning.env_learner import EnvLearner, checked_batch
 from pixo_ai.learning.experience import EnvCollector
 from pixo_ai.learning.first_policy import first_policy
 from pixo_ai.learning.league import League, fixed_opponents
-from pixo_ai.learning.league_learner import LeagueLearner
-from pixo_ai.learning.method import ALGORITHMS, fitted_to, story_of, unread_by_parts, without_unread
-from pixo_ai.learning.table_envs import table_collector
+from pixo_ai.learning.policy import Policy
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, place, repeatable
-from pixo_ai.store.metrics import Metrics
-from pixo_ai.vision.loading import load_classifier, source_hashes
+from pixo_ai.tasks.board.agents.learned.network import NETWORKS, SharedNetwork, device_of
+from pixo_ai.tasks.board.lookahead.algorithm import LookaheadPPO
+from pixo_ai.tasks.board.lookahead.learner import LeagueLearner
+from pixo_ai.tasks.board.lookahead.method import ALGORITHMS, fitted_to, story_of, unread_by_parts, without_unread
+from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.tasks.board.training import table_collector
 
 REPORTS, REPORT_DEALS, CURVE_POINTS = 10, 200, 200
 SHOWN_FIGURES = ("training_win_rate", "episode_return")

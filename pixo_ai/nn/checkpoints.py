@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError, notify
-from pixo_ai.store.arrays import load_arrays, save_arrays
 
 if TYPE_CHECKING:
     import torch

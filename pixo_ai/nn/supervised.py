@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.metrics import Metrics
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import keep_freed_memory, pick_precision
 from pixo_ai.nn.feeding import fed
-from pixo_ai.store.metrics import Metrics
 
 DECAY_SHARE = 0.7  # of the steps, over which the learning rate falls to 0
 REPORTS = 20

@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
+from pixo_ai.drawings.words import MAX_WORD
 from pixo_ai.play.links import TOKEN_LENGTH
-from pixo_ai.sketches.words import MAX_WORD
 
 MAX_CODE = 200
 Typed = Annotated[str, Query(max_length=MAX_WORD)]

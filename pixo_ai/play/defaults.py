@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pixo_ai.sketches.fetch import fetched_folder
-from pixo_ai.sketches.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
-from pixo_ai.store.arrays import read_header
-from pixo_ai.store.text import parse_json, read_text
-from pixo_ai.views.study_files import PARTICIPANTS
-from pixo_ai.vision.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
+from pixo_ai.core.arrays import read_header
+from pixo_ai.core.text import parse_json, read_text
+from pixo_ai.drawings.fetch import fetched_folder
+from pixo_ai.drawings.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
+from pixo_ai.eyes.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
+from pixo_ai.play.study_files import PARTICIPANTS
 
 
 class Begun(NamedTuple):

@@ -1,14 +1,14 @@
 """What `pretrained` would do in a person's place."""
 
-from pixo_ai.agents.dispatch import Dispatcher, decisions_of
-from pixo_ai.agents.loading import load_player
-from pixo_ai.game.actions import Action
-from pixo_ai.game.rules import BOXES
+from pixo_ai.harness.players import load_player
 from pixo_ai.play.refusals import RefusedError
 from pixo_ai.play.sitting import Sitting
-from pixo_ai.table.beliefs import best_word
-from pixo_ai.table.observe import visible_doors
-from pixo_ai.table.setup import Senses
+from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
+from pixo_ai.tasks.board.game.actions import Action
+from pixo_ai.tasks.board.game.rules import BOXES
+from pixo_ai.tasks.board.table.beliefs import best_word
+from pixo_ai.tasks.board.table.observe import visible_doors
+from pixo_ai.tasks.board.table.setup import Senses
 
 
 def hint_for(sitting: Sitting, seat: int) -> tuple[int, str | None]:

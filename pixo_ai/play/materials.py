@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.loading import BASELINES, load_player
-from pixo_ai.decks.deck import DEPTH, Deck
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.drawings.drawing import pack_together
+from pixo_ai.drawings.render import render
+from pixo_ai.drawings.source import Source, generated_kind
+from pixo_ai.drawings.splits import ALL
+from pixo_ai.eyes.building import columns_of, look
+from pixo_ai.eyes.deck import DEPTH, Deck
+from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.eyes.library import load_deck
+from pixo_ai.eyes.loading import load_classifier
+from pixo_ai.harness.players import BASELINES, load_player
 from pixo_ai.play.defaults import Begun, default_eyes, default_source
 from pixo_ai.play.vocabulary import Vocabulary
-from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.render import render
-from pixo_ai.sketches.source import Source, generated_kind
-from pixo_ai.sketches.splits import ALL
-from pixo_ai.table.beliefs import drawing_beliefs
-from pixo_ai.views.board import quadrant_pictures, sheet_of
-from pixo_ai.vision.building import columns_of, look
-from pixo_ai.vision.library import load_deck
-from pixo_ai.vision.loading import load_classifier
+from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
+from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 
 GENERATED_NOTICE = "These drawings are {}. For real ones, run `pixo fetch`, or start with --data."
 PERSON = "person"

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from pixo_ai.game.checking import Record, read_record
-from pixo_ai.game.record import MAX_SIZE
+from pixo_ai.core.text import as_text, parse_json, read_text
+from pixo_ai.drawings.drawing import points_of
+from pixo_ai.drawings.source import GENERATED
 from pixo_ai.play.defaults import Begun
 from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.play.refusals import DeadLinkError
 from pixo_ai.play.sitting import Sitting
-from pixo_ai.sketches.drawing import points_of
-from pixo_ai.sketches.source import GENERATED
-from pixo_ai.store.text import as_text, parse_json, read_text
-from pixo_ai.views.replay import by_seat, keys_of
+from pixo_ai.tasks.board.game.checking import Record, read_record
+from pixo_ai.tasks.board.game.record import MAX_SIZE
+from pixo_ai.tasks.board.views.replay import by_seat, keys_of
 
 
 def link_hashes_in(path: Path) -> dict[str, int]:

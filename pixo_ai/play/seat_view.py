@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.game.actions import CHOICES, Action
-from pixo_ai.game.geometry import COLOUR_NAMES
-from pixo_ai.game.record import Line
-from pixo_ai.game.rules import BOXES, DOORS, LETTERS, PLUS
-from pixo_ai.game.scene import scene_of
-from pixo_ai.game.state import Phase, Slot, is_refuted
 from pixo_ai.play.materials import PERSON
 from pixo_ai.play.outcomes import outcomes_in
 from pixo_ai.play.sitting import Sitting
-from pixo_ai.views.board import layout_of, story_of
+from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
+from pixo_ai.tasks.board.game.record import Line
+from pixo_ai.tasks.board.game.rules import BOXES, DOORS, LETTERS, PLUS
+from pixo_ai.tasks.board.game.scene import scene_of
+from pixo_ai.tasks.board.game.state import Phase, Slot, is_refuted
+from pixo_ai.tasks.board.views.board import layout_of, story_of
 
 STORY_LINES, OUTCOMES = 40, 12
 

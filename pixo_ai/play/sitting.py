@@ -11,22 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.agents.dispatch import CALLER, Dispatcher
-from pixo_ai.agents.loading import load_player
 from pixo_ai.core.errors import PixoError, check_choice
-from pixo_ai.game.actions import CHOICES, Action
-from pixo_ai.game.record import Line, write_record
-from pixo_ai.game.rules import BOXES, CARD_WORDS, SEATS, Rules
-from pixo_ai.game.state import Game, Phase
+from pixo_ai.core.files import write_atomically
+from pixo_ai.drawings.drawing import points_of, strokes_of
+from pixo_ai.drawings.render import SHEET, render
+from pixo_ai.harness.players import load_player
 from pixo_ai.play.links import new_name
 from pixo_ai.play.materials import PERSON, Materials
 from pixo_ai.play.refusals import RefusedError
-from pixo_ai.sketches.drawing import points_of, strokes_of
-from pixo_ai.sketches.render import SHEET, render
-from pixo_ai.store.files import write_atomically
-from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.table import Table
-from pixo_ai.views.board import quadrant_pictures, sheet_of
+from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher
+from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.record import Line, write_record
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS, Rules
+from pixo_ai.tasks.board.game.state import Game, Phase
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+from pixo_ai.tasks.board.table.table import Table
+from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 
 MAX_DRAWN_POINTS = 5000
 REVEAL_PACES = 2.5  # how long the agents wait while everybody looks at a drawing that has left its box

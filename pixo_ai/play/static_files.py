@@ -4,13 +4,14 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from pixo_ai.views.pages import TEMPLATES
+from pixo_ai.reports.pages import TEMPLATES
+from pixo_ai.tasks.board.views.replay import BOARD_TEMPLATES
 
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-SHARED_WITH_REPLAYS = ("page.css", "board.css", "board.js")
+SHARED_WITH_REPLAYS = (TEMPLATES / "page.css", BOARD_TEMPLATES / "board.css", BOARD_TEMPLATES / "board.js")
 FILES = {
     path.name: path
-    for path in (*Path(__file__).with_name("static").iterdir(), *(TEMPLATES / name for name in SHARED_WITH_REPLAYS))
+    for path in (*Path(__file__).with_name("static").iterdir(), *SHARED_WITH_REPLAYS)
     if path.suffix in MEDIA_TYPES
 }
 

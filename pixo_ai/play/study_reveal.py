@@ -9,25 +9,25 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from pixo_ai.agents.solo.fits import shipped_file
-from pixo_ai.agents.solo.loading import POLICY, PRETRAINED
-from pixo_ai.agents.solo.orders import share_of
-from pixo_ai.arena.matches import deal_seeds
-from pixo_ai.arena.solo_comparison import introduce_solo, players_of
-from pixo_ai.arena.solo_play import Deal, play_drawings
 from pixo_ai.core.errors import PixoError, notify
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.core.run_folders import write_json
+from pixo_ai.drawings.source import Source, generated_kind
+from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.play.materials import GENERATED_NOTICE
 from pixo_ai.play.participants import Participant
 from pixo_ai.play.refusals import RefusedError
 from pixo_ai.play.study import Study, StudyPlan
+from pixo_ai.play.study_reveal_files import REVEAL_SUFFIX, agents_file, read_moves, saved_agents
 from pixo_ai.play.vocabulary import Vocabulary
-from pixo_ai.sketches.source import Source, generated_kind
-from pixo_ai.solo.rules import REVEAL, SoloRules, SoloSenses
-from pixo_ai.solo.setup import SoloConditions
-from pixo_ai.solo.viewers import BEST_WORD
-from pixo_ai.store.runs import write_json
-from pixo_ai.views.study_reveal_files import REVEAL_SUFFIX, agents_file, read_moves, saved_agents
+from pixo_ai.tasks.board.tournament.matches import deal_seeds
+from pixo_ai.tasks.reveal.agents.fits import shipped_file
+from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED
+from pixo_ai.tasks.reveal.agents.orders import share_of
+from pixo_ai.tasks.reveal.evaluation import introduce_solo, players_of
+from pixo_ai.tasks.reveal.playing import Deal, play_drawings
+from pixo_ai.tasks.reveal.rules import REVEAL, SoloRules, SoloSenses
+from pixo_ai.tasks.reveal.setup import SoloConditions
+from pixo_ai.tasks.reveal.viewers import BEST_WORD
 
 SIDE, POINTS = 384, 100  # of a picture; for a right guess, as a person is told it
 USUAL_AGENTS = ("fixed", "stopping", "adaptive", "oracle")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rapidfuzz.distance import OSA
 
+from pixo_ai.drawings.words import google_words, word_key
 from pixo_ai.play.other_names import OTHER_NAMES
-from pixo_ai.sketches.words import google_words, word_key
 
 ARTICLE = re.compile(r"^(a|an|the|some) (?=\S)")
 SPACING = re.compile(r"""[\s.,;:!?'"\u2018\u2019\u201c\u201d]""")

@@ -3,12 +3,12 @@
 import os
 from typing import Any
 
-from pixo_ai.arena.results import Tournament
 from pixo_ai.runs import comparing
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.keywords import Keywords
 from pixo_ai.runs.overrides import with_config_dirs
 from pixo_ai.runs.run import Run
+from pixo_ai.tasks.board.tournament.results import Tournament
 
 Folder = str | os.PathLike[str]
 
@@ -82,6 +82,6 @@ def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
     Example:
         >>> pixo_ai.reveal(eyes="weak", split="play_val").table("open_doors")
     """
-    from pixo_ai.runs import revealing
+    from pixo_ai.runs import measuring as revealing
 
     return _job("reveal", overrides, config_dir).run(revealing.work)

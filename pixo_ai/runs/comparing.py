@@ -3,18 +3,18 @@
 import re
 from pathlib import Path
 
-from pixo_ai.arena.entrants import Entrant, pairings
-from pixo_ai.arena.results import Row, Tournament
-from pixo_ai.arena.solo_results import SoloComparison
-from pixo_ai.arena.tournament import introduce, play_tournament
-from pixo_ai.game.record import write_record
+from pixo_ai.core.files import write_atomically
+from pixo_ai.core.tables import write_csv
+from pixo_ai.harness.entrants import Entrant, pairings
 from pixo_ai.runs import solo
 from pixo_ai.runs.contents import GAMES, latex_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
-from pixo_ai.store.files import write_atomically
-from pixo_ai.store.tables import write_csv
-from pixo_ai.views import tables
+from pixo_ai.tasks.board.game.record import write_record
+from pixo_ai.tasks.board.tournament.evaluation import introduce, play_tournament
+from pixo_ai.tasks.board.tournament.results import Row, Tournament
+from pixo_ai.tasks.board.views import tables
+from pixo_ai.tasks.reveal.results import SoloComparison
 
 UNFINISHED = "unfinished"
 GAME_COLUMNS = ("agent", "field", "deal", "seed", "seat", "winner", "won", "truncated", "turns", "privileged")
@@ -36,7 +36,7 @@ def pairs_of(job: Job) -> list[tuple[Entrant, Entrant]]:
 
 
 def compare_into_folder(job: Job) -> tuple[Tournament, Run]:
-    from pixo_ai.views.reports import compare_report
+    from pixo_ai.tasks.board.views.reporter import compare_report
 
     conditions, schedule, pairs = job.conditions, job.schedule, pairs_of(job)
     introduction = introduce(pairs, conditions)

@@ -8,12 +8,12 @@ from pathlib import Path
 import yaml
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.migrations import migrated_config
+from pixo_ai.core.run_folders import CONFIG, MANIFEST, read_manifest
+from pixo_ai.core.text import read_text
 from pixo_ai.runs.compose import Config, command_of, default_config, flatten
 from pixo_ai.runs.defaults import defaults_of
 from pixo_ai.runs.overrides import key_of
-from pixo_ai.store.migrations import migrated_config
-from pixo_ai.store.runs import CONFIG, MANIFEST, read_manifest
-from pixo_ai.store.text import read_text
 
 FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds", "device")
 

@@ -7,14 +7,16 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pixo_ai.arena.results import Row
-from pixo_ai.decks.deck import Deck
-from pixo_ai.game.rules import door_letters
-from pixo_ai.store.metrics import METRICS, read_metrics
-from pixo_ai.store.tables import latex_table
-from pixo_ai.views import hand_report, solo_tables, tables
-from pixo_ai.views.eyes_tables import EYES_TABLES
-from pixo_ai.views.pages import Cells
+from pixo_ai.core.metrics import METRICS, read_metrics
+from pixo_ai.core.tables import latex_table
+from pixo_ai.eyes.deck import Deck
+from pixo_ai.reports import hand_report
+from pixo_ai.reports.eyes_tables import EYES_TABLES
+from pixo_ai.reports.pages import Cells
+from pixo_ai.tasks.board.game.rules import door_letters
+from pixo_ai.tasks.board.tournament.results import Row
+from pixo_ai.tasks.board.views import tables
+from pixo_ai.tasks.reveal import tables as solo_tables
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pixo_ai.arena.matches import Conditions
-from pixo_ai.decks.deck import Deck
-from pixo_ai.sketches.patterns import load_pattern
-from pixo_ai.sketches.source import Source
-from pixo_ai.vision import library
+from pixo_ai.drawings.patterns import load_pattern
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes import library
+from pixo_ai.eyes.deck import Deck
+from pixo_ai.tasks.board.tournament.matches import Conditions
 
 
 def load_deck(

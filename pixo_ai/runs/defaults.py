@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from pixo_ai.arena.matches import Conditions
-from pixo_ai.arena.tournament import Schedule
-from pixo_ai.game.rules import Rules
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
-from pixo_ai.sketches.source import Source
-from pixo_ai.solo.rules import BOARD, CURVE
-from pixo_ai.table.setup import Senses
-from pixo_ai.vision.config import ClassifierConfig, EyesConfig
+from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.table.setup import Senses
+from pixo_ai.tasks.board.tournament.evaluation import Schedule
+from pixo_ai.tasks.board.tournament.matches import Conditions
+from pixo_ai.tasks.reveal.rules import BOARD, CURVE
 
 NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
 COMMANDS = ("train", "compare", "reveal")

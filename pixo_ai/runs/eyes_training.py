@@ -6,16 +6,16 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, name_of, names_a_class, remember_part, resolve_part
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.drawings.patterns import QUADRANTS
+from pixo_ai.drawings.splits import ALL
+from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
+from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.eyes.loading import is_embedded
+from pixo_ai.eyes.training import EyesTraining
 from pixo_ai.nn.devices import described, pick_device
 from pixo_ai.runs.job import Job
-from pixo_ai.runs.revealing import deck_for, write_reveal
+from pixo_ai.runs.measuring import deck_for, write_reveal
 from pixo_ai.runs.run import Run
-from pixo_ai.sketches.patterns import QUADRANTS
-from pixo_ai.sketches.splits import ALL
-from pixo_ai.vision.config import ClassifierConfig, EyesConfig
-from pixo_ai.vision.loading import is_embedded
-from pixo_ai.vision.training import EyesTraining
 
 SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained", "mean", "std")
 

@@ -8,18 +8,18 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import name_of
-from pixo_ai.decks.drawings import drawings_of
+from pixo_ai.drawings.source import generated_caveats
+from pixo_ai.drawings.splits import ALL
+from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.eyes.loading import load_classifier
 from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, GeneratorConfig, HandConfig, Sampling
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.measures import held_out, measure, samples_like
 from pixo_ai.hands.training import HandTraining
 from pixo_ai.nn.devices import described
+from pixo_ai.reports.hand_report import hand_report
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
-from pixo_ai.sketches.source import generated_caveats
-from pixo_ai.sketches.splits import ALL
-from pixo_ai.views.hand_report import hand_report
-from pixo_ai.vision.loading import load_classifier
 
 
 def _hand_config(config: dict[str, Any]) -> HandConfig:

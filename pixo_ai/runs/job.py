@@ -10,26 +10,10 @@ from typing import Any, TypeVar
 
 import yaml
 
-from pixo_ai.agents.loading import Seated, parse_agent
-from pixo_ai.arena.matches import Conditions
-from pixo_ai.arena.tournament import Schedule
 from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.files import write_atomically
 from pixo_ai.core.parts import TARGET, Part, names_a_class
-from pixo_ai.core.shell import command_line
-from pixo_ai.game.rules import RULE_NAMES
-from pixo_ai.nn.checkpoints import DivergedError
-from pixo_ai.nn.choice import using_device
-from pixo_ai.runs.compose import Config, compose_config, flatten
-from pixo_ai.runs.config import absolute_data, resumed_config
-from pixo_ai.runs.defaults import keys_of
-from pixo_ai.runs.overrides import key_of
-from pixo_ai.runs.run import Run
-from pixo_ai.runs.unread import TABLE_KEYS, unread_keys, unused_parts
-from pixo_ai.sketches.patterns import Pattern, load_pattern
-from pixo_ai.sketches.source import EMBEDDED, Source
-from pixo_ai.solo.rules import REVEAL
-from pixo_ai.store.files import write_atomically
-from pixo_ai.store.runs import (
+from pixo_ai.core.run_folders import (
     CONFIG,
     MANIFEST,
     REPORT,
@@ -41,9 +25,25 @@ from pixo_ai.store.runs import (
     read_manifest,
     write_json,
 )
-from pixo_ai.table.setup import PARTS, SENSES, read_settings
-from pixo_ai.views.pages import Report
-from pixo_ai.vision.loading import CALIBRATED, DEFAULT_EYES, eyes_for, with_calibration
+from pixo_ai.core.shell import command_line
+from pixo_ai.drawings.patterns import Pattern, load_pattern
+from pixo_ai.drawings.source import EMBEDDED, Source
+from pixo_ai.eyes.loading import CALIBRATED, DEFAULT_EYES, eyes_for, with_calibration
+from pixo_ai.harness.players import Seated, parse_agent
+from pixo_ai.nn.checkpoints import DivergedError
+from pixo_ai.nn.choice import using_device
+from pixo_ai.reports.pages import Report
+from pixo_ai.runs.compose import Config, compose_config, flatten
+from pixo_ai.runs.config import absolute_data, resumed_config
+from pixo_ai.runs.defaults import keys_of
+from pixo_ai.runs.overrides import key_of
+from pixo_ai.runs.run import Run
+from pixo_ai.runs.unread import TABLE_KEYS, unread_keys, unused_parts
+from pixo_ai.tasks.board.game.rules import RULE_NAMES
+from pixo_ai.tasks.board.table.setup import PARTS, SENSES, read_settings
+from pixo_ai.tasks.board.tournament.evaluation import Schedule
+from pixo_ai.tasks.board.tournament.matches import Conditions
+from pixo_ai.tasks.reveal.rules import REVEAL
 
 Result = TypeVar("Result")
 

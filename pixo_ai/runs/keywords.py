@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.arena.entrants import two_of_a_name
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import TARGET, name_of
 from pixo_ai.core.paths import shipped
+from pixo_ai.drawings.patterns import load_pattern
+from pixo_ai.drawings.source import Source, is_a_path_first
+from pixo_ai.harness.entrants import two_of_a_name
 from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.defaults import AGENT_LISTS, PART_KEYS
 from pixo_ai.runs.overrides import GROUPS, quoted
-from pixo_ai.sketches.patterns import load_pattern
-from pixo_ai.sketches.source import Source, is_a_path_first
 
 SHORT = {"split": "data.split", "words": "data.words"}  # as the environments have them
 

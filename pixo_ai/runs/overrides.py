@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.paths import shipped
+from pixo_ai.drawings.source import is_a_path_first
 from pixo_ai.runs.compose import check_key
 from pixo_ai.runs.defaults import keys_of
-from pixo_ai.sketches.source import is_a_path_first
 
 GROUPS = {
     "train": ("task", "experiment", "setting", "data"),

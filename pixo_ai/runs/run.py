@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import names_a_class
-from pixo_ai.decks.deck import Deck
+from pixo_ai.core.run_folders import REPORT, RESULTS, read_manifest, read_results, unfinished_error
+from pixo_ai.core.tables import FORMULA
+from pixo_ai.eyes.deck import Deck
 from pixo_ai.runs.config import read_config
 from pixo_ai.runs.contents import DECK, FILE_TABLES, READABLE, RESULT_TABLES, TEXT_COLUMNS, figures_of, latex_of
-from pixo_ai.store.runs import REPORT, RESULTS, read_manifest, read_results, unfinished_error
-from pixo_ai.store.tables import FORMULA
 
 if TYPE_CHECKING:
     import pandas
@@ -47,7 +47,9 @@ class Run:
         return str(self.folder if self.folder.absolute() == self._home else self._home)
 
     def __repr__(self) -> str:
-        from pixo_ai.views import eyes_tables, hand_report, reports, solo_reports
+        from pixo_ai.reports import eyes_tables, hand_report
+        from pixo_ai.tasks.board.views import reporter as reports
+        from pixo_ai.tasks.reveal import reporter as solo_reports
 
         results = self.results
         lead = reports.reveal_lead if "masks" in results else reports.tournament_lead
@@ -106,8 +108,8 @@ class Run:
         if (self._home / DECK).exists():
             return Deck.load(self._home / DECK)
         # The run kept no deck, so it is made again.
+        from pixo_ai.eyes.library import load_deck
         from pixo_ai.runs.job import source_of
-        from pixo_ai.vision.library import load_deck
 
         config = self.config
         eyes = self._home if config.get("trains") == "eyes" else config["eyes"]

@@ -6,22 +6,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pixo_ai.agents.loading import POLICY_FILE, Player
-from pixo_ai.agents.solo.loading import load_solo_player
-from pixo_ai.arena.results import Row
-from pixo_ai.arena.solo_comparison import compare_solo, introduce_solo, players_of
-from pixo_ai.arena.solo_results import EPISODE_COLUMNS, SoloComparison
-from pixo_ai.arena.tournament import Schedule
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.files import write_atomically
+from pixo_ai.core.tables import write_csv
+from pixo_ai.drawings.splits import ALL
+from pixo_ai.harness.players import POLICY_FILE, Player
 from pixo_ai.runs.contents import EPISODES, latex_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.method import take_settings
 from pixo_ai.runs.run import Run
-from pixo_ai.sketches.splits import ALL
-from pixo_ai.solo.rules import SoloRules, SoloSenses, read_costs
-from pixo_ai.solo.setup import SoloConditions
-from pixo_ai.store.files import write_atomically
-from pixo_ai.store.tables import write_csv
+from pixo_ai.tasks.board.tournament.evaluation import Schedule
+from pixo_ai.tasks.board.tournament.results import Row
+from pixo_ai.tasks.reveal.agents.loading import load_solo_player
+from pixo_ai.tasks.reveal.evaluation import compare_solo, introduce_solo, players_of
+from pixo_ai.tasks.reveal.results import EPISODE_COLUMNS, SoloComparison
+from pixo_ai.tasks.reveal.rules import SoloRules, SoloSenses, read_costs
+from pixo_ai.tasks.reveal.setup import SoloConditions
 
 if TYPE_CHECKING:
     from pixo_ai.learning.config import TrainingConfig
@@ -56,7 +56,7 @@ def compare(job: Job) -> SoloComparison:
 
 
 def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row, curve: Sequence[Row] = ()) -> Run:
-    from pixo_ai.views.solo_reports import solo_report
+    from pixo_ai.tasks.reveal.reporter import solo_report
 
     write_csv(folder / EPISODES, comparison.episodes(), EPISODE_COLUMNS)
     for name in ("returns", "curves"):
@@ -88,8 +88,8 @@ def _splits(policy: Player, conditions: SoloConditions, options: dict[str, Any])
 
 
 def train(job: Job, asked: "TrainingConfig") -> Run:
-    from pixo_ai.learning.solo_training import SoloTraining
     from pixo_ai.learning.training import train_policy
+    from pixo_ai.tasks.reveal.training import SoloTraining
 
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train on single drawings side by side, sweep with -m.")

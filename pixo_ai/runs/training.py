@@ -5,11 +5,11 @@ from dataclasses import fields, replace
 
 import torch
 
-from pixo_ai.agents.loading import POLICY_FILE, parse_agent
-from pixo_ai.arena.entrants import Entrant, entrants_of, told_apart
-from pixo_ai.arena.tournament import introduce, play_tournament
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.core.parts import name_of
+from pixo_ai.drawings.splits import ALL, SPLITS
+from pixo_ai.harness.entrants import Entrant, entrants_of, told_apart
+from pixo_ai.harness.players import POLICY_FILE, parse_agent
 from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
@@ -19,8 +19,8 @@ from pixo_ai.runs.defaults import EYES, HAND
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.method import take_settings
 from pixo_ai.runs.run import Run
-from pixo_ai.sketches.splits import ALL, SPLITS
-from pixo_ai.views.reports import training_report
+from pixo_ai.tasks.board.tournament.evaluation import introduce, play_tournament
+from pixo_ai.tasks.board.views.reporter import training_report
 
 
 def work(job: Job) -> Run | None:

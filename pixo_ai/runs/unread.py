@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pixo_ai.core.errors import PixoError, check_choice
-from pixo_ai.game.rules import RULE_NAMES
+from pixo_ai.drawings.source import QUICKDRAW
+from pixo_ai.eyes.loading import CALIBRATED
 from pixo_ai.runs.compose import Config, flatten
 from pixo_ai.runs.defaults import EYES, HAND, PART_KEYS, POLICY, keys_of
-from pixo_ai.sketches.source import QUICKDRAW
-from pixo_ai.solo.rules import BOARD, REVEAL, SOLO_SENSES, TASKS
-from pixo_ai.table.setup import SENSES
-from pixo_ai.vision.loading import CALIBRATED
+from pixo_ai.tasks.board.game.rules import RULE_NAMES
+from pixo_ai.tasks.board.table.setup import SENSES
+from pixo_ai.tasks.reveal.rules import BOARD, REVEAL, SOLO_SENSES, TASKS
 
 Reasons = dict[str, str]  # for each key, why it is not read
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from pixo_ai.core.paths import shipped
+from pixo_ai.eyes.config import EyesConfig
 from pixo_ai.learning.config import PPOConfig, TrainingConfig
 from pixo_ai.runs.compose import compose_config
 from pixo_ai.runs.overrides import checked_overrides, quoted
-from pixo_ai.vision.config import EyesConfig
 
 BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")

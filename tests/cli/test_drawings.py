@@ -3,8 +3,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from tests.drawings.forms import as_json, as_picture, write
 from tests.helpers import HOUSE, binary, doodle_folder
-from tests.sketches.forms import as_json, as_picture, write
 
 
 def test_inspect_and_classify(pixo, tmp_path):

@@ -10,9 +10,9 @@ import pytest
 
 from pixo_ai import PixoWarning
 from pixo_ai.core import progress
+from pixo_ai.core.metrics import Metrics, read_metrics
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.shell import command_line
-from pixo_ai.store.metrics import Metrics, read_metrics
 
 AS_ON_WINDOWS = """
 import signal, sys, pytest

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import pixo_ai
+from pixo_ai.drawings.source import Source
+from pixo_ai.drawings.splits import SHARES, SPLITS, split_of
 from pixo_ai.hands.generated import GeneratedCollection
 from pixo_ai.hands.learned import LearnedHand
-from pixo_ai.sketches.source import Source
-from pixo_ai.sketches.splits import SHARES, SPLITS, split_of
 from tests.helpers import doodle_folder
 
 WORDS = ("sun", "star", "ladder")

@@ -8,6 +8,9 @@ import pytest
 import torch
 
 import pixo_ai
+from pixo_ai.drawings.collection import load_collection
+from pixo_ai.drawings.drawing import pack_together, points_of, strokes_of
+from pixo_ai.drawings.source import Source
 from pixo_ai.hands import training
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.hands.likeness import SIDE, Ink, distances
@@ -15,9 +18,6 @@ from pixo_ai.hands.measures import held_out, measure
 from pixo_ai.hands.network import Generator, Roll
 from pixo_ai.hands.sampling import Reading, first_trail, followed, pick, sample
 from pixo_ai.hands.sequences import GO_ON, LIFT, LONGEST, NUMBER, STOP, Sequences, thinned
-from pixo_ai.sketches.collection import load_collection
-from pixo_ai.sketches.drawing import pack_together, points_of, strokes_of
-from pixo_ai.sketches.source import Source
 from tests.helpers import HOUSE
 
 TINY = GeneratorConfig(grid=32, width=16, layers=2)

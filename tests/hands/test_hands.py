@@ -10,9 +10,9 @@ from PIL import Image
 import pixo_ai
 from pixo_ai import PixoError
 from pixo_ai.core.parts import Part
+from pixo_ai.drawings.drawing import pack_together
+from pixo_ai.drawings.render import PAPER, render
 from pixo_ai.hands.placed import PLACEMENTS
-from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.render import PAPER, render
 
 CORNER = [[[10, 60, 60], [20, 20, 90]]]
 

@@ -9,13 +9,13 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.overrides import TorchFunctionMode
 
 import pixo_ai
-from pixo_ai.agents.learned.features import FEATURES_SIZE
-from pixo_ai.agents.learned.network import MLP, SharedNetwork, device_of
 from pixo_ai.learning import training
 from pixo_ai.learning.algorithms.base import Experience
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.config import DQNConfig
 from pixo_ai.learning.training import Training
+from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE
+from pixo_ai.tasks.board.agents.learned.network import MLP, SharedNetwork, device_of
 from tests.helpers import configured
 from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, RAW, TABLE, Reinforce, weights
 

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 import pixo_ai
-from pixo_ai.agents.drafting import features
-from pixo_ai.agents.drafting.drafter import advantages
-from pixo_ai.learning.drafting import Choices, collect, estimate_advantages, fit_network, fit_worths, lambda_returns
+from pixo_ai.tasks.board.agents.drafting import features
+from pixo_ai.tasks.board.agents.drafting.drafter import advantages
+from scripts.drafting import Choices, collect, estimate_advantages, fit_network, fit_worths, lambda_returns
 from scripts.train_drafter import train
 
 

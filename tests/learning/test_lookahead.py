@@ -7,21 +7,21 @@ import pytest
 import torch
 
 from pixo_ai import Agent, PixoError, PixoWarning
-from pixo_ai.agents.dispatch import Dispatcher
-from pixo_ai.agents.learned.features import ODDS
-from pixo_ai.agents.learned.pixels import rescaled
-from pixo_ai.arena.matches import Conditions
-from pixo_ai.game.rules import Rules
-from pixo_ai.learning import trials
-from pixo_ai.learning.algorithms.lookahead import advantages_and_returns, gae, rewards_of, step_weights
+from pixo_ai.drawings.doodles import doodles
+from pixo_ai.drawings.drawing import pack_together
+from pixo_ai.drawings.render import cover, render
+from pixo_ai.drawings.source import Source
 from pixo_ai.learning.first_policy import briefing_for
 from pixo_ai.learning.training import Training
-from pixo_ai.sketches.doodles import doodles
-from pixo_ai.sketches.drawing import pack_together
-from pixo_ai.sketches.render import cover, render
-from pixo_ai.sketches.source import Source
-from pixo_ai.table.layout import named
-from pixo_ai.table.setup import Senses
+from pixo_ai.tasks.board.agents.dispatch import Dispatcher
+from pixo_ai.tasks.board.agents.learned.features import ODDS
+from pixo_ai.tasks.board.agents.learned.pixels import rescaled
+from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.lookahead import trials
+from pixo_ai.tasks.board.lookahead.algorithm import advantages_and_returns, gae, rewards_of, step_weights
+from pixo_ai.tasks.board.table.layout import named
+from pixo_ai.tasks.board.table.setup import Senses
+from pixo_ai.tasks.board.tournament.matches import Conditions
 from tests.helpers import configured, table_of
 
 TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
@@ -88,7 +88,7 @@ def test_an_update_sees_the_probabilities_that_were_played_and_privileged_featur
 
 @pytest.mark.parametrize("shaping", [0, 2])
 def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
-    monkeypatch.setattr("pixo_ai.learning.trials.expected_advantages", lambda values, *others: values)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.trials.expected_advantages", lambda values, *others: values)
     run = Training(plan := configured(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
@@ -101,10 +101,12 @@ def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkey
 
 @pytest.mark.parametrize("rounds", [1, 2])
 def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_later(monkeypatch, rounds):
-    monkeypatch.setattr("pixo_ai.learning.trials.expected_advantages", lambda values, *others: values)
-    monkeypatch.setattr("pixo_ai.learning.rollout.draw", lambda chances, uniform: chances.argmax(1))
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.trials.expected_advantages", lambda values, *others: values)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.rollout.draw", lambda chances, uniform: chances.argmax(1))
     # Without shaping the potential is unused, so it can carry each step's turn.
-    monkeypatch.setattr("pixo_ai.learning.rollout.progress_potential", lambda seen: named(seen, "clock")[:, 0].copy())
+    monkeypatch.setattr(
+        "pixo_ai.tasks.board.lookahead.rollout.progress_potential", lambda seen: named(seen, "clock")[:, 0].copy()
+    )
     plan = configured(BRIEF, steps=10**6, games=6, horizon=40, rounds=rounds, afterstates=False)
     run = Training(configured(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
@@ -231,7 +233,7 @@ def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
 
 
 def test_a_batch_is_the_same_in_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 2)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.learner.LEAST_GAMES", 2)
     run, alone = rollout_of(configured(BRIEF, games=20, opponents=("tactician", "self", "past"), horizon=30))
     assert alone.final_value.any()
     for name, column in vars(first_batch(run, threads=3)).items():

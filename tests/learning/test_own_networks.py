@@ -6,8 +6,8 @@ from torch import nn
 
 import pixo_ai
 from pixo_ai import PixoWarning
-from pixo_ai.agents.learned.policy import Policy
 from pixo_ai.core.parts import Part
+from pixo_ai.learning.policy import Policy
 from pixo_ai.learning.training import Training, train_policy
 from tests.helpers import configured
 from tests.learning.test_training import BRIEF, PLAIN, TABLE
@@ -30,7 +30,7 @@ class Net(nn.Module):
 
 @pytest.fixture(autouse=True)
 def no_plots(monkeypatch):
-    monkeypatch.setattr("pixo_ai.views.style.as_address", lambda figure: "")
+    monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")
 
 
 @pytest.mark.parametrize("layer", ["dropout", "batch_norm"])

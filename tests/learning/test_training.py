@@ -10,22 +10,22 @@ import torch
 
 import pixo_ai
 from pixo_ai import PixoError, PixoWarning
-from pixo_ai.arena.matches import Conditions
-from pixo_ai.game.rules import Rules
+from pixo_ai.core import arrays
+from pixo_ai.core.metrics import read_metrics
+from pixo_ai.drawings.collection import load_collection
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
+from pixo_ai.eyes.training import train_eyes
 from pixo_ai.learning import experience
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
 from pixo_ai.learning.first_policy import briefing_for
 from pixo_ai.learning.threads import torch_threads
 from pixo_ai.learning.training import Training, train_policy
 from pixo_ai.nn.checkpoints import CHECKPOINT
-from pixo_ai.sketches.collection import load_collection
-from pixo_ai.sketches.source import Source
-from pixo_ai.store import arrays
-from pixo_ai.store.metrics import read_metrics
-from pixo_ai.table.setup import Senses, Setup
-from pixo_ai.table.table import Table
-from pixo_ai.vision.config import ClassifierConfig, EyesConfig
-from pixo_ai.vision.training import train_eyes
+from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+from pixo_ai.tasks.board.table.table import Table
+from pixo_ai.tasks.board.tournament.matches import Conditions
 from tests.helpers import configured
 
 SHORT_ROAD = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
@@ -138,7 +138,7 @@ def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monke
             training.learn(1, training.learn(0, 0)[0])
         return torch.nn.utils.parameters_to_vector(training.policy.network.parameters())
 
-    monkeypatch.setattr("pixo_ai.learning.league_learner.LEAST_GAMES", 1)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.learner.LEAST_GAMES", 1)
     alone = weights_after_two_batches(1)
     assert torch.equal(alone, weights_after_two_batches(3))
     assert not torch.equal(alone, weights_after_two_batches(1, overlap=False))

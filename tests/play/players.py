@@ -7,12 +7,12 @@ from functools import cache
 
 import numpy as np
 
-from pixo_ai.game.actions import Action
+from pixo_ai.drawings.source import Source
 from pixo_ai.play.materials import Materials
 from pixo_ai.play.seat_view import seat_view
 from pixo_ai.play.warm_up import warm_up
-from pixo_ai.sketches.source import Source
-from pixo_ai.views.board import quadrant_pictures
+from pixo_ai.tasks.board.game.actions import Action
+from pixo_ai.tasks.board.views.board import quadrant_pictures
 from tests.helpers import HOUSE
 
 BLANK = quadrant_pictures(np.full((256, 256), 255, np.uint8))[0]

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from pixo_ai import Agent
-from pixo_ai.agents.loading import BASELINES
+from pixo_ai.drawings.source import Source
+from pixo_ai.harness.players import BASELINES
 from pixo_ai.play.materials import Materials
-from pixo_ai.sketches.source import Source
-from pixo_ai.views.people_report import merge_people
+from pixo_ai.play.people_report import merge_people
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 

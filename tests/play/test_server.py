@@ -3,8 +3,8 @@ import json
 import pytest
 
 from pixo_ai import read_drawings
-from pixo_ai.game.checking import check_record, read_record
-from pixo_ai.game.state import Phase
+from pixo_ai.tasks.board.game.checking import check_record, read_record
+from pixo_ai.tasks.board.game.state import Phase
 from tests.helpers import HOUSE
 from tests.play.players import act, look, play_until, sit, word_in
 

@@ -9,11 +9,11 @@ import pandas
 import pytest
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.drawings.source import Source
 from pixo_ai.play.materials import Materials
+from pixo_ai.play.people_report import merge_people
 from pixo_ai.play.study import StudyPlan
-from pixo_ai.sketches.source import Source
-from pixo_ai.views.people_report import merge_people
-from tests.sketches.forms import as_zip
+from tests.drawings.forms import as_zip
 
 PILOT = StudyPlan(3, 0, "pilot")
 

@@ -3,9 +3,9 @@
 import pytest
 import yaml
 
+from pixo_ai.core.migrations import migrated_config, migrated_results
 from pixo_ai.runs.compose import command_of, flatten
 from pixo_ai.runs.defaults import defaults_of, nested
-from pixo_ai.store.migrations import migrated_config, migrated_results
 from tests.release.pins import FIRST, FROZEN, SECOND, stored_by
 
 CONFIGS = sorted(FROZEN.glob("*/stored/*/config.yaml"))

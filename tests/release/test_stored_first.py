@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import pixo_ai
-from pixo_ai.decks.deck import ARRAYS, Deck
-from pixo_ai.sketches.source import Source
-from pixo_ai.vision.library import load_deck
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.deck import ARRAYS, Deck
+from pixo_ai.eyes.library import load_deck
 from tests.helpers import HOUSE
 from tests.release.checks import assert_plays_as_it_did, results, rows, wins
 from tests.release.pins import FIRST as RELEASE

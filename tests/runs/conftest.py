@@ -64,4 +64,4 @@ def own(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_figures_in_reports(monkeypatch):
     """Drawing them takes most of a brief run's time, and tests/cli looks at them."""
-    monkeypatch.setattr("pixo_ai.views.style.as_address", lambda figure: "")
+    monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")

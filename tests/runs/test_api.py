@@ -14,7 +14,7 @@ import yaml
 import pixo_ai
 from pixo_ai import PixoError
 from pixo_ai.core.paths import shipped
-from pixo_ai.sketches.source import Source
+from pixo_ai.drawings.source import Source
 from tests.helpers import HOUSE
 
 BRIEF = {"steps": 200, "games": 8, "max_turns": 25, "split": "play_val", "baselines": []}

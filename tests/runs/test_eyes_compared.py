@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import pixo_ai
-from pixo_ai.arena import eyes as comparison
-from pixo_ai.decks.deck import Deck, summarise_beliefs
-from pixo_ai.sketches.doodles import doodles
-from pixo_ai.sketches.patterns import QUADRANTS
-from pixo_ai.sketches.placements import door_of
-from pixo_ai.sketches.source import Source
-from pixo_ai.vision.library import load_deck
-from pixo_ai.vision.loading import with_calibration
+from pixo_ai.drawings.doodles import doodles
+from pixo_ai.drawings.patterns import QUADRANTS
+from pixo_ai.drawings.placements import door_of
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes import comparison
+from pixo_ai.eyes.deck import Deck, summarise_beliefs
+from pixo_ai.eyes.library import load_deck
+from pixo_ai.eyes.loading import with_calibration
 
 
 class Cocky:

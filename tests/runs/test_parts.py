@@ -10,11 +10,11 @@ import torch
 
 import pixo_ai
 from pixo_ai import PixoError, PixoWarning
-from pixo_ai.agents.loading import load_player
+from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.parts import Part
 from pixo_ai.core.sources import source_hash
-from pixo_ai.sketches.doodles import doodles
-from pixo_ai.store.arrays import load_arrays, save_arrays
+from pixo_ai.drawings.doodles import doodles
+from pixo_ai.harness.players import load_player
 
 BRIEF = {"experiment": "plain_ppo", "steps": 100, "games": 4, "max_turns": 15, "split": "play_val", "baselines": []}
 QUICK = ("field=greedy", "games=8", "max_turns=30", "data.split=play_val")

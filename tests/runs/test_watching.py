@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from pixo_ai import Action, watch
-from pixo_ai.agents.scripted.baselines import Threshold
-from pixo_ai.game.state import Phase
+from pixo_ai.tasks.board.agents.scripted.baselines import Threshold
+from pixo_ai.tasks.board.game.state import Phase
 
 
 class Counted(Threshold):

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from pixo_ai.agents.learned.network import masked_log_softmax
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 from pixo_ai.learning.config import PPOConfig
+from pixo_ai.tasks.board.agents.learned.network import masked_log_softmax
 
 MAX_GRADIENT_NORM = 0.5
 FIGURES = ("policy_loss", "value_loss", "entropy", "approximate_kl", "clip_fraction")

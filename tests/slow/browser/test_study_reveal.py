@@ -1,11 +1,11 @@
 import pytest
 
+from pixo_ai.drawings.source import Source
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_reveal import SoloMaterials
-from pixo_ai.sketches.source import Source
-from pixo_ai.solo.rules import SoloRules
+from pixo_ai.tasks.reveal.rules import SoloRules
+from tests.reveal.parts import untrained_eyes
 from tests.slow.browser.pages import count_posts, expect, lose_one_reply, middle_of, ready, shoot, stop_time
-from tests.solo.parts import untrained_eyes
 
 pytestmark = pytest.mark.slow
 

@@ -1,1 +1,0 @@
-"""The agents of the task of one drawing, and what they are fitted with."""

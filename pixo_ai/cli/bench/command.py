@@ -1,0 +1,49 @@
+"""`pixo bench`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from importlib import import_module
+
+from pixo_ai.cli.terminal import show_table
+from pixo_ai.core.errors import check_choice, check_number
+from pixo_ai.core.progress import progress
+
+HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
+HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "training": "training"}
+HOMES |= {"reveal": "reveal", "hand": "hands", "scale": "drawings"}
+ONLY_BY_NAME = ("scale",)  # it takes minutes
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
+
+
+def bench(options: Namespace) -> None:
+    names = [
+        check_choice("benchmark", name, HOMES)
+        for name in options.names or HOMES
+        if options.names or name not in ONLY_BY_NAME
+    ]
+    seconds, figures = check_number("--seconds", options.seconds, 0, 600), []
+    with redirect_stdout(sys.stderr), progress("Measuring", len(names)) as advance:  # some peers print as they load
+        for name in names:
+            figures += getattr(import_module(f"pixo_ai.cli.bench.{HOMES[name]}"), name)(seconds)
+            advance(1)
+    if options.json:
+        print(json.dumps({"cores": os.cpu_count(), "figures": figures}, indent=1))
+        return
+    show_table(
+        [
+            {
+                "What": row["name"],
+                "Ours": f"{number(row['ours'])} {row['unit']}",
+                "Peer": row["peer"],
+                "Peer's": number(row["peer_value"]),
+                "Ratio": f"{row['ratio']:.2f}",
+            }
+            for row in figures
+        ]
+    )

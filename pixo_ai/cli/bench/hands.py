@@ -1,0 +1,15 @@
+"""How fast the learned hand draws."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pixo_ai.cli.bench.timing import Figure, figure, rates
+from pixo_ai.hands.loading import load_hand
+
+
+def hand(seconds: float) -> Iterator[Figure]:
+    learned, rng = load_hand(), np.random.default_rng(0)
+    words = list(learned.words or ())
+    ours, peer = rates(seconds, lambda: len(learned.draw(words * 3, rng)), lambda: len(learned.draw(["cat"], rng)))
+    yield figure("The learned hand, every word three times", "drawings/s", ours, "one drawing at a time", peer)

@@ -1,0 +1,50 @@
+"""The decisions a second of `make run`: on two cores, on one, and beside a busy process."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from pixo_ai.cli.bench.timing import Figure, Work, figure, rates
+from pixo_ai.learning.threads import torch_threads
+from pixo_ai.learning.training import Training
+from pixo_ai.runs.job import Job
+from pixo_ai.runs.training import training_config
+from pixo_ai.tasks.board.tournament.matches import Conditions
+
+OVERRIDES = ("experiment=first_run", "ppo.start=pretrained", "device=cpu")
+# It ends by itself if the benchmark is killed.
+SPIN = "import os\nparent = os.getppid()\nprint(flush=True)\nwhile os.getppid() == parent: sum(range(10**6))"
+
+
+@contextmanager
+def busy_process() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-I", "-S", "-c", SPIN], stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout
+            process.stdout.readline()
+            yield
+        finally:
+            process.kill()
+
+
+def training(seconds: float) -> Iterator[Figure]:
+    """It starts from `pretrained`, so that the lookahead tries about as many actions in each round as in the others."""
+    config = training_config(Job.from_overrides("train", OVERRIDES))
+    run, batches = Training(config, Conditions(split="play_train")), count()
+
+    def with_threads(threads: int) -> Work:
+        def one_batch() -> int:
+            with torch_threads(threads):
+                return run.learn(next(batches), config.steps // 2)[0]
+
+        return one_batch
+
+    def beside_a_busy_process() -> int:
+        with busy_process():
+            return with_threads(2)()
+
+    two, one, disturbed = rates(seconds, with_threads(2), with_threads(1), beside_a_busy_process)
+    yield figure("Training, threads=2", "decisions/s", two, "one thread", one)
+    yield figure("The same beside a busy process", "decisions/s", disturbed, "idle", two)

@@ -1,1 +1,0 @@
-"""Drawings with what the eyes believe about each of their views."""

@@ -1,0 +1,158 @@
+"""A source's drawings, read once into memory-mapped files in the cache, and then streamed from there."""
+
+import hashlib
+import json
+import shutil
+import struct
+import uuid
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from pixo_ai.core.arrays import fingerprint
+from pixo_ai.core.errors import PixoError, check_choice, notify
+from pixo_ai.core.files import checksum, locked, stamp
+from pixo_ai.core.paths import cache_places
+from pixo_ai.drawings.known import split_of_drawing
+from pixo_ai.drawings.reader import Reader, generated_drawings, key_of
+from pixo_ai.drawings.render import SHEET, render
+from pixo_ai.drawings.source import GENERATED, QUICKDRAW, Source
+from pixo_ai.drawings.splits import ALL, SPLITS, split_of
+from pixo_ai.drawings.words import word_key
+
+READER_VERSION = 4  # raise it whenever some file comes to be read differently
+FILES, CHECKSUMS = ("about.json", "points", "ids", "entries"), "checksums"
+ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
+PACKED_ENTRY = struct.Struct("<5qiB")
+
+
+class Collection:
+    """Drawings are numbered in the order read; `rows` gives them in an order that no file name or layout changes."""
+
+    def __init__(self, folder: Path) -> None:
+        about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
+        self.origins: dict[str, str] = about["origins"]
+        self.words = tuple(sorted(about["words"], key=word_key))
+        self.hash: str = about["hash"]
+        self.hash_by_ids: str = about["hash_by_ids"]  # as if ids alone had decided the splits
+        self.has_ids: bool = about["has_ids"]
+        self.notices: list[str] = about["notices"]
+        self.points = np.asarray(np.memmap(folder / "points", np.uint8, "r")).reshape(-1, 3)
+        self._ids = np.memmap(folder / "ids", np.uint8, "r")
+        self._entries = np.asarray(np.memmap(folder / "entries", ENTRY, "r"))
+        place = {word: index for index, word in enumerate(self.words)}
+        self._word_numbers = np.array([place[word] for word in about["words"]], np.int32)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def rows(self, split: str) -> np.ndarray:
+        """The drawings of a split, sorted by word."""
+        check_choice("split", split, [*SPLITS, ALL])
+        rows = np.arange(len(self)) if split == ALL else np.flatnonzero(self._entries["split"] == SPLITS.index(split))
+        return rows[np.lexsort((self._entries["key"][rows], self.word(rows)))]
+
+    def word(self, rows: np.ndarray) -> np.ndarray:
+        return self._word_numbers[self._entries["word"][rows]]
+
+    def spans(self, rows: np.ndarray) -> np.ndarray:
+        return self._entries["points"][rows]
+
+    def ids(self, rows: np.ndarray) -> tuple[str, ...]:
+        return tuple(self._ids[first:end].tobytes().decode() for first, end in self._entries["id"][rows])
+
+    def sheets(self, rows: np.ndarray, size: int = SHEET) -> np.ndarray:
+        return render(self.points, self.spans(rows), size)
+
+
+def load_collection(source: Source) -> Collection:
+    """A source's drawings, from the cache if they are there and whole, and else read into it."""
+    if source.name == GENERATED:
+        return generated_drawings(source)
+    while True:
+        reader = Reader(source)
+        try:
+            return _cached(reader)
+        except (PixoError, FileNotFoundError):
+            if source.name != QUICKDRAW or all(path.exists() for path in reader.files):
+                raise  # else another process has just replaced a download by a longer one
+
+
+def _cached(reader: Reader) -> Collection:
+    files = [(str(file.path.resolve()), file.word, stamp(file.path)) for file in reader.listing.files]
+    side_files = [(str(path), stamp(path)) for path in reader.listing.side_files()]
+    key = fingerprint(READER_VERSION, asdict(reader.source), files, side_files, len(reader.listing.others))
+    places = cache_places("drawings", key)
+    folder = next(filter(_is_whole, places), places[-1])
+    if not _is_whole(folder):
+        with locked(folder):
+            if not _is_whole(folder):
+                _read_into(reader, folder)
+                return Collection(folder)
+    collection = Collection(folder)
+    for notice in collection.notices:
+        notify(notice)
+    return collection
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return _has_its_checksums(folder, tuple(stamp(folder / name) for name in (*FILES, CHECKSUMS)))
+    except OSError:
+        return False
+
+
+@lru_cache(32)
+def _has_its_checksums(folder: Path, _stamps: object) -> bool:
+    return (folder / CHECKSUMS).read_bytes() == _checksums(folder)
+
+
+def _checksums(folder: Path) -> bytes:
+    return "".join(f"{checksum(folder / name)} {name}\n" for name in FILES).encode()
+
+
+def _read_into(reader: Reader, folder: Path) -> None:
+    unfinished = folder.with_name(f".reading-{folder.name}-{uuid.uuid4().hex[:8]}")
+    unfinished.mkdir()
+    try:
+        _write(reader, unfinished)
+        (unfinished / CHECKSUMS).write_bytes(_checksums(unfinished))
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _write(reader: Reader, folder: Path) -> None:
+    words: dict[str, int] = {}
+    has_ids, point_count, id_bytes, digest, moved = True, 0, 0, 0, 0
+    with (
+        (folder / "points").open("wb") as points,
+        (folder / "ids").open("wb") as ids,
+        (folder / "entries").open("wb") as entries,
+    ):
+        for drawing in reader:
+            content, key_id, key = drawing.points.tobytes(), drawing.key_id.encode(), key_of(drawing)
+            spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))
+            word = words.setdefault(drawing.word, len(words))
+            split = split_of_drawing(drawing.key_id, drawing.points)
+            moved += split != split_of(drawing.key_id)
+            entries.write(PACKED_ENTRY.pack(*spans, key, word, split))
+            points.write(content)
+            ids.write(key_id)
+            point_count, id_bytes, has_ids = spans[1], spans[3], has_ids and drawing.has_id
+            # A sum, so that the order of the files does not matter.
+            digest += int.from_bytes(hashlib.blake2b(str(key).encode() + content, digest_size=16).digest(), "big")
+    if not words:
+        raise PixoError(f"{reader.source.name} holds no usable drawing. Run `pixo inspect` on it to see what it has.")
+    about = {"words": list(words), "origins": reader.origins, "has_ids": has_ids, "hash_by_ids": fingerprint(digest)}
+    about["hash"] = fingerprint(digest, moved) if moved else about["hash_by_ids"]
+    if moved:
+        reader.notices.append(
+            f"{moved:,} drawings of {reader.source.name} are known to the shipped models by their strokes, under other "
+            "ids. They keep the splits that they had for those models."
+        )
+        notify(reader.notices[-1])
+    (folder / "about.json").write_text(json.dumps({**about, "notices": reader.notices}), encoding="utf-8")

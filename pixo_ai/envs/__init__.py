@@ -1,1 +1,0 @@
-"""The PettingZoo, Gymnasium and vector adapters over the table."""

@@ -1,0 +1,67 @@
+"""Run eyes once over every view of some drawings, to make a deck."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError, suggestion
+from pixo_ai.core.progress import progress
+from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.words import word_key
+from pixo_ai.eyes.calibration import softmax
+from pixo_ai.eyes.classifier import Classifier
+from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.deck import ARRAYS, DEPTH, Deck, summarise_beliefs
+
+
+def columns_of(known_words: Sequence[str], words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
+    """Where each of a deck's words stands among the eyes'."""
+    known = {word_key(word): column for column, word in enumerate(known_words)}
+    for word in words:
+        if word_key(word) not in known:
+            place = f"{origins[word]}: " if origins else ""
+            raise PixoError(
+                f"{place}the eyes do not know the word {word!r}. {suggestion(word, known_words)} Correct the word, "
+                "choose others with data.words=[...], or train eyes on your words with `pixo train experiment=eyes`."
+            )
+    return [known[word_key(word)] for word in words]
+
+
+def look(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: list[int], depth: int) -> dict[str, Any]:
+    return summarise_beliefs(softmax(eyes.logits(sheets, eyes.pattern.views)[..., columns]), word, depth)
+
+
+def contents_of(
+    eyes: Classifier, drawings: Collection, split: str, copies: int, all_words: bool
+) -> tuple[dict[str, Any], list[int]]:
+    """A deck's `words`, `ids`, `word` and `about`, and where its words stand among the eyes'."""
+    rows = drawings.rows(split).repeat(1 + copies)
+    present, word = np.unique(drawings.word(rows), return_inverse=True)
+    words = tuple(drawings.words[number] for number in present)
+    columns = columns_of(eyes.words, words, drawings.origins)
+    if all_words:
+        words, word, columns = eyes.words, np.take(columns, word), list(range(len(eyes.words)))
+    about: dict[str, Any] = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
+    if (device := str(getattr(eyes, "device", "cpu"))) != "cpu":
+        about["device"] = device
+    return {"words": words, "ids": drawings.ids(rows), "word": word.astype(np.int32), "about": about}, columns
+
+
+def build_deck(
+    eyes: Classifier,
+    drawings: Collection,
+    split: str,
+    depth: int = DEPTH,
+    copies: int = 0,
+    all_words: bool = False,
+    placement: str | None = None,
+) -> Deck:
+    """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
+    (contents, columns), parts = contents_of(eyes, drawings, split, copies, all_words), []
+    with progress(f"Looking at {split}", len(contents["ids"])) as advance:
+        for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies, eyes.pattern, placement):
+            parts.append(look(eyes, sheets, contents["word"][chunk], columns, depth))
+            advance(len(sheets))
+    contents |= {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
+    return Deck(**contents)

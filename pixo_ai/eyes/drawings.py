@@ -1,0 +1,47 @@
+"""The drawings behind a deck, and what a result on them must say."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pixo_ai.drawings.render import SHEET
+from pixo_ai.drawings.source import DOODLES, EMBEDDED, GENERATED, Source, generated_caveats, needs_pixels
+from pixo_ai.drawings.splits import PLAY_SPLITS
+from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.deck import Deck
+
+if TYPE_CHECKING:
+    from pixo_ai.drawings.collection import Collection
+
+
+def drawings_of(source: Source, what: str) -> "Collection":
+    """A source's drawings. `what` needs them, and is named in the error if the source has none."""
+    from pixo_ai.drawings.collection import load_collection
+
+    if source.name == EMBEDDED:
+        raise needs_pixels(what)
+    return load_collection(source)
+
+
+def caveats(source: Source, deck: Deck) -> list[str]:
+    """What a result on this deck must say about its drawings."""
+    if source.name in (DOODLES, GENERATED):
+        return generated_caveats(deck.ids)
+    split, found = deck.about["split"], generated_caveats(deck.ids, "some")
+    if split not in PLAY_SPLITS:
+        found.append(
+            f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "
+            "in their data."
+        )
+    if not deck.about["has_ids"]:
+        found.append("some drawings have no key_id, so an overlap with what the eyes learned from cannot be ruled out.")
+    return found
+
+
+def load_sheets(source: Source, split: str, size: int = SHEET, copies: int = 0) -> np.ndarray:
+    """The uncovered sheets of a split, in the order of its deck, and distorted as its `copies` are."""
+    drawings = drawings_of(source, 'observe="pixels"')
+    sheets = np.empty((len(drawings.rows(split)) * (1 + copies), size, size), np.uint8)
+    for chunk, rendered in sheets_in_chunks(drawings, split, size, copies):
+        sheets[chunk] = rendered
+    return sheets

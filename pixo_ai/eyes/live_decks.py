@@ -1,0 +1,128 @@
+"""Decks for patterns with too many views to store. A belief is computed when it is asked for."""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.paths import cache_places
+from pixo_ai.core.progress import progress
+from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.patterns import Pattern
+from pixo_ai.drawings.render import RENDERER_VERSION
+from pixo_ai.eyes.building import contents_of
+from pixo_ai.eyes.calibration import softmax
+from pixo_ai.eyes.classifier import Classifier
+from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.eyes import BATCH, Eyes
+from pixo_ai.eyes.regions import RegionNetwork
+from pixo_ai.nn.devices import full_precision
+
+
+@dataclass(frozen=True, eq=False)
+class LiveDeck(ABC):
+    """Drawings, sorted by word, with the eyes that look at them. `words`, `ids`, `word` and `about` are a `Deck`'s."""
+
+    words: tuple[str, ...]
+    ids: tuple[str, ...] = field(repr=False)
+    word: np.ndarray = field(repr=False)
+    about: dict[str, Any]
+    eyes: Any = field(repr=False)
+    columns: list[int] = field(repr=False)  # where its words stand among the eyes'
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def __deepcopy__(self, memo: object) -> "LiveDeck":
+        return self
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.eyes.pattern
+
+    @property
+    def hash(self) -> str:
+        return fingerprint(self.words, self.ids, self.about["data"], self.about["eyes"], self.pattern.hash)
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {"data": self.about["data"], "eyes": self.about["eyes"], "deck": self.hash}
+
+    @abstractmethod
+    def beliefs(self, rows: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        """Probabilities `[n, words]` for the drawings at `rows`, each with its bool `[regions]` open."""
+
+
+@dataclass(frozen=True, eq=False)
+class SheetDeck(LiveDeck):
+    """For any eyes. All of their network runs for each belief."""
+
+    sheets: np.ndarray = field(repr=False)
+
+    def beliefs(self, rows: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        views = self.pattern.view_of(is_open)[:, None]
+        return softmax(self.eyes.logits(self.sheets[rows], views)[:, 0, self.columns])
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedDeck(LiveDeck):
+    """For the `regions` network. Each region was encoded once, and only the head runs for a belief."""
+
+    encodings: Tensor = field(repr=False)  # float16 [drawings, regions, joined], on the eyes' device
+
+    @torch.no_grad()
+    def logits(self, joined: Tensor, open_count: Tensor) -> Tensor:
+        """Calibrated logits over its words, from float32 sums of the open regions' encodings, and their number."""
+        logits = self.eyes.network.name(joined, open_count)
+        if self.words != self.eyes.words:
+            logits = logits[..., self.columns]
+        temperatures = torch.tensor(self.eyes.temperatures, device=logits.device)
+        return logits * ((open_count > 0) / temperatures[open_count])[..., None]
+
+    def beliefs(self, rows: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        shown, chosen = (torch.tensor(array, device=self.encodings.device) for array in (is_open, rows))
+        joined = (self.encodings[chosen].float() * shown[..., None]).sum(1)
+        return self.logits(joined, shown.sum(1)).softmax(-1).cpu().numpy()
+
+
+@torch.no_grad()
+@full_precision()
+def _encode(eyes: Eyes, drawings: Collection, split: str, copies: int) -> np.ndarray:
+    parts = []
+    with progress(f"Encoding {split}", len(drawings.rows(split)) * (1 + copies)) as advance:
+        for _, sheets in sheets_in_chunks(drawings, split, eyes.size, copies):
+            for batch in torch.from_numpy(sheets).to(eyes.device).split(BATCH):
+                parts.append(eyes.network.encode(batch).half().cpu().numpy())  # type: ignore[operator]
+            advance(len(sheets))
+    return np.concatenate(parts)
+
+
+def _cached_encodings(eyes: Eyes, drawings: Collection, split: str) -> np.ndarray:
+    key = fingerprint(RENDERER_VERSION, eyes.hash, drawings.hash, drawings.words, split)
+    places = cache_places("decks", f"{key}.safetensors")
+    for path in places:
+        with suppress(PixoError, OSError, KeyError):
+            arrays, header = load_arrays(path, "encodings")
+            if header["checksum"] == fingerprint(arrays["encodings"]):
+                return arrays["encodings"]
+    encodings = _encode(eyes, drawings, split, 0)
+    save_arrays(places[-1], "encodings", {"encodings": encodings}, {"checksum": fingerprint(encodings)})
+    return encodings
+
+
+def build_live_deck(eyes: Classifier, drawings: Collection, split: str, copies: int, all_words: bool) -> LiveDeck:
+    """Encodings are cached, but not those of distorted `copies`, which run to gigabytes."""
+    contents, columns = contents_of(eyes, drawings, split, copies, all_words)
+    if isinstance(eyes, Eyes) and isinstance(eyes.network, RegionNetwork):
+        encodings = _encode(eyes, drawings, split, copies) if copies else _cached_encodings(eyes, drawings, split)
+        return EncodedDeck(
+            **contents, eyes=eyes, columns=columns, encodings=torch.from_numpy(encodings).to(eyes.device)
+        )
+    sheets = np.concatenate([sheets for _, sheets in sheets_in_chunks(drawings, split, eyes.size, copies)])
+    return SheetDeck(**contents, eyes=eyes, columns=columns, sheets=sheets)

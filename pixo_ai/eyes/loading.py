@@ -1,0 +1,147 @@
+"""Find eyes by name."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pixo_ai.core.arrays import load_arrays, read_header
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import Part, name_of, resolve_part
+from pixo_ai.core.paths import shipped
+from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
+from pixo_ai.nn.choice import chosen_device, using_device
+
+if TYPE_CHECKING:
+    from pixo_ai.eyes.classifier import Classifier
+
+DEFAULT_EYES = "sharp"
+BEST_EYES = "keen"  # for people's own drawings. The environments keep `sharp`, so that published figures repeat
+EMBEDDED_EYES = (DEFAULT_EYES, "weak", BEST_EYES)
+PATTERN_EYES = {"grid4": "light_grid4", "strokes": "sharp_strokes"}
+CLIP = {"clip": "pixo_ai.eyes.clip:ClipEyes"}
+CALIBRATED = "+calibrated"  # ends the name of eyes that are calibrated on the eyes_val of the drawings in use
+EYES_FILE = "eyes.safetensors"
+
+
+def embedded_file(eyes: str, name: str) -> Path:
+    return shipped(f"data/embedded/{eyes}/{name}.safetensors")
+
+
+def is_embedded(eyes: Any) -> bool:
+    return isinstance(eyes, str) and eyes in (*EMBEDDED_EYES, *PATTERN_EYES.values())
+
+
+def asks_calibration(eyes: Any) -> bool:
+    return eyes is not None and name_of(eyes).endswith(CALIBRATED)
+
+
+def with_calibration(eyes: Any) -> Any:
+    if asks_calibration(eyes):
+        return eyes
+    name = name_of(eyes) + CALIBRATED
+    return name if isinstance(eyes, str) else replace(eyes, name=name) if isinstance(eyes, Part) else Part(name, eyes)
+
+
+def eyes_part(eyes: Any) -> Part:
+    built_in = {name: embedded_file(name, "eyes") for name in (*EMBEDDED_EYES, *PATTERN_EYES.values())}
+    if isinstance(eyes, str):
+        eyes = Part(eyes, eyes.removesuffix(CALIBRATED))
+    return resolve_part("eyes", DEFAULT_EYES if eyes is None else eyes, built_in | CLIP, stored=True)
+
+
+def eyes_file(eyes: Any) -> Path | None:
+    """The file of our own kind of eyes; None for an object or a class."""
+    part = eyes_part(eyes)
+    if not isinstance(part.target, Path):
+        return None
+    path = part.build()
+    return path / EYES_FILE if path.is_dir() else path
+
+
+def _check_pattern(eyes: Any, trained_for: Pattern, pattern: Pattern) -> None:
+    if trained_for != pattern:
+        shipped_eyes = DEFAULT_EYES if pattern == QUADRANTS else PATTERN_EYES.get(pattern.name)
+        raise PixoError(
+            f"the eyes {name_of(eyes)} were trained for pattern={trained_for.name}, and cannot read {pattern.name}. "
+            + (
+                f"Use eyes={shipped_eyes}."
+                if shipped_eyes
+                else "Train some with `pixo train experiment=eyes pattern=...`."
+            )
+        )
+
+
+def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
+    """The eyes that were named, or else ours for the pattern. Ours are refused if they were trained for another."""
+    if eyes is None:
+        ours = (name for own, name in PATTERN_EYES.items() if restore_pattern(own) == pattern)
+        eyes = next(ours, DEFAULT_EYES)
+    if path := eyes_file(eyes):
+        header = read_header(path, "eyes")
+        try:
+            trained_for = restore_pattern(header["shape"]["pattern"])
+        except (KeyError, TypeError, ValueError, AttributeError):
+            raise PixoError(f"{path} is damaged. Copy or train the eyes again.") from None
+        _check_pattern(eyes, trained_for, pattern)
+    return eyes
+
+
+def described_eyes(eyes: Any) -> dict[str, Any] | None:
+    """What a manifest records of a user's own eyes. Ours are known by the hash in their decks."""
+    return None if eyes_file(eyes) else eyes_part(eyes).described()
+
+
+def source_hashes(eyes: Any) -> dict[str, str]:
+    described = described_eyes(eyes)
+    return {f"source ({name_of(eyes)})": described["hash"]} if described else {}
+
+
+def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Classifier":
+    """Load eyes, to ask them about drawings.
+
+    Args:
+        eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own
+            as `module:Class` or an object.
+        device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the processor, or the command's `device`.
+
+    Returns:
+        Eyes with `words`, and `predict(drawings, doors)`, which gives probabilities `[drawings, words]`.
+
+    Example:
+        >>> pixo_ai.load_classifier("weak").predict([[[[0, 255], [0, 0]]]], doors="PI").shape
+        (1, 345)
+    """
+    if asks_calibration(eyes):
+        raise PixoError(
+            f"{name_of(eyes)} needs drawings to be calibrated on, and has none here. Leave out {CALIBRATED}."
+        )
+    return uncalibrated(eyes, device)
+
+
+def _stored_eyes(path: Path, device: str) -> "Classifier":
+    from pixo_ai.eyes.ensemble import Ensemble
+    from pixo_ai.eyes.eyes import Eyes
+    from pixo_ai.nn.devices import pick_device
+
+    arrays, header = load_arrays(path, "eyes")
+    try:
+        eyes = Ensemble.restored(arrays, header) if "members" in header else Eyes.restored(arrays, header)
+    except PixoError:  # such as a user's network whose module is missing
+        raise
+    except (LookupError, TypeError, ValueError, RuntimeError):
+        raise PixoError(f"the weights in {path} do not fit its network. Copy or train the eyes again.") from None
+    return eyes.to(pick_device(device))
+
+
+def uncalibrated(eyes: Any, device: str | None = None, pattern: Pattern | None = None) -> "Classifier":
+    """The eyes as they come. A user's own have their sheets covered by `pattern`."""
+    from pixo_ai.eyes.classifier import Classifier, ForeignEyes
+
+    if path := eyes_file(eyes):
+        return _stored_eyes(path, device or chosen_device())
+    with using_device(device or chosen_device()):
+        model = eyes_part(eyes).build()
+    if not isinstance(model, Classifier):
+        return ForeignEyes(model, pattern)
+    _check_pattern(eyes, model.pattern, pattern or model.pattern)
+    return model

@@ -1,0 +1,173 @@
+"""Train eyes, from the words of drawings and, if they have one, from a teacher."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, one_hot
+
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.parts import blamed
+from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.patterns import QUADRANTS
+from pixo_ai.drawings.words import word_key
+from pixo_ai.eyes.batches import Batch, Batches
+from pixo_ai.eyes.config import OUR_NETWORKS, ClassifierConfig, EyesConfig
+from pixo_ai.eyes.eyes import Eyes
+from pixo_ai.eyes.loading import EYES_FILE, load_classifier
+from pixo_ai.eyes.teacher import Teacher
+from pixo_ai.eyes.validation import calibrate, validation, validation_scores
+from pixo_ai.nn.devices import (
+    autocast,
+    pick_device,
+    place,
+    process_group,
+    repeatable,
+)
+from pixo_ai.nn.muon import Muon
+from pixo_ai.nn.supervised import Schedule, SupervisedTraining
+from pixo_ai.tasks.board.game.rules import ALL_DOORS, VIEWS
+
+FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
+REPORT_DRAWINGS = 2048
+
+
+def loss_over_views(logits: Tensor, target: Tensor) -> Tensor:
+    """`target` holds each drawing's word, or else a probability for every word."""
+    views = logits.shape[1]
+    losses = cross_entropy(
+        logits.flatten(0, 1).float(),
+        target.repeat_interleave(views, dim=0),
+        reduction="none",
+        label_smoothing=SMOOTHING if target.ndim == 1 else 0,
+    )
+    by_view = losses.view(-1, views).mean(0)
+    return by_view[0] if views == 1 else FULL_VIEW_WEIGHT * by_view[0] + (1 - FULL_VIEW_WEIGHT) * by_view[1:].mean()
+
+
+def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden layers, and AdamW for the first, the last and all that is not a matrix."""
+    layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
+    hidden = [layer.weight for layer in layers[1:-1]]
+    others = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
+    if not others:
+        raise PixoError(f"{config.shape.network} has no weights to train.")
+    fused = others[0].is_cuda or None
+    return [
+        *([Muon(hidden, config.learning_rate, config.weight_decay, precision)] if hidden else []),
+        torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01, fused=fused),
+    ]
+
+
+def _is_small(shape: ClassifierConfig) -> bool:
+    """Smaller than `weak`. Such eyes have diverged in a CPU's bfloat16 kernels, and are quick without them."""
+    return shape.size < 48 or (shape.network in OUR_NETWORKS and shape.width < 24)
+
+
+def _turns_to_strokes(old: Eyes, config: EyesConfig) -> bool:
+    return old.shape.network == "quadrants" and config.shape.regions.is_ordered
+
+
+def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module, ClassifierConfig]:
+    torch.manual_seed(config.seed)
+    if config.start is None:
+        return config.shape.build(len(words), is_new=True), config.shape
+    old = load_classifier(config.start, "cpu")
+    if not isinstance(old, Eyes) or old.shape.network not in OUR_NETWORKS:
+        raise PixoError(
+            f"eyes={config.start} is not one of our networks alone, so training cannot start from it. Start from "
+            "eyes=sharp, which it can teach as vision.teacher."
+        )
+    shape = replace(old.shape, pattern=config.shape.pattern) if _turns_to_strokes(old, config) else old.shape
+    if shape.regions != config.shape.regions:
+        raise PixoError(f"eyes={config.start} are for pattern={old.pattern.name}. Give that, or use eyes=regions.")
+    network = shape.build(len(words))
+    weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
+    for name, weight in old.network.state_dict().items():
+        if not name.startswith("namer."):
+            weights[name].copy_(weight)
+            continue
+        for index, word in enumerate(words):
+            if word_key(word) in known:
+                weights[name][index] = weight[known[word_key(word)]]
+    if shape != old.shape:  # every stage of a drawing starts as a sheet with all doors open, upright or mirrored
+        views = weights["view.weight"].unflatten(0, (2, VIEWS))
+        views.copy_(views[:, [ALL_DOORS]].expand_as(views))
+    return network, shape
+
+
+class EyesTraining(SupervisedTraining):
+    title = "Training eyes"
+
+    def __init__(self, drawings: Collection, config: EyesConfig) -> None:
+        if len(drawings.words) < 2 or not len(drawings.rows("eyes_train")):
+            raise PixoError("eyes need drawings of two words or more to learn from. Give more data.")
+        self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
+        self.network, shape = first_network(config, drawings.words)
+        place(self.network, self.device)
+        self.schedule = Schedule(
+            config.steps, config.learning_rate, config.warm_up, config.seed, config.checkpoint_seconds
+        )
+        self.settings, self.data_hash = config.settings(), drawings.hash
+        mirrors = config.mirror > 0 and config.both_ways and shape.regions == QUADRANTS
+        self.eyes = Eyes(self.network, shape, drawings.words, {"data": drawings.hash, "mirrors": mirrors})
+        self.teacher = None
+        if config.teacher is not None:
+            teacher = load_classifier(config.teacher, config.device)
+            self.teacher = Teacher(teacher, drawings.words, config.soften, config.compile)
+        self.batches = Batches(drawings, config, shape.size, shape.regions, self.teacher.size if self.teacher else 0)
+        self.held_out = validation(self.eyes, drawings, REPORT_DRAWINGS)
+        self.model, self.processes = self.network, 1
+        self.pupils_loss: Callable[[Batch, Tensor], Tensor] = self._pupils_loss
+        is_unproven = config.precision == "auto" and self.device.type == "cpu" and _is_small(shape)
+        self.choose_precision("float32" if is_unproven else config.precision)
+        self.optimisers = optimisers_for(self.network, config, self.precision)
+        if config.compile:
+            self.pupils_loss = torch.compile(self._pupils_loss)
+
+    def batch_at(self, step: int) -> Batch:
+        return self.batches.at(step, self.rank, self.processes)
+
+    def _pupils_loss(self, batch: Batch, target: Tensor) -> Tensor:
+        return loss_over_views(self.model(batch.sheets, batch.views, batch.mirrored), target)
+
+    def loss_of(self, batch: Sequence[Tensor]) -> Tensor:
+        batch = Batch(*batch)
+        with autocast(self.device, self.precision):
+            if self.teacher is None:
+                return self.pupils_loss(batch, batch.word)
+            beliefs = self.teacher(batch.whole).float()
+            words = one_hot(batch.word, beliefs.shape[1]).float()
+            return self.pupils_loss(batch, words.lerp(beliefs, self.config.teacher_weight))
+
+    def learn(self, step: int, batch: Sequence[Tensor]) -> Tensor:
+        name = self.eyes.shape.network
+        with nullcontext() if name in OUR_NETWORKS else blamed(name):
+            return super().learn(step, batch)
+
+    def scores(self) -> dict[str, float]:
+        return validation_scores(self.eyes, *self.held_out)
+
+    def run(self, folder: Path) -> Eyes | None:
+        """Train into `folder`, going on from any checkpoint there. Under `torchrun`, only rank 0 gets the eyes."""
+        state, eyes = self.resumed(folder), self.eyes
+        with process_group(self.device) as (self.rank, self.processes):
+            if self.processes > 1:
+                self.model = nn.parallel.DistributedDataParallel(self.network)
+            with nullcontext() if self.config.compile else repeatable(self.device):
+                self.take_steps(state, folder)
+        if self.rank:
+            return None
+        eyes.about |= {"steps": self.config.steps, "cpu_seconds": round(state["cpu_seconds"])}
+        eyes.round_as_stored()
+        calibrate(eyes, self.drawings)
+        eyes.save(folder / EYES_FILE)
+        return eyes
+
+
+def train_eyes(drawings: Collection, config: EyesConfig, folder: Path) -> Eyes | None:
+    """See `EyesTraining.run`."""
+    return EyesTraining(drawings, config).run(folder)

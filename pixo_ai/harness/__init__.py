@@ -1,0 +1,1 @@
+"""What every task shares: the task and the agent, the Gymnasium adapters, the evaluator and statistics."""

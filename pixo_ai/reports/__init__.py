@@ -1,0 +1,1 @@
+"""Pages, tables and plots that every run shares, and the pooling of runs."""

@@ -1,0 +1,134 @@
+"""Which runs are seeds of one experiment, and what each such group is called."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from pixo_ai.reports.choosing import VALIDATION
+from pixo_ai.reports.style import short
+from pixo_ai.tasks.board.tournament.results import Row
+from pixo_ai.tasks.board.views.match_plots import Curve
+
+INCIDENTAL = ("seed", "out", "resume", "workers", "ray", "threads", "checkpoint_seconds", "records", "data.url")
+EXPERIMENT, HASH, UNSET = "name", "hash of ", "unset"
+Settings = dict[str, str]
+
+
+@dataclass
+class FinishedRun:
+    name: str
+    config: dict[str, Any]  # flat
+    manifest: Row
+    results: Row
+    curve: Curve
+
+    @property
+    def settings(self) -> Settings:
+        """All that its results depend on but the seed: its config, and the hashes of its inputs."""
+        config = {key: as_text(value) for key, value in self.config.items() if key not in INCIDENTAL}
+        return config | {HASH + name: as_text(value) for name, value in self.manifest["hashes"].items()}
+
+    @property
+    def wins(self) -> list[float]:
+        """Its win rates, or on single drawings its returns."""
+        if "returns" in self.results:
+            return [row["mean_return"] for row in self.results["returns"]]
+        return [row["win_rate"] for row in self.results["matches"]]
+
+
+@dataclass
+class Group:
+    """Runs that differ in nothing but their seed."""
+
+    settings: Settings
+    runs: list[FinishedRun]
+    name: str = ""
+
+    def validation(self, key: str) -> float | None:
+        """The mean over its seeds of a trained policy's figure on `play_val`, if they all have one."""
+        rows = [row for run in self.runs for row in run.results.get("splits", ()) if row["split"] == VALIDATION]
+        return fmean(row[key] for row in rows) if len(rows) == len(self.runs) else None
+
+
+def as_text(value: Any) -> str:
+    """As an override is written."""
+    if isinstance(value, list):
+        return f"[{','.join(map(as_text, value))}]"
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def grouped(runs: Sequence[FinishedRun]) -> tuple[list[Group], list[str]]:
+    """The named groups, and a caveat for each run that is not simply one more seed of its group."""
+    groups: list[Group] = []
+    caveats = []
+    for run in runs:
+        alike = [group for group in groups if group.settings == run.settings]
+        twins = [other for group in alike for other in group.runs if other.config["seed"] == run.config["seed"]]
+        if original := next((twin for twin in twins if twin.wins == run.wins), None):
+            caveats.append(f"{run.name} repeats {original.name}, seed and results alike, so they are pooled as one.")
+        elif twins:
+            caveats.append(
+                f"{run.name} has the settings and the seed of {twins[0].name}, but other results, so it stands apart. "
+                "Something that the runs do not record has changed, perhaps between the other seeds too."
+            )
+            groups.append(Group(run.settings, [run]))
+        elif alike:
+            alike[0].runs.append(run)
+        else:
+            groups.append(Group(run.settings, [run]))
+    name_groups(groups)
+    for group in groups:
+        if len({run.manifest.get("commit") for run in group.runs}) > 1:
+            caveats.append(f"the seeds of {group.name} were run with different commits of pixo-ai.")
+    return groups, caveats
+
+
+def varying(groups: Sequence[Group]) -> list[str]:
+    """The settings in which some groups differ. Hashes come last, since a config key says more to a reader."""
+    keys = dict.fromkeys(key for group in groups for key in group.settings)
+    varied = [key for key in keys if len({group.settings.get(key, UNSET) for group in groups}) > 1]
+    return sorted(varied, key=lambda key: key.startswith(HASH))
+
+
+def split_by(groups: Sequence[Group], key: str) -> dict[str, list[Group]]:
+    parts = defaultdict(list)
+    for group in groups:
+        parts[group.settings.get(key, UNSET)].append(group)
+    return parts
+
+
+def name_groups(groups: Sequence[Group]) -> None:
+    """Each is named by its experiment, and by just enough settings to tell it from the others of that experiment."""
+    experiments = split_by(groups, EXPERIMENT)
+    for experiment, family in experiments.items():
+        tell_apart(family, family, [experiment] if len(experiments) > 1 else [])
+    seen: Counter[str] = Counter()
+    for group in groups:
+        name = group.name or group.settings.get(EXPERIMENT, UNSET)
+        seen[name] += 1
+        group.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def tell_apart(groups: Sequence[Group], family: Sequence[Group], words: list[str]) -> None:
+    keys = varying(groups)
+    if not keys:
+        for group in groups:
+            group.name = " ".join(words)
+        return
+    for value, part in split_by(groups, keys[0]).items():
+        # In an ablation, what most of the groups share goes without saying.
+        is_usual = len(split_by(family, keys[0])[value]) > len(family) / 2 and not keys[0].startswith(HASH)
+        tell_apart(part, family, words if is_usual else [*words, brief(keys[0], value, varying(family))])
+
+
+def brief(key: str, value: str, others: Sequence[str]) -> str:
+    if key.startswith(HASH):
+        return f"{short(key.removeprefix(HASH))} {value[:6]}"
+    key = key.removesuffix(".name").removesuffix("._target_")
+    last = key.rpartition(".")[2]
+    is_clear = not any(other != key and other.rpartition(".")[2] == last for other in others)
+    return f"{last if is_clear else key}={short(value, 24)}"

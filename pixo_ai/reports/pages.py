@@ -1,0 +1,43 @@
+"""Self-contained HTML. Every value is escaped, so a word or a name stays text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from pixo_ai.core.files import write_atomically
+
+TEMPLATES = Path(__file__).with_name("templates")
+Cells = dict[str, str]
+
+
+@dataclass
+class Section:
+    title: str
+    text: str = ""
+    table: Sequence[Cells] = ()
+    figures: Sequence[Any] = ()
+
+
+@dataclass
+class Report:
+    title: str
+    lead: str
+    sections: list[Section]
+    caveats: Sequence[str] = ()
+    recipe: list[str] = field(default_factory=list)
+
+    def write(self, path: Path) -> None:
+        from pixo_ai.reports.style import as_address
+
+        write_atomically(
+            path, fill_template("report.html", report=self, as_address=as_address).encode(errors="replace")
+        )
+
+
+def fill_template(name: str, folder: Path = TEMPLATES, **values: Any) -> str:
+    """A template of `folder`, which may include the shared ones."""
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader([folder, TEMPLATES]), autoescape=True)
+    return environment.get_template(name).render(**values)

@@ -1,1 +1,0 @@
-"""Run folders, manifests, atomic writes and the files that ship with the package."""

@@ -1,0 +1,1 @@
+"""The tasks that we ship, each in a folder of its own."""

@@ -1,0 +1,179 @@
+"""The built-in policy networks. Each is built as `Class(inputs, actions, **arguments)`, and gives logits and values."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from pixo_ai.core.errors import PixoError, check_flag, check_integer
+from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
+from pixo_ai.tasks.board.game.actions import CHOICES
+from pixo_ai.tasks.board.game.rules import BOXES, SEATS
+from pixo_ai.tasks.board.table.privileged import PRIVILEGED_FEATURES
+
+SMALL, MEMORY = 16, 32
+MAX_WIDTH = 4096
+ILLEGAL = -1e9  # finite, so that an illegal action's probability times its logarithm is 0
+LEAST_SCALE = 0.1  # added to each input's deviation, so that a rare flag is not blown up
+
+
+def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
+    """Log-probabilities over the last axis, with no chance for an illegal action.
+
+    Args:
+        logits: What a network gives.
+        mask: Booleans of the same shape: which actions are legal.
+    """
+    return torch.where(mask, logits.float(), ILLEGAL).log_softmax(-1)
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
+
+
+def layer(inputs: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, outputs), nn.ReLU(inplace=True))
+
+
+class Scorer(nn.Module):
+    """Numbers for each of a set of things, from the thing and the summary of the game."""
+
+    def __init__(self, inputs: int, summary: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        self.thing, self.context = nn.Linear(inputs, hidden, bias=False), nn.Linear(summary, hidden)
+        self.out = nn.Linear(hidden, outputs)
+
+    def forward(self, things: Tensor, summary: Tensor) -> Tensor:
+        hidden = (self.thing(things) + self.context(summary)[:, None]).relu_()
+        return self.out(hidden).transpose(1, 2)
+
+
+class MLP(nn.Module):
+    """Normalised layers that the actor and the critic share, on standardised inputs, with orthogonal weights."""
+
+    mean: Tensor
+    scale: Tensor
+
+    def __init__(self, inputs: int, actions: int, width: int = 128, depth: int = 2) -> None:
+        super().__init__()
+        check_integer("the network's width", width, 2, MAX_WIDTH)
+        check_integer("the network's depth", depth, 1, 64)
+        self.body = nn.Sequential()
+        for size in [inputs] + [width] * (depth - 1):
+            self.body.extend([nn.Linear(size, width), nn.LayerNorm(width), nn.ReLU()])
+        self.actor, self.critic = nn.Linear(width, actions), nn.Linear(width, 1)
+        for linear in self.modules():
+            if isinstance(linear, nn.Linear):
+                nn.init.orthogonal_(linear.weight, 0.01 if linear in (self.actor, self.critic) else 2**0.5)
+                nn.init.zeros_(linear.bias)
+        self.register_buffer("mean", torch.zeros(inputs))
+        self.register_buffer("scale", torch.ones(inputs))
+
+    def standardise(self, features: Tensor) -> None:
+        """Fix the inputs' mean and scale, once, from a sample of random play."""
+        self.mean, self.scale = features.mean(0), 1 / (features.std(0) + LEAST_SCALE)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        hidden = self.body(torch.addcmul(-self.mean * self.scale, features, self.scale))
+        return self.actor(hidden), self.critic(hidden)[:, 0]
+
+
+class SharedNetwork(nn.Module):
+    """One set of weights reads every box, and one every opponent; a summary joins them.
+
+    `compiled_network.py` and `compiled_gradient.py` do the same sums, and change when it does.
+    """
+
+    def __init__(
+        self, inputs: int = FEATURES_SIZE, actions: int = CHOICES, width: int = 64, recurrent: bool = False
+    ) -> None:
+        super().__init__()
+        if inputs not in (FEATURES_SIZE, FEATURES_SIZE + SEATS) or actions != CHOICES:
+            raise PixoError("network=shared takes features=tactical or informed, and picks no words. Try network=mlp.")
+        check_integer("the network's width", width, 2, MAX_WIDTH)
+        check_flag("the network's recurrent", recurrent)
+        self.width, self.recurrent, wide, narrow = width, recurrent, 2 * width, width // 2
+        self.inputs, self.knows_eyes = inputs, inputs > FEATURES_SIZE
+        sizes = {name: shape[1] for name, shape in PARTS.items()}
+        self.box, self.opponent = layer(sizes["boxes"], width), layer(sizes["opponents"], narrow)
+        self.summary = nn.Sequential(layer(sizes["table"] + width + narrow, wide), layer(wide, wide))
+        self.box_actions = Scorer(width, wide, width, 2)
+        self.pushes = Scorer(narrow, wide, narrow, 2)
+        self.slot_actions = Scorer(sizes["slots"], wide, SMALL, 2)
+        self.road_doors = Scorer(sizes["doors"], wide, SMALL, 1)
+        self.lone_actions = nn.Linear(wide, 2)
+        # Only the critic reads privileged features, and nothing flows from it to an action. Stored weights bear
+        # these two layers' names.
+        self.secrets, self.secret_boxes = nn.Linear(PRIVILEGED_FEATURES, narrow), nn.Linear(width, narrow, bias=False)
+        self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 2)
+        self.is_shaped = False  # whether values may leave the range of the game's own rewards
+        nn.init.zeros_(self.value.weight)
+        if recurrent:
+            self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
+        if self.knows_eyes:
+            self.table_eyes, self.opponent_eyes = nn.Linear(SEATS, wide, bias=False), nn.Linear(1, narrow, bias=False)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
+
+    def summary_layer(self, number: int) -> nn.Module:
+        """Without its ReLU."""
+        return self.summary.get_submodule(f"{number}.0")
+
+    def heads(
+        self,
+        features: Tensor,
+        with_logits: bool,
+        privileged: Tensor | None,
+        past: Tensor | list[int] | None = None,
+    ) -> tuple[Tensor, Tensor]:
+        """Logits if they are asked for, and values if there are `privileged` features. The other is left empty.
+
+        For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
+        the lengths of the whole games that the rows hold, one after the other.
+        """
+        *parts, eyes = features.split([*map(math.prod, PARTS.values()), self.inputs - FEATURES_SIZE], 1)
+        table, boxes, opponents, slots, doors = (
+            part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
+        )
+        boxes, others = self.box(boxes), self.opponent[0](opponents)
+        if self.knows_eyes:
+            others = others + self.opponent_eyes(eyes[:, 1:, None])
+        others = others.relu() * opponents[..., :1]
+        if self.recurrent and past is not None:
+            boxes = boxes + self.recall(self.remember(boxes.float(), past))
+        hidden = self.summary_layer(0)(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
+        summary = self.summary[1]((hidden + self.table_eyes(eyes) if self.knows_eyes else hidden).relu_())
+        logits = self.logits(summary, boxes, others, slots, doors) if with_logits else features.new_zeros(0)
+        if privileged is None:
+            return logits, features.new_zeros(0)
+        known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
+        hidden = self.critic(torch.cat([summary, known], 1)).float()
+        # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
+        odds, rivals = 2 * table[:, 0, ODDS].float(), 4 * table[:, 0, RIVALS].float()
+        with torch.autocast(features.device.type, enabled=False):
+            correction, offset = self.value(hidden).unbind(1)
+        chance = (odds + correction).sigmoid()
+        return logits, chance - (1 - chance) / rivals + self.is_shaped * offset
+
+    def logits(self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor) -> Tensor:
+        door, guess = self.box_actions(boxes, summary).unbind(1)
+        new_card, passing = self.lone_actions(summary).split(1, 1)
+        slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
+        return torch.cat(
+            [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
+        )
+
+    def remember(self, boxes: Tensor, past: Tensor | list[int]) -> Tensor:
+        with torch.autocast(boxes.device.type, enabled=False):
+            if isinstance(past, Tensor):
+                memory = self.memory(boxes.flatten(0, 1)[None], past.flatten(0, 1)[None])[0]
+                return past.copy_(memory.view_as(past))
+            games = pad_sequence(list(boxes.split(past)))
+            memory = self.memory(games.flatten(1, 2))[0].unflatten(1, (len(past), BOXES))
+            played = (torch.arange(len(games)) < torch.tensor(past)[:, None]).flatten().nonzero()[:, 0]
+            return memory.transpose(0, 1).flatten(0, 1)[played.to(boxes.device)]
+
+
+NETWORKS = {"shared": SharedNetwork, "mlp": MLP}

@@ -1,0 +1,145 @@
+"""`policy_search`: try a learned policy's likely moves in imagined games, and let its critic judge them.
+
+It is no privileged agent. The critic is told the hidden words, but only those of games that the seat has made up from
+its own observation.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.errors import PixoError, check_integer, check_number
+from pixo_ai.core.parts import name_of
+from pixo_ai.harness.agents import Agent, Briefing, Decisions
+from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
+from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
+from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
+from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
+from pixo_ai.tasks.board.game.rules import BOXES, MAX_WORDS, SEATS
+from pixo_ai.tasks.board.game.state import Phase, new_games
+from pixo_ai.tasks.board.table.layout import SIZE, WRONG_SCALE, Layout, as_records, named
+from pixo_ai.tasks.board.table.privileged import privileged_features
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+from pixo_ai.tasks.board.table.table import Step, Table
+
+CANDIDATES = 3
+LEAST_CHANCE = 0.002  # a move that the policy finds less likely is not tried
+GAMES_TOGETHER = 512
+
+
+class PolicySearch(Agent):
+    """It searches when it moves a door, pushes or guesses in its turn, and else plays as its policy.
+
+    Args:
+        policy: One with `network=shared` and no memory, trained by the default method with `reward=win`.
+        worlds: The games that it imagines for each decision.
+        turns: Those that the policy then plays to their end, in every seat. With 0, the critic judges at once.
+        prior: The value that a move gains for each unit of the policy's log-probability. A win is worth 1.
+    """
+
+    def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
+        # Imported here, since loading imports this class, and must not import torch.
+        from pixo_ai.harness.players import load_player
+        from pixo_ai.learning.policy import Policy
+
+        self.worlds, self.turns = check_integer("worlds", worlds, 1, 4096), check_integer("turns", turns, 0, 1000)
+        self.prior, agent = check_number("prior", prior, 0), load_player(policy).agent
+        if not isinstance(agent, Policy) or not agent.compiles or agent.encoder:
+            raise PixoError(
+                f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
+                "not. Try champion."
+            )
+        self.policy, self.in_imagination = agent.frozen(), agent.frozen()
+        self.needs, self.fixed_needs, self.learned = agent.needs, agent.fixed_needs, agent.learned
+
+    def prepare(self, briefing: Briefing) -> None:
+        deck, senses = briefing.train_deck, Senses(memory=briefing.senses.memory)
+        if len(deck.words) > MAX_WORDS:
+            raise PixoError(
+                f"play_train has over {MAX_WORDS} words, too many to imagine. Choose some with words=[...]."
+            )
+        self.policy.prepare(briefing)
+        self.in_imagination.prepare(replace(briefing, senses=replace(senses, others_eyes="known")))
+        self.setup, self.new_game = Setup(briefing.rules, [senses], deck=deck), new_games(briefing.rules)
+        self.pool, self.stand_ins = pool_of(deck), stand_ins_of(deck, self.worlds)
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        log_probabilities = self.policy.think(decisions)[1]
+        candidates = np.argsort(-log_probabilities, 1, kind="stable")[:, :CANDIDATES]
+        scores = np.take_along_axis(log_probabilities, candidates, 1)
+        is_tried = scores > np.log(LEAST_CHANCE)
+        is_in_turn = decisions["phase"][:, Phase.DOOR : Phase.GUESS + 1].any(1)
+        searched = np.flatnonzero(is_in_turn & is_tried[:, 1])
+        actions, size = candidates[:, 0].copy(), max(GAMES_TOGETHER // self.worlds, 1)
+        for start in range(0, len(searched), size):
+            rows = searched[start : start + size]
+            values = self.values_of(
+                decisions.observation[rows], decisions.streams[rows], candidates[rows], is_tried[rows]
+            )
+            actions[rows] = candidates[rows, (values + self.prior * scores[rows]).argmax(1)]
+        return decisions.with_best_words(actions)
+
+    def values_of(
+        self, observations: np.ndarray, streams: np.ndarray, actions: np.ndarray, is_tried: np.ndarray
+    ) -> np.ndarray:
+        """The mean value of each action that is tried. All of a decision's meet the same drawings and dice."""
+        table = Table(self.setup, len(observations) * self.worlds)
+        for games, observation, stream in zip(table.games.reshape(-1, self.worlds), observations, streams, strict=True):
+            self.imagine(games, observation, stream)
+        table.contexts["remembers"] = self.setup.senses[0].memory == "full"
+        decision, place = np.nonzero(is_tried)
+        rows = (decision[:, None] * self.worlds + np.arange(self.worlds)).ravel()
+        accuracy = np.zeros((len(observations), SEATS), np.float32)
+        if self.policy.interface.knows_eyes:
+            accuracy = named(observations, "eyes_accuracy")
+        copies, step = table.what_if(actions[decision, place].repeat(self.worlds), rows)
+        outcomes = self.outcomes(copies, step, accuracy[rows // self.worlds])
+        values = np.full(actions.shape, -np.inf)
+        values[decision, place] = outcomes.reshape(-1, self.worlds).mean(1)
+        return values
+
+    def imagine(self, games: np.ndarray, observation: np.ndarray, stream: int) -> None:
+        """Fill in games that fit an observation, and differ in their drawings and dice."""
+        seen, at, first = as_records(observation[None])[0], np.zeros(1, POSITION)[0], self.new_game.copy()
+        read(seen, at)
+        colour = first["colour"][0, imagine(first[0], seen, at, self.setup.beliefs, self.pool, stream)]
+        games.view(np.uint8).reshape(len(games), -1)[:] = first.view(np.uint8)
+        games["seed"] = random_numbers(stream + np.arange(len(games)), Purpose.STAND_IN)
+        rng, door = np.random.default_rng(stream), 1 << at["face"] if at["phase"] == Phase.DOOR else 0
+        for offset in range(BOXES):
+            box, view = (colour + offset) % BOXES, int(at["seen"][offset])
+            if at["drawer"][offset] == 0:
+                drawings = self.stand_ins.for_own(
+                    view, view | door, seen["own_rank"][offset], seen["own_probability"][offset]
+                )
+            else:
+                drawings = self.stand_ins.for_another(view, view | door, float(seen["belief"][offset, 0]))
+            games["drawing"][:, box] = drawings = rng.permutation(drawings)
+            games["word"][:, box] = self.pool.word[drawings]
+            # Only their number is kept: a stand-in has words of its own.
+            wrong = round(WRONG_SCALE * seen["wrong"][offset] / (1 - seen["wrong"][offset]))
+            games["wrong_guesses"][:, box] = min(wrong, len(self.setup.words) // 2)
+
+    def outcomes(self, table: Table, step: Step, accuracy: np.ndarray) -> np.ndarray:
+        """Play on from a step that is shown to the searching seat. `accuracy` is of the eyes, clockwise from it."""
+        # An imagined game starts in the turn whose number is one more than the seat's.
+        seats, last_turn, players = step.seat, step.seat + self.turns, self.setup.rules.players
+        if self.turns:
+            playing = table.observe()
+            while (goes_on := ~playing.over & (table.games["turn"] <= last_turn)[playing.rows]).any():
+                playing = playing.take(goes_on)
+                clockwise = (np.arange(SEATS) + (playing.seat - seats[playing.rows])[:, None]) % players
+                theirs = accuracy[playing.rows[:, None], clockwise] * (np.arange(SEATS) < players)
+                actions = self.in_imagination.predict(self.features_of(playing, theirs), playing.mask)[0].argmax(1)
+                playing = table.step(actions, playing.rows)
+            step = table.observe(seats)
+        privileged = privileged_features(table, step.rows, seats)
+        values = self.in_imagination.predict(self.features_of(step, accuracy), None, privileged)[1]
+        return np.where(step.status["terminated"], step.status["rewards"][step.rows, seats], values)
+
+    def features_of(self, step: Step, accuracy: np.ndarray) -> np.ndarray:
+        """All imagined seats see with the searcher's eyes, but the policy is told which they really have."""
+        observations = np.zeros((len(step.rows), Layout(knows_eyes=True).size), np.float32)
+        observations[:, :SIZE], named(observations, "eyes_accuracy")[:] = step.observation, accuracy
+        return self.in_imagination.features_of(observations)

@@ -1,0 +1,143 @@
+"""The scripted agents. `docs/agents.md` says how each plays."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import cache
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.compiled import compiled
+from pixo_ai.core.paths import shipped
+from pixo_ai.harness.agents import Agent, Briefing, Decisions
+from pixo_ai.tasks.board.agents.drafting.choosing import ease, tuned_worths, with_best_drafts, worth
+from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
+from pixo_ai.tasks.board.agents.scripted.plain import act_plainly
+from pixo_ai.tasks.board.agents.scripted.position import POSITION
+from pixo_ai.tasks.board.agents.scripted.tactics import WEIGHTS, Weights, act_tactically
+from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS
+from pixo_ai.tasks.board.game.state import Phase
+from pixo_ai.tasks.board.table.layout import as_records
+
+TUNED = "data/embedded/baselines.json"
+
+
+@cache
+def _tuned() -> dict[str, dict[str, Any]]:
+    return json.loads(shipped(TUNED).read_text(encoding="utf-8"))
+
+
+def tuned(agent: str, penalty: int) -> Any:
+    """What tuning found for this penalty, or else for the nearest that was tuned."""
+    by_penalty = _tuned()[agent]
+    return by_penalty[min(by_penalty, key=lambda known: abs(int(known) - penalty))]
+
+
+@compiled
+def pick_legal(masks: np.ndarray, streams: np.ndarray, listed: np.ndarray, actions: np.ndarray) -> None:
+    for index in range(len(actions)):
+        mask, legal = masks[index], np.uint64(0)
+        for action in range(len(mask)):
+            listed[legal] = action  # and kept only if it is legal, since the processor could not predict a branch
+            legal += np.uint64(mask[action])
+        actions[index] = listed[streams[index] % np.int64(legal)] if legal else 0
+
+
+def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:
+    actions, listed = np.empty(len(masks), np.int64), np.empty(masks.shape[1], np.int64)
+    pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), listed, actions)
+    return actions
+
+
+class Random(Agent):
+    def act(self, decisions: Decisions) -> np.ndarray:
+        return random_legal(decisions.mask, decisions.streams)
+
+
+class Scripted(Agent):
+    def prepare(self, briefing: Briefing) -> None:
+        self.statistics = fit_deck(briefing.train_deck)
+
+    def run(self, script: Callable[..., None], decisions: Decisions, *settings: Any) -> np.ndarray:
+        actions = np.empty(len(decisions), np.int64)
+        seen, masks = as_records(decisions.observation), np.ascontiguousarray(decisions.mask)
+        positions, scores = np.zeros(1, POSITION), np.zeros(CHOICES)
+        script(seen, masks, decisions.streams, positions, scores, actions, self.statistics, *settings)
+        return with_best_drafts(decisions, decisions.with_best_words(actions), self.score_drafts)
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        """A drawer scores when it is guessed, so the plain agents take the easiest."""
+        return ease(observations, drafts)
+
+
+class Greedy(Scripted):
+    least_confidence = -1.0
+    opens_by_belief = False
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        return self.run(act_plainly, decisions, self.opens_by_belief, self.least_confidence)
+
+
+class Threshold(Greedy):
+    def __init__(self, least_confidence: float | None = None) -> None:
+        self.given = least_confidence
+
+    def prepare(self, briefing: Briefing) -> None:
+        super().prepare(briefing)
+        penalty = briefing.rules.wrong_guess_penalty
+        self.least_confidence = float(tuned("threshold", penalty) if self.given is None else self.given)
+
+
+class Information(Threshold):
+    """It guesses as `threshold` does, so that its doors are judged with a sensible guesser under any penalty."""
+
+    opens_by_belief = True
+
+
+class Tactician(Scripted):
+    def __init__(self, weights: Mapping[str, float] | None = None) -> None:
+        self.given = weights
+
+    def prepare(self, briefing: Briefing) -> None:
+        super().prepare(briefing)
+        weights = self.given or tuned("tactician", briefing.rules.wrong_guess_penalty)
+        self.weights = np.array([tuple(weights[name] for name in Weights.names())], WEIGHTS)
+        self.players = briefing.rules.players
+
+    def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
+        return worth(tuned_worths(self.players), observations, drafts)
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        return self.run(act_tactically, decisions, self.weights)
+
+
+class Oracle(Tactician):
+    """It knows every word, so it keeps doors closed and takes the most points. The rest it plays as the tactician."""
+
+    needs = MappingProxyType({"guess": "words"})
+    privileged = True
+
+    def act(self, decisions: Decisions) -> np.ndarray:
+        assert decisions.state is not None
+        actions, phase, state = super().act(decisions), decisions["phase"].argmax(1), decisions.state
+        drawer, is_open = decisions["drawer"], decisions["open"]
+        steps = np.rint(decisions["steps_left"] * 6 * decisions["rules"][:, :1])
+        drawer_steps, closed = (drawer @ steps[..., None])[..., 0], DOORS - is_open.sum(2)
+        is_target = decisions["on_board"] * (1 - drawer[..., 0])
+
+        def worth(closed: np.ndarray) -> np.ndarray:
+            loses = (drawer_steps <= DRAWER_POINTS) & (closed < steps[:, :1]) & (closed > 0)
+            return is_target * np.where(loses, -1, np.where(closed, closed, DOORS) - 1 / (1 + drawer_steps))
+
+        now = worth(closed)
+        after = worth(closed + 2 * (is_open @ decisions["face"][:, :DOORS, None])[..., 0] - 1)
+        best_other = np.where(np.eye(6, dtype=bool), 0, now[:, None]).max(2)
+        for phases, first, scores in (
+            ((Phase.DOOR,), Action.DOOR, np.maximum(after, best_other) + 0.01 * (after - now)),
+            ((Phase.GUESS, Phase.ROUND), Action.GUESS, np.pad(now, ((0, 0), (0, 1)))),
+        ):
+            legal = decisions.mask[:, first : first + scores.shape[1]]
+            actions = np.where(np.isin(phase, phases), first + np.where(legal, scores, -np.inf).argmax(1), actions)
+        return np.where(phase == Phase.WORD, CHOICES + state["word"][np.arange(len(state)), state["box"]], actions)

@@ -1,0 +1,1 @@
+"""The board game for Gymnasium and PettingZoo."""

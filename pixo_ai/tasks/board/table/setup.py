@@ -1,0 +1,235 @@
+"""What a table is laid with: the rules, the drawings, and how each seat sees them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.containers import without_omegaconf
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.core.parts import name_of
+from pixo_ai.drawings.source import EMBEDDED, Source
+from pixo_ai.eyes.deck import Deck
+from pixo_ai.eyes.drawings import drawings_of, load_sheets
+from pixo_ai.eyes.library import load_deck, load_train_deck
+from pixo_ai.eyes.loading import DEFAULT_EYES
+from pixo_ai.hands.hand import Strokes
+from pixo_ai.hands.loading import DEALT
+from pixo_ai.tasks.board.game.rules import MAX_WORDS, RULE_NAMES, Rules
+from pixo_ai.tasks.board.table.beliefs import drawing_beliefs, stack_beliefs
+from pixo_ai.tasks.board.table.drafts import Drawer, Drawers
+from pixo_ai.tasks.board.table.hands import hand_in_play
+from pixo_ai.tasks.board.table.layout import MAX_DRAFTS, Layout
+from pixo_ai.tasks.board.table.sheets import SHEET_COUNTS
+
+MODES = {
+    "memory": ("full", "none"),
+    "guess": ("assisted", "words"),
+    "observe": tuple(SHEET_COUNTS),
+    "others_eyes": ("unknown", "known"),
+}
+PARTS = ("eyes", "hand")
+ALWAYS_DESCRIBED = ("eyes", "memory", "guess", "observe")
+
+
+@dataclass(frozen=True)
+class Senses:
+    """How one seat sees, guesses and draws. Environments take each as a keyword, and agents may ask in `needs`.
+
+    Args:
+        eyes: The classifier whose beliefs the seat is given: a built-in name, a run folder, `"module:Class"` or an
+            object.
+        memory: With `"full"`, a quadrant stays known once its door has been open. With `"none"`, the seat sees only
+            behind the doors that are open now.
+        guess: With `"assisted"`, the seat picks a box and says its eyes' best word that has not been refuted. With
+            `"words"`, it picks the word itself, in a second decision.
+        observe: With `"beliefs"`, the seat gets the observation vector alone. `"pixels"` adds the sheets of the six
+            boxes, behind their doors. `"pixels_with_own"` adds twelve more after those: the seat's own boxes and
+            the slots of its stock, uncovered. A seat with drafts gets their sheets last.
+        others_eyes: With `"known"`, the observation also says which opponents have the seat's own eyes, and how
+            accurate each seat's eyes are.
+        hand: What draws the seat's drawings: `"dealt"` (the data's own), `"placed"`, `"learned"`, a run folder,
+            `"module:Class"` or an object.
+        drafts: How many drawings of its word, from 1 to 16, the seat chooses among when it fills a box.
+
+    Raises:
+        PixoError: If a setting is none of these.
+
+    Example:
+        >>> Senses(memory="none", observe="pixels").sheet_count
+        6
+    """
+
+    eyes: Any = DEFAULT_EYES
+    memory: str = "full"
+    guess: str = "assisted"
+    observe: str = "beliefs"
+    others_eyes: str = "unknown"
+    hand: Any = DEALT
+    drafts: int = 1
+
+    def __post_init__(self) -> None:
+        if self.eyes is None:
+            object.__setattr__(self, "eyes", DEFAULT_EYES)
+        if self.hand is None:
+            object.__setattr__(self, "hand", DEALT)
+        object.__setattr__(self, "drafts", check_integer("drafts", self.drafts, 1, MAX_DRAFTS))
+        for name, modes in MODES.items():
+            check_choice(name, getattr(self, name), modes)
+
+    @property
+    def sheet_count(self) -> int:
+        """How many sheets the seat is shown: 0, 6, or 18 and one for each draft."""
+        has_drafts = self.observe == "pixels_with_own" and self.drafts > 1
+        return SHEET_COUNTS[self.observe] + self.drafts * has_drafts
+
+    @property
+    def draws(self) -> bool:
+        """Whether it has a hand of its own, or chooses among drafts."""
+        return self.hand != DEALT or self.drafts > 1
+
+    @property
+    def sees_pixels(self) -> bool:
+        """Whether the seat is shown any sheets."""
+        return self.sheet_count > 0
+
+    def layout(self, words: int) -> Layout:
+        """What these settings append to the observation and the actions.
+
+        Args:
+            words: The size of the vocabulary.
+        """
+        return Layout(words * (self.guess == "words"), self.others_eyes == "known", self.drafts * (self.drafts > 1))
+
+    def described(self) -> dict[str, str]:
+        """The settings as text, as results give them. The opt-in ones are left out while they have their defaults."""
+        names = [name for name in SENSES if name in ALWAYS_DESCRIBED or getattr(self, name) != getattr(Senses, name)]
+        return {name: (name_of if name in PARTS else str)(getattr(self, name)) for name in names}
+
+
+SENSES = tuple(field.name for field in fields(Senses))
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    """In their order. A user's part need not be hashable."""
+    found: list[Any] = []
+    for value in values:
+        if value not in found:
+            found.append(value)
+    return found
+
+
+def for_each_seat(name: str, value: Any, players: int) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        return [value] * players
+    if len(value) != players:
+        raise PixoError(
+            f"{name} lists {len(value)} values for {players} players. Give one value, or one for each seat."
+        )
+    return list(value)
+
+
+def senses_by_seat(players: int, **settings: Any) -> list[Senses]:
+    columns = {name: for_each_seat(name, value, players) for name, value in settings.items()}
+    return [Senses(**{name: column[seat] for name, column in columns.items()}) for seat in range(players)]
+
+
+def read_settings(settings: dict[str, Any], also: Sequence[str] = ()) -> tuple[Rules, list[Senses], Source, str]:
+    """The keywords that environments and tournaments share."""
+    settings = without_omegaconf(settings)
+    for name in settings:
+        check_choice("setting", name, [*RULE_NAMES, *SENSES, "data", "words", "split", *also])
+    rules = Rules(**{name: settings[name] for name in RULE_NAMES if name in settings})
+    senses = senses_by_seat(rules.players, **{name: settings[name] for name in SENSES if name in settings})
+    return rules, senses, Source.of(settings.get("data"), settings.get("words")), settings.get("split", "play_train")
+
+
+def check_word_count(source: Source, split: str) -> None:
+    """Refuse drawings that no game can be played on, before any eyes spend time on them."""
+    if source.name == EMBEDDED:
+        return
+    drawings = drawings_of(source, "a deck")
+    count = len(np.unique(drawings.word(drawings.rows(split))))
+    if count == 1 or count > MAX_WORDS:  # `load_deck` explains an empty split
+        remedy = "Give other data or words, or use split=all." if count == 1 else "Choose some with words=[...]."
+        raise PixoError(
+            f"a game needs 2 to {MAX_WORDS} words, and the {split} drawings of {source.name} have {count}. {remedy}"
+        )
+
+
+class Setup:
+    """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        senses: Sequence[Senses],
+        source: Source | None = None,
+        split: str = "play_train",
+        copies: int = 0,
+        deck: Deck | None = None,  # in place of the source's, for games that an agent imagines
+    ) -> None:
+        self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
+        check_word_count(self.source, split)
+        self.eyes = distinct(kind.eyes for kind in senses)
+        self.sheets: np.ndarray | None = None
+        if any(kind.sees_pixels for kind in senses):
+            self.sheets = load_sheets(self.source, split, copies=copies)
+        self.decks = [deck] if deck else [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
+        self.train_decks = [deck] if deck else [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
+        self.beliefs = stack_beliefs(self.decks, self.train_decks)
+        self.names_words = any(kind.guess == "words" for kind in senses)
+        self.layouts = [kind.layout(len(self.words)) for kind in senses]
+        self.accuracies = np.array([(deck.true_rank[:, 1:] == 0).mean() for deck in self.train_decks], np.float32)
+        # The drawings of the hands are numbered on from those of the deck.
+        self.ids: Sequence[str] = self.decks[0].ids
+        self.hand_names = distinct(kind.hand for kind in senses if kind.hand != DEALT)
+        self.hands = [hand_in_play(name, self.source, split, self.words, self.eyes) for name in self.hand_names]
+        self.drawers = self._seat_hands() if any(kind.draws for kind in senses) else None
+
+    def _seat_hands(self) -> Drawers:
+        first_drawing, drawings = [self.beliefs.first_drawing], self.beliefs.drawings
+        for _, portfolio, decks in self.hands:
+            first_drawing.append(len(self.ids) + decks[0].first_drawing)
+            self.ids = (*self.ids, *portfolio.key_ids)
+            drawings = np.concatenate([drawings, np.stack([drawing_beliefs(deck) for deck in decks])], 1)
+        self.beliefs = self.beliefs._replace(drawings=drawings)
+        if self.sheets is not None:
+            self.sheets = self.with_hands_sheets(self.sheets)
+        groups, rows = [1, *(playing.hand.group for playing in self.hands)], []
+        for kind, layout in zip(self.senses, self.layouts, strict=True):
+            hand = [DEALT, *self.hand_names].index(kind.hand)
+            rows.append((hand, groups[hand], kind.drafts, layout.first_draft, layout.drafts_start))
+        return Drawers(np.array(rows, Drawer.dtype), np.stack(first_drawing))
+
+    def with_hands_sheets(self, sheets: np.ndarray) -> np.ndarray:
+        """The sheets of all drawings in play, from those of the deck."""
+        drawn = [portfolio.sheets(portfolio.rows(self.split)) for _, portfolio, _ in self.hands]
+        return np.concatenate([sheets, *drawn]) if drawn else sheets
+
+    def strokes_of(self, drawing: int) -> Strokes | None:
+        """None for a drawing that no hand made."""
+        row = drawing - len(self.decks[0])
+        for _, portfolio, _ in self.hands:
+            if 0 <= row < len(portfolio):
+                return portfolio.strokes(row)
+            row -= len(portfolio)
+        return None
+
+    @property
+    def hand_caveats(self) -> list[str]:
+        return distinct(caveat for playing in self.hands for caveat in playing.hand.caveats)
+
+    def __deepcopy__(self, memo: object) -> "Setup":
+        return self
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.decks[0].words
+
+    def deck_of(self, senses: Senses) -> Deck:
+        return self.decks[self.eyes.index(senses.eyes)]
+
+    def train_deck_of(self, senses: Senses) -> Deck:
+        return self.train_decks[self.eyes.index(senses.eyes)]

@@ -1,0 +1,1 @@
+"""Matches, and what they found."""

@@ -1,0 +1,139 @@
+"""A match: an agent plays as many games in each seat, against copies of a field."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.arrays import load_arrays, save_arrays
+from pixo_ai.core.errors import check_integer
+from pixo_ai.core.migrations import migrated_tallies
+from pixo_ai.drawings.source import Source
+from pixo_ai.harness.players import Player
+from pixo_ai.tasks.board.agents.dispatch import Casting, Dispatcher
+from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
+from pixo_ai.tasks.board.game.record import Line
+from pixo_ai.tasks.board.game.rules import NOBODY, Rules
+from pixo_ai.tasks.board.table.setup import Senses, Setup, distinct
+from pixo_ai.tasks.board.table.table import Table
+from pixo_ai.tasks.board.table.tally import TALLY
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that is the same in every match of a tournament."""
+
+    rules: Rules = field(default_factory=Rules)
+    seats: tuple[Senses, ...] = ()  # how each seat sees, unless its agent needs otherwise
+    source: Source = field(default_factory=Source)
+    split: str = "play_test"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "seats", tuple(self.seats) or (Senses(),) * self.rules.players)
+
+    def setup_for(self, *players: Player, copies: int = 0) -> Setup:
+        senses = distinct(player.senses(seat) for player in players for seat in self.seats)
+        return Setup(self.rules, senses, self.source, self.split, copies)
+
+
+@dataclass
+class Outcomes:
+    """How a match's games ended. Each array starts `[row, the agent's seat]`."""
+
+    seeds: np.ndarray  # in duplicate play only `[row]`, since a row's games are all one deal
+    winner: np.ndarray
+    turns: np.ndarray
+    decisions: np.ndarray  # of all seats together
+    tallies: np.ndarray  # the agent's
+    records: list[list[Line]]
+
+    @property
+    def won(self) -> np.ndarray:
+        return self.winner == np.arange(self.winner.shape[1])
+
+    @property
+    def is_duplicate(self) -> bool:
+        return self.seeds.ndim == 1
+
+    @property
+    def won_by_deal(self) -> np.ndarray:
+        """`[deals, games of a deal]`. Deals are independent, and so are the unit of every interval."""
+        return self.won if self.is_duplicate else self.won.reshape(-1, 1)
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.won.mean(1)
+
+    @property
+    def truncated(self) -> np.ndarray:
+        return self.winner == NOBODY
+
+    def save(self, path: Path) -> None:
+        arrays = {name: array for name, array in vars(self).items() if name != "records"}
+        save_arrays(path, "outcomes", arrays | {"tallies": self.tallies.view(np.int32)}, {"records": self.records})
+
+    @classmethod
+    def load(cls, path: Path) -> "Outcomes":
+        arrays, header = load_arrays(path, "outcomes")
+        stored = arrays["tallies"].reshape(*arrays["winner"].shape, -1)
+        tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
+        return cls(**arrays | {"tallies": tallies[..., 0]}, records=header["records"])
+
+    @classmethod
+    def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])
+            for name in vars(parts[0])
+            if name != "records"
+        }
+        return cls(**arrays, records=[record for part in parts for record in part.records])
+
+
+def deal_seeds(seed: int, deals: int) -> np.ndarray:
+    """The first deals of a seed are the same however many are asked for, and two seeds share none."""
+    first = random_numbers(np.array([check_integer("seed", seed, 0, 2**63 - 1)]), Purpose.NEXT_GAME, 1)
+    return random_numbers(first + np.arange(deals), Purpose.NEXT_GAME, 2)
+
+
+def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndarray:
+    """As `Outcomes.seeds`, for at least so many games."""
+    rows = -(-games // players)
+    return deal_seeds(seed, rows) if duplicate else deal_seeds(seed, rows * players).reshape(rows, players)
+
+
+def play_deals(
+    agent: Player,
+    rival: Player,
+    conditions: Conditions,
+    setup: Setup,
+    seeds: np.ndarray,
+    records: int = 0,
+    casting: Casting | None = None,
+) -> Outcomes:
+    """One batch of a match. `seeds` are as `Outcomes.seeds`, and the first `records` games are recorded."""
+    players = conditions.rules.players
+    table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
+    cast, agent_seat = Dispatcher(table, casting=casting), table.rows % players
+    senses = np.zeros((len(table.rows), players), np.int64)
+    for seat, usual in enumerate(conditions.seats):
+        for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):
+            cast.role[rows, seat] = cast.add(player, player.senses(usual))
+            senses[rows, seat] = setup.senses.index(player.senses(usual))
+    cast.play_on(table.reset(seeds.repeat(players) if seeds.ndim == 1 else seeds.ravel(), senses=senses))
+
+    def record(row: int) -> list[Line]:
+        seated = [cast.roles[role][0] for role in cast.role[row, :players]]
+        privileged = [seat for seat, player in enumerate(seated) if player.privileged]
+        return table.record(
+            row, agents=[player.name for player in seated], **({"privileged": privileged} if privileged else {})
+        )
+
+    by_game = (
+        table.games["winner"],
+        table.games["turn"],
+        table.tallies["decisions"].sum(1),
+        table.tallies[table.rows, agent_seat],
+    )
+    winner, turns, decisions, tallies = (np.array(array).reshape(-1, players) for array in by_game)
+    return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]])

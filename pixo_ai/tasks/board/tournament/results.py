@@ -1,0 +1,241 @@
+"""What a tournament found, as the plain rows that `results.json`, the reports and the notebooks share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pixo_ai.harness.statistics import paired_differences, variance_saved, win_rate
+from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS, ROUND_POINTS, Rules
+from pixo_ai.tasks.board.table.tally import BY_DOORS_CLOSED
+from pixo_ai.tasks.board.tournament.matches import Outcomes
+
+Row = dict[str, Any]
+TRUNCATED = "some games were truncated at max_turns. They count as not won, which lowers those matches' win rates."
+
+
+def style_of(tallies: np.ndarray) -> Row:
+    """How an agent plays, from its tallies of some games: means for a game, and lists by the number of doors closed."""
+    games = tallies.size
+    guesses, right, passes = (tallies[name].reshape(games, -1).sum(0) for name in BY_DOORS_CLOSED)
+    return {
+        "guesses": (guesses / games).tolist(),
+        "passes": (passes / games).tolist(),
+        "accuracy": [float(hits / count) if count else None for hits, count in zip(right, guesses, strict=True)],
+        "closes_before_guessing": float(tallies["guesses_after_closing"].sum() / max(guesses.sum(), 1)),
+        "points_to_drawers": float(tallies["drawer_points"].mean()),
+        "own_opens": float(tallies["own_opens"].mean()),
+    }
+
+
+def drawer_of(tallies: np.ndarray) -> Row:
+    """How an agent's drawings fared, from its tallies `[row, seat]`. Points are means for a game.
+
+    `named` is the share that its opponents' eyes name with all doors open. `guessed` has, for 0 to 4 open doors, the
+    share of all its drawings that were guessed then.
+    """
+    fills, opponents = max(int(tallies["fills"].sum()), 1), tallies.shape[1] - 1
+    games = max(int(np.count_nonzero(tallies["fills"])), 1)  # a migrated piece has no counts of fills
+    by_closed = tallies["guessed"].reshape(tallies.size, -1).sum(0)
+    return {
+        "drawings": float(fills / games),
+        "points": float(DRAWER_POINTS * by_closed[1:].sum() / games),
+        "points_given": float(by_closed @ [ROUND_POINTS, *range(1, DOORS + 1)] / games),
+        "guessed": (by_closed[::-1] / fills).tolist(),
+        "named": float(tallies["fills_named"].sum() / (fills * opponents)),
+    }
+
+
+@dataclass
+class Match:
+    """One agent against copies of a field."""
+
+    agent: str
+    field: str
+    split: str
+    outcomes: Outcomes
+
+    def row(self) -> Row:
+        """Its figures, as one entry of `Tournament.results()["matches"]`."""
+        won, by_deal = self.outcomes.won, self.outcomes.won_by_deal
+        rate, low, high = win_rate(by_deal)
+        return {
+            "agent": self.agent,
+            "field": self.field,
+            "players": won.shape[1],
+            "split": self.split,
+            "games": won.size,
+            "deals": len(by_deal),
+            "truncated": int(self.outcomes.truncated.sum()),
+            "win_rate": rate,
+            "low": low,
+            "high": high,
+            "variance_saved": variance_saved(won) if self.outcomes.is_duplicate else None,
+            "wins_by_seat": won.mean(0).tolist(),
+            "turns": float(self.outcomes.turns.mean()),
+            "style": style_of(self.outcomes.tallies),
+        }
+
+
+class HeldOutMatches(NamedTuple):
+    """A drawer against guessers with other `eyes`, and as the control, its field's own agent in its place."""
+
+    eyes: str
+    drawer: Match
+    control: Match
+
+    def row(self) -> Row:
+        """Its figures, as one entry of `Tournament.results()["held_out"]`."""
+        won, control = self.drawer.outcomes.won_by_deal, self.control.outcomes.won_by_deal
+        ((gain, _),) = paired_differences([(won, control)])
+        return {
+            "agent": self.drawer.agent,
+            "field": self.drawer.field,
+            "eyes": self.eyes,
+            "games": won.size,
+            **dict(zip(("win_rate", "low", "high"), win_rate(won), strict=True)),
+            "named": drawer_of(self.drawer.outcomes.tallies)["named"],
+            "control": self.control.agent,
+            "control_win_rate": float(control.mean()),
+            "control_named": drawer_of(self.control.outcomes.tallies)["named"],
+            **dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)),
+        }
+
+
+@dataclass(repr=False)
+class Tournament:
+    """What `compare` returns: matches that were all played on the same deals. Print it for their win rates.
+
+    Attributes:
+        matches: Each agent's match against each field, with the outcome of every game.
+        rules: The rules that they were played under.
+        agents: For each name, how it was seated, and whether it is privileged.
+        caveats: What a reader must know about these agents and drawings.
+        hashes: Of the drawings, eyes, deck and agents that were in play.
+        held_out: The matches of agents with a hand or drafts, played again with guessers whose eyes they never used.
+    """
+
+    matches: list[Match]
+    rules: Rules
+    agents: dict[str, Row]
+    caveats: list[str]
+    hashes: dict[str, str]
+    held_out: list[HeldOutMatches] = field(default_factory=list)
+
+    def differences(self) -> list[Row]:
+        """Differences in win rate, paired by deal: of each two agents against one field, and against each other.
+
+        Returns:
+            A row for each pair, with `agent`, `other`, `field` (None if they played each other), and the
+            `difference` of the first over the second. The intervals from `low` to `high` hold all together at 95%,
+            and each `p_value` is corrected for the number of pairs.
+        """
+        pairs = [
+            (first, second)
+            for first, second in combinations(self.matches, 2)
+            if first.field == second.field or (first.agent, first.field) == (second.field, second.agent)
+        ]
+        wins = [(first.outcomes.won_by_deal, second.outcomes.won_by_deal) for first, second in pairs]
+        found = paired_differences(wins)
+        return [
+            {
+                "agent": first.agent,
+                "other": second.agent,
+                "field": first.field if first.field == second.field else None,
+                **dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True)),
+            }
+            for (first, second), (estimate, p_value) in zip(pairs, found, strict=True)
+        ]
+
+    def results(self) -> Row:
+        """All the figures, as `results.json` holds them and as the plots take them.
+
+        Returns:
+            A dict of `matches`, `differences`, `rules`, `agents` and `caveats`. Each match has its `agent`, `field`,
+            `players`, `split`, `games` and `deals`; how many games were `truncated`; its `win_rate`, with a 95%
+            interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`, `style` and `privileged`.
+            `drawers` says how each agent's drawings fared in each match. With a hand or drafts, `held_out` has its
+            figures against guessers with other eyes.
+
+        Example:
+            >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
+        """
+        rows = [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
+        about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats + truncation(rows)}
+        drawers = [{"agent": one.agent, "field": one.field, **drawer_of(one.outcomes.tallies)} for one in self.matches]
+        held_out = {"held_out": [check.row() for check in self.held_out]} if self.held_out else {}
+        return {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out, **about}
+
+    def privileged(self, match: Match) -> list[str]:
+        """The names of those in a match who were shown the hidden state.
+
+        Args:
+            match: One of `matches`.
+        """
+        return [name for name in dict.fromkeys((match.agent, match.field)) if self.agents[name]["privileged"]]
+
+    def games(self) -> Iterator[Row]:
+        """Every game, as `games.csv` holds it.
+
+        Yields:
+            The `agent` and `field`; the number of the `deal` and its `seed`; the agent's `seat`; the `winner`'s seat,
+            or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`.
+        """
+        for match in self.matches:
+            outcomes, privileged = match.outcomes, " ".join(self.privileged(match))
+            for game, ((row, seat), winner) in enumerate(np.ndenumerate(outcomes.winner)):
+                deal = row if outcomes.is_duplicate else game
+                yield {
+                    "agent": match.agent,
+                    "field": match.field,
+                    "deal": deal,
+                    "seed": int(outcomes.seeds.flat[deal]),
+                    "seat": seat,
+                    "winner": None if winner < 0 else int(winner),
+                    "won": int(winner == seat),
+                    "truncated": int(winner < 0),
+                    "turns": int(outcomes.turns[row, seat]),
+                    "privileged": privileged,
+                }
+
+    def __repr__(self) -> str:
+        results = self.results()
+        lines = [
+            f"{label(results, row['agent'])} against {label(results, row['field'])}: {interval(row)}"
+            + f", with {row['truncated']:,} of {row['games']:,} games truncated" * bool(row["truncated"])
+            for row in results["matches"]
+        ]
+        return "\n".join(lines + [held_out_line(row) for row in results.get("held_out", ())])
+
+
+def held_out_line(row: Row) -> str:
+    return (
+        f"{row['agent']} against {row['field']}, whose eyes it never used: {interval(row)}, where {row['control']} "
+        f"wins {row['control_win_rate']:.1%}. Those eyes name {row['named']:.0%} of its drawings."
+    )
+
+
+def truncation(rows: Sequence[Row]) -> list[str]:
+    """The caveat of some matches, if any game of theirs was truncated."""
+    return [TRUNCATED] if any(row["truncated"] for row in rows) else []
+
+
+def leading_match(rows: Sequence[Row], is_training: bool, key: str = "win_rate") -> Row:
+    """The result of a run: a training's first match of its policy, or the hardest match of the best honest agent."""
+    if is_training:
+        return next(row for row in rows if row["agent"] == "policy")
+    honest = [row for row in rows if not row["privileged"]] or rows
+    hardest = {row["agent"]: row for row in sorted(honest, key=lambda row: -row[key])}
+    return max(hardest.values(), key=lambda row: row[key])
+
+
+def label(results: Row, name: str) -> str:
+    return f"{name} (privileged)" if results.get("agents", {}).get(name, {}).get("privileged") else name
+
+
+def interval(row: Row, key: str = "win_rate") -> str:
+    if key == "difference":
+        return f"{100 * row[key]:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})"
+    return f"{row[key]:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"

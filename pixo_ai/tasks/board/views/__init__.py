@@ -1,0 +1,1 @@
+"""The board game's tables, plots, reports and replays."""

@@ -1,0 +1,144 @@
+"""Results as rows of text, for the terminal, the reports and LaTeX alike."""
+
+from pixo_ai.reports.pages import Cells
+from pixo_ai.tasks.board.game.rules import DOORS, VIEWS, door_letters
+from pixo_ai.tasks.board.table.setup import SENSES, Senses
+from pixo_ai.tasks.board.tournament.results import Row, interval, label
+
+
+def matches(results: Row, key: str = "matches") -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            "Wins (95% interval)": interval(row),
+            "Games": f"{row['games']:,}",
+            "Truncated": f"{row['truncated']:,}",
+            "Split": row["split"],
+        }
+        for row in results[key]
+    ]
+
+
+def differences(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Minus": label(results, row["other"]),
+            "Against": label(results, row["field"] or "each other"),
+            "Points (interval)": interval(row, "difference"),
+            "p, corrected": "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}",
+        }
+        for row in results["differences"]
+    ]
+
+
+def seating(results: Row) -> list[Cells]:
+    def text(value: str | list[str]) -> str:
+        return value if isinstance(value, str) else ", ".join(value)
+
+    shown = [sense for sense in SENSES if any(sense in seated for seated in results["agents"].values())]
+    return [
+        {
+            "Agent": label(results, name),
+            **{
+                sense.replace("_", " ").capitalize(): text(seated.get(sense, str(getattr(Senses, sense))))
+                for sense in shown
+            },
+        }
+        for name, seated in results["agents"].items()
+    ]
+
+
+def style_cells(style: Row) -> Cells:
+    return {
+        "Guesses": f"{sum(style['guesses']):.1f}",
+        "Passes": f"{sum(style['passes']):.1f}",
+        "Closes first": f"{style['closes_before_guessing']:.1%}",
+        "Points to drawers": f"{style['points_to_drawers']:.1f}",
+        "Opens its own": f"{style['own_opens']:.1f}",
+    }
+
+
+def styles(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            **style_cells(row["style"]),
+            "Turns": f"{row['turns']:.1f}",
+            "Wins by seat, %": " / ".join(f"{100 * rate:.0f}" for rate in row["wins_by_seat"]),
+            "Variance saved": "" if row["variance_saved"] is None else f"{row['variance_saved']:.0%}",
+        }
+        for row in results["matches"]
+    ]
+
+
+def drawers(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            "Drawings": f"{row['drawings']:.1f}",
+            "Its points": f"{row['points']:.1f}",
+            "Points given": f"{row['points_given']:.1f}",
+            "Guessed with 0 to 4 doors open, %": " / ".join(f"{100 * share:.0f}" for share in row["guessed"]),
+            "Named uncovered": f"{row['named']:.1%}",
+        }
+        for row in results["drawers"]
+    ]
+
+
+def held_out(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Guessers": row["field"],
+            "Wins (95% interval)": interval(row),
+            "Control": f"{label(results, row['control'])}: {row['control_win_rate']:.1%}",
+            "Gain, points": interval(
+                {"difference": row["gain"], "low": row["gain_low"], "high": row["gain_high"]}, "difference"
+            ),
+            "Named uncovered": f"{row['named']:.1%}",
+            "The control's": f"{row['control_named']:.1%}",
+        }
+        for row in results["held_out"]
+    ]
+
+
+def accuracy_cells(row: Row) -> Cells:
+    top5 = {"top5": row["top5"], "low": row.get("top5_low"), "high": row.get("top5_high")}
+    return {
+        "Top-1 (95% interval)": interval(row, "top1"),
+        "Top-5": interval(top5, "top5") if "top5_low" in row else f"{row['top5']:.1%}",
+        "Calibration error": f"{row['ece']:.3f}" if "ece" in row else "",
+        "Drawings": f"{row['n']:,}",
+    }
+
+
+def views(results: Row) -> list[Cells]:
+    """Each set of doors, and after those with as many doors open, their mean."""
+    means, table = {row["doors"]: row for row in results.get("open_doors", ())}, []
+    for count in range(DOORS + 1):
+        alike = [view for view in range(VIEWS) if view.bit_count() == count]
+        rows = {door_letters(view) or "none": results["masks"][str(view)] for view in alike}
+        if len(alike) > 1 and count in means:
+            rows[f"any {count} (mean)"] = means[count]
+        table += [{"Open": name, **accuracy_cells(row)} for name, row in rows.items()]
+    return table
+
+
+def flat_matches(results: Row) -> list[Row]:
+    """For `matches.csv`: numbers as numbers, and a column for each entry of a list."""
+    rows = []
+    for match in results["matches"]:
+        row: Row = {}
+        for name, value in ({name: value for name, value in match.items() if name != "style"} | match["style"]).items():
+            if name == "privileged":
+                row[name] = " ".join(value)
+            elif isinstance(value, list):
+                row |= {f"{name}_{index}": entry for index, entry in enumerate(value)}
+            else:
+                row[name] = value
+        rows.append(row)
+    return rows

@@ -1,0 +1,1 @@
+"""One drawing: uncover regions at a price, and then guess."""

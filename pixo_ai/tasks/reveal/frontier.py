@@ -1,0 +1,71 @@
+"""Intervals for the task of one drawing. Their unit is the drawing, and all agents have met the same ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pixo_ai.core.intervals import Estimate, mean_share
+from pixo_ai.harness.statistics import mean_gap, paired_differences
+
+
+def as_share(returns: np.ndarray, cost: float) -> np.ndarray:
+    """A return lies from minus the cost to 1. On a scale of 0 to 1, the board game's intervals hold for it."""
+    return (returns + cost) / (1 + cost)
+
+
+def as_return(shares: Estimate, cost: float) -> Estimate:
+    return Estimate(*(share * (1 + cost) - cost for share in shares))
+
+
+def mean_return(returns: np.ndarray, cost: float) -> Estimate:
+    return as_return(mean_share(as_share(returns, cost).clip(0, 1)), cost)
+
+
+def return_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray, float]]) -> list[tuple[Estimate, float]]:
+    """For two agents' returns and their cost: the difference and its p-value, corrected for all the pairs."""
+    found = paired_differences(
+        [(as_share(first, cost)[:, None], as_share(second, cost)[:, None]) for first, second, cost in pairs]
+    )
+    return [
+        (Estimate(*(end * (1 + cost) for end in estimate)), p_value)
+        for (estimate, p_value), (_, _, cost) in zip(found, pairs, strict=True)
+    ]
+
+
+class Frontier(NamedTuple):
+    """Fixed views of growing share. Between two of them lies a coin that picks one or the other for each drawing.
+
+    An agent's point and this curve both come from the same drawings, so the intervals are the delta method's: each
+    drawing counts by how far it moves the point and the curve together.
+    """
+
+    shares: np.ndarray  # [views]
+    is_right: np.ndarray  # [views, drawings]
+
+    def _segment(self, place: int, share: float) -> tuple[np.ndarray, float]:
+        """Each drawing's chance of being named at a share, and the curve's slope, on the line from `place` onward."""
+        low, high = self.is_right[place : place + 2].astype(np.float64)
+        width = self.shares[place + 1] - self.shares[place]
+        return low + (high - low) * (share - self.shares[place]) / width, float((high - low).mean() / width)
+
+    def accuracy_gained(self, is_right: np.ndarray, opened: np.ndarray) -> Estimate:
+        """Over the curve, at the agent's own mean share. Past its last view the curve is level."""
+        share, slope = float(opened.mean()), 0.0
+        theirs = self.is_right[-1].astype(np.float64)
+        if share < self.shares[-1]:
+            theirs, slope = self._segment(int(np.searchsorted(self.shares, share, "right")) - 1, share)
+        gain, low, high = mean_gap(is_right - theirs - slope * (opened - share))[0]
+        return Estimate(gain, max(low, -1.0), min(high, 1.0))
+
+    def share_saved(self, is_right: np.ndarray, opened: np.ndarray) -> Estimate | None:
+        """The part of what the curve uncovers for the same accuracy that the agent does without, if it gets there."""
+        accuracy, accuracies = is_right.mean(), self.is_right.mean(1)
+        if not accuracies[0] < accuracy <= accuracies.max() or len(is_right) < 2:
+            return None
+        place = int((accuracies >= accuracy).argmax()) - 1
+        needed = float(np.interp(accuracy, accuracies[place : place + 2], self.shares[place : place + 2]))
+        theirs, slope = self._segment(place, needed)
+        ratios = (opened - opened.mean() * (is_right - theirs) / (slope * needed)) / needed
+        saved, low, high = mean_gap(1 - ratios)[0]
+        return Estimate(saved, low, min(high, 1.0))

@@ -1,0 +1,168 @@
+"""What a comparison on single drawings found, as the plain rows that `results.json` and the reports share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from pixo_ai.core.intervals import Estimate, mean_share
+from pixo_ai.harness.statistics import paired_differences
+from pixo_ai.tasks.board.tournament.results import Row, label
+from pixo_ai.tasks.reveal.frontier import Frontier, mean_return, return_differences
+from pixo_ai.tasks.reveal.playing import SoloOutcomes
+from pixo_ai.tasks.reveal.rules import SoloRules
+
+EPISODE_COLUMNS = (
+    *("agent", "cost", "id", "word", "guess", "correct"),
+    *("view", "opened", "return", "privileged", "named_by"),
+)
+
+
+def _named(name: str, estimate: Estimate | None) -> Row:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
+
+
+def return_row(agent: str, pattern: str, split: str, outcomes: SoloOutcomes) -> Row:
+    """One entry of `returns`. `opened` is the mean share uncovered, and `regions` their mean number.
+
+    `own_words` is the share of episodes in which the agent named a word itself, and `own_accuracy` the share of all
+    episodes in which it did so and was right. The rest of `accuracy` is the eyes'.
+    """
+    row = {"agent": agent, "pattern": pattern, "cost": outcomes.cost, "budget": outcomes.budget, "split": split}
+    row["drawings"] = len(outcomes.views)
+    row |= zip(("mean_return", "low", "high"), mean_return(outcomes.returns, outcomes.cost), strict=True)
+    row |= _named("accuracy", mean_share(outcomes.is_right))
+    row["own_words"] = float(outcomes.is_own_word.mean())
+    row["own_accuracy"] = float((outcomes.is_own_word & outcomes.is_right).mean())
+    return row | {"opened": float(outcomes.opened.mean()), "regions": float(np.bitwise_count(outcomes.views).mean())}
+
+
+@dataclass(repr=False)
+class SoloComparison:
+    """What `compare` returns for `task="reveal"`: agents on the same drawings. Print it for their returns.
+
+    Attributes:
+        outcomes: For each agent, how its episodes ended at each of the costs that were asked for.
+        curves: The same, at each point of its curve.
+        frontier: The views of `fixed` that the curves are held against, if there are curves.
+        ids, words: Of the drawings, in the order of the outcomes.
+        vocabulary: What the numbers of the guesses stand for.
+    """
+
+    rules: SoloRules
+    split: str
+    outcomes: dict[str, list[SoloOutcomes]]
+    curves: dict[str, list[SoloOutcomes]]
+    frontier: Frontier | None
+    ids: Sequence[str]
+    words: Sequence[str]
+    vocabulary: Sequence[str]
+    agents: dict[str, Row]
+    caveats: list[str]
+    hashes: dict[str, str]
+
+    def _row(self, agent: str, outcomes: SoloOutcomes) -> Row:
+        row = return_row(agent, self.rules.pattern.name, self.split, outcomes)
+        return row | {"privileged": self.agents[agent]["privileged"]}
+
+    def differences(self) -> list[Row]:
+        """Differences in return, paired by drawing, of each two agents at each cost. All intervals hold together."""
+        pairs = [
+            (agent, other, first, second)
+            for agent, other in combinations(self.outcomes, 2)
+            for first, second in zip(self.outcomes[agent], self.outcomes[other], strict=True)
+        ]
+        found = return_differences([(first.returns, second.returns, first.cost) for *_, first, second in pairs])
+        return [
+            {"agent": agent, "other": other, "cost": first.cost, "budget": first.budget}
+            | dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True))
+            for (agent, other, first, _), (estimate, p_value) in zip(pairs, found, strict=True)
+        ]
+
+    def _against_fixed(self, outcomes: SoloOutcomes) -> Row:
+        gained = saved = None
+        if self.frontier and outcomes.budget is not None:
+            theirs = self.frontier.is_right[outcomes.budget]
+            gained = paired_differences([(outcomes.is_right[:, None], theirs[:, None])])[0][0]
+        elif self.frontier:
+            gained = self.frontier.accuracy_gained(outcomes.is_right, outcomes.opened)
+            saved = self.frontier.share_saved(outcomes.is_right, outcomes.opened)
+        return _named("gained", gained) | _named("saved", saved)
+
+    def results(self) -> Row:
+        """All the figures, as `results.json` holds them and as the plots take them.
+
+        Returns:
+            A dict of `returns`, `differences`, `curves`, `frontier`, `looks`, `pattern`, `agents` and `caveats`.
+            `docs/reveal.md` gives their columns.
+        """
+        frontier = zip(*self.frontier, strict=True) if self.frontier else ()
+        return {
+            "returns": [self._row(agent, one) for agent, own in self.outcomes.items() for one in own],
+            "differences": self.differences(),
+            "curves": [
+                self._row(agent, one) | self._against_fixed(one) for agent, own in self.curves.items() for one in own
+            ],
+            "frontier": [{"opened": float(share), "accuracy": float(right.mean())} for share, right in frontier],
+            "looks": [
+                {"agent": agent, "region": region, "share": share}
+                for agent, own in self.outcomes.items()
+                for region, share in enumerate(self.rules.pattern.open_in(own[0].views).mean(0).tolist())
+            ],
+            "pattern": self.rules.pattern.stored(),
+            "agents": self.agents,
+            "caveats": self.caveats,
+        }
+
+    def episodes(self) -> Iterator[Row]:
+        """Every episode, as `episodes.csv` holds it. Bit `i` of its `view` says that region `i` was uncovered."""
+        for agent, own in self.outcomes.items():
+            for one in own:
+                guesses = [self.vocabulary[word] for word in one.said]
+                numbers = (one.is_right.astype(int), one.views, one.opened.round(6), one.returns.round(6))
+                namers = np.where(one.is_own_word, "agent", "eyes").tolist()
+                columns = (self.ids, self.words, guesses, *(part.tolist() for part in numbers), namers)
+                for *values, namer in zip(*columns, strict=True):
+                    row = (agent, one.cost, *values, int(self.agents[agent]["privileged"]), namer)
+                    yield dict(zip(EPISODE_COLUMNS, row, strict=True))
+
+    def __repr__(self) -> str:
+        results = self.results()
+        return "\n".join(
+            f"{label(results, row['agent'])} at {terms(row)}: returns {return_interval(row)}, with "
+            f"{row['opened']:.1%} uncovered; {who_named(row)}"
+            for row in results["returns"]
+        )
+
+
+def who_named(row: Row) -> str:
+    """The accuracy, and whose it is."""
+    if row["own_words"] is None:
+        return f"it or its eyes name {row['accuracy']:.1%}"
+    if row["own_words"] == 0:
+        return f"its eyes name {row['accuracy']:.1%}"
+    if row["own_words"] == 1:
+        return f"it names {row['accuracy']:.1%} itself"
+    by_eyes = row["accuracy"] - row["own_accuracy"]
+    return f"it names {row['own_accuracy']:.1%} itself, and its eyes another {by_eyes:.1%}"
+
+
+def terms(row: Row) -> str:
+    """What an episode cost and allowed."""
+    if row["budget"] is None:
+        return f"cost={row['cost']:g}"
+    return f"budget={row['budget']}" + f" cost={row['cost']:g}" * bool(row["cost"])
+
+
+def return_interval(row: Row, key: str = "mean_return") -> str:
+    sign = "+" if key == "difference" else ""
+    return f"{row[key]:{sign}.3f} ({row['low']:{sign}.3f} to {row['high']:{sign}.3f})"
+
+
+def leading_return(rows: Sequence[Row], is_training: bool, key: str = "mean_return") -> Row:
+    """The result of a run, at its first cost: that of a training's policy, or of the best honest agent."""
+    first = [row for row in rows if row["cost"] == rows[0]["cost"]]
+    if is_training:
+        return next(row for row in first if row["agent"] == "policy")
+    return max(first, key=lambda row: (not row["privileged"], row[key]))

@@ -1,0 +1,108 @@
+"""What episodes are dealt from: the rules, the drawings, and how the player sees them."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from pixo_ai.core.containers import without_omegaconf
+from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.parts import name_of
+from pixo_ai.drawings.render import SHEET
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.eyes.loading import eyes_for
+from pixo_ai.tasks.reveal.layout import size_of, slices_for
+from pixo_ai.tasks.reveal.library import TrainingSet, load_viewer
+from pixo_ai.tasks.reveal.rules import SOLO_SENSES, SoloRules, SoloSenses
+from pixo_ai.tasks.reveal.viewers import Viewer
+
+RULE_KEYS = ("pattern", "cost", "budget")
+
+
+@dataclass(frozen=True, eq=False)
+class SoloConditions:
+    """All that is the same for every agent of a comparison. It loads each viewer once, also for its `replace`s."""
+
+    rules: SoloRules
+    senses: SoloSenses = field(default_factory=SoloSenses)  # unless an agent needs otherwise
+    source: Source = field(default_factory=Source)
+    split: str = "play_test"
+    loaded: list[tuple[Any, Viewer]] = field(default_factory=list, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"loaded": []}  # another process reads them from the cache
+
+    def setup_for(self, needs: Mapping[str, Any], copies: int = 0) -> "SoloSetup":
+        """`copies` adds so many distorted ones of each drawing."""
+        senses, pattern = replace(self.senses, **needs), self.rules.pattern
+        senses = replace(senses, eyes=eyes_for(pattern, senses.eyes))
+        if senses.observe == "pixels":
+            drawings_of(self.source, 'observe="pixels"')
+        key = (self.source, self.split, senses.eyes, pattern, copies)
+        viewer = next((viewer for other, viewer in self.loaded if other == key), None)
+        if viewer is None:
+            self.loaded.append((key, viewer := load_viewer(*key)))
+        return SoloSetup(self.rules, senses, self.source, self.split, viewer, copies)
+
+
+class SoloSetup:
+    """Shared by batches of episodes, and never changed."""
+
+    def __init__(
+        self, rules: SoloRules, senses: SoloSenses, source: Source, split: str, viewer: Viewer, copies: int = 0
+    ) -> None:
+        if senses.observe == "features" and not viewer.feature_size:
+            raise PixoError(
+                f'observe="features" gives the encodings of a grid\'s cells, and the eyes {name_of(senses.eyes)} keep '
+                f'none for pattern={rules.pattern.name}. Use observe="pixels", or pattern=grid4.'
+            )
+        self.rules, self.senses, self.source, self.split = rules, senses, source, split
+        self.viewer, self.copies = viewer, copies
+        self.slices = slices_for(rules.pattern.regions, viewer.feature_size * (senses.observe == "features"))
+        self.size, self.actions = size_of(self.slices), rules.guess + 1 + len(viewer.words) * (senses.guess == "words")
+        self.training = TrainingSet(rules.pattern, senses.eyes, viewer.about["eyes"], source, viewer.words, split)
+
+    @classmethod
+    def of(cls, **settings: Any) -> "SoloSetup":
+        """From an environment's keywords."""
+        settings = without_omegaconf(settings)
+        for name in settings:
+            check_choice("setting", name, [*RULE_KEYS, *SOLO_SENSES, "data", "words", "split"])
+        rules = SoloRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})
+        senses = SoloSenses(**{name: settings[name] for name in SOLO_SENSES if name in settings})
+        source = Source.of(settings.get("data"), settings.get("words"))
+        return SoloConditions(rules, senses, source, settings.get("split", "play_train")).setup_for({})
+
+    def __deepcopy__(self, memo: object) -> "SoloSetup":
+        return self
+
+    def under(self, rules: SoloRules) -> "SoloSetup":
+        """The same, with another cost or budget."""
+        other = copy.copy(self)
+        other.rules = rules
+        return other
+
+    @cached_property
+    def _strokes(self) -> tuple[np.ndarray, np.ndarray]:
+        drawings = drawings_of(self.source, "a sheet")
+        return np.asarray(drawings.points), drawings.spans(drawings.rows(self.split))
+
+    @cached_property
+    def _distorted(self) -> np.ndarray:
+        chunks = sheets_in_chunks(
+            drawings_of(self.source, "a sheet"), self.split, SHEET, self.copies, self.rules.pattern
+        )
+        return np.concatenate([sheets for _, sheets in chunks])
+
+    def covered(self, drawings: np.ndarray, views: np.ndarray, size: int = SHEET) -> np.ndarray:
+        """`[n, size, size]`: a view of each drawing, which was placed on its sheet before anything covered it."""
+        pattern = self.rules.pattern
+        if self.copies:
+            return pattern.cover(self._distorted[drawings], views)
+        points, spans = self._strokes
+        return pattern.cover(pattern.render(points, spans[drawings], size), views)

@@ -1,0 +1,67 @@
+"""Results on single drawings as rows of text, for the terminal, the reports and LaTeX alike."""
+
+from pixo_ai.reports.pages import Cells
+from pixo_ai.tasks.board.tournament.results import Row, interval, label
+from pixo_ai.tasks.reveal.results import return_interval, terms
+from pixo_ai.tasks.reveal.rules import SOLO_SENSES
+
+
+def ends_of(row: Row, key: str) -> Row:
+    """A figure that has an interval of its own, in the form that `interval` takes."""
+    return {key: row[key], "difference": row[key], "low": row[f"{key}_low"], "high": row[f"{key}_high"]}
+
+
+def chosen_by(row: Row) -> str:
+    """Who named the words: the agent, or the eyes, through the action that says their best."""
+    own = row["own_words"]
+    if own is None:
+        return "not recorded"
+    if own in (0, 1):
+        return "the agent" if own else "the eyes"
+    return f"the agent in {own:.1%}, which named {row['own_accuracy']:.1%} of all; else the eyes"
+
+
+def _figures(results: Row, row: Row) -> Cells:
+    return {
+        "Agent": label(results, row["agent"]),
+        "Terms": terms(row),
+        "Return (95% interval)": return_interval(row),
+        "Named": interval(ends_of(row, "accuracy"), "accuracy"),
+        "Words chosen by": chosen_by(row),
+        "Uncovered": f"{row['opened']:.1%}",
+    }
+
+
+def returns(results: Row, key: str = "returns") -> list[Cells]:
+    return [
+        _figures(results, row) | {"Drawings": f"{row['drawings']:,}", "Split": row["split"]} for row in results[key]
+    ]
+
+
+def curves(results: Row) -> list[Cells]:
+    return [
+        _figures(results, row)
+        | {"Points over fixed": "" if row["gained"] is None else interval(ends_of(row, "gained"), "difference")}
+        | {"Saved at equal accuracy": "" if row["saved"] is None else interval(ends_of(row, "saved"), "saved")}
+        for row in results["curves"]
+    ]
+
+
+def differences(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Minus": label(results, row["other"]),
+            "Terms": terms(row),
+            "Return (interval)": return_interval(row, "difference"),
+            "p, corrected": "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}",
+        }
+        for row in results["differences"]
+    ]
+
+
+def seating(results: Row) -> list[Cells]:
+    return [
+        {"Agent": label(results, name), **{sense.capitalize(): seated[sense] for sense in SOLO_SENSES}}
+        for name, seated in results["agents"].items()
+    ]

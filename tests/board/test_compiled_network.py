@@ -1,0 +1,79 @@
+"""The compiled passes of the shared network, against torch's."""
+
+import numpy as np
+import pytest
+import torch
+
+from pixo_ai import PixoError
+from pixo_ai.learning.first_policy import briefing_for, random_decisions
+from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
+from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
+from pixo_ai.tasks.board.agents.learned.inputs import FEATURES
+from pixo_ai.tasks.board.agents.learned.network import SharedNetwork, masked_log_softmax
+from pixo_ai.tasks.board.game.rules import BOXES, Rules
+from pixo_ai.tasks.board.lookahead.growing import grow
+from pixo_ai.tasks.board.table.privileged import PRIVILEGED_FEATURES
+from pixo_ai.tasks.board.table.setup import Senses, Setup
+
+
+@pytest.fixture(scope="module")
+def inputs():
+    """Informed features, masks and privileged features, from every phase of a game."""
+    setup = Setup(Rules(players=5), [Senses(others_eyes="known")], split="play_val")
+    features, sample, rng = FEATURES["informed"](), random_decisions(setup), np.random.default_rng(0)
+    features.prepare(briefing_for(setup, setup.senses[0]))
+    found, mask = features(sample.observation[::5]), sample.mask[::5].copy()
+    assert mask.any(0).sum() > 35
+    found[:, -6:] = rng.normal(size=(len(found), 6))
+    return found, mask, rng.normal(size=(len(found), BOXES, PRIVILEGED_FEATURES)).clip(0).astype(np.float32)
+
+
+def network_for(inputs, width, knows_eyes):
+    features, mask, privileged = map(torch.from_numpy, inputs)
+    features = features if knows_eyes else features[:, :-6].contiguous()
+    torch.manual_seed(0)
+    network = SharedNetwork(features.shape[1], width=width)
+    torch.nn.init.normal_(network.value.weight)
+    return network, (features, mask, privileged)
+
+
+def torch_pass(network, features, mask, privileged):
+    logits, values = network.heads(features, True, privileged)
+    return masked_log_softmax(logits, mask), values
+
+
+@pytest.mark.parametrize(("width", "knows_eyes", "is_shaped"), [(64, False, False), (99, True, True), (2, True, False)])
+def test_outputs_and_gradients_are_torchs(inputs, width, knows_eyes, is_shaped):
+    network, given = network_for(inputs, width, knows_eyes)
+    network.is_shaped, found = is_shaped, []
+    weights = torch.randn(given[1].shape) * given[1], torch.randn(len(given[1]))
+    for one_pass in (torch_pass, compiled_pass):
+        outputs = one_pass(network, *given)
+        loss = sum((output * weight).sum() for output, weight in zip(outputs, weights, strict=True))
+        found.append([*outputs, *torch.autograd.grad(loss, list(network.parameters()))])
+    for theirs, ours in zip(*found, strict=True):
+        torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=2e-4)
+
+
+def test_a_row_does_not_depend_on_its_batch_and_a_nan_is_not_lost(inputs):
+    compiled = CompiledNetwork(network_for(inputs, 16, True)[0])
+    whole, part = compiled(*inputs), compiled(*(array[300:303] for array in inputs))
+    assert all(np.array_equal(all_rows[300:303], some) for all_rows, some in zip(whole, part, strict=True))
+    features = inputs[0].copy()
+    features[0, 70] = np.nan
+    log_probabilities, values = compiled(features, *inputs[1:])
+    assert (
+        np.isnan(log_probabilities).any(1).tolist() == np.isnan(values).tolist() == [True] + [False] * (len(values) - 1)
+    )
+    with pytest.raises(PixoError, match="reads 574 features, not 568"):
+        compiled(features[:, :-6], *inputs[1:])
+
+
+def test_a_widened_network_computes_what_it_did_and_can_learn_to_use_what_is_new(inputs):
+    (old, narrow_inputs), (new, wide_inputs) = network_for(inputs, 16, False), network_for(inputs, 40, True)
+    grow(old, new)
+    after = torch_pass(new, *wide_inputs)
+    torch.testing.assert_close(after, torch_pass(old, *narrow_inputs))
+    after[1].sum().backward()
+    assert new.value.weight.grad[0, 16:].any()
+    assert new.table_eyes.weight.grad.any()

@@ -1,0 +1,168 @@
+import json
+
+import pytest
+
+from pixo_ai.harness.statistics import across_seeds
+from pixo_ai.reports.grouping import FinishedRun, grouped
+from pixo_ai.reports.merging import merge_runs
+from pixo_ai.tasks.board.tournament.results import TRUNCATED
+from tests.release.pins import FIRST, stored_by
+
+CONFIG = {"name": "ppo", "players": 4, "ppo.entropy": 0.01, "ppo.lookahead": True, "ppo.width": 64, "data.path": None}
+
+
+def run_of(seed=0, wins=None, hashes=None, truncated=0, config=None):
+    """A training if one of its agents is `policy`, or else a tournament."""
+    wins = wins or {("policy", "greedy"): 0.3 + seed / 100}
+    matches = [
+        {"agent": agent, "field": field, "win_rate": rate, "low": max(rate - 0.02, 0), "high": rate + 0.02}
+        | {"players": 4, "split": "play_val", "games": 2000, "truncated": truncated}
+        | {"privileged": [agent] if agent == "oracle" else []}
+        for (agent, field), rate in wins.items()
+    ]
+    agents = {name: {"privileged": name == "oracle"} for pair in wins for name in pair}
+    results = {"matches": matches, "agents": agents, "caveats": []} | ({"training": {}} if "policy" in agents else {})
+    curve = [{"step": step, "cpu_seconds": step / 2, "play_val_win_rate": step / 100} for step in (1, 20)]
+    config, manifest = CONFIG | {"seed": seed} | (config or {}), {"hashes": {"deck": "d"} | (hashes or {})}
+    return FinishedRun(f"run {seed} {wins} {config} {hashes}", config, manifest, results, curve)
+
+
+def names(*configs):
+    return [group.name for group in grouped([run_of(config=config) for config in configs])[0]]
+
+
+def test_seeds_are_pooled_by_run_and_not_by_match():
+    scores = [[0.3, 0.2], [0.4, 0.31], [0.35, 0.25]]
+    runs = [run_of(seed, {("policy", "a"): a, ("policy", "b"): b}) for seed, (a, b) in enumerate(scores)]
+    first, _, overall = merge_runs(runs)[0]["pooled"]
+    assert (first["mean"], first["low"], first["high"]) == across_seeds([0.3, 0.4, 0.35])
+    assert (overall["field"], overall["mean"], overall["low"], overall["high"]) == (
+        "all its fields",
+        *across_seeds(scores),
+    )
+
+
+def test_seeds_that_agree_do_not_pass_for_certainty():
+    (row,) = merge_runs([run_of(seed, {("random", "oracle"): 0.0}) for seed in range(3)])[0]["pooled"]
+    assert (row["low"], row["high"]) == pytest.approx((0, 0.02))
+
+
+@pytest.mark.parametrize("seeds", [(0, 0), (0, 1)])
+def test_runs_of_an_edited_agent_stand_side_by_side(seeds):
+    runs = [
+        run_of(seed, {("my:Agent", "greedy"): rate}, {"source (my:Agent)": source})
+        for seed, rate, source in zip(seeds, (0.01, 0.45), ("aaaaaaaaaa", "bbbbbbbbbb"), strict=True)
+    ]
+    assert [(row["group"], row["mean"]) for row in merge_runs(runs)[0]["pooled"]] == [
+        ("source (my:Agent) aaaaaa", 0.01),
+        ("source (my:Agent) bbbbbb", 0.45),
+    ]
+
+
+def test_one_seed_with_two_results_loses_neither_and_an_unhashed_source_is_warned_of():
+    runs = [run_of(seed, {("my:Agent", "greedy"): rate}) for seed, rate in ((0, 0.01), (1, 0.02), (0, 0.45))]
+    results, _, caveats = merge_runs(runs)
+    assert [(row["group"], row["mean"]) for row in results["pooled"]] == [("ppo", 0.015), ("ppo (2)", 0.45)]
+    assert f"{runs[2].name} has the settings and the seed of {runs[0].name}" in caveats[0]
+    assert "no hash of the source of my:Agent" in caveats[-1]
+
+
+def test_a_key_that_only_one_run_has_sets_it_apart():
+    assert names({}, {"parts.mine.early": 0.1}) == ["early=unset", "early=0.1"]
+
+
+def test_a_group_is_named_by_just_what_sets_it_apart():
+    league = {"name": "league", "ppo.entropy": 0.05, "ppo.width": 32}
+    assert names({}, league) == ["ppo", "league"]
+    assert names({}, league, league | {"ppo.width": 16}) == ["ppo", "league width=32", "league width=16"]
+    assert names({}, {"ppo.entropy": 0.1}, {"ppo.lookahead": False}, {"ppo.width": 8}) == [
+        "ppo",
+        "entropy=0.1",
+        "lookahead=false",
+        "width=8",
+    ]
+    grid = [{"players": players, "ppo.width": width} for players in (3, 4) for width in (8, 16)]
+    assert names(*grid) == ["players=3 width=8", "players=3 width=16", "players=4 width=8", "players=4 width=16"]
+    assert len(set(names(*({"data.path": f"/{start}/{'x' * 40}"} for start in "ab")))) == 2
+
+
+def test_tables_and_legends_use_the_same_names():
+    runs = [run_of(seed, config={"ppo.width": width}) for width in (8, 16) for seed in range(3)]
+    over_seeds, apart, each = merge_runs(runs)[1]
+    assert [cells["Group"] for cells in over_seeds.table] == ["width=8", "width=16"]
+    assert {cells["Group"] for cells in each.table} == {"width=8", "width=16"}
+    assert apart.table == [{"Setting": "ppo.width", "width=8": "8", "width=16": "16"}]
+    assert [figure.axes[0].get_xlabel() for figure in over_seeds.figures] == ["Steps", "Processor seconds"]
+    for figure in over_seeds.figures:
+        assert [text.get_text() for text in figure.legends[0].texts] == ["width=8", "width=16"]
+
+
+def test_the_lead_is_the_best_policy_and_neither_the_first_row_nor_a_baseline():
+    runs = [
+        run_of(
+            seed,
+            {("tactician", "greedy"): 0.45, ("policy", "greedy"): rate + seed / 100},
+            config={"ppo.width": width},
+        )
+        for width, rate in ((8, 0.2), (16, 0.3))
+        for seed in range(3)
+    ]
+    lead = merge_runs(runs)[0]["lead"]
+    assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5) against 3")
+    assert lead.endswith("the best of 2 groups.")
+
+
+def test_a_tournaments_lead_is_the_hardest_match_of_the_best_honest_agent():
+    wins = {("random", "a"): 0.02, ("oracle", "a"): 0.97, ("mine", "a"): 0.9, ("mine", "b"): 0.4}
+    results, _, caveats = merge_runs([run_of(0, wins, truncated=3)])
+    assert "mine wins 40.0% against 3 \N{MULTIPLICATION SIGN} b" in results["lead"]
+    assert "3 of its 2,000 games were truncated" in results["lead"]
+    assert caveats == [TRUNCATED]
+
+
+def on_play_test(run, validation=None):
+    """The same run, reported on play_test, and with its figure on play_val if it has one."""
+    for row in run.results["matches"]:
+        row["split"] = "play_test"
+    if validation is not None:
+        run.results["splits"] = [
+            {"split": "play_train", "win_rate": 0.9},
+            {"split": "play_val", "win_rate": validation},
+        ]
+    return run
+
+
+def test_a_group_is_chosen_on_play_val_and_reported_on_play_test():
+    runs = [
+        on_play_test(run_of(seed, {("policy", "greedy"): test + seed / 100}, config={"ppo.width": width}), validation)
+        for width, validation, test in ((8, 0.3, 0.4), (16, 0.35, 0.3), (32, 0.2, 0.35))
+        for seed in range(3)
+    ]
+    lead = merge_runs(runs)[0]["lead"]
+    assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5)")
+    assert lead.endswith("the best of 3 groups, as chosen on play_val.")
+
+
+def test_no_group_is_called_the_best_for_its_figure_on_play_test():
+    runs = [on_play_test(run_of(0, {("mine", "a"): rate}, config={"players": 4, "x": rate})) for rate in (0.2, 0.5)]
+    lead = merge_runs(runs)[0]["lead"]
+    assert "mine wins 20.0%" in lead
+    assert "first of 2 groups, and no choice" in lead
+
+
+def test_returns_and_eyes_are_chosen_without_play_test_too():
+    def returning(width, validation, test):
+        row = {"agent": "policy", "pattern": "quadrants", "cost": 0.4, "budget": None, "split": "play_test"}
+        row |= dict.fromkeys(("mean_return", "low", "high", "accuracy", "accuracy_low", "accuracy_high"), test)
+        row |= {"drawings": 9, "privileged": False, "opened": 0.5, "own_words": 0, "own_accuracy": 0}
+        results = {"returns": [row], "splits": [{"split": "play_val", "mean_return": validation}], "training": {}}
+        config = {"seed": 0, "width": width}
+        return FinishedRun(str(width), config, {"hashes": {}}, results | {"agents": {}, "caveats": []}, ())
+
+    def seeing(name, validation, test):
+        results = json.loads((stored_by(FIRST) / "eyes/results.json").read_text()) | {"split": "play_test"}
+        results["masks"]["15"]["top1"] = test
+        return FinishedRun(name, {}, {"hashes": {}}, results, [{"eyes_val_top1": validation}])
+
+    assert merge_runs([returning(8, 0.1, 0.5), returning(16, 0.2, 0.4)])[0]["lead"].startswith("In width=16, policy")
+    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)])[0]["lead"].startswith("better: ")

@@ -1,0 +1,121 @@
+import base64
+import io
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+from PIL import Image
+
+import pixo_ai
+from pixo_ai.drawings.source import Source
+from pixo_ai.play.server import create_app
+from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.study_reveal import SoloMaterials
+from pixo_ai.play.study_reveal_report import merge_solo_studies
+from pixo_ai.tasks.reveal.rules import SoloRules
+
+PILOT = StudyPlan(3, 0, "pilot")
+
+
+@pytest.fixture
+def start(modes, tmp_path, monkeypatch):
+    monkeypatch.setattr("pixo_ai.play.study_reveal.USUAL_AGENTS", ("fixed", "oracle"))
+    monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")
+
+    def start(plan=PILOT, agents=(), **terms):
+        mode = modes["grid3"]
+        materials = SoloMaterials(Source(mode["data"]), SoloRules.of("grid3", **terms), mode["eyes"], agents)
+        return TestClient(create_app(materials, tmp_path / "play", plan), base_url="http://127.0.0.1:8345")
+
+    return start
+
+
+def enrol(client):
+    return "/api" + client.post("/api/studies", json={}).json()["link"]
+
+
+def move(client, link, **body):
+    return client.post(f"{link}/answer", json={"version": client.get(link).json()["version"], **body})
+
+
+def test_people_are_scored_beside_agents_on_the_same_drawings(start, pixo, modes):
+    client = start(cost=0.9)
+    study = client.app.state.links.study
+    deck, enrolled = study.materials.deck, [enrol(client) for _ in range(3)]
+    for link, regions, knows in zip(enrolled, ([4, 0], []), (True, False), strict=False):
+        for drawing in study.drawings:
+            for region in regions:
+                move(client, link, action=region)
+            last = move(client, link, word=deck.words[deck.word[drawing]] if knows else None).json()
+        assert last["scores"][0] == ["You", 80 if knows else 0]
+    assert "people return 0.400" in pixo("report", "play", "--out", "report")
+    results = json.loads(Path("report/results.json").read_text())
+    assert [results["reveal_turnout"][0][key] for key in ("began", "finished")] == [3, 2]
+    rows = {row["who"]: row for row in results["reveal_study"]}
+    compared = pixo_ai.compare(["fixed", "oracle"], task="reveal", cost=0.9, games=3, curve=[], **modes["grid3"])
+    assert list(compared.ids) == study.design["drawings"]
+    for who, row in zip(("fixed", "oracle (privileged)"), compared.results()["returns"], strict=True):
+        assert rows[who]["mean_return"] == pytest.approx(row["mean_return"])
+        assert rows[who]["lead"] == pytest.approx(0.4 - row["mean_return"])
+    next(Path("play").rglob("*.reveal.jsonl")).write_text('{"trial": 0}')
+    assert "line 1: this is no move" in pixo("report", "play", fails=True)
+
+
+def test_only_open_ink_is_sent_and_no_restart_covers_it_again(start):
+    client = start(budget=2)
+    link = enrol(client)
+    assert move(client, link, word="sun").json() == {"error": "Uncover 2 more before you guess."}
+    assert [move(client, link, action=region).status_code for region in (4, 4, 9, -1)] == [200, 409, 409, 409]
+    client = start(budget=2)
+    view = move(client, link, action=0).json()
+    assert view.keys() == {
+        "version",
+        "trial",
+        "trials",
+        "over",
+        "picture",
+        "open",
+        "allowed",
+        "may_guess",
+        "left",
+        "spent",
+    }
+    assert (view["open"], view["allowed"], view["may_guess"]) == ([4, 0], [], True)
+    picture = np.array(Image.open(io.BytesIO(base64.b64decode(view["picture"].split(",")[1]))))
+    assert np.flatnonzero((picture != 128).reshape(3, 128, 3, 128).any((1, 3))).tolist() == [0, 4]
+    assert move(client, link, action=1).status_code == 409
+    with pytest.raises(pixo_ai.PixoError, match="differs from this one in its budget"):
+        start(budget=3)
+
+
+def test_the_flags_of_this_task_need_it(pixo):
+    assert "Add --task reveal" in pixo("play", "--study", "--cost", "1", "--port", "0", fails=True)
+    assert "Add --study" in pixo("play", "--task", "reveal", "--port", "0", fails=True)
+
+
+def test_an_agent_that_joins_at_a_restart_is_reported_on_every_answer(start, tmp_path):
+    link = enrol(client := start())
+    move(client, link, action=4)
+    move(client, link, word=None)
+    shutil.copytree(tmp_path / "play", tmp_path / "backup")
+    move(start(agents=["stopping"]), link, word=None)
+    move(start(), link, word=None)
+    results, _, caveats, _ = merge_solo_studies(sorted(tmp_path.rglob("*.jsonl")))
+    (row,) = [row for row in results["reveal_study"] if row["who"] == "stopping"]
+    assert (row["participants"], row["drawings"]) == (1, 3)
+    assert not any("has no row" in caveat for caveat in caveats)
+    (first, second), files = client.app.state.links.find(link.split("/")[-1]).answers, tmp_path.rglob("*.jsonl")
+    seconds = [answer["seconds"] for answer in results["reveal_answers"]]
+    assert seconds == [pytest.approx(first["seconds"] + second["seconds"]), None, None]
+    shutil.rmtree(tmp_path / "play/studies/pilot/agents")
+    assert "stopping did not play all" in merge_solo_studies(sorted(files))[2][0]
+
+
+def test_the_points_are_told_beside_ones_own_instructions(start):
+    lobby = start(StudyPlan(3, 0, instructions="Hurry."), cost=0.4).get("/api/lobby").json()
+    assert lobby["instructions"] == "Hurry."
+    assert "earns 100 points" in lobby["terms"]
+    assert "costs 40 points" in lobby["terms"]
