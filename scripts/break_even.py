@@ -3,7 +3,7 @@
 import numpy as np
 
 from pixo_ai import Action, Decisions
-from pixo_ai.tasks.board.game.rules import DOORS
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.views.guess_plots import points_if_right
 from scripts.ablations import Restricted
 

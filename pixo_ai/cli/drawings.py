@@ -14,11 +14,11 @@ import numpy as np
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError, check_integer, check_number, notify
 from pixo_ai.core.files import replacing
+from pixo_ai.drawings.doors import parse_doors
 from pixo_ai.drawings.drawing import DOUBTFUL, Drawing
 from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.drawings.reader import Reader, source_at
 from pixo_ai.eyes.loading import BEST_EYES, eyes_for, load_classifier
-from pixo_ai.tasks.board.game.rules import parse_doors
 
 MOST_TRACED = 400
 

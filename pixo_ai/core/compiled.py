@@ -23,16 +23,19 @@ TESTED_NUMBA = ("0.68.",)
 # For compiled code under each path, the other files and folders whose functions, constants and record layouts it
 # bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
 GAME, TABLE, AGENTS = (f"tasks/board/{name}" for name in ("game", "table", "agents"))
+ENGINE = ("core/chance.py", "drawings/doors.py", GAME)
 BAKED_IN = {
-    GAME: (GAME,),
+    "core/chance": (),
+    GAME: ENGINE,
     "drawings/augment": ("drawings/render.py",),
     "drawings/render": (),
     "drawings/skeleton": (),
     "hands/sequences": ("drawings/augment.py", "drawings/render.py"),
-    "tasks/reveal/stepping": (GAME,),
-    TABLE: (GAME, TABLE),
-    f"{AGENTS}/scripted": (GAME, TABLE, f"{AGENTS}/scripted"),
+    "tasks/reveal/stepping": ("core/chance.py",),
+    TABLE: (*ENGINE, TABLE),
+    f"{AGENTS}/scripted": (*ENGINE, TABLE, f"{AGENTS}/scripted"),
     f"{AGENTS}/learned/compiled": (
+        "drawings/doors.py",
         f"{GAME}/actions.py",
         f"{GAME}/rules.py",
         f"{TABLE}/memory.py",
@@ -41,7 +44,7 @@ BAKED_IN = {
             for name in ("compiled_layers", "compiled_network", "feature_columns", "features", "network")
         ),
     ),
-    f"{AGENTS}/learned/features": (GAME, TABLE, f"{AGENTS}/scripted", f"{AGENTS}/learned/feature_columns.py"),
+    f"{AGENTS}/learned/features": (*ENGINE, TABLE, f"{AGENTS}/scripted", f"{AGENTS}/learned/feature_columns.py"),
 }
 # Files in those folders from which no compiled code of another file reads anything.
 NEVER_BAKED_IN = {

@@ -1,11 +1,12 @@
 """95% intervals that several folders share. `docs/statistics.md` says which figure takes which."""
 
+from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-Z = 1.959964
+ALPHA, Z = 0.05, 1.959964
 
 
 class Estimate(NamedTuple):
@@ -35,3 +36,35 @@ def mean_share(shares: np.ndarray) -> Estimate:
     of_a_trial = rate * (1 - rate)
     variance = (np.square(shares - rate).sum() + of_a_trial) / (count + 1)
     return Estimate(rate, *wilson(rate, count * of_a_trial / variance if of_a_trial else count))
+
+
+def mean_gap(gaps: np.ndarray, alpha: float = ALPHA) -> tuple[Estimate, float]:
+    """The mean of independent differences, of about the size of a win, with Student's interval and its p-value."""
+    from scipy import special  # it takes longer to import than most commands run
+
+    gap, count = float(gaps.mean()), len(gaps)
+    if count < 2:
+        return Estimate(gap, -np.inf, np.inf), 1.0
+    # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
+    error = np.sqrt(max(np.square(gaps - gap).sum(), 0.5) / (count - 1) / count)
+    reach = float(special.stdtrit(count - 1, 1 - alpha / 2) * error)
+    return Estimate(gap, gap - reach, gap + reach), float(2 * special.stdtr(count - 1, -abs(gap) / error))
+
+
+def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[tuple[Estimate, float]]:
+    """For pairs of `[deals, seats]` wins on the same deals: the difference, and its p-value.
+
+    The intervals hold all together (Bonferroni), and the p-values are corrected by Holm's method.
+    """
+    estimates, raw = [], []
+    for first, second in pairs:
+        (gap, low, high), p_value = mean_gap(first.mean(1) - second.mean(1), ALPHA / len(pairs))
+        estimates.append(Estimate(gap, max(low, -1.0), min(high, 1.0)))
+        raw.append(p_value)
+    return list(zip(estimates, holm(raw), strict=True))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order, corrected = np.argsort(p_values), np.zeros(len(p_values))
+    corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
+    return np.minimum(corrected, 1).tolist()

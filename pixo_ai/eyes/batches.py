@@ -10,11 +10,11 @@ from torch import Tensor
 
 from pixo_ai.drawings.augment import Variations, render_augmented
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern
 from pixo_ai.drawings.placements import QUADRANT_MIDDLES
 from pixo_ai.drawings.render import FILL
 from pixo_ai.eyes.config import EyesConfig
-from pixo_ai.tasks.board.game.rules import ALL_DOORS
 
 CALM_SHARE = 0.15
 ANYWHERE, IN_A_QUADRANT, REPEATED = 0.6, 0.25, 0.15  # shares of the placed drawings

@@ -13,11 +13,11 @@ import numpy as np
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import FAULTS, PixoError, check_integer, notify
 from pixo_ai.drawings.doodles import doodles
+from pixo_ai.drawings.doors import VIEWS, parse_doors
 from pixo_ai.drawings.drawing import DataError, pack_together, points_of_any
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, load_pattern
 from pixo_ai.drawings.render import SHEET, cover, render
 from pixo_ai.eyes.calibration import softmax
-from pixo_ai.tasks.board.game.rules import VIEWS, parse_doors
 
 MAX_SHEET = 2048
 

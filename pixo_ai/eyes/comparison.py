@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.intervals import paired_differences
 from pixo_ai.core.progress import progress
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.drawings.patterns import Pattern
 from pixo_ai.drawings.placements import door_of
 from pixo_ai.eyes.calibration import calibration_error
 from pixo_ai.eyes.copies import CHUNK
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
 from pixo_ai.eyes.measures import accuracy
-from pixo_ai.harness.statistics import paired_differences
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.tournament.results import Row
 
 if TYPE_CHECKING:

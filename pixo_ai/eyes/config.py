@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.errors import FAULTS, PixoError, check_flag, check_integer, check_number
+from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
 from pixo_ai.eyes.loading import load_classifier
-from pixo_ai.tasks.board.game.rules import ALL_DOORS
 
 if TYPE_CHECKING:
     from torch import nn

@@ -12,6 +12,7 @@ import torch
 from pixo_ai.core.arrays import fingerprint, save_arrays
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS, VIEWS
 from pixo_ai.drawings.render import PAPER
 from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.calibration import ANY_RANGE, fit_temperature
@@ -20,7 +21,6 @@ from pixo_ai.eyes.copies import sheets_in_chunks
 from pixo_ai.eyes.eyes import BATCH, Eyes
 from pixo_ai.eyes.zoom import IS_OPEN, VisibleInk, enlarged, halved, visible_ink
 from pixo_ai.nn.checkpoints import section
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, DOORS, VIEWS
 
 # Little ink may be the edge of a large drawing or of a small one, which the networks cannot tell apart. So a view's
 # temperature goes by where its ink lies. These divide the ink's extent into classes; the first is a blank view.

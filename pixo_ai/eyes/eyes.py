@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 from pixo_ai.core.arrays import fingerprint, save_arrays
+from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.eyes.classifier import Classifier, for_each_sheet
 from pixo_ai.eyes.config import OUR_NETWORKS, ClassifierConfig
@@ -18,7 +19,6 @@ from pixo_ai.eyes.networks import flipped
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from pixo_ai.nn.devices import full_precision, place
 from pixo_ai.nn.quantise import dequantise, quantise
-from pixo_ai.tasks.board.game.rules import VIEWS
 
 BATCH = 128
 PIXELS = BATCH * 15 * 48**2  # in one pass of a model that runs once for each view

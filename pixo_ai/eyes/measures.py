@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.intervals import Estimate, mean_share
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.eyes.calibration import calibration_error
 from pixo_ai.eyes.deck import ARRAYS, Deck
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 
 OPEN_COUNT = np.array([view.bit_count() for view in range(VIEWS)])
 ORDERS = np.cumsum(1 << np.array(list(permutations(range(DOORS)))), axis=1)  # the four views that each order passes

@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy, one_hot
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import blamed
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.doors import ALL_DOORS, VIEWS
 from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.drawings.words import word_key
 from pixo_ai.eyes.batches import Batch, Batches
@@ -29,7 +30,6 @@ from pixo_ai.nn.devices import (
 )
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, VIEWS
 
 FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
 REPORT_DRAWINGS = 2048

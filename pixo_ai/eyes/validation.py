@@ -8,11 +8,11 @@ from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.calibration import ANY_RANGE, OUR_RANGE, fit_temperature
 from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.eyes.copies import CHUNK
-from pixo_ai.tasks.board.game.rules import VIEWS
 
 if TYPE_CHECKING:
     from pixo_ai.eyes.eyes import Eyes

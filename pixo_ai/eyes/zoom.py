@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import grid_sample
 
+from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.drawings.render import FILL, PAPER, PEN
-from pixo_ai.tasks.board.game.rules import DOORS, VIEWS
 
 # The longer side of a drawing's bounding box, as a share of the sheet's.
 SMALLEST, LARGEST = 0.12, 0.8

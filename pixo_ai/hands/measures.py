@@ -9,6 +9,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import mean_share
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
 from pixo_ai.drawings.words import word_key
@@ -16,7 +17,6 @@ from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.hands.config import LEARNED_FROM
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.likeness import Ink, nearest, variety
-from pixo_ai.tasks.board.game.rules import ALL_DOORS
 
 MOST_OF_A_WORD = 32  # of the split's drawings, and so of the hand's
 MOST_LEARNED = 5000  # of a word's training drawings, among which the nearest is sought

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from pixo_ai.core.chance import SEED_BITS
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.tasks.board.game.actions import CHOICES
-from pixo_ai.tasks.board.game.chance import SEED_BITS
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import named

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from pixo_ai.core.errors import notify
+from pixo_ai.core.intervals import mean_gap
 from pixo_ai.core.snapshots import Snapshot, state_hash
 from pixo_ai.harness.agents import Decisions
 from pixo_ai.harness.players import Player
-from pixo_ai.harness.statistics import mean_gap
 from pixo_ai.tasks.board.agents.dispatch import AgentError, Casting
 
 TRIAL_GAMES = 256  # that are played again, if state outside an agent has changed

@@ -1,15 +1,11 @@
 """Intervals and comparisons. The games of one deal share their luck, and the matches of one run their training."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.intervals import Estimate, wilson
-
-ALPHA = 0.05
+from pixo_ai.core.intervals import ALPHA, Estimate, wilson
 
 
 def win_rate(won: np.ndarray) -> Estimate:
@@ -31,36 +27,6 @@ def variance_saved(won: np.ndarray) -> float | None:
     """The share of the win rate's variance that duplicate play removes, against as many games on separate deals."""
     apart = won.var(0, ddof=1).mean() / won.shape[1] if len(won) > 1 else 0
     return float(1 - won.mean(1).var(ddof=1) / apart) if apart else None
-
-
-def mean_gap(gaps: np.ndarray, alpha: float = ALPHA) -> tuple[Estimate, float]:
-    """The mean of independent differences, of about the size of a win, with Student's interval and its p-value."""
-    gap, count = float(gaps.mean()), len(gaps)
-    if count < 2:
-        return Estimate(gap, -np.inf, np.inf), 1.0
-    # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
-    error = np.sqrt(max(np.square(gaps - gap).sum(), 0.5) / (count - 1) / count)
-    reach = float(special.stdtrit(count - 1, 1 - alpha / 2) * error)
-    return Estimate(gap, gap - reach, gap + reach), float(2 * special.stdtr(count - 1, -abs(gap) / error))
-
-
-def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[tuple[Estimate, float]]:
-    """For pairs of `[deals, seats]` wins on the same deals: the difference, and its p-value.
-
-    The intervals hold all together (Bonferroni), and the p-values are corrected by Holm's method.
-    """
-    estimates, raw = [], []
-    for first, second in pairs:
-        (gap, low, high), p_value = mean_gap(first.mean(1) - second.mean(1), ALPHA / len(pairs))
-        estimates.append(Estimate(gap, max(low, -1.0), min(high, 1.0)))
-        raw.append(p_value)
-    return list(zip(estimates, holm(raw), strict=True))
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    order, corrected = np.argsort(p_values), np.zeros(len(p_values))
-    corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
-    return np.minimum(corrected, 1).tolist()
 
 
 def interquartile_mean(scores: np.ndarray) -> np.ndarray:

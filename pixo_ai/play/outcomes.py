@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.game.record import Line
-from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS, ROUND_POINTS
+from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS
 
 
 class Outcome(NamedTuple):

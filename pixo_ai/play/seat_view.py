@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.drawings.doors import DOORS, LETTERS
 from pixo_ai.play.materials import PERSON
 from pixo_ai.play.outcomes import outcomes_in
 from pixo_ai.play.sitting import Sitting
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
 from pixo_ai.tasks.board.game.record import Line
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS, LETTERS, PLUS
+from pixo_ai.tasks.board.game.rules import BOXES, PLUS
 from pixo_ai.tasks.board.game.scene import scene_of
 from pixo_ai.tasks.board.game.state import Phase, Slot, is_refuted
 from pixo_ai.tasks.board.views.board import layout_of, story_of

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.agents import Agent, Briefing, Decisions
 from pixo_ai.harness.players import load_player
 from pixo_ai.runs.api import compare
 from pixo_ai.tasks.board.game.actions import Action
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS
+from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.game.state import Phase
 
 HABIT = np.dtype([("confidence", np.float32), ("closed", np.int8), ("did", np.bool_)])

@@ -8,6 +8,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from pixo_ai.core.intervals import mean_share, wilson
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.drawings.drawing import pack_together, points_of_any
 from pixo_ai.drawings.render import cover, render
 from pixo_ai.eyes import measures as reveal
@@ -15,7 +16,6 @@ from pixo_ai.eyes.calibration import calibration_error, reliability
 from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.reports.style import COLOURS, GREY, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.tasks.board.tournament.results import interval
 
 CORNERS = ("top left", "top right", "bottom left", "bottom right")

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.metrics import METRICS, read_metrics
 from pixo_ai.core.tables import latex_table
+from pixo_ai.drawings.doors import door_letters
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.reports import hand_report
 from pixo_ai.reports.eyes_tables import EYES_TABLES
 from pixo_ai.reports.pages import Cells
-from pixo_ai.tasks.board.game.rules import door_letters
 from pixo_ai.tasks.board.tournament.results import Row
 from pixo_ai.tasks.board.views import tables
 from pixo_ai.tasks.reveal import tables as solo_tables

@@ -19,10 +19,10 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.metrics import read_metrics
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.run_folders import MANIFEST, new_folder
+from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.runs.compose import NO_FOLDER, Config, compose_with_hydra, expand_globs, explained, plain, register
 from pixo_ai.runs.overrides import key_of, quoted
 from pixo_ai.runs.run import Run
-from pixo_ai.tasks.board.game.rules import VIEWS
 
 Work = Callable[[str, Config, Sequence[str]], Run | None]  # from a command, its config and its overrides
 

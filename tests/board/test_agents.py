@@ -3,6 +3,7 @@ import pytest
 
 from pixo_ai import Action, Agent, PixoError, compare
 from pixo_ai.core.errors import PixoWarning
+from pixo_ai.drawings.doors import parse_doors
 from pixo_ai.harness.players import BASELINES, PRETRAINED, load_player
 from pixo_ai.learning import policy
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
@@ -11,7 +12,6 @@ from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.search import Search
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
-from pixo_ai.tasks.board.game.rules import parse_doors
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, as_records, named
 from pixo_ai.tasks.board.table.setup import Senses

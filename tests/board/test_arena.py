@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pixo_ai import Agent, compare
+from pixo_ai.core.intervals import holm, paired_differences
 from pixo_ai.harness.entrants import pairings
-from pixo_ai.harness.statistics import holm, paired_differences, variance_saved, win_rate
+from pixo_ai.harness.statistics import variance_saved, win_rate
 from pixo_ai.tasks.board.agents.scripted.baselines import Greedy
 from pixo_ai.tasks.board.tournament import evaluation as tournament
 from pixo_ai.tasks.board.tournament.matches import Conditions

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from pixo_ai.core.errors import IllegalActionError, PixoError
+from pixo_ai.drawings.doors import parse_doors
 from pixo_ai.tasks.board.game.actions import Action
-from pixo_ai.tasks.board.game.rules import Rules, parse_doors
+from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.scripted import ScriptedGame
 from pixo_ai.tasks.board.game.state import Event, Phase, is_away, is_refuted, stock_size
 

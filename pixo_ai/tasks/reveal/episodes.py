@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import IllegalActionError, PixoError
-from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
 from pixo_ai.tasks.reveal import stepping
 from pixo_ai.tasks.reveal.setup import SoloSetup
 from pixo_ai.tasks.reveal.stepping import EPISODE, NO_BUDGET

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.core.intervals import Estimate, mean_share
-from pixo_ai.harness.statistics import mean_gap, paired_differences
+from pixo_ai.core.intervals import Estimate, mean_gap, mean_share, paired_differences
 
 
 def as_share(returns: np.ndarray, cost: float) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from pixo_ai.core.chance import SEED_BITS, Purpose
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.drawings.render import PAPER, SHEET
 from pixo_ai.harness.agents import draw
@@ -12,7 +13,6 @@ from pixo_ai.harness.replacing import ReplacedActions
 from pixo_ai.tasks.board.envs.common import METADATA as BOARD_METADATA
 from pixo_ai.tasks.board.envs.common import NOT_RESET, game_seeds
 from pixo_ai.tasks.board.envs.rendering import RENDER_MODES
-from pixo_ai.tasks.board.game.chance import SEED_BITS, Purpose
 from pixo_ai.tasks.reveal.episodes import Episodes, Shown
 from pixo_ai.tasks.reveal.layout import bounds
 from pixo_ai.tasks.reveal.rendering import SoloCamera

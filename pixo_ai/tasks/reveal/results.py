@@ -6,8 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pixo_ai.core.intervals import Estimate, mean_share
-from pixo_ai.harness.statistics import paired_differences
+from pixo_ai.core.intervals import Estimate, mean_share, paired_differences
 from pixo_ai.tasks.board.tournament.results import Row, label
 from pixo_ai.tasks.reveal.frontier import Frontier, mean_return, return_differences
 from pixo_ai.tasks.reveal.playing import SoloOutcomes

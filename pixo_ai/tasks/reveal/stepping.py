@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
-from pixo_ai.tasks.board.game.chance import Purpose, random_number
 
 EPISODE = np.dtype(
     [

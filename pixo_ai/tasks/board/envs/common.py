@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.drawings.render import SHEET
 from pixo_ai.drawings.source import Source
 from pixo_ai.tasks.board.envs.rendering import RENDER_FPS, RENDER_MODES
 from pixo_ai.tasks.board.envs.rewards import REWARDS, ProgressReward
-from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.table.layout import Layout, bounds
 from pixo_ai.tasks.board.table.setup import Senses, read_settings

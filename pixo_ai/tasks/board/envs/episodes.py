@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
+from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
 from pixo_ai.harness.players import Player, load_player
@@ -14,7 +15,6 @@ from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
 from pixo_ai.tasks.board.envs.common import NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
 from pixo_ai.tasks.board.envs.rendering import Camera
 from pixo_ai.tasks.board.game.actions import Action
-from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
 from pixo_ai.tasks.board.table.setup import Setup, distinct
 from pixo_ai.tasks.board.table.table import NOTHING, Step, Table
 

@@ -8,8 +8,9 @@ from enum import IntEnum
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.drawings.doors import DOORS, LETTERS
 from pixo_ai.tasks.board.game.board import at_free_shortcut
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, LETTERS, PLUS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, PLUS
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot
 
 

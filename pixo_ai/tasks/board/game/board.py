@@ -1,7 +1,8 @@
 """The road: where a pawn stands, and where a step takes it."""
 
 from pixo_ai.core.compiled import compiled, inlined
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS
+from pixo_ai.drawings.doors import DOORS
+from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.game.state import Game
 
 

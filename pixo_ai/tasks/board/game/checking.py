@@ -13,19 +13,10 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.text import as_text, mend, parse_json
+from pixo_ai.drawings.doors import LETTERS
 from pixo_ai.tasks.board.game.actions import Action, legal_choices
 from pixo_ai.tasks.board.game.record import FORMAT, KEYS, LIMITS, MAX_LINES, MAX_SIZE, Line, lines_of
-from pixo_ai.tasks.board.game.rules import (
-    BOXES,
-    CARD_WORDS,
-    FACES,
-    KEPT_WORDS,
-    LETTERS,
-    MAX_WORDS,
-    RULE_NAMES,
-    SEATS,
-    Rules,
-)
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, FACES, KEPT_WORDS, MAX_WORDS, RULE_NAMES, SEATS, Rules
 from pixo_ai.tasks.board.game.scripted import ScriptedGame
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot
 

@@ -5,18 +5,10 @@ decides, from `chance.py` or any other caller. Each leaves the game in its next 
 """
 
 from pixo_ai.core.compiled import compiled
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.game.actions import Action, box_at, seat_at
 from pixo_ai.tasks.board.game.board import lap, shortcut_length, step_forward
-from pixo_ai.tasks.board.game.rules import (
-    ALL_DOORS,
-    BOXES,
-    DOORS,
-    DRAWER_POINTS,
-    KEPT_WORDS,
-    NOBODY,
-    PLUS,
-    ROUND_POINTS,
-)
+from pixo_ai.tasks.board.game.rules import BOXES, DRAWER_POINTS, KEPT_WORDS, NOBODY, PLUS, ROUND_POINTS
 from pixo_ai.tasks.board.game.state import (
     Event,
     Game,

@@ -8,8 +8,9 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Records, Struct, array
+from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.eyes.deck import DEPTH, Deck
-from pixo_ai.tasks.board.game.rules import NOBODY, VIEWS
+from pixo_ai.tasks.board.game.rules import NOBODY
 from pixo_ai.tasks.board.game.state import Game, is_refuted
 from pixo_ai.tasks.board.table.layout import SHOWN
 

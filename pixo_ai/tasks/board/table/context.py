@@ -4,7 +4,8 @@ import numpy as np
 
 from pixo_ai.core.compiled import inlined
 from pixo_ai.core.records import Struct, array
-from pixo_ai.tasks.board.game.rules import BOXES, SEATS, VIEWS
+from pixo_ai.drawings.doors import VIEWS
+from pixo_ai.tasks.board.game.rules import BOXES, SEATS
 from pixo_ai.tasks.board.table.layout import SHOWN
 
 

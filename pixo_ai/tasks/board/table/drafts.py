@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.records import RecordGrid, Records, Struct, array
-from pixo_ai.tasks.board.game.chance import Purpose, card_word, random_number
-from pixo_ai.tasks.board.game.rules import CARD_WORDS, MAX_WORDS, VIEWS
+from pixo_ai.drawings.doors import VIEWS
+from pixo_ai.tasks.board.game.chance import card_word
+from pixo_ai.tasks.board.game.rules import CARD_WORDS, MAX_WORDS
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot
 from pixo_ai.tasks.board.table.beliefs import Beliefs, DrawingBeliefs
 from pixo_ai.tasks.board.table.context import GameContext

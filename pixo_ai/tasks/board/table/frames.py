@@ -7,8 +7,9 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from pixo_ai.drawings.doors import DOORS, LETTERS
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES, PALETTE, Point, geometry
-from pixo_ai.tasks.board.game.rules import DOORS, LETTERS, Rules
+from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.scene import Scene, field_of
 
 SIDE, FINE = 640, 2  # drawn FINE times too large and scaled down, since Pillow's shapes are not antialiased

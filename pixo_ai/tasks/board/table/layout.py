@@ -11,8 +11,9 @@ import numpy as np
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.records import Struct, array
+from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.tasks.board.game.actions import CHOICES
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, FACES, SEATS, VIEWS, Rules
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, FACES, SEATS, Rules
 from pixo_ai.tasks.board.game.state import Phase
 
 SHOWN = 5  # how many of the best unrefuted words an observation shows for each box

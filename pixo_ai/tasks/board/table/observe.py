@@ -3,9 +3,10 @@
 import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
+from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.tasks.board.game.actions import CHOICES, box_at, legal_choices, seat_at
 from pixo_ai.tasks.board.game.board import is_blocked, lap, shortcut_length
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, MAX_WORDS, NOBODY, VIEWS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, MAX_WORDS, NOBODY
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot, is_joker, is_refuted, stock_size
 from pixo_ai.tasks.board.table.beliefs import Beliefs, DrawingBeliefs, believe, best_word, reciprocal_ranks, word_count
 from pixo_ai.tasks.board.table.context import BELIEF, OWN, GameContext, is_stale

@@ -4,8 +4,9 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.records import Float32, RecordGrid, Records, Struct
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.game.actions import box_at
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, MAX_WORDS, SEATS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot
 from pixo_ai.tasks.board.table.beliefs import Beliefs, reciprocal_rank
 from pixo_ai.tasks.board.table.context import GameContext

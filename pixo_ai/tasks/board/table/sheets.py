@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.render import cover
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, BOXES, CARD_WORDS, NOBODY
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, NOBODY
 from pixo_ai.tasks.board.game.state import Phase, Slot
 
 # For each value of `observe`: the boxes behind their doors, then the seat's own boxes and its stock, uncovered.

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import RecordGrid, Records, Struct, array
 from pixo_ai.tasks.board.game.actions import CHOICES, is_legal, legal_choices
-from pixo_ai.tasks.board.game.chance import Purpose, random_number, take_chance
+from pixo_ai.tasks.board.game.chance import take_chance
 from pixo_ai.tasks.board.game.engine import play
 from pixo_ai.tasks.board.game.rules import NOBODY, SEATS
 from pixo_ai.tasks.board.game.state import EVENT_SIZE, MAX_EVENTS, Game, Phase

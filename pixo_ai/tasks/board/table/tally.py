@@ -4,8 +4,9 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.records import Int32, Records, Struct, array
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.game.actions import Action, box_at
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, BOXES, DOORS, DRAWER_POINTS
+from pixo_ai.tasks.board.game.rules import BOXES, DRAWER_POINTS
 from pixo_ai.tasks.board.game.state import Game, Phase, count_doors
 from pixo_ai.tasks.board.table.beliefs import Beliefs, DrawingBeliefs
 from pixo_ai.tasks.board.table.context import GameContext

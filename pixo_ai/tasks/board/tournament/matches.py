@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.arrays import load_arrays, save_arrays
+from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import check_integer
 from pixo_ai.core.migrations import migrated_tallies
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.players import Player
 from pixo_ai.tasks.board.agents.dispatch import Casting, Dispatcher
-from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
 from pixo_ai.tasks.board.game.record import Line
 from pixo_ai.tasks.board.game.rules import NOBODY, Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup, distinct

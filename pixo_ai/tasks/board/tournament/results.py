@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.harness.statistics import paired_differences, variance_saved, win_rate
-from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS, ROUND_POINTS, Rules
+from pixo_ai.core.intervals import paired_differences
+from pixo_ai.drawings.doors import DOORS
+from pixo_ai.harness.statistics import variance_saved, win_rate
+from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.tasks.board.table.tally import BY_DOORS_CLOSED
 from pixo_ai.tasks.board.tournament.matches import Outcomes
 

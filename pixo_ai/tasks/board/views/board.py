@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES, PALETTE, geometry
 from pixo_ai.tasks.board.game.record import Line
-from pixo_ai.tasks.board.game.rules import DOORS, Rules
+from pixo_ai.tasks.board.game.rules import Rules
 
 SIDE, PEN = 256, 0.016
 SPOKEN = ("roll", "skip", "door", "push", "guess", "pass", "move")

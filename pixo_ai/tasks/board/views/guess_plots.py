@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pixo_ai.core.intervals import mean_share
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.reports.style import GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS
+from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
 
 BINS, FEWEST = 10, 20
 

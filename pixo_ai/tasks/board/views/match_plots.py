@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.statistics import across_seeds
 from pixo_ai.reports.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.game.rules import DOORS
 from pixo_ai.tasks.board.tournament.results import Row, label
 
 Curve = Sequence[Mapping[str, float]]

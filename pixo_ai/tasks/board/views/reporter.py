@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.reports import door_plots as reveal_plots
 from pixo_ai.reports import word_plots
 from pixo_ai.reports.pages import Report, Section
-from pixo_ai.tasks.board.game.rules import DOORS
 from pixo_ai.tasks.board.tournament.results import Row, held_out_line, interval, label, leading_match
 from pixo_ai.tasks.board.views import drawer_plots, match_plots, tables
 from pixo_ai.tasks.board.views.match_plots import Curve

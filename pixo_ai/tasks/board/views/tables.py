@@ -1,7 +1,7 @@
 """Results as rows of text, for the terminal, the reports and LaTeX alike."""
 
+from pixo_ai.drawings.doors import DOORS, VIEWS, door_letters
 from pixo_ai.reports.pages import Cells
-from pixo_ai.tasks.board.game.rules import DOORS, VIEWS, door_letters
 from pixo_ai.tasks.board.table.setup import SENSES, Senses
 from pixo_ai.tasks.board.tournament.results import Row, interval, label
 

@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose
 from pixo_ai.core.errors import check_choice
 from pixo_ai.harness.agents import Decisions
-from pixo_ai.tasks.board.game.chance import Purpose
 from pixo_ai.tasks.reveal.episodes import Episodes
 from pixo_ai.tasks.reveal.layout import Slices, size_of
 from pixo_ai.tasks.reveal.library import TrainingSet

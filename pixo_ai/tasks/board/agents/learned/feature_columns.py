@@ -7,7 +7,8 @@ finish. A threat is an opponent's share of the chance that the observer does not
 import numpy as np
 
 from pixo_ai.core.records import Float32, Records, Struct, array
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, SEATS
+from pixo_ai.drawings.doors import DOORS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Phase
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Records
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.agents.learned.feature_columns import (
     BoxFeatures,
     DoorFeatures,
@@ -40,7 +41,7 @@ from pixo_ai.tasks.board.agents.scripted.prospects import (
     weigh_boxes,
     weigh_race,
 )
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, MINUS, NOBODY, PLUS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DRAWER_POINTS, MINUS, NOBODY, PLUS
 from pixo_ai.tasks.board.game.state import Phase, count_doors
 from pixo_ai.tasks.board.table.layout import Observation, as_records
 

@@ -7,13 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.drawings.render import PAPER
 from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.calibration import softmax
 from pixo_ai.eyes.config import ClassifierConfig
 from pixo_ai.harness.agents import Decisions
 from pixo_ai.tasks.board.agents.learned.network import device_of
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS
+from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import SHOWN, named
 
 MOST_REMEMBERED = 20_000

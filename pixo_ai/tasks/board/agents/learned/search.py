@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_integer, check_number
 from pixo_ai.core.parts import name_of
 from pixo_ai.harness.agents import Agent, Briefing, Decisions
 from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
-from pixo_ai.tasks.board.game.chance import Purpose, random_numbers
 from pixo_ai.tasks.board.game.rules import BOXES, MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, WRONG_SCALE, Layout, as_records, named

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.tasks.board.game.rules import VIEWS
 from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
 
 NEIGHBOURS = 600  # the drawings that count as being as sure as a given one

@@ -10,6 +10,7 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.paths import shipped
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.agents import Agent, Briefing, Decisions
 from pixo_ai.tasks.board.agents.drafting.choosing import ease, tuned_worths, with_best_drafts, worth
 from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
@@ -17,7 +18,7 @@ from pixo_ai.tasks.board.agents.scripted.plain import act_plainly
 from pixo_ai.tasks.board.agents.scripted.position import POSITION
 from pixo_ai.tasks.board.agents.scripted.tactics import WEIGHTS, Weights, act_tactically
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
-from pixo_ai.tasks.board.game.rules import DOORS, DRAWER_POINTS
+from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import as_records
 

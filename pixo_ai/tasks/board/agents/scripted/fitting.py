@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pixo_ai.core.compiled import inlined
+from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.tasks.board.game.rules import DOORS, VIEWS
 
 LEVELS, OUTCOMES = 8, 4
 ENOUGH = 8 * OUTCOMES

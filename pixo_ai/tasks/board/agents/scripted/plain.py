@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from pixo_ai.core.chance import scramble
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Records
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
 from pixo_ai.tasks.board.agents.scripted.position import Position, can_guess, mean_by_doors, points, read
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
-from pixo_ai.tasks.board.game.chance import scramble
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, PLUS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, PLUS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import Observation
 

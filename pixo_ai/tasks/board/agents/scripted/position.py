@@ -4,7 +4,8 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Struct, array
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS, NOBODY, PLUS, ROUND_POINTS, SEATS
+from pixo_ai.drawings.doors import DOORS
+from pixo_ai.tasks.board.game.rules import BOXES, NOBODY, PLUS, ROUND_POINTS, SEATS
 from pixo_ai.tasks.board.game.state import Phase, count_doors
 from pixo_ai.tasks.board.table.layout import Observation
 

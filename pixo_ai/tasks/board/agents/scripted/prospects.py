@@ -6,9 +6,10 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Struct, array
+from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.agents.scripted.fitting import DeckStatistics, level_of
 from pixo_ai.tasks.board.agents.scripted.position import Position, fields_to_shortcut, points
-from pixo_ai.tasks.board.game.rules import BOXES, DOORS, FACES, SEATS
+from pixo_ai.tasks.board.game.rules import BOXES, FACES, SEATS
 from pixo_ai.tasks.board.table.layout import Observation
 
 

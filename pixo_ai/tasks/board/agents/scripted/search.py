@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.records import Records
@@ -16,7 +17,6 @@ from pixo_ai.tasks.board.agents.scripted.prospects import PROSPECTS, Prospects, 
 from pixo_ai.tasks.board.agents.scripted.tactics import Weights, score_tactically
 from pixo_ai.tasks.board.agents.scripted.worlds import Pool, imagine, pool_of
 from pixo_ai.tasks.board.game.actions import CHOICES
-from pixo_ai.tasks.board.game.chance import Purpose, random_number
 from pixo_ai.tasks.board.game.rules import MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import EVENT_SIZE, Game, Phase, new_games
 from pixo_ai.tasks.board.table.beliefs import Beliefs, stack_beliefs

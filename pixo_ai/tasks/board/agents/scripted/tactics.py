@@ -11,6 +11,7 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Records, Struct
+from pixo_ai.drawings.doors import ALL_DOORS, DOORS
 from pixo_ai.tasks.board.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
 from pixo_ai.tasks.board.agents.scripted.plain import best_legal
 from pixo_ai.tasks.board.agents.scripted.position import (
@@ -24,7 +25,7 @@ from pixo_ai.tasks.board.agents.scripted.position import (
     would_miss_turn,
 )
 from pixo_ai.tasks.board.game.actions import Action
-from pixo_ai.tasks.board.game.rules import ALL_DOORS, BOXES, CARD_WORDS, DOORS, DRAWER_POINTS, ROUND_POINTS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DRAWER_POINTS, ROUND_POINTS
 from pixo_ai.tasks.board.game.state import Phase, count_doors
 from pixo_ai.tasks.board.table.layout import Observation
 

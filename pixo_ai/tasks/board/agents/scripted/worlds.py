@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
+from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.tasks.board.agents.scripted.position import Position, whole
 from pixo_ai.tasks.board.game.actions import box_at, seat_at
-from pixo_ai.tasks.board.game.chance import Purpose, random_number
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DOORS, MAX_SETTING, NOBODY, VIEWS
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, MAX_SETTING, NOBODY
 from pixo_ai.tasks.board.game.state import Game, Slot, is_joker
 from pixo_ai.tasks.board.table.beliefs import Beliefs, DrawingBeliefs
 from pixo_ai.tasks.board.table.layout import Observation
