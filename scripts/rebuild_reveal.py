@@ -24,16 +24,16 @@ from pixo_ai.nn.choice import using_device
 from pixo_ai.tasks.reveal.agents import fits
 from pixo_ai.tasks.reveal.agents.gains import GainsConfig
 from pixo_ai.tasks.reveal.agents.loading import POLICY
-from pixo_ai.tasks.reveal.rules import CURVE, USUAL_COST, SoloRules, SoloSenses
-from pixo_ai.tasks.reveal.setup import SoloConditions
+from pixo_ai.tasks.reveal.rules import CURVE, USUAL_COST, RevealRules, RevealSenses
+from pixo_ai.tasks.reveal.setup import RevealConditions
 
 COSTS = [USUAL_COST, *(cost for cost in CURVE if cost != USUAL_COST)]
 PARTS = (fits.ORDER, fits.GAINS, POLICY)
 
 
 def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
-    rules, senses = SoloRules.of(options.pattern), SoloSenses(options.eyes)
-    conditions = SoloConditions(rules, senses, Source.of(options.data), "play_train")
+    rules, senses = RevealRules.of(options.pattern), RevealSenses(options.eyes)
+    conditions = RevealConditions(rules, senses, Source.of(options.data), "play_train")
     plain = conditions.setup_for({}).viewer
     drawings, is_grid = np.random.default_rng(0).permutation(len(plain)), not plain.pattern.views
     if kind == fits.ORDER:

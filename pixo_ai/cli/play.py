@@ -21,7 +21,7 @@ from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_files import PARTICIPANTS
 from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.play.warm_up import warm_up
-from pixo_ai.tasks.reveal.rules import BOARD, SoloRules
+from pixo_ai.tasks.reveal.rules import BOARD, RevealRules
 
 STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")
 SERVED = "It is a server of the same study or table. Use that one or stop it, or give another --name or --out."
@@ -65,7 +65,7 @@ def materials_of(options: Namespace, study: StudyPlan | None) -> Materials | Sol
         return Materials(source, options.eyes, options.agent, begun)
     if not study:
         raise PixoError("people play --task reveal in a study. Add --study.")
-    return SoloMaterials(source or default_source(begun), SoloRules.of(**terms), options.eyes, options.agent)
+    return SoloMaterials(source or default_source(begun), RevealRules.of(**terms), options.eyes, options.agent)
 
 
 def play(options: Namespace) -> None:

@@ -65,4 +65,5 @@ def meanings(kind: type) -> dict[str, str]:
     from docstring_parser import parse
 
     documented = [entry for base in kind.__mro__[-2::-1] for entry in parse(inspect.getdoc(base) or "").params]
+    documented = [entry for entry in documented if entry.args[0] == "param"]
     return {entry.arg_name: " ".join((entry.description or "").replace("`", "").split()) for entry in documented}

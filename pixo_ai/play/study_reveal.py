@@ -25,8 +25,8 @@ from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED
 from pixo_ai.tasks.reveal.agents.orders import share_of
 from pixo_ai.tasks.reveal.evaluation import introduce_solo, players_of
 from pixo_ai.tasks.reveal.playing import Deal, play_drawings
-from pixo_ai.tasks.reveal.rules import REVEAL, SoloRules, SoloSenses
-from pixo_ai.tasks.reveal.setup import SoloConditions
+from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules, RevealSenses
+from pixo_ai.tasks.reveal.setup import RevealConditions
 from pixo_ai.tasks.reveal.viewers import BEST_WORD
 
 SIDE, POINTS = 384, 100  # of a picture; for a right guess, as a person is told it
@@ -36,12 +36,12 @@ USUAL_AGENTS = ("fixed", "stopping", "adaptive", "oracle")
 class SoloMaterials:
     """The drawings of `play_test` under a pattern, and the agents that people are scored beside."""
 
-    def __init__(self, source: Source, rules: SoloRules, eyes: Any = None, agents: Sequence[str] = ()) -> None:
+    def __init__(self, source: Source, rules: RevealRules, eyes: Any = None, agents: Sequence[str] = ()) -> None:
         if len(rules.costs) > 1:
             raise PixoError("a study has one cost. Run one for each.")
         drawings_of(source, "a study")
         self.source, self.split, self.rules = source, "play_test", rules
-        self.conditions = SoloConditions(rules, SoloSenses(eyes), source, self.split)
+        self.conditions = RevealConditions(rules, RevealSenses(eyes), source, self.split)
         self.setup = self.conditions.setup_for({})
         self.deck, kind = self.setup.viewer, generated_kind(self.setup.viewer.ids)
         self.notice = kind and GENERATED_NOTICE.format(kind)

@@ -14,7 +14,7 @@ from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.tournament.evaluation import introduce, play_tournament
 from pixo_ai.tasks.board.tournament.results import Row, Tournament
 from pixo_ai.tasks.board.views import tables
-from pixo_ai.tasks.reveal.results import SoloComparison
+from pixo_ai.tasks.reveal.results import RevealComparison
 
 UNFINISHED = "unfinished"
 GAME_COLUMNS = ("agent", "field", "deal", "seed", "seat", "winner", "won", "truncated", "turns", "privileged")
@@ -47,7 +47,7 @@ def compare_into_folder(job: Job) -> tuple[Tournament, Run]:
         return tournament, job.finish(results, compare_report(results))
 
 
-def compare(job: Job) -> Tournament | SoloComparison:
+def compare(job: Job) -> Tournament | RevealComparison:
     """It writes a run folder only if it is given one."""
     has_folder = job.config["out"] is not None or job.config["resume"]
     if job.is_solo:

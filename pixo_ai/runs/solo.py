@@ -19,21 +19,21 @@ from pixo_ai.tasks.board.tournament.evaluation import Schedule
 from pixo_ai.tasks.board.tournament.results import Row
 from pixo_ai.tasks.reveal.agents.loading import load_solo_player
 from pixo_ai.tasks.reveal.evaluation import compare_solo, introduce_solo, players_of
-from pixo_ai.tasks.reveal.results import EPISODE_COLUMNS, SoloComparison
-from pixo_ai.tasks.reveal.rules import SoloRules, SoloSenses, read_costs
-from pixo_ai.tasks.reveal.setup import SoloConditions
+from pixo_ai.tasks.reveal.results import EPISODE_COLUMNS, RevealComparison
+from pixo_ai.tasks.reveal.rules import RevealRules, RevealSenses, read_costs
+from pixo_ai.tasks.reveal.setup import RevealConditions
 
 if TYPE_CHECKING:
     from pixo_ai.learning.config import TrainingConfig
 
 
-def conditions_of(job: Job) -> SoloConditions:
+def conditions_of(job: Job) -> RevealConditions:
     config = job.config
     if by_seat := [name for name in ("eyes", "guess", "observe") if isinstance(config[name], list)]:
         raise PixoError(f"task=reveal has one player, so {by_seat[0]} takes one value. Give an agent its own with @.")
-    return SoloConditions(
-        SoloRules.of(job.pattern, config["cost"], config["budget"]),
-        SoloSenses(job.eyes_for(job.pattern), config["guess"], config["observe"]),
+    return RevealConditions(
+        RevealRules.of(job.pattern, config["cost"], config["budget"]),
+        RevealSenses(job.eyes_for(job.pattern), config["guess"], config["observe"]),
         job.source,
         config["data"]["split"],
     )
@@ -50,12 +50,12 @@ def _options(job: Job) -> dict[str, Any]:
     }
 
 
-def compare(job: Job) -> SoloComparison:
+def compare(job: Job) -> RevealComparison:
     conditions = conditions_of(job)
     return compare_solo(players_of(job.agents("agents"), conditions), conditions, **_options(job))
 
 
-def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row, curve: Sequence[Row] = ()) -> Run:
+def _finish(job: Job, folder: Path, comparison: RevealComparison, results: Row, curve: Sequence[Row] = ()) -> Run:
     from pixo_ai.tasks.reveal.reporter import solo_report
 
     write_csv(folder / EPISODES, comparison.episodes(), EPISODE_COLUMNS)
@@ -66,7 +66,7 @@ def _finish(job: Job, folder: Path, comparison: SoloComparison, results: Row, cu
     return job.finish(results, solo_report(results, curve))
 
 
-def compare_into_folder(job: Job) -> tuple[SoloComparison, Run]:
+def compare_into_folder(job: Job) -> tuple[RevealComparison, Run]:
     conditions, options = conditions_of(job), _options(job)
     players = players_of(job.agents("agents"), conditions)
     introduction = introduce_solo(players, conditions)
@@ -75,7 +75,7 @@ def compare_into_folder(job: Job) -> tuple[SoloComparison, Run]:
         return comparison, _finish(job, folder, comparison, comparison.results())
 
 
-def _splits(policy: Player, conditions: SoloConditions, options: dict[str, Any]) -> list[Row]:
+def _splits(policy: Player, conditions: RevealConditions, options: dict[str, Any]) -> list[Row]:
     """The policy at its first cost, on the drawings that it learned from and on those that it may be chosen by."""
     rules, rows = replace(conditions.rules, costs=conditions.rules.costs[:1]), []
     for split in ("play_train", "play_val") if conditions.split != ALL else ():
@@ -89,7 +89,7 @@ def _splits(policy: Player, conditions: SoloConditions, options: dict[str, Any])
 
 def train(job: Job, asked: "TrainingConfig") -> Run:
     from pixo_ai.learning.training import train_policy
-    from pixo_ai.tasks.reveal.training import SoloTraining
+    from pixo_ai.tasks.reveal.training import RevealTraining
 
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train on single drawings side by side, sweep with -m.")
@@ -98,7 +98,7 @@ def train(job: Job, asked: "TrainingConfig") -> Run:
     if any(player.name == "policy" for player in baselines):
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     introduction = introduce_solo(baselines, reported)
-    training = SoloTraining(asked, reported if reported.split == ALL else replace(reported, split="play_train"))
+    training = RevealTraining(asked, reported if reported.split == ALL else replace(reported, split="play_train"))
     take_settings(job, asked, training)
     with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
         job.announce(f"{training.story()} Writing to {folder}.")

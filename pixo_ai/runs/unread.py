@@ -10,11 +10,11 @@ from pixo_ai.runs.compose import Config, flatten
 from pixo_ai.runs.defaults import EYES, HAND, PART_KEYS, POLICY, keys_of
 from pixo_ai.tasks.board.game.rules import RULE_NAMES
 from pixo_ai.tasks.board.table.setup import SENSES
-from pixo_ai.tasks.reveal.rules import BOARD, REVEAL, SOLO_SENSES, TASKS
+from pixo_ai.tasks.reveal.rules import BOARD, REVEAL, REVEAL_SENSES, TASKS
 
 Reasons = dict[str, str]  # for each key, why it is not read
 
-TABLE_KEYS = (*RULE_NAMES, *(sense for sense in SENSES if sense not in SOLO_SENSES))
+TABLE_KEYS = (*RULE_NAMES, *(sense for sense in SENSES if sense not in REVEAL_SENSES))
 TASK_KEYS = {
     BOARD: (*TABLE_KEYS, "field", "records", "held_out", "duplicate", "opponents", "reward"),
     REVEAL: ("cost", "budget", "curve", "pattern"),

@@ -8,8 +8,8 @@ from pixo_ai.drawings.doodles import doodles
 from pixo_ai.drawings.patterns import QUADRANTS, load_pattern
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
-from pixo_ai.tasks.reveal.rules import SoloRules, SoloSenses
-from pixo_ai.tasks.reveal.setup import SoloSetup
+from pixo_ai.tasks.reveal.rules import RevealRules, RevealSenses
+from pixo_ai.tasks.reveal.setup import RevealSetup
 from pixo_ai.tasks.reveal.viewers import DeckViewer
 
 DOODLE_WORDS = sorted({one.word for one in doodles(1)})
@@ -70,6 +70,6 @@ class OwnTraining:
 
 
 def setup_on(viewer, training, cost=0.4, budget=None):
-    setup = SoloSetup(SoloRules.of("quadrants", cost, budget), SoloSenses("sharp"), Source(), "play_val", viewer)
+    setup = RevealSetup(RevealRules.of("quadrants", cost, budget), RevealSenses("sharp"), Source(), "play_val", viewer)
     setup.training = training
     return setup

@@ -14,7 +14,7 @@ from pixo_ai.tasks.reveal.agents.loading import load_solo_player
 from pixo_ai.tasks.reveal.agents.orders import FixedViews, fit_views
 from pixo_ai.tasks.reveal.agents.stopping import fit_chain
 from pixo_ai.tasks.reveal.playing import deal_drawings, play_drawings
-from pixo_ai.tasks.reveal.setup import SoloSetup
+from pixo_ai.tasks.reveal.setup import RevealSetup
 from tests.reveal.parts import OwnTraining, setup_on, signpost_viewer
 
 
@@ -43,7 +43,7 @@ def test_backward_induction_sees_past_a_region_that_adds_nothing():
 
 
 def test_the_search_finds_the_best_views_and_order_of_quadrants():
-    viewer = SoloSetup.of(split="play_val").viewer
+    viewer = RevealSetup.of(split="play_val").viewer
     found, accuracies = fit_views(viewer, np.arange(len(viewer)), 6), (viewer.deck.true_rank == 0).mean(0)
     for cost in (0, 0.4, 0.7, 2):
         assert found.best(cost) == (accuracies - cost * np.bitwise_count(np.arange(16)) / 4).argmax()
@@ -58,7 +58,7 @@ def test_the_frontier_leaves_out_views_that_no_cost_would_choose():
 
 @pytest.mark.parametrize("budget", [None, 2])
 def test_the_oracle_takes_each_drawings_best_view(budget):
-    setup = SoloSetup.of(split="play_val", cost=0.4, budget=budget)
+    setup = RevealSetup.of(split="play_val", cost=0.4, budget=budget)
     counts = np.bitwise_count(np.arange(16))
     returns = ((setup.viewer.deck.true_rank == 0) - 0.1 * counts)[:, counts == (counts if budget is None else budget)]
     assert play("oracle", setup).returns.mean() == pytest.approx(returns.max(1).mean())

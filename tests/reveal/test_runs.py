@@ -120,10 +120,10 @@ def test_an_algorithm_learns_when_to_stop(tmp_path, experiment):
 
 @pytest.mark.slow
 def test_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
-    from pixo_ai.tasks.reveal.training import SoloTraining
+    from pixo_ai.tasks.reveal.training import RevealTraining
 
     settings = TINY | {"steps": 6000, "ppo": {"games": 64}, "checkpoint_seconds": 0, "cost": [0.2, 0.4]}
-    whole, learn = pixo_ai.train(out=tmp_path / "whole", **settings), SoloTraining.learn
+    whole, learn = pixo_ai.train(out=tmp_path / "whole", **settings), RevealTraining.learn
 
     def stop(self, batch, steps):
         if batch == 3:
@@ -131,7 +131,7 @@ def test_a_stopped_training_ends_as_an_unbroken_one(tmp_path, monkeypatch):
         return learn(self, batch, steps)
 
     with monkeypatch.context() as stopping, pytest.raises(KeyboardInterrupt):
-        stopping.setattr(SoloTraining, "learn", stop)
+        stopping.setattr(RevealTraining, "learn", stop)
         pixo_ai.train(out=tmp_path / "broken", **settings)
     resumed = pixo_ai.train(resume=tmp_path / "broken")
     assert len({(run.folder / "policy.safetensors").read_bytes() for run in (whole, resumed)}) == 1

@@ -15,7 +15,7 @@ from pixo_ai.play.server import create_app
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_reveal import SoloMaterials
 from pixo_ai.play.study_reveal_report import merge_solo_studies
-from pixo_ai.tasks.reveal.rules import SoloRules
+from pixo_ai.tasks.reveal.rules import RevealRules
 
 PILOT = StudyPlan(3, 0, "pilot")
 
@@ -27,7 +27,7 @@ def start(modes, tmp_path, monkeypatch):
 
     def start(plan=PILOT, agents=(), **terms):
         mode = modes["grid3"]
-        materials = SoloMaterials(Source(mode["data"]), SoloRules.of("grid3", **terms), mode["eyes"], agents)
+        materials = SoloMaterials(Source(mode["data"]), RevealRules.of("grid3", **terms), mode["eyes"], agents)
         return TestClient(create_app(materials, tmp_path / "play", plan), base_url="http://127.0.0.1:8345")
 
     return start

@@ -7,7 +7,7 @@ import numpy as np
 from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import IllegalActionError, PixoError
 from pixo_ai.tasks.reveal import stepping
-from pixo_ai.tasks.reveal.setup import SoloSetup
+from pixo_ai.tasks.reveal.setup import RevealSetup
 from pixo_ai.tasks.reveal.stepping import EPISODE, NO_BUDGET
 from pixo_ai.tasks.reveal.viewers import BEST_WORD, COLUMNS, SHOWN, Viewer
 
@@ -23,7 +23,7 @@ class Shown(NamedTuple):
 class Episodes:
     """`viewer` may stand in for the setup's own."""
 
-    def __init__(self, setup: SoloSetup, count: int, viewer: Viewer | None = None) -> None:
+    def __init__(self, setup: RevealSetup, count: int, viewer: Viewer | None = None) -> None:
         self.setup, self.viewer = setup, viewer or setup.viewer
         self.state, self.rows = np.zeros(count, EPISODE), np.arange(count)
         self.summaries = np.zeros((count, COLUMNS), np.float32)

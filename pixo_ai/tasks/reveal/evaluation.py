@@ -21,23 +21,23 @@ from pixo_ai.tasks.reveal.agents import fits
 from pixo_ai.tasks.reveal.agents.baselines import Adaptive, Fitted
 from pixo_ai.tasks.reveal.agents.loading import load_solo_player
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.agents.protocol import SoloBriefing
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
 from pixo_ai.tasks.reveal.frontier import Frontier
 from pixo_ai.tasks.reveal.library import NothingToFitError
 from pixo_ai.tasks.reveal.playing import (
     DRAWINGS_A_PIECE,
-    SoloOutcomes,
-    SoloPiece,
+    RevealOutcomes,
+    RevealPiece,
     deal_drawings,
     laid_entries,
     play_solo_piece,
 )
-from pixo_ai.tasks.reveal.results import SoloComparison
-from pixo_ai.tasks.reveal.rules import CURVE, SoloRules
-from pixo_ai.tasks.reveal.setup import SoloConditions, SoloSetup
+from pixo_ai.tasks.reveal.results import RevealComparison
+from pixo_ai.tasks.reveal.rules import CURVE, RevealRules
+from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
 
 
-def players_of(specs: Any, conditions: SoloConditions) -> list[Player]:
+def players_of(specs: Any, conditions: RevealConditions) -> list[Player]:
     players = [load_solo_player(spec, conditions.rules.pattern, name) for name, spec in entrants_of(specs)]
     for place, player in enumerate(players):
         if isinstance(player.agent, Adaptive) and conditions.setup_for(player.needs).viewer.feature_size:
@@ -45,7 +45,7 @@ def players_of(specs: Any, conditions: SoloConditions) -> list[Player]:
     return players
 
 
-def _other_terms(player: Player, rules: SoloRules) -> str | None:
+def _other_terms(player: Player, rules: RevealRules) -> str | None:
     learned = player.learned.get("costs")
     if not learned:
         return None
@@ -56,7 +56,7 @@ def _other_terms(player: Player, rules: SoloRules) -> str | None:
     return None
 
 
-def introduce_solo(players: Sequence[Player], conditions: SoloConditions) -> Introduction:
+def introduce_solo(players: Sequence[Player], conditions: RevealConditions) -> Introduction:
     """Load all that the players need before any plays."""
     usual, seated, hashes = conditions.setup_for({}), {}, {"pattern": conditions.rules.pattern.hash}
     notes: list[str | None] = []
@@ -73,13 +73,13 @@ def introduce_solo(players: Sequence[Player], conditions: SoloConditions) -> Int
         notes += caveats(conditions.source, viewer.deck) + [FITTED_ON_PLAY] * (conditions.split == "play_train")
         notes += [player.other_eyes(viewer.deck), player.known_drawings(viewer.deck), _other_terms(player, setup.rules)]
         if isinstance(player.agent, Fitted):
-            copy.copy(player.agent).prepare(SoloBriefing.of(setup))  # fitted once, here, and not in every worker
+            copy.copy(player.agent).prepare(RevealBriefing.of(setup))  # fitted once, here, and not in every worker
             notes += [] if player.agent.refit else fits.caveats(setup.training)
     parts = {name: part for name, part in parts.items() if part}
     return Introduction(seated, list(dict.fromkeys(filter(None, notes))), hashes, parts)
 
 
-def _curve_of(player: Player, rules: SoloRules, costs: Sequence[float]) -> list[SoloRules]:
+def _curve_of(player: Player, rules: RevealRules, costs: Sequence[float]) -> list[RevealRules]:
     """With a budget, the curve runs over the smaller ones. A policy's keeps to the costs that it learned at."""
     if not costs:
         return []
@@ -91,7 +91,7 @@ def _curve_of(player: Player, rules: SoloRules, costs: Sequence[float]) -> list[
     return [replace(rules, costs=(cost,)) for cost in sorted({*costs, *rules.costs}, reverse=True)]
 
 
-def _frontier(setup: SoloSetup, drawings: np.ndarray, refit: bool) -> Frontier | None:
+def _frontier(setup: RevealSetup, drawings: np.ndarray, refit: bool) -> Frontier | None:
     """The views are chosen on `play_train`, and scored on the drawings in play."""
     try:
         fitted, budget = fits.order_fit(setup.training, refit).views, setup.rules.budget
@@ -107,14 +107,14 @@ def _frontier(setup: SoloSetup, drawings: np.ndarray, refit: bool) -> Frontier |
 
 def compare_solo(
     players: Sequence[Player],
-    conditions: SoloConditions,
+    conditions: RevealConditions,
     curve: Sequence[float] = CURVE,
     seed: int = 0,
     drawings: int | None = None,
     workers: int = 1,
     ray: str | None = None,
     expected: bool = False,
-) -> SoloComparison:
+) -> RevealComparison:
     """On the whole split, or on so many `drawings` of it. Caveats are given as warnings, unless they are `expected`."""
     seated, notes, hashes, _ = introduce_solo(players, conditions)
     for note in () if expected else notes:
@@ -124,7 +124,7 @@ def compare_solo(
     curves = {player.name: _curve_of(player, rules, curve) for player in players}
     token = uuid.uuid4().hex
     pieces = [
-        SoloPiece(
+        RevealPiece(
             f"{token}{player.name}",
             player,
             conditions,
@@ -134,7 +134,7 @@ def compare_solo(
         for player in players
         for start in range(0, len(deal.drawings), DRAWINGS_A_PIECE)
     ]
-    found: dict[tuple[str, SoloRules], list[SoloOutcomes]] = {}
+    found: dict[tuple[str, RevealRules], list[RevealOutcomes]] = {}
     with progress("Playing", len(pieces)) as advance:
         for piece, played in zip(pieces, spread(play_solo_piece, pieces, workers, ray), strict=True):
             for setting, outcomes in zip(piece.settings, played, strict=True):
@@ -143,11 +143,11 @@ def compare_solo(
     laid_entries.clear()
     viewer = setup.viewer
     refit = any(isinstance(player.agent, Fitted) and player.agent.refit for player in players)
-    return SoloComparison(
+    return RevealComparison(
         rules=rules,
         split=conditions.split,
-        outcomes={name: [SoloOutcomes.joined(found[name, setting]) for setting in asked] for name in curves},
-        curves={name: [SoloOutcomes.joined(found[name, setting]) for setting in own] for name, own in curves.items()},
+        outcomes={name: [RevealOutcomes.joined(found[name, setting]) for setting in asked] for name in curves},
+        curves={name: [RevealOutcomes.joined(found[name, setting]) for setting in own] for name, own in curves.items()},
         frontier=_frontier(setup, deal.drawings, refit) if curve else None,
         ids=[viewer.ids[drawing] for drawing in deal.drawings],
         words=[viewer.words[word] for word in viewer.word[deal.drawings]],

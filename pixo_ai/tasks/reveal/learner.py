@@ -15,8 +15,8 @@ from pixo_ai.tasks.board.envs.common import NOT_RESET, game_seeds
 from pixo_ai.tasks.board.envs.rendering import RENDER_MODES
 from pixo_ai.tasks.reveal.episodes import Episodes, Shown
 from pixo_ai.tasks.reveal.layout import bounds
-from pixo_ai.tasks.reveal.rendering import SoloCamera
-from pixo_ai.tasks.reveal.setup import SoloSetup
+from pixo_ai.tasks.reveal.rendering import RevealCamera
+from pixo_ai.tasks.reveal.setup import RevealSetup
 
 METADATA = BOARD_METADATA | {"name": "pixo_reveal_v0"}
 
@@ -28,8 +28,8 @@ class LearnerEpisodes(Episodes):
         self.replaces = check_choice("illegal", illegal, ("replace", "raise")) == "replace"
         if render_mode is not None:
             check_choice("render_mode", render_mode, RENDER_MODES)
-        super().__init__(settings["setup"] if settings.keys() == {"setup"} else SoloSetup.of(**settings), count)
-        self.camera, self.replaced, self.is_dealt = SoloCamera(self, render_mode), ReplacedActions(), False
+        super().__init__(settings["setup"] if settings.keys() == {"setup"} else RevealSetup.of(**settings), count)
+        self.camera, self.replaced, self.is_dealt = RevealCamera(self, render_mode), ReplacedActions(), False
         self.observation_space: spaces.Space[Any] = spaces.Box(*bounds(self.setup.slices, len(self.viewer.words)))
         if self.setup.senses.observe == "pixels":
             sheets = spaces.Box(0, PAPER, (1, SHEET, SHEET), np.uint8)

@@ -15,17 +15,17 @@ from pixo_ai.tasks.board.agents.dispatch import AgentError, Casting
 from pixo_ai.tasks.board.tournament.evaluation import one_thread
 from pixo_ai.tasks.board.tournament.matches import deal_seeds
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.agents.protocol import SoloBriefing, SoloDecisions
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing, RevealDecisions
 from pixo_ai.tasks.reveal.episodes import Episodes
-from pixo_ai.tasks.reveal.rules import SoloRules
-from pixo_ai.tasks.reveal.setup import SoloConditions, SoloSetup
+from pixo_ai.tasks.reveal.rules import RevealRules
+from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
 from pixo_ai.tasks.reveal.viewers import RememberingViewer, Viewer
 
 DRAWINGS_A_PIECE = 1024
 
 
 @dataclass
-class SoloOutcomes:
+class RevealOutcomes:
     """How an agent's episodes at one cost ended, each array with an entry for each drawing."""
 
     cost: float
@@ -45,7 +45,7 @@ class SoloOutcomes:
         return self.returns
 
     @classmethod
-    def joined(cls, parts: Sequence["SoloOutcomes"]) -> "SoloOutcomes":
+    def joined(cls, parts: Sequence["RevealOutcomes"]) -> "RevealOutcomes":
         arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
         joined: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
         return replace(parts[0], **joined)
@@ -65,7 +65,7 @@ def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
     return Deal(drawings, deal_seeds(seed, len(drawings)))
 
 
-def _actions_of(player: Player, agent: Any, decisions: SoloDecisions) -> np.ndarray:
+def _actions_of(player: Player, agent: Any, decisions: RevealDecisions) -> np.ndarray:
     count = len(decisions)
     with blamed(f"the agent {player.name}"):
         actions = np.asarray(agent.act(decisions))
@@ -78,23 +78,23 @@ def _actions_of(player: Player, agent: Any, decisions: SoloDecisions) -> np.ndar
 
 
 def play_drawings(
-    player: Player, setup: SoloSetup, deal: Deal, viewer: Viewer | None = None, casting: Casting | None = None
-) -> SoloOutcomes:
+    player: Player, setup: RevealSetup, deal: Deal, viewer: Viewer | None = None, casting: Casting | None = None
+) -> RevealOutcomes:
     """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own."""
     (cost,), episodes = setup.rules.costs, Episodes(setup, len(deal.drawings), viewer)
     episodes.deal(episodes.rows, deal.seeds, deal.drawings)
-    briefing = SoloBriefing.of(setup, len(episodes.rows), episodes.viewer if player.privileged else None)
+    briefing = RevealBriefing.of(setup, len(episodes.rows), episodes.viewer if player.privileged else None)
     agent = (casting or Casting()).agent_for(player, briefing)
     state, actions = episodes.state, np.zeros(len(episodes.rows), np.int64)
     while len(rows := np.flatnonzero(~state["over"])):
-        actions[rows] = _actions_of(player, agent, SoloDecisions.of(episodes, rows, player.privileged))
+        actions[rows] = _actions_of(player, agent, RevealDecisions.of(episodes, rows, player.privileged))
         if len(illegal := np.flatnonzero(episodes.is_illegal(actions))):
             raise AgentError(
                 f"the agent {player.name} broke a rule: {episodes.refusal(illegal[0], actions[illegal[0]])} Choose "
                 "among the actions that decisions.mask allows."
             )
         episodes.step(actions)
-    return SoloOutcomes(
+    return RevealOutcomes(
         cost=cost,
         budget=setup.rules.budget,
         views=state["view"],
@@ -105,36 +105,36 @@ def play_drawings(
     )
 
 
-class SoloPiece(NamedTuple):
+class RevealPiece(NamedTuple):
     """One agent on some drawings, under each of some rules."""
 
     entry: str  # unique, so that a process prepares the agent once for all its pieces
     player: Player
-    conditions: SoloConditions
+    conditions: RevealConditions
     deal: Deal
-    settings: list[SoloRules]
+    settings: list[RevealRules]
 
 
 class LaidEntry:
     """What a process keeps for all the pieces of one agent."""
 
-    def __init__(self, piece: SoloPiece) -> None:
+    def __init__(self, piece: RevealPiece) -> None:
         self.player, self.isolation = piece.player, Isolation([piece.player], DRAWINGS_A_PIECE)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PixoWarning)  # the comparison has given them already
             self.setup = piece.conditions.setup_for(piece.player.needs)
 
-    def play(self, deal: Deal, rules: SoloRules, viewer: Viewer) -> SoloOutcomes:
-        def play_rows(rows: slice) -> SoloOutcomes:
+    def play(self, deal: Deal, rules: RevealRules, viewer: Viewer) -> RevealOutcomes:
+        def play_rows(rows: slice) -> RevealOutcomes:
             return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation)
 
-        return SoloOutcomes.joined(self.isolation.play(play_rows, len(deal.drawings)))
+        return RevealOutcomes.joined(self.isolation.play(play_rows, len(deal.drawings)))
 
 
 laid_entries: dict[str, LaidEntry] = {}
 
 
-def play_solo_piece(piece: SoloPiece) -> list[SoloOutcomes]:
+def play_solo_piece(piece: RevealPiece) -> list[RevealOutcomes]:
     if piece.entry not in laid_entries:
         laid_entries.clear()
         laid_entries[piece.entry] = LaidEntry(piece)

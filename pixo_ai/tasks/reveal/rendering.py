@@ -11,7 +11,7 @@ from pixo_ai.tasks.reveal.viewers import BELIEF, CANDIDATES, NO_WORD
 SIDE, CAPTION_HEIGHT, TEXT_SIDE, WORDS_SHOWN = 384, 64, 12, 3
 
 
-class SoloCamera(Camera):
+class RevealCamera(Camera):
     def __init__(self, episodes: Episodes, mode: str | None) -> None:
         self.episodes, self.mode, self.window = episodes, mode, None
 

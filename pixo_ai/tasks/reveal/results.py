@@ -9,8 +9,8 @@ import numpy as np
 from pixo_ai.core.intervals import Estimate, mean_share, paired_differences
 from pixo_ai.tasks.board.tournament.results import Row, label
 from pixo_ai.tasks.reveal.frontier import Frontier, mean_return, return_differences
-from pixo_ai.tasks.reveal.playing import SoloOutcomes
-from pixo_ai.tasks.reveal.rules import SoloRules
+from pixo_ai.tasks.reveal.playing import RevealOutcomes
+from pixo_ai.tasks.reveal.rules import RevealRules
 
 EPISODE_COLUMNS = (
     *("agent", "cost", "id", "word", "guess", "correct"),
@@ -22,7 +22,7 @@ def _named(name: str, estimate: Estimate | None) -> Row:
     return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
 
 
-def return_row(agent: str, pattern: str, split: str, outcomes: SoloOutcomes) -> Row:
+def return_row(agent: str, pattern: str, split: str, outcomes: RevealOutcomes) -> Row:
     """One entry of `returns`. `opened` is the mean share uncovered, and `regions` their mean number.
 
     `own_words` is the share of episodes in which the agent named a word itself, and `own_accuracy` the share of all
@@ -38,7 +38,7 @@ def return_row(agent: str, pattern: str, split: str, outcomes: SoloOutcomes) -> 
 
 
 @dataclass(repr=False)
-class SoloComparison:
+class RevealComparison:
     """What `compare` returns for `task="reveal"`: agents on the same drawings. Print it for their returns.
 
     Attributes:
@@ -49,10 +49,10 @@ class SoloComparison:
         vocabulary: What the numbers of the guesses stand for.
     """
 
-    rules: SoloRules
+    rules: RevealRules
     split: str
-    outcomes: dict[str, list[SoloOutcomes]]
-    curves: dict[str, list[SoloOutcomes]]
+    outcomes: dict[str, list[RevealOutcomes]]
+    curves: dict[str, list[RevealOutcomes]]
     frontier: Frontier | None
     ids: Sequence[str]
     words: Sequence[str]
@@ -61,7 +61,7 @@ class SoloComparison:
     caveats: list[str]
     hashes: dict[str, str]
 
-    def _row(self, agent: str, outcomes: SoloOutcomes) -> Row:
+    def _row(self, agent: str, outcomes: RevealOutcomes) -> Row:
         row = return_row(agent, self.rules.pattern.name, self.split, outcomes)
         return row | {"privileged": self.agents[agent]["privileged"]}
 
@@ -79,7 +79,7 @@ class SoloComparison:
             for (agent, other, first, _), (estimate, p_value) in zip(pairs, found, strict=True)
         ]
 
-    def _against_fixed(self, outcomes: SoloOutcomes) -> Row:
+    def _against_fixed(self, outcomes: RevealOutcomes) -> Row:
         gained = saved = None
         if self.frontier and outcomes.budget is not None:
             theirs = self.frontier.is_right[outcomes.budget]

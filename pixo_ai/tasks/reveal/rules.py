@@ -24,7 +24,7 @@ def read_costs(what: str, given: Any) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True)
-class SoloRules:
+class RevealRules:
     """Action `i` uncovers region `i`. The next action says the eyes' best word, and any after it say a word each.
 
     Args:
@@ -38,7 +38,7 @@ class SoloRules:
     budget: int | None = None
 
     @classmethod
-    def of(cls, pattern: Any = "quadrants", cost: Any = None, budget: int | None = None) -> "SoloRules":
+    def of(cls, pattern: Any = "quadrants", cost: Any = None, budget: int | None = None) -> "RevealRules":
         """From a user's settings. With a budget, regions are free unless a cost is given."""
         pattern = load_pattern(pattern)
         if budget is not None:
@@ -68,7 +68,7 @@ class SoloRules:
 
 
 @dataclass(frozen=True)
-class SoloSenses:
+class RevealSenses:
     """How the player sees and guesses.
 
     Args:
@@ -87,4 +87,4 @@ class SoloSenses:
             check_choice(name, getattr(self, name), modes)
 
 
-SOLO_SENSES = tuple(field.name for field in fields(SoloSenses))
+REVEAL_SENSES = tuple(field.name for field in fields(RevealSenses))

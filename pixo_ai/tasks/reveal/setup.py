@@ -18,18 +18,18 @@ from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.loading import eyes_for
 from pixo_ai.tasks.reveal.layout import size_of, slices_for
 from pixo_ai.tasks.reveal.library import TrainingSet, load_viewer
-from pixo_ai.tasks.reveal.rules import SOLO_SENSES, SoloRules, SoloSenses
+from pixo_ai.tasks.reveal.rules import REVEAL_SENSES, RevealRules, RevealSenses
 from pixo_ai.tasks.reveal.viewers import Viewer
 
 RULE_KEYS = ("pattern", "cost", "budget")
 
 
 @dataclass(frozen=True, eq=False)
-class SoloConditions:
+class RevealConditions:
     """All that is the same for every agent of a comparison. It loads each viewer once, also for its `replace`s."""
 
-    rules: SoloRules
-    senses: SoloSenses = field(default_factory=SoloSenses)  # unless an agent needs otherwise
+    rules: RevealRules
+    senses: RevealSenses = field(default_factory=RevealSenses)  # unless an agent needs otherwise
     source: Source = field(default_factory=Source)
     split: str = "play_test"
     loaded: list[tuple[Any, Viewer]] = field(default_factory=list, repr=False)
@@ -37,7 +37,7 @@ class SoloConditions:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"loaded": []}  # another process reads them from the cache
 
-    def setup_for(self, needs: Mapping[str, Any], copies: int = 0) -> "SoloSetup":
+    def setup_for(self, needs: Mapping[str, Any], copies: int = 0) -> "RevealSetup":
         """`copies` adds so many distorted ones of each drawing."""
         senses, pattern = replace(self.senses, **needs), self.rules.pattern
         senses = replace(senses, eyes=eyes_for(pattern, senses.eyes))
@@ -47,14 +47,14 @@ class SoloConditions:
         viewer = next((viewer for other, viewer in self.loaded if other == key), None)
         if viewer is None:
             self.loaded.append((key, viewer := load_viewer(*key)))
-        return SoloSetup(self.rules, senses, self.source, self.split, viewer, copies)
+        return RevealSetup(self.rules, senses, self.source, self.split, viewer, copies)
 
 
-class SoloSetup:
+class RevealSetup:
     """Shared by batches of episodes, and never changed."""
 
     def __init__(
-        self, rules: SoloRules, senses: SoloSenses, source: Source, split: str, viewer: Viewer, copies: int = 0
+        self, rules: RevealRules, senses: RevealSenses, source: Source, split: str, viewer: Viewer, copies: int = 0
     ) -> None:
         if senses.observe == "features" and not viewer.feature_size:
             raise PixoError(
@@ -68,20 +68,20 @@ class SoloSetup:
         self.training = TrainingSet(rules.pattern, senses.eyes, viewer.about["eyes"], source, viewer.words, split)
 
     @classmethod
-    def of(cls, **settings: Any) -> "SoloSetup":
+    def of(cls, **settings: Any) -> "RevealSetup":
         """From an environment's keywords."""
         settings = without_omegaconf(settings)
         for name in settings:
-            check_choice("setting", name, [*RULE_KEYS, *SOLO_SENSES, "data", "words", "split"])
-        rules = SoloRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})
-        senses = SoloSenses(**{name: settings[name] for name in SOLO_SENSES if name in settings})
+            check_choice("setting", name, [*RULE_KEYS, *REVEAL_SENSES, "data", "words", "split"])
+        rules = RevealRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})
+        senses = RevealSenses(**{name: settings[name] for name in REVEAL_SENSES if name in settings})
         source = Source.of(settings.get("data"), settings.get("words"))
-        return SoloConditions(rules, senses, source, settings.get("split", "play_train")).setup_for({})
+        return RevealConditions(rules, senses, source, settings.get("split", "play_train")).setup_for({})
 
-    def __deepcopy__(self, memo: object) -> "SoloSetup":
+    def __deepcopy__(self, memo: object) -> "RevealSetup":
         return self
 
-    def under(self, rules: SoloRules) -> "SoloSetup":
+    def under(self, rules: RevealRules) -> "RevealSetup":
         """The same, with another cost or budget."""
         other = copy.copy(self)
         other.rules = rules

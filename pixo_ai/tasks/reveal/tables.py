@@ -3,7 +3,7 @@
 from pixo_ai.reports.pages import Cells
 from pixo_ai.tasks.board.tournament.results import Row, interval, label
 from pixo_ai.tasks.reveal.results import return_interval, terms
-from pixo_ai.tasks.reveal.rules import SOLO_SENSES
+from pixo_ai.tasks.reveal.rules import REVEAL_SENSES
 
 
 def ends_of(row: Row, key: str) -> Row:
@@ -62,6 +62,6 @@ def differences(results: Row) -> list[Cells]:
 
 def seating(results: Row) -> list[Cells]:
     return [
-        {"Agent": label(results, name), **{sense.capitalize(): seated[sense] for sense in SOLO_SENSES}}
+        {"Agent": label(results, name), **{sense.capitalize(): seated[sense] for sense in REVEAL_SENSES}}
         for name, seated in results["agents"].items()
     ]

@@ -21,18 +21,18 @@ from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, p
 from pixo_ai.tasks.board.lookahead.algorithm import LookaheadPPO
 from pixo_ai.tasks.board.lookahead.method import ALGORITHMS, method_of, unread_by_parts, without_unread
 from pixo_ai.tasks.reveal.agents.loading import load_solo_player
-from pixo_ai.tasks.reveal.agents.protocol import SoloBriefing, SoloDecisions
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing, RevealDecisions
 from pixo_ai.tasks.reveal.episodes import Episodes
 from pixo_ai.tasks.reveal.playing import deal_drawings, play_drawings
 from pixo_ai.tasks.reveal.rules import REVEAL
-from pixo_ai.tasks.reveal.setup import SoloConditions, SoloSetup
+from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
 from pixo_ai.tasks.reveal.vector import PixoRevealVectorEnv
 
 SAMPLE_EPISODES, REPORT_DRAWINGS = 512, 2048
 BOARD_PARTS = ("lookahead", "tactical", "informed", "shared")
 
 
-def _sample(setup: SoloSetup) -> SoloDecisions:
+def _sample(setup: RevealSetup) -> RevealDecisions:
     """Decisions from all stages of episodes that are played at random."""
     episodes, rng = Episodes(setup, SAMPLE_EPISODES), np.random.default_rng(0)
     episodes.deal(episodes.rows, episodes.rows)
@@ -41,16 +41,16 @@ def _sample(setup: SoloSetup) -> SoloDecisions:
         episodes.state["over"] = lengths <= step  # so that they rest
         episodes.step(draw(episodes.show().mask[:, : setup.rules.guess], rng.random(SAMPLE_EPISODES)))
     episodes.state["over"] = False
-    return SoloDecisions.of(episodes, episodes.rows)
+    return RevealDecisions.of(episodes, episodes.rows)
 
 
-class SoloTraining(Training):
+class RevealTraining(Training):
     """A policy and its algorithm, ready to learn. In place of `play_test` it learns on `play_train`."""
 
     conditions: Any
     setup: Any
 
-    def __init__(self, plan: TrainingConfig, conditions: SoloConditions) -> None:
+    def __init__(self, plan: TrainingConfig, conditions: RevealConditions) -> None:
         keep_freed_memory()
         self.algorithm, parts = resolve_part("algorithm", plan.algorithm, ALGORITHMS), policy_parts(plan)
         for kind, part in (parts | {"algorithm": self.algorithm}).items():
@@ -73,7 +73,7 @@ class SoloTraining(Training):
         self.start = load_solo_player(config.ppo.start, conditions.rules.pattern) if config.ppo.start else None
         needs = self.start.needs if self.start else {}
         self.setup = setup = self.conditions.setup_for(needs)
-        briefing: Any = SoloBriefing.of(setup)
+        briefing: Any = RevealBriefing.of(setup)
         sample = _sample(setup)
         if self.start:
             self.policy = started_policy(config, parts, self.start.part, REVEAL)

@@ -3,7 +3,7 @@ import pytest
 from pixo_ai.drawings.source import Source
 from pixo_ai.play.study import StudyPlan
 from pixo_ai.play.study_reveal import SoloMaterials
-from pixo_ai.tasks.reveal.rules import SoloRules
+from pixo_ai.tasks.reveal.rules import RevealRules
 from tests.reveal.parts import untrained_eyes
 from tests.slow.browser.pages import count_posts, expect, lose_one_reply, middle_of, ready, shoot, stop_time
 
@@ -16,7 +16,7 @@ def begin(server, tmp_path, monkeypatch):
 
     def begin(page, pattern, **terms):
         source, eyes = Source("doodles", per_word=30), untrained_eyes(tmp_path / "eyes", pattern)
-        materials = SoloMaterials(source, SoloRules.of(pattern, **terms), eyes)
+        materials = SoloMaterials(source, RevealRules.of(pattern, **terms), eyes)
         monkeypatch.setattr("tests.slow.browser.pages.doodle_materials", lambda: materials)
         server.start(StudyPlan(2, 0, "pilot"))
         page.goto(server.address)

@@ -7,16 +7,16 @@ import numpy as np
 from pixo_ai.core.errors import check_flag
 from pixo_ai.tasks.reveal.agents.fits import gains_fit, order_fit
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.agents.protocol import SoloBriefing, SoloDecisions
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing, RevealDecisions
 from pixo_ai.tasks.reveal.agents.stopping import StoppingChain
 from pixo_ai.tasks.reveal.viewers import NO_WORD, TRUE_PROBABILITY, Viewer
 
 
 class Baseline:
-    def prepare(self, briefing: SoloBriefing) -> None:
+    def prepare(self, briefing: RevealBriefing) -> None:
         self.rules, self.pattern = briefing.rules, briefing.rules.pattern
 
-    def toward(self, views: np.ndarray, decisions: SoloDecisions) -> np.ndarray:
+    def toward(self, views: np.ndarray, decisions: RevealDecisions) -> np.ndarray:
         """Uncover what each view still lacks, and then guess."""
         lacking = self.pattern.open_in(views) & (decisions["open"] == 0)
         return np.where(lacking.any(1), lacking.argmax(1), self.rules.guess)
@@ -33,7 +33,7 @@ class Fitted(Baseline):
         self.refit = check_flag("refit", refit)
 
     def or_guess(
-        self, regions: np.ndarray, chain: StoppingChain, decisions: SoloDecisions, promises: np.ndarray
+        self, regions: np.ndarray, chain: StoppingChain, decisions: RevealDecisions, promises: np.ndarray
     ) -> np.ndarray:
         """The regions, where the budget or the chain says to go on."""
         opened = np.count_nonzero(decisions["open"], 1)
@@ -48,18 +48,18 @@ class Fitted(Baseline):
 class Random(Baseline):
     """Any closed region or the guess, each as likely as another."""
 
-    def act(self, decisions: SoloDecisions) -> np.ndarray:
+    def act(self, decisions: RevealDecisions) -> np.ndarray:
         return decisions.sample(decisions.mask[:, : self.rules.guess + 1])
 
 
 class Fixed(Fitted):
     """The same regions of every drawing: those that return the most at this cost."""
 
-    def prepare(self, briefing: SoloBriefing) -> None:
+    def prepare(self, briefing: RevealBriefing) -> None:
         super().prepare(briefing)
         self.views = order_fit(briefing.training, self.refit).views
 
-    def act(self, decisions: SoloDecisions) -> np.ndarray:
+    def act(self, decisions: RevealDecisions) -> np.ndarray:
         costs, which = np.unique(decisions["cost"][:, 0], return_inverse=True)
         return self.toward(np.array([self.views.best(cost, self.rules.budget) for cost in costs])[which], decisions)
 
@@ -67,12 +67,12 @@ class Fixed(Fitted):
 class Stopping(Fitted):
     """The best fixed order, for as long as going on is worth its cost."""
 
-    def prepare(self, briefing: SoloBriefing) -> None:
+    def prepare(self, briefing: RevealBriefing) -> None:
         super().prepare(briefing)
         views, self.chain = order_fit(briefing.training, self.refit)
         self.order = np.append(views.order, self.rules.guess)
 
-    def act(self, decisions: SoloDecisions) -> np.ndarray:
+    def act(self, decisions: RevealDecisions) -> np.ndarray:
         regions = self.order[np.count_nonzero(decisions["open"], 1)]
         return self.or_guess(regions, self.chain, decisions, np.zeros(len(decisions)))
 
@@ -80,13 +80,13 @@ class Stopping(Fitted):
 class Adaptive(Fitted):
     """The region that is predicted to tell the most, for as long as going on is worth its cost."""
 
-    def prepare(self, briefing: SoloBriefing) -> None:
+    def prepare(self, briefing: RevealBriefing) -> None:
         super().prepare(briefing)
         self.network, words, self.chain = gains_fit(briefing.training, self.refit)
         known = {word: number for number, word in enumerate(words)}
         self.numbers = np.array([*(known.get(word, NO_WORD) for word in briefing.words), NO_WORD])
 
-    def act(self, decisions: SoloDecisions) -> np.ndarray:
+    def act(self, decisions: RevealDecisions) -> np.ndarray:
         from pixo_ai.tasks.reveal.agents.gains import Seen, choose
 
         features = decisions["features"] if self.network.sizes["features"] else decisions.observation[:, :0]
@@ -107,12 +107,12 @@ class Oracle(Baseline):
 
     privileged = True
 
-    def prepare(self, briefing: SoloBriefing) -> None:
+    def prepare(self, briefing: RevealBriefing) -> None:
         super().prepare(briefing)
         self.hidden = cast(Viewer, briefing.hidden)
         self.targets = np.zeros(briefing.capacity, np.int64)
 
-    def act(self, decisions: SoloDecisions) -> np.ndarray:
+    def act(self, decisions: RevealDecisions) -> np.ndarray:
         if len(new := cast(np.ndarray, decisions.state)[decisions.new_game]):
             self.targets[decisions.games[decisions.new_game]] = self.best_views(new["drawing"], new["cost"])
         return self.toward(self.targets[decisions.games], decisions)

@@ -12,7 +12,7 @@ from pixo_ai.harness.players import Player, Seated, check_senses, load_player, p
 from pixo_ai.tasks.reveal.agents import baselines
 from pixo_ai.tasks.reveal.agents.fits import shipped_file
 from pixo_ai.tasks.reveal.layout import size_of, slices_for
-from pixo_ai.tasks.reveal.rules import REVEAL, SOLO_SENSES
+from pixo_ai.tasks.reveal.rules import REVEAL, REVEAL_SENSES
 
 BASELINES = {
     "random": baselines.Random,
@@ -70,6 +70,6 @@ def load_solo_player(spec: Any, pattern: Pattern, name: str | None = None) -> Pl
         fixed = {"observe": "features"} if learned["reads_features"] else {}
     check_senses(player.name, fixed, needs)
     needs |= fixed
-    if others := [need for need in needs if need not in SOLO_SENSES]:
+    if others := [need for need in needs if need not in REVEAL_SENSES]:
         raise PixoError(f"{player.name} asks for {others[0]}, which only a seat of the board game has. Leave that out.")
     return replace(player, needs=needs)

@@ -11,13 +11,13 @@ from pixo_ai.harness.agents import Decisions
 from pixo_ai.tasks.reveal.episodes import Episodes
 from pixo_ai.tasks.reveal.layout import Slices, size_of
 from pixo_ai.tasks.reveal.library import TrainingSet
-from pixo_ai.tasks.reveal.rules import REVEAL, SoloRules, SoloSenses
-from pixo_ai.tasks.reveal.setup import SoloSetup
+from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules, RevealSenses
+from pixo_ai.tasks.reveal.setup import RevealSetup
 from pixo_ai.tasks.reveal.viewers import Viewer
 
 
 @dataclass(frozen=True)
-class SoloBriefing:
+class RevealBriefing:
     """What an agent may know before play.
 
     Args:
@@ -31,8 +31,8 @@ class SoloBriefing:
     """
 
     task: ClassVar[str] = REVEAL
-    rules: SoloRules
-    senses: SoloSenses
+    rules: RevealRules
+    senses: RevealSenses
     words: tuple[str, ...]
     slices: Slices
     training: TrainingSet
@@ -40,7 +40,7 @@ class SoloBriefing:
     hidden: Viewer | None = None
 
     @classmethod
-    def of(cls, setup: SoloSetup, capacity: int = 0, hidden: Viewer | None = None) -> "SoloBriefing":
+    def of(cls, setup: RevealSetup, capacity: int = 0, hidden: Viewer | None = None) -> "RevealBriefing":
         return cls(setup.rules, setup.senses, setup.viewer.words, dict(setup.slices), setup.training, capacity, hidden)
 
     @property
@@ -56,13 +56,13 @@ class SoloBriefing:
 
 
 @dataclass
-class SoloDecisions(Decisions):
+class RevealDecisions(Decisions):
     """`decisions["open"]`, `"belief"`, `"rest"`, `"candidates"`, `"cost"` and `"features"` have a row for each."""
 
     slices: Slices = field(default_factory=dict)
 
     @classmethod
-    def of(cls, episodes: Episodes, rows: np.ndarray, is_privileged: bool = False) -> "SoloDecisions":
+    def of(cls, episodes: Episodes, rows: np.ndarray, is_privileged: bool = False) -> "RevealDecisions":
         shown, state = episodes.show(rows), episodes.state[rows]
         return cls(
             observation=shown.observation,
