@@ -12,8 +12,11 @@ Example:
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
 
 import gymnasium as _gymnasium
+
+from pixo_ai.drawings.makers import MAKERS as _MAKERS
 
 __version__ = "0.2.0"
 
@@ -126,3 +129,12 @@ _gymnasium.register(
     order_enforce=False,
     disable_env_checker=True,
 )
+
+
+def _generated_drawings(source: _Any) -> _Any:
+    from pixo_ai.hands.generated import generated_collection
+
+    return generated_collection(source)
+
+
+_MAKERS["generated"] = _generated_drawings

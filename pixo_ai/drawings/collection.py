@@ -16,9 +16,10 @@ from pixo_ai.core.errors import PixoError, check_choice, notify
 from pixo_ai.core.files import checksum, locked, stamp
 from pixo_ai.core.paths import cache_places
 from pixo_ai.drawings.known import split_of_drawing
-from pixo_ai.drawings.reader import Reader, generated_drawings, key_of
+from pixo_ai.drawings.makers import MAKERS
+from pixo_ai.drawings.reader import Reader, key_of
 from pixo_ai.drawings.render import SHEET, render
-from pixo_ai.drawings.source import GENERATED, QUICKDRAW, Source
+from pixo_ai.drawings.source import QUICKDRAW, Source
 from pixo_ai.drawings.splits import ALL, SPLITS, split_of
 from pixo_ai.drawings.words import word_key
 
@@ -69,8 +70,8 @@ class Collection:
 
 def load_collection(source: Source) -> Collection:
     """A source's drawings, from the cache if they are there and whole, and else read into it."""
-    if source.name == GENERATED:
-        return generated_drawings(source)
+    if source.name in MAKERS:
+        return MAKERS[source.name](source)
     while True:
         reader = Reader(source)
         try:

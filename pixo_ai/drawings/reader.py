@@ -15,10 +15,11 @@ from pixo_ai.drawings.doodles import doodles
 from pixo_ai.drawings.drawing import DataError, Drawing, NoDrawingError
 from pixo_ai.drawings.files import DataFile, Listing, listing_of, unpacked
 from pixo_ai.drawings.ids import is_googles, twin_id
+from pixo_ai.drawings.makers import MAKERS
 from pixo_ai.drawings.naming import TRAIN
 from pixo_ai.drawings.parsing import FORMS
 from pixo_ai.drawings.picture_labels import LABEL_FILES
-from pixo_ai.drawings.source import DOODLES, EMBEDDED, GENERATED, QUICKDRAW, Source, needs_pixels
+from pixo_ai.drawings.source import DOODLES, EMBEDDED, QUICKDRAW, Source, needs_pixels
 from pixo_ai.drawings.trees import Folder
 from pixo_ai.drawings.words import is_google_word, spelling, word_in_name, word_key
 
@@ -76,13 +77,6 @@ class Repeats:
         return has_new_content
 
 
-def generated_drawings(source: Source) -> Any:
-    """The one place where this folder calls on a later one: `data=generated` is read from a hand, not from files."""
-    from pixo_ai.hands.generated import generated_collection
-
-    return generated_collection(source)
-
-
 def listing_for(source: Source) -> Listing:
     if source.name == EMBEDDED:
         raise needs_pixels("this")
@@ -90,7 +84,7 @@ def listing_for(source: Source) -> Listing:
         from pixo_ai.drawings.fetch import fetch_for, fetched_folder
 
         return Listing(Folder(fetched_folder()), fetch_for(source))
-    return Listing(Folder(Path()), []) if source.name in (DOODLES, GENERATED) else listing_of(Path(source.name))
+    return Listing(Folder(Path()), []) if source.name in (DOODLES, *MAKERS) else listing_of(Path(source.name))
 
 
 class Reader:
@@ -119,8 +113,8 @@ class Reader:
         self._wanted = None if source.words is None else {word_key(word) for word in source.words}
 
     def __iter__(self) -> Iterator[Drawing]:
-        if self.source.name == GENERATED:  # nothing here may touch their points, which are made only when asked for
-            for drawing in generated_drawings(self.source):
+        if self.source.name in MAKERS:  # nothing here may touch their points, which are made only when asked for
+            for drawing in MAKERS[self.source.name](self.source):
                 self.counts[drawing.word] += 1
                 yield drawing
             return
@@ -251,7 +245,7 @@ def source_at(path: str | os.PathLike[str], blocked: Any = ()) -> Source:
     if not isinstance(path, str | os.PathLike):
         raise PixoError(f"give the path of a file or folder of drawings, not {path!r}.")
     name = os.fspath(path)
-    is_shadowed = name in (EMBEDDED, DOODLES, GENERATED, QUICKDRAW) and os.path.exists(name)
+    is_shadowed = name in (EMBEDDED, DOODLES, QUICKDRAW, *MAKERS) and os.path.exists(name)
     return Source(os.path.abspath(name) if is_shadowed else name, unrecognized=True, blocked=blocked)
 
 
