@@ -1,18 +1,16 @@
 """Decks on disk: those that are shipped, and those that were built once and cached."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from pixo_ai.core.arrays import fingerprint, read_header
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.cache import cached
 from pixo_ai.core.files import stamp
-from pixo_ai.core.paths import cache_places
 from pixo_ai.drawings.render import RENDERER_VERSION
 from pixo_ai.eyes.deck import DEPTH, Deck
 
 CACHE_VERSION = 2  # a deck of version 1 may have been built from damaged strokes
+FILE = "deck.safetensors"
 
 
 @lru_cache(8)
@@ -32,11 +30,5 @@ def cached_deck(made_of: tuple[object, ...], build: Callable[[], Deck]) -> Deck:
         made_of: All that decides its contents, as values that JSON can hold.
         build: Makes the deck.
     """
-    key = fingerprint(CACHE_VERSION, DEPTH, RENDERER_VERSION, *made_of)
-    places = cache_places("decks", f"{key}.safetensors")
-    for path in places:
-        with suppress(PixoError, OSError):
-            if read_header(path, "deck")["checksum"]:
-                return stored_deck(path)
-    build().save(places[-1])
-    return stored_deck(places[-1])
+    folder = cached("decks", (CACHE_VERSION, DEPTH, RENDERER_VERSION, *made_of), lambda new: build().save(new / FILE))
+    return stored_deck(folder / FILE)

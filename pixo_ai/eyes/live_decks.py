@@ -1,8 +1,8 @@
 """Decks for patterns with too many views to store. A belief is computed when it is asked for."""
 
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.core.errors import PixoError
-from pixo_ai.core.paths import cache_places
+from pixo_ai.core.cache import cached
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
 from pixo_ai.drawings.patterns import Pattern
@@ -23,6 +22,9 @@ from pixo_ai.eyes.copies import sheets_in_chunks
 from pixo_ai.eyes.eyes import BATCH, Eyes
 from pixo_ai.eyes.regions import RegionNetwork
 from pixo_ai.nn.devices import full_precision
+
+KIND = "encodings"
+FILE = "encodings.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,16 +106,12 @@ def _encode(eyes: Eyes, drawings: Collection, split: str, copies: int) -> np.nda
 
 
 def _cached_encodings(eyes: Eyes, drawings: Collection, split: str) -> np.ndarray:
-    key = fingerprint(RENDERER_VERSION, eyes.hash, drawings.hash, drawings.words, split)
-    places = cache_places("decks", f"{key}.safetensors")
-    for path in places:
-        with suppress(PixoError, OSError, KeyError):
-            arrays, header = load_arrays(path, "encodings")
-            if header["checksum"] == fingerprint(arrays["encodings"]):
-                return arrays["encodings"]
-    encodings = _encode(eyes, drawings, split, 0)
-    save_arrays(places[-1], "encodings", {"encodings": encodings}, {"checksum": fingerprint(encodings)})
-    return encodings
+    def write(folder: Path) -> None:
+        save_arrays(folder / FILE, KIND, {KIND: _encode(eyes, drawings, split, 0)}, {})
+
+    folder = cached("decks", (KIND, RENDERER_VERSION, eyes.hash, drawings.hash, drawings.words, split), write)
+    arrays, _ = load_arrays(folder / FILE, KIND)
+    return arrays[KIND]
 
 
 def build_live_deck(eyes: Classifier, drawings: Collection, split: str, copies: int, all_words: bool) -> LiveDeck:

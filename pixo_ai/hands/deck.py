@@ -1,20 +1,20 @@
 """A hand's drawings, made ahead of play and cached, so that the table keeps its speed."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
-from pixo_ai.core.errors import PixoError
-from pixo_ai.core.paths import cache_places
+from pixo_ai.core.cache import cached
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
 from pixo_ai.drawings.drawing import Drawing, pack_together, strokes_of
 from pixo_ai.hands.hand import Hand, Strokes, on_the_sheet
 
-KIND, VERSION = "portfolio", 1
+KIND = "portfolio"
+FILE = "portfolio.safetensors"
+VERSION = 1
 DRAWINGS_A_WORD = 24  # about as many as the embedded `play_test` has
 LEAST_GROUPS = 4  # of a word, where each group is one drawing in all its placements
 WORDS_A_CALL = 32
@@ -24,8 +24,13 @@ class Portfolio(Collection):
     """What one hand has drawn for one split, word by word. All eyes at a table look at the same one."""
 
     def __init__(self, words: Sequence[str], key_ids: Sequence[str], arrays: dict[str, np.ndarray]) -> None:
-        self.words, self.key_ids, self.arrays, self.points = tuple(words), tuple(key_ids), arrays, arrays["points"]
-        self.origins, self.notices, self.has_ids = {}, [], True
+        self.words = tuple(words)
+        self.key_ids = tuple(key_ids)
+        self.arrays = arrays
+        self.points = arrays["points"]
+        self.origins = {}
+        self.notices = []
+        self.has_ids = True
         self.hash = fingerprint(self.words, self.key_ids, arrays["points"], arrays["spans"], arrays["word"])
 
     def __len__(self) -> int:
@@ -48,16 +53,12 @@ class Portfolio(Collection):
         return strokes_of(self.points[first:end])
 
     def save(self, path: Path) -> None:
-        save_arrays(path, KIND, self.arrays, {"words": self.words, "ids": self.key_ids, "hash": self.hash})
+        save_arrays(path, KIND, self.arrays, {"words": self.words, "ids": self.key_ids})
 
     @classmethod
     def load(cls, path: Path) -> "Portfolio":
         arrays, header = load_arrays(path, KIND)
-        with suppress(KeyError, TypeError):
-            portfolio = cls(header["words"], header["ids"], arrays)
-            if portfolio.hash == header["hash"]:
-                return portfolio
-        raise PixoError(f"{path} is damaged. Delete it, and the hand will draw it again.")
+        return cls(header["words"], header["ids"], arrays)
 
 
 def _drawn(hand: Hand, words: Sequence[str], split: str, groups: int) -> Portfolio:
@@ -77,10 +78,8 @@ def _drawn(hand: Hand, words: Sequence[str], split: str, groups: int) -> Portfol
 def load_portfolio(hand: Hand, words: Sequence[str], split: str) -> Portfolio:
     """From the cache. If it is missing or damaged, the hand draws it now."""
     groups = max(DRAWINGS_A_WORD // hand.group, LEAST_GROUPS)
-    places = cache_places("decks", f"{fingerprint(KIND, VERSION, hand.hash, words, split, groups)}.safetensors")
-    for path in places:
-        with suppress(PixoError, OSError):
-            return Portfolio.load(path)
-    portfolio = _drawn(hand, words, split, groups)
-    portfolio.save(places[-1])
-    return portfolio
+
+    def write(folder: Path) -> None:
+        _drawn(hand, words, split, groups).save(folder / FILE)
+
+    return Portfolio.load(cached("decks", (KIND, VERSION, hand.hash, words, split, groups), write) / FILE)

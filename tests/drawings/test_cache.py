@@ -48,7 +48,7 @@ def test_damaged_strokes_are_read_again(cache, tmp_path, damage):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_deck_is_built_again(cache, damage):
     cached_deck(("eyes",), small_deck)
-    (path,) = cache.glob("decks/*")
+    (path,) = cache.glob("decks/*/deck.safetensors")
     good = path.read_bytes()
     DAMAGE[damage](path)
     cached_deck(("eyes",), small_deck)

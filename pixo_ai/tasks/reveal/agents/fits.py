@@ -1,7 +1,6 @@
 """What the baselines know of `play_train`: shipped for our eyes, and else fitted once and cached."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.core.arrays import fingerprint, load_arrays, read_header, save_arrays
-from pixo_ai.core.errors import PixoError
-from pixo_ai.core.paths import cache_places, shipped
+from pixo_ai.core.arrays import load_arrays, read_header, save_arrays
+from pixo_ai.core.cache import cached
+from pixo_ai.core.paths import shipped
 from pixo_ai.tasks.reveal.agents.orders import FixedViews, fit_views, prefixes
 from pixo_ai.tasks.reveal.agents.stopping import StoppingChain, fit_chain
 from pixo_ai.tasks.reveal.library import TrainingSet
@@ -87,15 +86,14 @@ def _shipped(training: TrainingSet, kind: str) -> Path | None:
 def _file(training: TrainingSet, kind: str, refit: bool, write: Callable[[Path, Viewer, np.ndarray], None]) -> Path:
     if not refit and (path := _shipped(training, kind)):
         return path
-    places = cache_places("baselines", f"{fingerprint(VERSION, kind, *training.made_of)}.safetensors")
-    for path in places:
-        with suppress(PixoError, OSError):
-            load_arrays(path, kind)
-            return path
-    viewer = training.viewer()
-    drawings = np.random.default_rng(0).permutation(len(viewer))
-    write(places[-1], viewer, drawings[: None if viewer.pattern.views else GRID_DRAWINGS])
-    return places[-1]
+    name = f"{kind}.safetensors"
+
+    def fit(folder: Path) -> None:
+        viewer = training.viewer()
+        drawings = np.random.default_rng(0).permutation(len(viewer))
+        write(folder / name, viewer, drawings[: None if viewer.pattern.views else GRID_DRAWINGS])
+
+    return cached("baselines", (VERSION, kind, *training.made_of), fit) / name
 
 
 def caveats(training: TrainingSet) -> list[str]:
