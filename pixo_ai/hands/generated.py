@@ -5,8 +5,7 @@ are kept in the cache.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import count, islice
 from pathlib import Path
@@ -15,9 +14,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.core.cache import Entry
 from pixo_ai.core.errors import PixoError, check_integer
-from pixo_ai.core.files import locked
-from pixo_ai.core.paths import cache_places, cache_root
+from pixo_ai.core.paths import cache_root
 from pixo_ai.drawings.collection import ENTRY, Collection
 from pixo_ai.drawings.drawing import Drawing
 from pixo_ai.drawings.source import GENERATED, GENERATED_ID, Source
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
 
 ROUND = sum(SHARES.values())  # of every so many drawings of a word, each split has exactly its share
 MOST_PER_WORD = 2000
+SHELF = "shelf.safetensors"
 NEIGHBOURS = 256  # made along with a drawing that is asked for alone, since a batch costs little more
 
 
@@ -45,21 +45,16 @@ def ids_of(word: str) -> Iterator[tuple[str, int]]:
             yield key_id, split
 
 
-def _read_shelf(paths: Sequence[Path]) -> dict[str, np.ndarray]:
-    """Drawings by their ids. A file that is damaged counts as empty."""
-    shelf: dict[str, np.ndarray] = {}
-    for path in paths:
-        with suppress(PixoError, OSError, KeyError):
-            arrays, about = load_arrays(path, "drawings")
-            if about["checksum"] == fingerprint(about["ids"], arrays["ends"], arrays["points"]):
-                shelf |= zip(about["ids"], np.split(arrays["points"], arrays["ends"][:-1]), strict=True)
-    return shelf
+def _read_shelf(folder: Path) -> dict[str, np.ndarray]:
+    """Drawings by their ids."""
+    arrays, about = load_arrays(folder / SHELF, "drawings")
+    return dict(zip(about["ids"], np.split(arrays["points"], arrays["ends"][:-1]), strict=True))
 
 
-def _write_shelf(path: Path, shelf: dict[str, np.ndarray]) -> None:
-    ids, ends, points = list(shelf), np.cumsum(list(map(len, shelf.values()))), np.concatenate(list(shelf.values()))
-    about = {"ids": ids, "checksum": fingerprint(ids, ends, points)}
-    save_arrays(path, "drawings", {"ends": ends, "points": points}, about)
+def _write_shelf(shelf: dict[str, np.ndarray], folder: Path) -> None:
+    ends = np.cumsum([len(points) for points in shelf.values()])
+    points = np.concatenate(list(shelf.values()))
+    save_arrays(folder / SHELF, "drawings", {"ends": ends, "points": points}, {"ids": list(shelf)})
 
 
 @lru_cache(1)
@@ -73,7 +68,8 @@ class GeneratedCollection(Collection):
     """Each drawing has room in `points`, which is filled when its span is first asked for."""
 
     def __init__(self, source: Source) -> None:
-        header, blocked = header_of(LEARNED_FILE), set(source.blocked)
+        header = header_of(LEARNED_FILE)
+        blocked = set(source.blocked)
         per_word = check_integer("with data=generated, per_word", source.per_word or ROUND, 1, MOST_PER_WORD)
         self.words = tuple(sorted(set(map(google_word, source.words or header["words"])), key=word_key))
         self.origins, self.has_ids, self.notices = dict.fromkeys(self.words, GENERATED), True, []
@@ -119,13 +115,14 @@ class GeneratedCollection(Collection):
     def _fill(self, rows: np.ndarray, may_draw: bool) -> None:
         """The cache has a shelf for each round. Under its lock, processes and threads never make one drawing twice."""
         for round_number in sorted({self._rounds[row] for row in rows[self._is_empty(rows)]}):
-            places = cache_places("drawings", f"{fingerprint(GENERATED, self._hand_hash, round_number)}.safetensors")
-            with locked(places[-1]):
-                shelf = _read_shelf(places)
+            entry = Entry("drawings", (GENERATED, self._hand_hash, round_number))
+            with entry.locked():
+                folder = entry.find()
+                shelf = _read_shelf(folder) if folder else {}
                 wanted = [row for row in rows if self._rounds[row] == round_number and self._key_ids[row] not in shelf]
                 if wanted and may_draw:
                     shelf |= self._drawn(np.array(wanted))
-                    _write_shelf(places[-1], shelf)
+                    entry.store(partial(_write_shelf, shelf))
             self._take_from(shelf)
 
     def _take_from(self, shelf: dict[str, np.ndarray]) -> None:

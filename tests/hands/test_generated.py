@@ -22,7 +22,7 @@ def drawn(monkeypatch, tmp_path):
     monkeypatch.setattr(
         LearnedHand, "seeded", lambda hand, some, seeds: words.extend(some) or seeded(hand, some, seeds)
     )
-    monkeypatch.setattr("pixo_ai.hands.generated.cache_places", lambda name, entry: [tmp_path / entry])
+    monkeypatch.setenv("PIXO_CACHE", str(tmp_path))
     return words
 
 
@@ -53,7 +53,7 @@ def test_only_the_split_in_use_is_drawn_and_only_once_unless_the_cache_is_damage
     assert sorted(drawn) == ["star"] * 3 + ["sun"] * 3
     assert first.items() < points_by_id(WORDS).items()
     assert drawn[6:] == ["ladder"] * 3
-    (shelf,) = tmp_path.glob("*.safetensors")
+    (shelf,) = tmp_path.glob("drawings/*/*.safetensors")
     shelf.write_bytes(shelf.read_bytes()[:-3] + b"bad")
     assert points_by_id(WORDS[:2]) == first
     assert len(drawn) == 15
