@@ -32,7 +32,7 @@ def real():
 @pytest.fixture
 def one_deal(monkeypatch):
     """The browser table draws a secret seed for each game. A test needs the same game every time."""
-    monkeypatch.setattr("pixo_ai.play.sitting.secrets.randbits", lambda bits: 3_141_592_653_589_793)
+    monkeypatch.setattr("pixo_ai.play.table.sitting.secrets.randbits", lambda bits: 3_141_592_653_589_793)
 
 
 @pytest.fixture

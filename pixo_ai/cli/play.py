@@ -14,13 +14,13 @@ from pixo_ai.core.text import read_text
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.loading import BEST_EYES
 from pixo_ai.play.defaults import begun_study, default_source
-from pixo_ai.play.guard import LOOPBACK
-from pixo_ai.play.materials import Materials
 from pixo_ai.play.server import create_app
-from pixo_ai.play.study import StudyPlan
-from pixo_ai.play.study_files import PARTICIPANTS
-from pixo_ai.play.study_reveal import SoloMaterials
-from pixo_ai.play.warm_up import warm_up
+from pixo_ai.play.studies.files import PARTICIPANTS
+from pixo_ai.play.studies.reveal import SoloMaterials
+from pixo_ai.play.studies.study import StudyPlan
+from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.warm_up import warm_up
+from pixo_ai.play.web.guard import LOOPBACK
 from pixo_ai.tasks.reveal.rules import BOARD, RevealRules
 
 STUDY_OPTIONS = ("name", "instructions", "consent", "completion_code", "code_key")

@@ -20,9 +20,9 @@ from pixo_ai.core.run_folders import (
 )
 from pixo_ai.core.shell import command_line
 from pixo_ai.core.tables import write_csv
-from pixo_ai.play.people_report import merge_people, people_lead
-from pixo_ai.play.study_reveal_files import REVEAL_SUFFIX
-from pixo_ai.play.study_reveal_report import merge_solo_studies
+from pixo_ai.play.merging import merge_people, people_lead
+from pixo_ai.play.reports.reveal import merge_solo_studies
+from pixo_ai.play.studies.reveal_files import REVEAL_SUFFIX
 from pixo_ai.runs.compose import flatten
 from pixo_ai.runs.config import read_config
 from pixo_ai.tasks.board.tournament.results import Row

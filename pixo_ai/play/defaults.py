@@ -10,7 +10,7 @@ from pixo_ai.core.text import parse_json, read_text
 from pixo_ai.drawings.fetch import fetched_folder
 from pixo_ai.drawings.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
 from pixo_ai.eyes.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
-from pixo_ai.play.study_files import PARTICIPANTS
+from pixo_ai.play.studies.files import PARTICIPANTS
 
 
 class Begun(NamedTuple):

@@ -10,16 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.play.game_routes import game_routes
-from pixo_ai.play.games import Games
-from pixo_ai.play.guard import Guard
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.participants import Participants
-from pixo_ai.play.refusals import DeadLinkError, FullError, RefusedError
-from pixo_ai.play.static_files import FILES, static_file
-from pixo_ai.play.study import Study, StudyPlan
-from pixo_ai.play.study_reveal import SoloMaterials, SoloParticipant, SoloStudy
-from pixo_ai.play.study_routes import study_routes
+from pixo_ai.play.studies.participants import Participants
+from pixo_ai.play.studies.reveal import SoloMaterials, SoloParticipant, SoloStudy
+from pixo_ai.play.studies.routes import study_routes
+from pixo_ai.play.studies.study import Study, StudyPlan
+from pixo_ai.play.table.games import Games
+from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.routes import game_routes
+from pixo_ai.play.web.guard import Guard
+from pixo_ai.play.web.refusals import DeadLinkError, FullError, RefusedError
+from pixo_ai.play.web.static_files import FILES, static_file
 
 STATUSES: dict[type, int] = {DeadLinkError: 404, RefusedError: 409, FullError: 429}
 NO_PAGE = "This server has no such page. The link may be cut short, or be one of another game or study."

@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.seat_view import seat_view
-from pixo_ai.play.warm_up import warm_up
+from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.seat_view import seat_view
+from pixo_ai.play.table.warm_up import warm_up
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.views.board import quadrant_pictures
 from tests.helpers import HOUSE
@@ -98,4 +98,4 @@ def fill_disk(monkeypatch, writer):
     def refuse(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(f"pixo_ai.play.sitting.{writer}", refuse)
+    monkeypatch.setattr(f"pixo_ai.play.table.sitting.{writer}", refuse)

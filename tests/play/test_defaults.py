@@ -6,8 +6,8 @@ from pixo_ai.cli.main import parser
 from pixo_ai.cli.play import materials_of, study_plan
 from pixo_ai.drawings.source import Source
 from pixo_ai.play import defaults
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.studies.study import StudyPlan
+from pixo_ai.play.table.materials import Materials
 from tests.play.players import look, play_until, sit
 
 

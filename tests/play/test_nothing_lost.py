@@ -11,8 +11,8 @@ import pytest
 from pixo_ai import Agent
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.players import BASELINES
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.people_report import merge_people
+from pixo_ai.play.merging import merge_people
+from pixo_ai.play.table.materials import Materials
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 
@@ -95,8 +95,8 @@ def test_a_game_that_cannot_go_on_says_why_and_is_left_as_it_is(start, seating):
 
 
 def test_an_idle_game_makes_room_and_its_link_still_opens_it(client, monkeypatch):
-    monkeypatch.setattr("pixo_ai.play.games.MAX_GAMES", 1)
-    monkeypatch.setattr("pixo_ai.play.games.IDLE_SECONDS", -1)
+    monkeypatch.setattr("pixo_ai.play.table.games.MAX_GAMES", 1)
+    monkeypatch.setattr("pixo_ai.play.table.games.IDLE_SECONDS", -1)
     (link,), sitting = sit(client, "person", "greedy", "greedy")
     view = play_until(sitting, lambda view: view["phase"] == "road")
     sit(client, "person", "greedy", "greedy")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.studies.study import StudyPlan
 from tests.play.players import act, look, pictures_in, public_pictures, sit
 
 pytestmark = pytest.mark.usefixtures("one_deal")

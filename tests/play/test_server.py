@@ -91,7 +91,7 @@ def test_other_sites_large_requests_unlisted_agents_and_too_many_games_are_refus
     assert client.post("/api/games", json=game | {"more": "x" * 200_000}).status_code == 413
     assert client.post("/api/games", json={"seats": ["person", "os:getcwd", "greedy"]}).status_code == 400
     assert client.get("/static/..%2Fserver.py").status_code == 404
-    monkeypatch.setattr("pixo_ai.play.games.MAX_GAMES", 1)
+    monkeypatch.setattr("pixo_ai.play.table.games.MAX_GAMES", 1)
     assert [client.post("/api/games", json=game, headers={"Origin": HOME}).status_code for _ in range(2)] == [200, 429]
 
 

@@ -10,9 +10,9 @@ import pytest
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.people_report import merge_people
-from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.merging import merge_people
+from pixo_ai.play.studies.study import StudyPlan
+from pixo_ai.play.table.materials import Materials
 from tests.drawings.forms import as_zip
 
 PILOT = StudyPlan(3, 0, "pilot")

@@ -3,7 +3,7 @@ import pytest
 from scipy import special
 
 from pixo_ai.core.intervals import wilson
-from pixo_ai.play.study_statistics import crossed_accuracy
+from pixo_ai.play.reports.statistics import crossed_accuracy
 
 # Participants, drawings, the mean and the spreads of skill and of ease on a probit scale, and the share who stop early.
 STUDIES = [

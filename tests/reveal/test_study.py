@@ -11,10 +11,10 @@ from PIL import Image
 
 import pixo_ai
 from pixo_ai.drawings.source import Source
+from pixo_ai.play.reports.reveal import merge_solo_studies
 from pixo_ai.play.server import create_app
-from pixo_ai.play.study import StudyPlan
-from pixo_ai.play.study_reveal import SoloMaterials
-from pixo_ai.play.study_reveal_report import merge_solo_studies
+from pixo_ai.play.studies.reveal import SoloMaterials
+from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.tasks.reveal.rules import RevealRules
 
 PILOT = StudyPlan(3, 0, "pilot")
@@ -22,7 +22,7 @@ PILOT = StudyPlan(3, 0, "pilot")
 
 @pytest.fixture
 def start(modes, tmp_path, monkeypatch):
-    monkeypatch.setattr("pixo_ai.play.study_reveal.USUAL_AGENTS", ("fixed", "oracle"))
+    monkeypatch.setattr("pixo_ai.play.studies.reveal.USUAL_AGENTS", ("fixed", "oracle"))
     monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")
 
     def start(plan=PILOT, agents=(), **terms):

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import requests
 
-from pixo_ai.play.people_report import merge_people
+from pixo_ai.play.merging import merge_people
 from tests.play.players import next_request
 
 pytestmark = pytest.mark.slow

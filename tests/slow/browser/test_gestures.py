@@ -2,7 +2,7 @@
 
 import pytest
 
-from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.studies.study import StudyPlan
 from tests.slow.browser.pages import choosing, count_posts, draw, expect, middle_of, ready, stop_time
 
 pytestmark = pytest.mark.slow

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pixo_ai.play.study import StudyPlan
+from pixo_ai.play.studies.study import StudyPlan
 from tests.slow.browser.pages import expect, lose_one_reply, ready, shoot
 
 pytestmark = pytest.mark.slow

@@ -1,8 +1,8 @@
 import pytest
 
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.study import StudyPlan
-from pixo_ai.play.study_reveal import SoloMaterials
+from pixo_ai.play.studies.reveal import SoloMaterials
+from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.tasks.reveal.rules import RevealRules
 from tests.reveal.parts import untrained_eyes
 from tests.slow.browser.pages import count_posts, expect, lose_one_reply, middle_of, ready, shoot, stop_time
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def begin(server, tmp_path, monkeypatch):
-    monkeypatch.setattr("pixo_ai.play.study_reveal.USUAL_AGENTS", ("fixed", "stopping", "oracle"))
+    monkeypatch.setattr("pixo_ai.play.studies.reveal.USUAL_AGENTS", ("fixed", "stopping", "oracle"))
 
     def begin(page, pattern, **terms):
         source, eyes = Source("doodles", per_word=30), untrained_eyes(tmp_path / "eyes", pattern)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from pixo_ai import read_drawings
-from pixo_ai.play.seat_view import seat_view
+from pixo_ai.play.table.seat_view import seat_view
 from pixo_ai.tasks.board.game.checking import check_record, read_record
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
 from tests.play.players import pictures_in, play_until, public_pictures, word_in

@@ -3,9 +3,9 @@
 from typing import Any
 
 from pixo_ai.drawings.doors import ALL_DOORS, DOORS
-from pixo_ai.play.outcomes import outcomes_in
-from pixo_ai.play.refusals import RefusedError
-from pixo_ai.play.sitting import Sitting
+from pixo_ai.play.table.outcomes import outcomes_in
+from pixo_ai.play.table.sitting import Sitting
+from pixo_ai.play.web.refusals import RefusedError
 from pixo_ai.tasks.board.game.checking import Record
 from pixo_ai.tasks.board.views.replay import Replay
 

@@ -10,13 +10,13 @@ from fastapi import APIRouter, Query
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, Response
 
-from pixo_ai.play.bodies import Drawn, Move, NewGame, Typed
-from pixo_ai.play.ending import gallery, replay_page
-from pixo_ai.play.games import Games
-from pixo_ai.play.hints import hint_for
-from pixo_ai.play.seat_view import choice_of, introduction, seat_view
-from pixo_ai.play.sitting import Sitting
-from pixo_ai.play.static_files import static_file
+from pixo_ai.play.table.ending import gallery, replay_page
+from pixo_ai.play.table.games import Games
+from pixo_ai.play.table.hints import hint_for
+from pixo_ai.play.table.seat_view import choice_of, introduction, seat_view
+from pixo_ai.play.table.sitting import Sitting
+from pixo_ai.play.web.bodies import Drawn, Move, NewGame, Typed
+from pixo_ai.play.web.static_files import static_file
 
 Json = dict[str, Any]
 # The seconds for which a view waits on agents that are due. Our pages ask for next to none, and poll.

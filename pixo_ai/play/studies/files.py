@@ -13,7 +13,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.run_folders import read_json
 from pixo_ai.core.text import parse_json, read_text
 from pixo_ai.drawings.doors import DOORS, VIEWS
-from pixo_ai.play.copies import without_copies
+from pixo_ai.play.reports.copies import without_copies
 from pixo_ai.tasks.board.tournament.results import Row
 
 STUDY_SUFFIX, PARTICIPANTS = ".study.jsonl", "participants"

@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 
 from pixo_ai.core.intervals import Estimate, mean_share
 from pixo_ai.drawings.source import generated_caveats
-from pixo_ai.play.study_report import participant_rows, turnout, turnout_text
-from pixo_ai.play.study_reveal_files import SoloSheet, solo_studies_in
-from pixo_ai.play.study_statistics import crossed_accuracy
+from pixo_ai.play.reports.board import participant_rows, turnout, turnout_text
+from pixo_ai.play.reports.statistics import crossed_accuracy
+from pixo_ai.play.studies.reveal_files import SoloSheet, solo_studies_in
 from pixo_ai.reports.pages import Section
 from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, short, styled
 from pixo_ai.tasks.board.tournament.results import Row, interval

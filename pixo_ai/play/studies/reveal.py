@@ -13,12 +13,12 @@ from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.run_folders import write_json
 from pixo_ai.drawings.source import Source, generated_kind
 from pixo_ai.eyes.drawings import drawings_of
-from pixo_ai.play.materials import GENERATED_NOTICE
-from pixo_ai.play.participants import Participant
-from pixo_ai.play.refusals import RefusedError
-from pixo_ai.play.study import Study, StudyPlan
-from pixo_ai.play.study_reveal_files import REVEAL_SUFFIX, agents_file, read_moves, saved_agents
+from pixo_ai.play.studies.participants import Participant
+from pixo_ai.play.studies.reveal_files import REVEAL_SUFFIX, agents_file, read_moves, saved_agents
+from pixo_ai.play.studies.study import Study, StudyPlan
+from pixo_ai.play.table.materials import GENERATED_NOTICE
 from pixo_ai.play.vocabulary import Vocabulary
+from pixo_ai.play.web.refusals import RefusedError
 from pixo_ai.tasks.board.tournament.matches import deal_seeds
 from pixo_ai.tasks.reveal.agents.fits import shipped_file
 from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED

@@ -6,10 +6,10 @@ Numba compiles one function at a time, so a request that needed it would wait be
 import tempfile
 from pathlib import Path
 
-from pixo_ai.play.hints import hint_for, word_for
-from pixo_ai.play.materials import PERSON, Materials
-from pixo_ai.play.seat_view import seat_view
-from pixo_ai.play.sitting import Sitting
+from pixo_ai.play.table.hints import hint_for, word_for
+from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.seat_view import seat_view
+from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.tasks.board.game.state import is_refuted
 
 

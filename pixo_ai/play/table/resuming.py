@@ -10,9 +10,9 @@ from pixo_ai.core.text import as_text, parse_json, read_text
 from pixo_ai.drawings.drawing import points_of
 from pixo_ai.drawings.source import GENERATED
 from pixo_ai.play.defaults import Begun
-from pixo_ai.play.materials import PERSON, Materials
-from pixo_ai.play.refusals import DeadLinkError
-from pixo_ai.play.sitting import Sitting
+from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.sitting import Sitting
+from pixo_ai.play.web.refusals import DeadLinkError
 from pixo_ai.tasks.board.game.checking import Record, read_record
 from pixo_ai.tasks.board.game.record import MAX_SIZE
 from pixo_ai.tasks.board.views.replay import by_seat, keys_of

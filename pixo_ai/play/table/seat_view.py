@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.drawings.doors import DOORS, LETTERS
-from pixo_ai.play.materials import PERSON
-from pixo_ai.play.outcomes import outcomes_in
-from pixo_ai.play.sitting import Sitting
+from pixo_ai.play.table.materials import PERSON
+from pixo_ai.play.table.outcomes import outcomes_in
+from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
 from pixo_ai.tasks.board.game.record import Line

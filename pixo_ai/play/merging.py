@@ -5,9 +5,10 @@ from operator import itemgetter
 from pathlib import Path
 
 from pixo_ai.drawings.source import generated_caveats
-from pixo_ai.play import people, study_report
-from pixo_ai.play.copies import without_copies
-from pixo_ai.play.study_files import STUDY_SUFFIX, Sheet, studies_in
+from pixo_ai.play.reports import board as study_report
+from pixo_ai.play.reports import games as people
+from pixo_ai.play.reports.copies import without_copies
+from pixo_ai.play.studies.files import STUDY_SUFFIX, Sheet, studies_in
 from pixo_ai.reports.pages import Section
 from pixo_ai.tasks.board.game.checking import check_record, read_record
 from pixo_ai.tasks.board.tournament.results import Row, interval

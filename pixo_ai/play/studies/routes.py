@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from pixo_ai.play.bodies import Move, NewParticipant, Typed
-from pixo_ai.play.participants import Participants
-from pixo_ai.play.static_files import static_file
+from pixo_ai.play.studies.participants import Participants
+from pixo_ai.play.web.bodies import Move, NewParticipant, Typed
+from pixo_ai.play.web.static_files import static_file
 
 
 def study_routes(participants: Participants) -> APIRouter:

@@ -11,8 +11,8 @@ from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.run_folders import read_json, write_json
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.play.materials import Materials
-from pixo_ai.play.study_files import PARTICIPANTS
+from pixo_ai.play.studies.files import PARTICIPANTS
+from pixo_ai.play.table.materials import Materials
 
 NAME = re.compile(r"\w[\w-]{0,63}")
 MAX_TEXT = 100_000

@@ -6,11 +6,11 @@ import time
 from pathlib import Path
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.play.links import hash_of, new_token, unknown_link
-from pixo_ai.play.materials import PERSON, Materials
-from pixo_ai.play.refusals import FullError
-from pixo_ai.play.resuming import link_hashes_in, resume
-from pixo_ai.play.sitting import Sitting
+from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.resuming import link_hashes_in, resume
+from pixo_ai.play.table.sitting import Sitting
+from pixo_ai.play.web.links import hash_of, new_token, unknown_link
+from pixo_ai.play.web.refusals import FullError
 
 MAX_GAMES, IDLE_SECONDS = 32, 3600
 log = logging.getLogger(__name__)

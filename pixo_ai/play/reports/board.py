@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from pixo_ai.drawings.doors import DOORS, door_letters
 from pixo_ai.harness.statistics import win_rate
-from pixo_ai.play.study_files import Sheet
-from pixo_ai.play.study_statistics import crossed_accuracy
+from pixo_ai.play.reports.statistics import crossed_accuracy
+from pixo_ai.play.studies.files import Sheet
 from pixo_ai.reports.pages import Section
 from pixo_ai.reports.style import MARKERS, in_percent, panels, styled
 from pixo_ai.tasks.board.tournament.results import Row, interval

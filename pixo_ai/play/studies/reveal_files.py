@@ -10,7 +10,7 @@ from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.run_folders import read_json
 from pixo_ai.core.text import parse_json, read_text
-from pixo_ai.play.study_files import Sheet, each_once, enrolment_of, names_for
+from pixo_ai.play.studies.files import Sheet, each_once, enrolment_of, names_for
 from pixo_ai.tasks.board.tournament.results import Row
 
 REVEAL_SUFFIX = ".reveal.jsonl"

@@ -6,7 +6,7 @@ from fastapi import Query
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from pixo_ai.drawings.words import MAX_WORD
-from pixo_ai.play.links import TOKEN_LENGTH
+from pixo_ai.play.web.links import TOKEN_LENGTH
 
 MAX_CODE = 200
 Typed = Annotated[str, Query(max_length=MAX_WORD)]

@@ -11,10 +11,10 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.files import write_atomically
 from pixo_ai.core.run_folders import read_json, write_json
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.play.links import hash_of, new_name, new_token, unknown_link
-from pixo_ai.play.refusals import DeadLinkError, FullError, RefusedError
-from pixo_ai.play.study import Study
-from pixo_ai.play.study_files import STUDY_SUFFIX, read_trials
+from pixo_ai.play.studies.files import STUDY_SUFFIX, read_trials
+from pixo_ai.play.studies.study import Study
+from pixo_ai.play.web.links import hash_of, new_name, new_token, unknown_link
+from pixo_ai.play.web.refusals import DeadLinkError, FullError, RefusedError
 
 MAX_PARTICIPANTS = 10_000
 CODE_LETTERS, CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8  # none that is easily taken for another

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 
-from pixo_ai.play.refusals import DeadLinkError
+from pixo_ai.play.web.refusals import DeadLinkError
 
 TOKEN_BYTES, TOKEN_LENGTH = 24, 32
 
