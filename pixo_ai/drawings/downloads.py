@@ -24,7 +24,8 @@ class ChangedError(Exception):
 
 def _receipt_places(path: Path) -> list[Path]:
     """A file's checksum and version are kept in the cache, so that a folder of downloads holds only drawings."""
-    real, root = path.resolve(), cache_root().resolve()
+    real = path.resolve()
+    root = cache_root().resolve()
     name = real.relative_to(root) if real.is_relative_to(root) else real  # a cache may be moved
     return cache_places("receipts", f"{fingerprint(str(name))}.json")
 
@@ -44,7 +45,8 @@ def _write_receipt(path: Path, content: str | None, version: str | None) -> None
 
 def _is_sound(path: Path, count: float) -> bool:
     """Whether a file holds `count` recognized drawings in Google's form, and none twice."""
-    ids, recognized = set(), 0
+    ids = set()
+    recognized = 0
     with path.open("rb") as stream, path.open("rb") as headers:
         try:
             for drawing in read_binary(stream, ""):
@@ -62,7 +64,8 @@ class Downloads:
     """Only a whole file may be called `<word>.bin`, since the quickdraw package trusts that name."""
 
     def __init__(self, folder: Path, word: str) -> None:
-        self.folder, self.word = folder, word
+        self.folder = folder
+        self.word = word
         self.partial = folder / f".{word}.part"
         self.version: str | None = None  # of the server's file
         self.sound: dict[float, Path] = {}  # by the number of recognized drawings
@@ -73,7 +76,8 @@ class Downloads:
                     self._sort(path, int(found[2]) if found[2] else WHOLE)
 
     def _sort(self, path: Path, count: float) -> None:
-        receipt, content = _receipt(path), checksum(path)
+        receipt = _receipt(path)
+        content = checksum(path)
         if receipt and receipt["checksum"] == content:
             self.sound[count] = path
         # A file that has changed in the cache is damaged, but elsewhere its owner may have replaced it.
@@ -108,7 +112,7 @@ class Downloads:
     def check_version(self, version: str | None, is_first: bool) -> None:
         """Note the version that the server is sending, which must be that of the bytes that we have."""
         if not is_first and self.version and version != self.version:
-            raise ChangedError
+            raise ChangedError("the server's file keeps changing")
         if is_first or version != self.version:
             self.version = version
             _write_receipt(self.partial, None, version)

@@ -1,5 +1,9 @@
 import re
+import signal
+import subprocess
+import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -56,7 +60,7 @@ def bucket():
 
 
 def fetch(bucket, folder, count=90, **options):
-    return Fetcher(folder, count, bucket.url, first_wait=0, **options).fetch(["Hot_Dog"])[0]
+    return Fetcher(folder, count, bucket.url, backoff=0, **options).fetch(["Hot_Dog"])[0]
 
 
 @pytest.mark.parametrize(
@@ -118,16 +122,46 @@ def test_fetchers_that_run_at_once_download_a_word_once(bucket, tmp_path):
     assert len(bucket.asked) == 1
 
 
-def test_the_servers_pause_is_kept_and_a_long_one_is_refused(bucket, tmp_path):
+def test_the_servers_pause_is_kept_and_a_long_one_is_refused(bucket, tmp_path, monkeypatch):
     waits = []
-    stopped = threading.Event()
-    stopped.wait = waits.append
+    monkeypatch.setattr("time.sleep", waits.append)
     bucket.faults, bucket.retry_after = [429], "7"
-    fetch(bucket, tmp_path, stopped=stopped)
+    fetch(bucket, tmp_path)
     assert waits == [7]
     bucket.faults, bucket.retry_after = [503], "Fri, 01 Jan 2100 00:00:00 GMT"
     with pytest.raises(PixoError, match="asks for a pause"):
         fetch(bucket, tmp_path, 900)
+
+
+def test_a_pause_that_makes_no_sense_is_passed_over(bucket, tmp_path):
+    bucket.faults, bucket.retry_after = [503], "soon"
+    assert fetch(bucket, tmp_path).read_bytes() == binary(100, unrecognized_every=10)
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("page", "a web page"), ("hang", "timed out"), (500, "answered 500")])
+def test_a_fault_that_stays_is_tried_only_as_often_as_asked(bucket, tmp_path, fault, cause):
+    bucket.faults = [fault] * 9
+    with pytest.raises(PixoError, match=cause):
+        fetch(bucket, tmp_path, retries=2, timeout=0.5)
+    assert len(bucket.asked) == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_ends_a_fetch_during_the_servers_pause(bucket, tmp_path):
+    bucket.faults, bucket.retry_after = [429], "200"
+    program = (
+        "import pathlib, signal; from pixo_ai.drawings.fetch import Fetcher;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a job in the background ignores it
+        f"Fetcher(pathlib.Path({str(tmp_path)!r}), url={bucket.url!r}).fetch(['cat'])"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as process:
+        while not bucket.asked and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
 
 
 @pytest.mark.parametrize("faults", [[], ["ignore condition"]])
