@@ -1,4 +1,9 @@
-"""A folder or an archive, as a tree of files. Nothing is ever unpacked under its own name."""
+"""A folder or an archive, as a tree of files. Nothing is ever unpacked under its own name.
+
+`zipfile` and `tarfile` do the reading, and this file adds the limits. fsspec wraps the same two modules, but bounds
+neither what an archive expands to nor its number of files, and takes a cut tar for a whole one. It also searches a tar
+for each member by its name, so that the time to read one grows with the square of its number of files.
+"""
 
 import bz2
 import gzip
@@ -21,7 +26,8 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.drawing import DataError
 
 MAX_MEMBERS = 1_000_000
-MAX_GROWTH, ALWAYS_ALLOWED = 200, 256 * 2**20
+MAX_GROWTH = 200
+ALWAYS_ALLOWED = 256 * 2**20
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b\x08": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ\0": lzma.open}
 PACKING_FAULTS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError)
@@ -47,7 +53,9 @@ class _Metered(io.RawIOBase):
     """A stream that pays for each byte that it reaches for the first time."""
 
     def __init__(self, stream: Any, allowance: Allowance) -> None:
-        self.stream, self.allowance, self.reached = stream, allowance, 0
+        self.stream = stream
+        self.allowance = allowance
+        self.reached = 0
 
     def readable(self) -> bool:
         return True
@@ -106,7 +114,8 @@ class Folder:
         def refuse(error: OSError) -> None:
             raise PixoError(f"cannot read {error.filename}: {error.strerror}. Check its permissions.")
 
-        found, visited = [], set()
+        found = []
+        visited = set()
         for folder, folders, names in os.walk(self.root, onerror=refuse, followlinks=True):
             visited.add(os.path.realpath(folder))
             folders[:] = sorted(
@@ -139,7 +148,8 @@ class Archive(Folder):
 
     def __init__(self, root: Path, packed: zipfile.ZipFile | tarfile.TarFile, allowance: Allowance) -> None:
         super().__init__(root)
-        self.packed, self.allowance = packed, allowance
+        self.packed = packed
+        self.allowance = allowance
         self.members: dict[Path, Any] = {}
         self._files: list[Path] = []
         names = defaultdict[Path, set[str]](set)
@@ -172,7 +182,10 @@ class Archive(Folder):
         if isinstance(self.packed, zipfile.ZipFile):
             return open_zipped(self.packed, member)
         copy = tempfile.SpooledTemporaryFile(64 * 2**20)  # noqa: SIM115
-        shutil.copyfileobj(self.packed.extractfile(member), copy)  # type: ignore[arg-type]
+        try:
+            shutil.copyfileobj(self.packed.extractfile(member), copy)  # type: ignore[arg-type]
+        except KeyError:  # a link to a file that is not in the tar
+            raise DataError(DAMAGED) from None
         copy.seek(0)
         return copy
 
@@ -180,15 +193,16 @@ class Archive(Folder):
 def _members(packed: zipfile.ZipFile | tarfile.TarFile, allowance: Allowance) -> Iterator[tuple[str, Any]]:
     members: Any = packed.infolist() if isinstance(packed, zipfile.ZipFile) else packed
     for count, member in enumerate(members):
-        if count == MAX_MEMBERS or len(getattr(member, "filename", None) or member.name) > 1024:
+        name = member.filename if isinstance(member, zipfile.ZipInfo) else member.name
+        if count == MAX_MEMBERS or len(name) > 1024:
             raise DataError(f"it has over {MAX_MEMBERS:,} files or a name of over 1,024 characters, the limits.")
         if isinstance(member, zipfile.ZipInfo):
             allowance.spend(member.file_size)
-            if not member.is_dir():
-                yield member.filename, member
+            if not name.endswith("/"):
+                yield name, member
         elif member.isfile() or member.islnk():
             allowance.spend(member.size if member.issparse() else 0)
-            yield member.name, member
+            yield name, member
 
 
 def open_zipped(packed: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
