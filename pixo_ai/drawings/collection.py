@@ -2,19 +2,17 @@
 
 import hashlib
 import json
-import shutil
 import struct
-import uuid
 from dataclasses import asdict
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from pixo_ai.core.arrays import fingerprint
+from pixo_ai.core.cache import cached
 from pixo_ai.core.errors import PixoError, check_choice, notify
-from pixo_ai.core.files import checksum, locked, stamp
-from pixo_ai.core.paths import cache_places
+from pixo_ai.core.files import stamp
 from pixo_ai.drawings.known import split_of_drawing
 from pixo_ai.drawings.makers import MAKERS
 from pixo_ai.drawings.reader import Reader, key_of
@@ -23,8 +21,7 @@ from pixo_ai.drawings.source import QUICKDRAW, Source
 from pixo_ai.drawings.splits import ALL, SPLITS, split_of
 from pixo_ai.drawings.words import word_key
 
-READER_VERSION = 4  # raise it whenever some file comes to be read differently
-FILES, CHECKSUMS = ("about.json", "points", "ids", "entries"), "checksums"
+READER_VERSION = 5  # raise it whenever some file comes to be read differently
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
 PACKED_ENTRY = struct.Struct("<5qiB")
 
@@ -84,58 +81,27 @@ def load_collection(source: Source) -> Collection:
 def _cached(reader: Reader) -> Collection:
     files = [(str(file.path.resolve()), file.word, stamp(file.path)) for file in reader.listing.files]
     side_files = [(str(path), stamp(path)) for path in reader.listing.side_files()]
-    key = fingerprint(READER_VERSION, asdict(reader.source), files, side_files, len(reader.listing.others))
-    places = cache_places("drawings", key)
-    folder = next(filter(_is_whole, places), places[-1])
-    if not _is_whole(folder):
-        with locked(folder):
-            if not _is_whole(folder):
-                _read_into(reader, folder)
-                return Collection(folder)
-    collection = Collection(folder)
-    for notice in collection.notices:
-        notify(notice)
+    made_of = (READER_VERSION, asdict(reader.source), files, side_files, len(reader.listing.others))
+    collection = Collection(cached("drawings", made_of, partial(_write, reader)))
+    if not reader.counts:  # else the files were read just now, and the reader has given its notices
+        for notice in collection.notices:
+            notify(notice)
     return collection
-
-
-def _is_whole(folder: Path) -> bool:
-    try:
-        return _has_its_checksums(folder, tuple(stamp(folder / name) for name in (*FILES, CHECKSUMS)))
-    except OSError:
-        return False
-
-
-@lru_cache(32)
-def _has_its_checksums(folder: Path, _stamps: object) -> bool:
-    return (folder / CHECKSUMS).read_bytes() == _checksums(folder)
-
-
-def _checksums(folder: Path) -> bytes:
-    return "".join(f"{checksum(folder / name)} {name}\n" for name in FILES).encode()
-
-
-def _read_into(reader: Reader, folder: Path) -> None:
-    unfinished = folder.with_name(f".reading-{folder.name}-{uuid.uuid4().hex[:8]}")
-    unfinished.mkdir()
-    try:
-        _write(reader, unfinished)
-        (unfinished / CHECKSUMS).write_bytes(_checksums(unfinished))
-        shutil.rmtree(folder, ignore_errors=True)
-        unfinished.rename(folder)
-    finally:
-        shutil.rmtree(unfinished, ignore_errors=True)
 
 
 def _write(reader: Reader, folder: Path) -> None:
     words: dict[str, int] = {}
-    has_ids, point_count, id_bytes, digest, moved = True, 0, 0, 0, 0
+    has_ids = True
+    point_count = id_bytes = digest = moved = 0
     with (
         (folder / "points").open("wb") as points,
         (folder / "ids").open("wb") as ids,
         (folder / "entries").open("wb") as entries,
     ):
         for drawing in reader:
-            content, key_id, key = drawing.points.tobytes(), drawing.key_id.encode(), key_of(drawing)
+            content = drawing.points.tobytes()
+            key_id = drawing.key_id.encode()
+            key = key_of(drawing)
             spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))
             word = words.setdefault(drawing.word, len(words))
             split = split_of_drawing(drawing.key_id, drawing.points)
@@ -143,7 +109,9 @@ def _write(reader: Reader, folder: Path) -> None:
             entries.write(PACKED_ENTRY.pack(*spans, key, word, split))
             points.write(content)
             ids.write(key_id)
-            point_count, id_bytes, has_ids = spans[1], spans[3], has_ids and drawing.has_id
+            point_count += len(drawing.points)
+            id_bytes += len(key_id)
+            has_ids &= drawing.has_id
             # A sum, so that the order of the files does not matter.
             digest += int.from_bytes(hashlib.blake2b(str(key).encode() + content, digest_size=16).digest(), "big")
     if not words:

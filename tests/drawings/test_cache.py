@@ -3,12 +3,13 @@ import json
 import numpy as np
 import pytest
 
+from pixo_ai.core.errors import PixoWarning
 from pixo_ai.drawings import collection
 from pixo_ai.drawings.collection import load_collection
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
 from pixo_ai.eyes.deck_cache import cached_deck
-from tests.helpers import doodle_folder
+from tests.helpers import binary, doodle_folder
 
 DAMAGE = {
     "halved": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
@@ -60,7 +61,7 @@ def test_a_warm_cache_that_is_read_only_is_used(cache, tmp_path, monkeypatch):
     good, deck = contents(source), cached_deck(("eyes",), small_deck)
     monkeypatch.setattr("os.access", lambda *_: False)
     assert cached_deck(("other eyes",), small_deck).hash == deck.hash
-    monkeypatch.delattr(collection, "_write")
+    monkeypatch.setattr(collection, "_write", lambda *_: pytest.fail("the drawings were read again"))
     assert (contents(source), cached_deck(("eyes",), None).hash) == (good, deck.hash)
     assert len(list(cache.glob("decks/*"))) == 1
 
@@ -80,3 +81,11 @@ def test_the_command_shows_and_clears_only_what_is_ours(cache, pixo):
     assert sizes("--clear", "all") == {}
     assert (cache / "decks/my notes.txt").exists()
     assert str(cache) in pixo("cache")
+
+
+def test_a_notice_is_given_once_whether_or_not_the_cache_is_warm(cache, tmp_path):
+    (path := tmp_path / "cat.bin").write_bytes(binary(6, unrecognized_every=3))
+    for _ in range(2):
+        with pytest.warns(PixoWarning, match="not recognized") as notices:
+            load_collection(Source(path))
+        assert len(notices) == 1
