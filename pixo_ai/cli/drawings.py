@@ -24,8 +24,10 @@ MOST_TRACED = 400
 
 
 def inspect(options: Namespace) -> None:
-    reader, unrecognized = Reader(source_at(options.path)), 0
-    words_from, files = defaultdict[str, set[str]](set), Counter[tuple[str, str, str]]()
+    reader = Reader(source_at(options.path))
+    unrecognized = 0
+    words_from = defaultdict[str, set[str]](set)
+    files = Counter[tuple[str, str, str]]()
     for drawing in reader:
         unrecognized += not drawing.recognized
         words_from[drawing.word].add(drawing.word_from)
@@ -78,7 +80,8 @@ def _check_traced(path: Path, readers: list[Reader]) -> None:
 
 
 def classify(options: Namespace) -> None:
-    doors, top = parse_doors(options.doors), check_integer("--top", options.top, 1)
+    doors = parse_doors(options.doors)
+    top = check_integer("--top", options.top, 1)
     readers = [Reader(source_at(path), repeats=True, needs_words=False) for path in options.paths]
     if options.traced:
         _check_traced(options.traced, readers)
@@ -115,14 +118,19 @@ def classify(options: Namespace) -> None:
         guesses = ", ".join(f"{word} {share:.0%}" for word, share in shares)
         name = f"{answer['file']} {answer['place']}".strip()
         is_all_that_was_asked = len(answers) == 1 and [Path(answer["file"])] == list(map(Path, options.paths))
-        say(("" if is_all_that_was_asked else f"{name}: ") + guesses + " (doubtful)" * answer["doubtful"])
+        line = _marked(guesses, answer)
+        say(line if is_all_that_was_asked else f"{name}: {line}")
+
+
+def _marked(text: str, answer: dict[str, Any]) -> str:
+    return f"{text} (doubtful)" if answer["doubtful"] else text
 
 
 def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, Any]]) -> None:
     from pixo_ai.drawings.contact_sheet import contact_sheet
 
     captions = [
-        (drawing.origin, f"{answer['words'][0]} {answer['probabilities'][0]:.0%}" + " (doubtful)" * answer["doubtful"])
+        (drawing.origin, _marked(f"{answer['words'][0]} {answer['probabilities'][0]:.0%}", answer))
         for drawing, answer in zip(drawings, answers, strict=False)
     ]
     with replacing(path) as temporary:
@@ -134,11 +142,13 @@ def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, A
 def fetch(options: Namespace) -> None:
     from pixo_ai.drawings.fetch import Fetcher, fetched_folder
 
-    folder, timeout = options.out or fetched_folder(), check_number("--timeout", options.timeout, 0.001)
+    folder = options.out or fetched_folder()
+    timeout = check_number("--timeout", options.timeout, 0.001)
     files = Fetcher(folder, options.count, options.url, options.workers, timeout).fetch(options.words)
-    use = (
-        f"data=folder data.path={folder}"
-        if options.out
-        else "data=quickdraw" + " with data.words=[...]" * bool(options.words)
-    )
+    if options.out:
+        use = f"data=folder data.path={folder}"
+    elif options.words:
+        use = "data=quickdraw with data.words=[...]"
+    else:
+        use = "data=quickdraw"
     say(f"{len(files)} words, {sum(map(os.path.getsize, files)) / 1e6:.1f} MB, in {folder}. Use them as {use}.")

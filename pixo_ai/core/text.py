@@ -3,24 +3,55 @@
 import codecs
 import io
 import json
+import re
 from pathlib import Path
 from typing import IO, Any
+
+import webencodings
 
 from pixo_ai.core.errors import PixoError
 
 MAX_NESTING = 32
 MAX_WHOLE = 64 * 2**20
 TOO_DEEP = f"lists or objects are nested more than {MAX_NESTING} deep, which is the limit. Remove that value."
+NOT_TEXT = "this is not a text file. Save it as plain text or CSV, in UTF-8."
+CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19]")
+AS_WINDOWS = "pixo-windows-1252"
 
 
-def encoding_of(head: bytes) -> str:
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(head) > 3 and head[0:4].count(0) == 2 and head[0:1] != head[1:2]:
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def _as_windows(error: Any) -> tuple[str, int]:
+    """An error handler for Python's codecs: a byte that is not valid UTF-8 means what it does in Windows-1252."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error(AS_WINDOWS, _as_windows)
+
+
+def decode(content: bytes) -> str:
+    """The text of UTF-8, Windows-1252, a mix of the two, or UTF-16 with its byte-order mark.
+
+    Nothing is guessed from the whole, so a stray byte changes no other character. The price is that the few runs of
+    Windows-1252 that are also valid UTF-8, such as a capital É before a no-break space, are read as UTF-8.
+    """
+    return webencodings.decode(content, "utf-8", errors=AS_WINDOWS)[0]
+
+
+def read_text(path: Path) -> str:
+    """The text of a small file, with any line ends turned into newlines.
+
+    Raises:
+        PixoError: The file is too large, or is not text.
+    """
+    with path.open("rb") as stream:
+        content = stream.read(MAX_WHOLE + 1)
+    if len(content) > MAX_WHOLE:
+        raise PixoError(
+            f"{path} is over {MAX_WHOLE >> 20} MB, the limit for its kind. Check that it is the right file."
+        )
+    text = decode(content)
+    if CONTROL_CHARACTER.search(text):
+        raise PixoError(f"{path}: {NOT_TEXT}")
+    return re.sub(r"\r\n?", "\n", text).rstrip("\x1a")
 
 
 class _Borrowed(io.TextIOWrapper):
@@ -29,32 +60,11 @@ class _Borrowed(io.TextIOWrapper):
 
 
 def as_text(stream: IO[bytes]) -> io.TextIOWrapper:
-    """Decode UTF-8 or UTF-16, with any line ends. Pass what is read through `mend`."""
-    encoding = encoding_of(stream.read(4))
+    """A large file, decoded as `decode` does it, to be read a line at a time. The stream must be able to seek."""
+    _, encoding = webencodings.decode(stream.read(3), "utf-8")
     stream.seek(0)
-    return _Borrowed(stream, encoding, errors="surrogateescape" if encoding == "utf-8-sig" else "replace")
-
-
-def mend(text: str) -> str:
-    """Read as Windows-1252 what turned out not to be UTF-8."""
-    if text.isascii():
-        return text
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return text.encode(errors="surrogateescape").decode("cp1252", errors="replace")
-    return text
-
-
-def read_text(path: Path) -> str:
-    """A small file, whole."""
-    with path.open("rb") as stream:
-        text = as_text(stream).read(MAX_WHOLE + 1)
-    if len(text) > MAX_WHOLE:
-        raise PixoError(
-            f"{path} is over {MAX_WHOLE >> 20} MB, the limit for its kind. Check that it is the right file."
-        )
-    return mend(text).rstrip("\x1a")
+    codec = "utf-8-sig" if encoding.name == "utf-8" else "utf-16"  # Python's names for those that drop the mark
+    return _Borrowed(stream, codec, errors=AS_WINDOWS)
 
 
 def parse_json(text: str) -> Any:

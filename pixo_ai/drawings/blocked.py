@@ -62,16 +62,15 @@ def _ids_in_file(path: Path) -> tuple[str, ...]:
         raise PixoError(f"there is no file {path} of blocked key_ids. {FORMS}")
     try:
         text = read_text(path).replace("\ufeff", "")
-        text = re.sub("^```.*", "", text, flags=re.MULTILINE).strip("\n")
-        if "\0" in text:
-            raise PixoError(f"this is not a text file. If it is a workbook, save it as CSV. {FORMS}")
+    except OSError as error:
+        raise PixoError(f"cannot read {path}: {error.strerror}. Check its permissions.") from None
+    text = re.sub("^```.*", "", text, flags=re.MULTILINE).strip("\n")
+    try:
         values = _json_values(text)
         ids = _ids_in_lines(text.splitlines()) if values is None else map(_id_of, values)
         found = tuple(dict.fromkeys(filter(None, ids)))
     except (ValueError, csv.Error) as error:
         raise PixoError(f"{path}: {error}") from None
-    except OSError as error:
-        raise PixoError(f"cannot read {path}: {error.strerror}. Check its permissions.") from None
     if not found:
         notify(f"{path} holds no ids, so no drawing is blocked.")
     return found
@@ -104,6 +103,7 @@ def _entries(value: Any) -> list[Any]:
 
 
 def _ids_in_lines(lines: list[str]) -> list[str]:
+    """The ids of a table or a typed list. Not by pandas: a list is no table, and environments must not import it."""
     delimiter = max("\t;|,", key=lambda mark: sum(mark in COMMENT.sub("", line) for line in lines))
     rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for number, row in zip(range(20), rows, strict=False):

@@ -10,14 +10,15 @@ from typing import Any
 
 import yaml
 
-from pixo_ai.core.text import as_text, mend
+from pixo_ai.core.text import as_text
 from pixo_ai.drawings.drawing import DataError
 from pixo_ai.drawings.trees import Folder
 
 # Google's categories.txt is left out on purpose: Hugging Face's copy of the data has another order.
 CARDS = ("dataset_info.json", "dataset_infos.json", "README.md", "class_names.txt", "classes.txt")
 FOLDERS_UP = 3
-MAX_CARD, MAX_NODES = 4 * 2**20, 200_000
+MAX_CARD = 4 * 2**20
+MAX_NODES = 200_000
 FRONT_MATTER = re.compile(r"\s*---\n(.*?)\n---", re.DOTALL)
 
 ClassNames = Callable[[str], list[str] | None]  # from a column's name
@@ -37,7 +38,7 @@ def cards_for(folder: Path, tree: Folder) -> list[Path]:
 def class_names_for(folder: Path, tree: Folder, column: str) -> list[str] | None:
     for card in cards_for(folder, tree):
         with tree.open(card) as stream:
-            text = mend(as_text(stream).read(MAX_CARD))
+            text = as_text(stream).read(MAX_CARD)
         if card.suffix == ".txt":
             return [line.strip() for line in text.rstrip().splitlines()]
         try:
@@ -59,7 +60,8 @@ def names_in_features(about: Any, column: str) -> list[str] | None:
 
 
 def _objects(about: Any) -> Iterator[dict[Any, Any]]:
-    due, seen = [about], set()
+    due = [about]
+    seen = set()
     while due:
         node = due.pop()
         if isinstance(node, dict | list) and id(node) not in seen:

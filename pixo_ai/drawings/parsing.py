@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from pixo_ai.core.text import encoding_of
+from pixo_ai.core.text import NOT_TEXT, decode
 from pixo_ai.drawings.class_names import ClassNames, no_class_names
 from pixo_ai.drawings.drawing import DataError, Drawing, NoDrawingError
 from pixo_ai.drawings.formats.binary import holds_bare_bitmaps, read_binary
@@ -65,8 +65,9 @@ def parse(
         class_names: The names of a column's class numbers.
         allowance: How far the file may still expand.
     """
-    head, allowance = head_of(stream), allowance or Allowance()
-    text = head.decode(encoding_of(head), errors="ignore").lstrip()
+    head = head_of(stream)
+    allowance = allowance or Allowance()
+    text = decode(head).lstrip()
     kind = kind_of(Path(f"file{suffix}"))
     is_svg = text.startswith("<") and not HTML.search(text) and (kind == "SVG" or "<svg" in text)
     if not is_svg:
@@ -89,6 +90,8 @@ def parse(
         yield from read_bare_bitmaps(stream, word)
     elif suffix == ".bin":
         yield from read_binary(stream, word)
+    elif kind in ("JSON", "CSV") and "\0" in text.strip("\0"):
+        raise DataError(NOT_TEXT)
     elif kind == "JSON" or text.startswith(("{", "[")):
         is_array = suffix in (".json", ".excalidraw") or text.startswith("[{")
         yield from read_json(stream, word, is_array, class_names)

@@ -59,7 +59,8 @@ class Repeats:
     """Tells a drawing that is there twice from two drawings that share an id."""
 
     def __init__(self) -> None:
-        self.ids, self.contents = SeenKeys(), SeenKeys()
+        self.ids = SeenKeys()
+        self.contents = SeenKeys()
 
     def is_new(self, drawing: Drawing) -> bool:
         """If it is new but its id is not, it is given an id of its own."""
@@ -97,7 +98,9 @@ class Reader:
     """
 
     def __init__(self, source: Source, repeats: bool = False, needs_words: bool = True) -> None:
-        self.source, self.repeats, self.needs_words = source, repeats, needs_words
+        self.source = source
+        self.repeats = repeats
+        self.needs_words = needs_words
         self.listing = listing_for(source)
         self.files = [file.path for file in self.listing.files]
         self.counts: Counter[str] = Counter()
@@ -118,7 +121,8 @@ class Reader:
                 self.counts[drawing.word] += 1
                 yield drawing
             return
-        repeats, blocked = Repeats(), set(self.source.blocked)
+        repeats = Repeats()
+        blocked = set(self.source.blocked)
         for drawing in self._chosen():
             if drawing.is_blank:
                 reason = "blank"
@@ -164,7 +168,8 @@ class Reader:
     def _chosen_in(self, file: DataFile) -> Iterator[Drawing]:
         if file.kind in ("picture", "SVG") and not self._needs(self._spelled(file.word, str(file.path))):
             return
-        unwanted, is_checked = 0, False
+        unwanted = 0
+        is_checked = False
         try:
             for drawing in file.drawings():
                 if self._takes(drawing):

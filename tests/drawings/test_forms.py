@@ -3,6 +3,7 @@ import bz2
 import gzip
 import io
 import sys
+import tarfile
 
 import numpy as np
 import pytest
@@ -130,6 +131,7 @@ BOMB = "".join(f'<g id="g{level}">' + f'<use href="#g{level - 1}"/>' * 9 + "</g>
         ("a.csv", as_csv([["drawing"], [str(HOUSE)[:-9]]]), "line 2: .*not valid JSON"),
         ("a.csv", f"word,drawing\ncat,{HOUSE}".encode(), "line 2: it has more cells"),
         ("a.csv", HOUSES["kaggle.csv"][:-14], "line 2: it has fewer cells"),
+        ("a.csv", "word,drawing\n".encode("utf-32"), "not a text file"),
         ("a.jsonl", as_json({"title": "x"}, {"drawing": HOUSE}), 'line 1: there is no "drawing"'),
         ("a.json", as_json([{"drawMode": False, "paths": forms.POINTS[0]}]), "eraser"),
         ("a.json", as_json([[{"x": 1, "y": 2}, {"x": 3}]]), "lacks its x or y"),
@@ -220,3 +222,18 @@ def test_drawings_may_lie_under_their_words_at_any_depth(tmp_path, content):
 def test_the_names_of_splits_are_not_taken_for_words(tmp_path):
     with pytest.raises(PixoError, match='no "drawing" key'):
         read(tmp_path, "a.json", as_json({"train": [HOUSE], "test": [HOUSE]}))
+
+
+def test_a_tar_with_a_link_to_a_missing_file_is_refused(tmp_path):
+    link = tarfile.TarInfo("house.json")
+    link.type = tarfile.LNKTYPE
+    link.linkname = "missing.json"
+    with tarfile.open(tmp_path / "a.tar", "w") as archive:
+        archive.addfile(link)
+    with pytest.raises(PixoError, match="house.json.*damaged"):
+        read_drawings(tmp_path / "a.tar")
+
+
+def test_a_zip_member_without_a_name_is_passed_over(tmp_path):
+    content = as_zip({"nameless": b"1", "house.json": as_json(HOUSE)}).replace(b"nameless", bytes(8))
+    assert [drawing.word for drawing in read(tmp_path, "a.zip", content)] == ["house"]

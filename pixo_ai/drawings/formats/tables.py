@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from pixo_ai.core.text import as_text, mend
+from pixo_ai.core.text import as_text
 from pixo_ai.drawings.class_names import ClassNames, names_in_features
 from pixo_ai.drawings.drawing import MAX_POINTS, DataError, Drawing, NoDrawingError
 from pixo_ai.drawings.formats.records import DRAWING_KEYS, WORD_KEYS, Records
@@ -32,11 +32,15 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
     while line := text.readline(MAX_LINE + 1):
         if len(line) > MAX_LINE:
             raise DataError(TOO_LONG)
-        yield mend(line).strip("\ufeff\x1a\0")
+        yield line.strip("\ufeff\x1a\0")
 
 
 def csv_rows(stream: IO[bytes], wanted: tuple[str, ...]) -> Iterator[tuple[dict[str, str], str]]:
-    """Each row that is not empty, with its place. The header is the first line that has a `wanted` column."""
+    """Each row that is not empty, with its place. The header is the first line that has a `wanted` column.
+
+    The `csv` module reads the rows. pandas' `sep=None` cannot find the header: it splits a title above it at its
+    spaces, and a lone `drawing` at the w. It also fills up a row that was cut off, and makes surplus cells an index.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     lines = _lines(stream)
     for above, line in zip(range(1, TITLE_LINES + 1), lines, strict=False):  # noqa: B007

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from pixo_ai.core.text import as_text, mend, parse_json
+from pixo_ai.core.text import as_text, parse_json
 from pixo_ai.drawings.class_names import ClassNames, no_class_names
 from pixo_ai.drawings.drawing import DataError, Drawing
 from pixo_ai.drawings.formats.pen_rows import has_pen_states
@@ -33,18 +33,19 @@ def read_json(
 def json_records(stream: IO[bytes], is_array: bool) -> Iterator[tuple[Any, str]]:
     """Each record, with its place. With `is_array`, the file may be one document of many lines."""
     text = as_text(stream)
-    number, is_first = 0, True
+    number = 0
+    is_first = True
     while line := text.readline((MAX_ARRAY if is_array and is_first else MAX_LINE) + 1):
         number += 1
         try:
             if len(line) > (MAX_ARRAY if is_array and is_first else MAX_LINE):
                 raise DataError(TOO_LONG)
-            content = mend(line).strip("\ufeff\x1a \t\r\n")
+            content = line.strip("\ufeff\x1a \t\r\n")
             if not content:
                 continue
             is_open = is_first and content.count("[") + content.count("{") > content.count("]") + content.count("}")
             if is_first and (content in ("[", "{") or (is_array and (is_open or content[-1] not in ']}"'))):
-                content += "\n" + mend(text.read(MAX_ARRAY)).rstrip("\x1a")
+                content += "\n" + text.read(MAX_ARRAY).rstrip("\x1a")
                 if len(content) > MAX_ARRAY:
                     raise DataError(TOO_LONG)
             is_first = False
@@ -114,7 +115,8 @@ def _holds_drawings(value: Any) -> bool:
     """Whether a value is one drawing or a list of them, and not a setting such as a size or a colour."""
     depth = 0
     while is_filled_list(value):
-        value, depth = value[0], depth + 1
+        value = value[0]
+        depth = depth + 1
     if isinstance(value, dict):
         return _is_a_record(value) or is_stroke_object(value) or (depth >= 2 and is_point(value))
     if isinstance(value, str):
@@ -153,7 +155,8 @@ def _is_one_drawing(values: list[Any]) -> bool:
     leaf: Any = values
     depth = 0
     while is_filled_list(leaf):
-        leaf, depth = leaf[0], depth + 1
+        leaf = leaf[0]
+        depth = depth + 1
     if isinstance(leaf, dict):
         is_record = any(key in leaf for key in ("key_id", "drawing", *WORD_KEYS))
         is_stroke = is_stroke_object(leaf) or isinstance(leaf.get("d"), str)

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple, cast
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
-from pixo_ai.core.text import as_text, mend, parse_json
+from pixo_ai.core.text import as_text, parse_json
 from pixo_ai.drawings.doors import LETTERS
 from pixo_ai.tasks.board.game.actions import Action, legal_choices
 from pixo_ai.tasks.board.game.record import FORMAT, KEYS, LIMITS, MAX_LINES, MAX_SIZE, Line, lines_of
@@ -54,7 +54,7 @@ def read_record(path: Path) -> Record:
                 number, size = number + 1, size + len(line)
                 if size > MAX_SIZE or number > MAX_LINES:
                     raise PixoError(f"a record is limited to {LIMITS}, unpacked. Is this one?")
-                if content := mend(line).strip("\ufeff\x1a \t\r\n"):
+                if content := line.strip("\ufeff\x1a \t\r\n"):
                     record.lines.append(parse_json(content))
                     record.numbers.append(number)
     except json.JSONDecodeError as error:
