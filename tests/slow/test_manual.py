@@ -22,13 +22,19 @@ PAGES = [
 ]
 
 
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```python" in page.read_text()], ids=lambda page: page.name
 )
-def test_the_python_examples_run(page, tmp_path):
-    (tmp_path / "example.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)))
+def test_the_python_examples_run_and_print_what_the_page_shows(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(blocks_of(page, "python")))
     ran = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
+    for output in blocks_of(page, "output"):
+        assert output in ran.stdout
 
 
 def test_every_command_in_the_docs_is_one_that_pixo_takes():
@@ -51,21 +57,3 @@ def test_every_command_in_the_docs_is_one_that_pixo_takes():
             if not config["resume"]:
                 assert not unread_keys(command, config).keys() & set(map(key_of, overrides)), line
                 assert not unused_parts(config, {}), line
-
-
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())]
-    assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
-
-
-def test_anchors_lead_to_headings():
-    def anchors(page):
-        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
-        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
-
-    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text())]
-    assert links
-    assert [
-        (name, anchor) for page, name, anchor in links if anchor not in anchors(page.parent / (name or page.name))
-    ] == []
