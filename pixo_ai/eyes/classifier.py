@@ -112,7 +112,7 @@ class ForeignEyes(Classifier):
                 "that were not can do very badly on it. If they were, give their class that `pattern`."
             )
         if not hasattr(model, "words") or not callable(getattr(model, "predict", None)):
-            raise PixoError(f"the eyes {self.name} need `words` and `predict(sheets)`. See docs/other-eyes.md.")
+            raise PixoError(f"the eyes {self.name} need `words` and `predict(sheets)`. See docs/eyes.md.")
         self.words, self.size = tuple(map(str, model.words)), int(getattr(model, "size", SHEET))
         # Their weights are out of our sight, so their code and their answers on some doodles stand for them.
         code = b""
