@@ -26,12 +26,7 @@ def play_options(option: Callable[..., object]) -> None:
     option("--agent", action="append", default=[], help="a run folder or module:Class to offer beside the baselines")
     option("--out", type=Path, default=Path("runs/play"), help="where games are saved (default: runs/play)")
     option("--study", action="store_true", help="the short form, for experiments with people")
-    option(
-        "--task",
-        choices=("board", "reveal"),
-        default="board",
-        help="in a study of reveal, people choose what to uncover",
-    )
+    option("--task", help="of a study: board (the default), or reveal, in which people choose what to uncover")
     option("--pattern", help="for --task reveal: quadrants (the default), strokes, grid3, grid4 or a file of masks")
     option(
         "--cost", type=float, help="for --task reveal, the price of the whole sheet (default: 0.4, or 0 with a budget)"

@@ -20,12 +20,9 @@ from pixo_ai.core.run_folders import (
 )
 from pixo_ai.core.shell import command_line
 from pixo_ai.core.tables import write_csv
-from pixo_ai.play.merging import merge_people, people_lead
-from pixo_ai.play.reports.reveal import merge_solo_studies
-from pixo_ai.play.studies.reveal_files import REVEAL_SUFFIX
+from pixo_ai.play.merging import merge_people
 from pixo_ai.runs.compose import flatten
 from pixo_ai.runs.config import read_config
-from pixo_ai.tasks.board.tournament.results import Row
 
 
 def found_in(folders: list[Path], pattern: str) -> list[Path]:
@@ -33,12 +30,6 @@ def found_in(folders: list[Path], pattern: str) -> list[Path]:
     return list(
         {path.resolve(): path for path in found if path.match(pattern) and not path.name.startswith(".")}.values()
     )
-
-
-def lead_of(results: Row) -> str:
-    if results.get("turnout") or (results.get("players") and not (results.get("pooled") or results.get("returns"))):
-        return people_lead(results)
-    return results.get("lead", "")
 
 
 def left_out(folders: list[Path], homes: list[Path], loose: list[Path]) -> list[str]:
@@ -83,13 +74,11 @@ def report(options: Namespace) -> None:
         ) from None
     loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]
     caveats += left_out(options.folders, homes, loose)
-    alone = [path for path in loose if path.name.endswith(REVEAL_SUFFIX)]
-    people_results, people_sections, people_caveats = merge_people([path for path in loose if path not in alone])
-    solo_results, solo_sections, solo_caveats, solo_lead = merge_solo_studies(alone)
-    people_results |= solo_results
-    results |= people_results
-    sections, caveats = sections + people_sections + solo_sections, caveats + people_caveats + solo_caveats
-    lead = f"{lead_of(results)} {solo_lead}".strip()
+    people = merge_people(loose)
+    results |= people.results
+    sections += people.sections
+    caveats += people.caveats
+    lead = f"{results.get('lead', '')} {people.lead}".strip()
     if not sections:
         raise PixoError(
             f"found no finished run, game or study in {', '.join(map(str, options.folders))}. Check the folders."
@@ -101,7 +90,7 @@ def report(options: Namespace) -> None:
     ]
     Report("PIXO report", lead, sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
     write_json(folder / RESULTS, results | {"lead": lead, "caveats": caveats})
-    for key in ("pooled", "pooled_returns", *people_results):
+    for key in ("pooled", "pooled_returns", *people.results):
         if results.get(key):
             write_csv(folder / f"{key}.csv", results[key])
     show_table(sections[0].table)

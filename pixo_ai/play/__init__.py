@@ -1,1 +1,1 @@
-"""The browser table."""
+"""People in a browser: the table, studies, and reports on both."""

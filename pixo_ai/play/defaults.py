@@ -1,16 +1,12 @@
 """The drawings and eyes that a server takes where none are named. What was begun with others goes on with those."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pixo_ai.core.arrays import read_header
-from pixo_ai.core.text import parse_json, read_text
 from pixo_ai.drawings.fetch import fetched_folder
 from pixo_ai.drawings.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
 from pixo_ai.eyes.loading import BEST_EYES, EMBEDDED_EYES, embedded_file
-from pixo_ai.play.studies.files import PARTICIPANTS
 
 
 class Begun(NamedTuple):
@@ -33,21 +29,3 @@ def default_eyes(begun: Begun | None = None) -> str:
         if begun and read_header(embedded_file(name, "eyes"), "eyes")["hash"] == begun.eyes_hash:
             return name
     return BEST_EYES
-
-
-def begun_study(out: Path, name: str | None, **terms: Any) -> Begun | None:
-    """The study that a command goes on with, if anybody has started on it.
-
-    Args:
-        out: The server's folder.
-        name: The study's. Studies without one share their folder, so there it is the latest that was begun alike.
-        terms: What makes a start alike: `given`, and keys of the design such as `seed`.
-    """
-    folder = out / "studies" / name if name else out
-    for path in sorted((folder / PARTICIPANTS).glob("*.json"), reverse=True):
-        with suppress(OSError, ValueError, KeyError, TypeError):  # a damaged file is for the study to report
-            saved: Any = parse_json(read_text(path))
-            began = {"given": saved.get("given", terms.get("given"))} | saved["design"]
-            if name or all(began.get(key) == value for key, value in terms.items()):
-                return Begun(began["eyes"], list(began["drawings"]))
-    return None

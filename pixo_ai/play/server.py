@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import cast
 
 import jinja2
 from fastapi import FastAPI, Request
@@ -10,13 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.play.materials import Materials
 from pixo_ai.play.studies.participants import Participants
-from pixo_ai.play.studies.reveal import SoloMaterials, SoloParticipant, SoloStudy
 from pixo_ai.play.studies.routes import study_routes
-from pixo_ai.play.studies.study import Study, StudyPlan
+from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.play.table.games import Games
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.materials import BoardMaterials
 from pixo_ai.play.table.routes import game_routes
+from pixo_ai.play.tasks import TASKS
 from pixo_ai.play.web.guard import Guard
 from pixo_ai.play.web.refusals import DeadLinkError, FullError, RefusedError
 from pixo_ai.play.web.static_files import FILES, static_file
@@ -46,7 +48,7 @@ async def refuse(request: Request, error: Exception) -> Response:
 
 
 def create_app(
-    materials: Materials | SoloMaterials,
+    materials: Materials,
     folder: Path,
     study: StudyPlan | None = None,
     names: Collection[str] = (),
@@ -55,7 +57,7 @@ def create_app(
     """The table, or a study, which goes on with whatever `folder` holds.
 
     Args:
-        materials: The drawings, eyes and agents. Those of the task of one drawing are for a study.
+        materials: The drawings, eyes and agents. Only the board game's can be played outside a study.
         folder: Where everything is saved.
         study: Serve this study in place of the table.
         names: The host names that it answers to, beside loopback.
@@ -72,15 +74,10 @@ def create_app(
             raise HTTPException(404)
         return static_file(name)
 
-    if isinstance(materials, SoloMaterials):
-        if not study:
-            raise PixoError("people play the task of one drawing in a study. Add --study.")
-        app.state.links = Participants(SoloStudy(materials, study, folder), SoloParticipant)
-        app.include_router(study_routes(app.state.links))
-    elif study:
-        app.state.links = Participants(Study(materials, study, folder))
+    if study:
+        app.state.links = Participants(TASKS[materials.task].study(materials, study, folder))
         app.include_router(study_routes(app.state.links))
     else:
-        app.state.links = Games(materials, folder)
+        app.state.links = Games(cast(BoardMaterials, materials), folder)
         app.include_router(game_routes(app.state.links))
     return app

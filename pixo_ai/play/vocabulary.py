@@ -4,8 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from rapidfuzz.distance import OSA
-
 from pixo_ai.drawings.words import google_words, word_key
 from pixo_ai.play.other_names import OTHER_NAMES
 
@@ -53,6 +51,9 @@ class Vocabulary:
     """The words of a game or a study. How a guess is read never depends on the hidden word."""
 
     def __init__(self, words: Sequence[str]) -> None:
+        from rapidfuzz.distance import OSA  # of the extra `play`, which `pixo report` does without
+
+        self.distance = OSA.distance
         self.words = words
         self.spelled = index_of(words, lambda word: [word_key(word)])
         self.bare = index_of(words, lambda word: [bare(word)])
@@ -73,7 +74,7 @@ class Vocabulary:
         if len(letters) < SHORTEST_SLIP or word_key(typed) in google_words() or letters in self.parts:
             return None
         slips = [
-            (OSA.distance(letters, form), min(numbers))
+            (self.distance(letters, form), min(numbers))
             for form, numbers in self.bare.items()
             if len(form) >= SHORTEST_SLIP and form[0] == letters[0]
         ]

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.materials import BoardMaterials
 from pixo_ai.play.table.seat_view import seat_view
 from pixo_ai.play.table.warm_up import warm_up
 from pixo_ai.tasks.board.game.actions import Action
@@ -20,7 +20,7 @@ BLANK = quadrant_pictures(np.full((256, 256), 255, np.uint8))[0]
 
 @cache
 def doodle_materials():
-    warm_up(materials := Materials(Source("doodles"), "weak"))
+    warm_up(materials := BoardMaterials(Source("doodles"), "weak"))
     return materials
 
 

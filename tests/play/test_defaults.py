@@ -3,11 +3,13 @@
 import pytest
 
 from pixo_ai.cli.main import parser
-from pixo_ai.cli.play import materials_of, study_plan
+from pixo_ai.cli.play import choices_of, study_plan
 from pixo_ai.drawings.source import Source
 from pixo_ai.play import defaults
+from pixo_ai.play.hosting import materials_for
+from pixo_ai.play.studies.files import begun_study
 from pixo_ai.play.studies.study import StudyPlan
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.materials import BoardMaterials
 from tests.play.players import look, play_until, sit
 
 
@@ -17,7 +19,7 @@ def nothing_named(monkeypatch, tmp_path):
     few = {"generated": Source("generated", ("sun", "star", "ladder")), "doodles": Source("doodles")}
     monkeypatch.setattr(defaults, "fetched_folder", lambda: tmp_path)
     monkeypatch.setattr(defaults, "Source", few.__getitem__)
-    return lambda begun=None: Materials(None, begun=begun)
+    return lambda begun=None: BoardMaterials(None, begun=begun)
 
 
 def test_a_newcomer_gets_generated_drawings_and_is_told_so(start, nothing_named):
@@ -39,17 +41,17 @@ def test_a_game_that_was_dealt_with_other_defaults_goes_on(client, start, nothin
 @pytest.mark.parametrize("name", [None, "pilot"])
 def test_a_study_that_was_begun_with_other_defaults_goes_on(start, nothing_named, tmp_path, name):
     client = start(plan := StudyPlan(2, 0, name))
-    assert defaults.begun_study(tmp_path / "play", name) is None
+    assert begun_study(tmp_path / "play", name) is None
     link = "/api" + client.post("/api/studies", json={}).json()["link"]
     client.post(link + "/answer", json={"version": 0, "word": "sun"})
-    again = start(plan, nothing_named(defaults.begun_study(tmp_path / "play", name)))
+    again = start(plan, nothing_named(begun_study(tmp_path / "play", name)))
     assert look(again, link) == look(client, link)
     assert look(again, link)["version"] == 1
 
 
 def eyes_of(flags, tmp_path):
     options = parser()[0].parse_args(["play", "--study", "--data", "doodles", "--out", str(tmp_path / "play"), *flags])
-    return (plan := study_plan(options)), materials_of(options, plan)
+    return (plan := study_plan(options)), materials_for(choices_of(options), plan, options.out)
 
 
 def test_an_unnamed_study_takes_no_other_ones_eyes_and_keeps_its_own(start, tmp_path, monkeypatch):

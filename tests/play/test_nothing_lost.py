@@ -12,7 +12,7 @@ from pixo_ai import Agent
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.players import BASELINES
 from pixo_ai.play.merging import merge_people
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.materials import BoardMaterials
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 
@@ -82,7 +82,7 @@ def test_a_game_goes_on_from_its_record_as_if_the_server_had_never_stopped(start
 def test_a_game_that_cannot_go_on_says_why_and_is_left_as_it_is(start, seating):
     (link,), sitting = sit(start(materials=(materials := seating(Counting))), "person", "own", "greedy")
     play_until(sitting, lambda view: view["scene"]["turn"] > 3)
-    saved, other_words = sitting.record_path.read_text(), Materials(Source("doodles", ("sun", "star")), "weak")
+    saved, other_words = sitting.record_path.read_text(), BoardMaterials(Source("doodles", ("sun", "star")), "weak")
     assert "--agent" in start().get(link).json()["error"]
     assert "--data and --eyes" in start(materials=other_words).get(link).json()["error"]
     assert sitting.record_path.read_text() == saved
@@ -153,5 +153,5 @@ def test_a_backup_from_the_middle_of_a_game_is_not_another_game(client, tmp_path
     _, sitting = sit(client, "person", "greedy", "greedy")
     shutil.copytree(tmp_path / "play/games", tmp_path / "backup")
     play_until(sitting, lambda view: view["scene"]["turn"] > 6)
-    alone, both = (merge_people(sorted(folder.rglob("*.jsonl")))[0] for folder in (tmp_path / "play", tmp_path))
+    alone, both = (merge_people(sorted(folder.rglob("*.jsonl"))).results for folder in (tmp_path / "play", tmp_path))
     assert both["players"] == alone["players"]

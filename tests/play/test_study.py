@@ -2,6 +2,8 @@ import codecs
 import csv
 import json
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.source import Source
 from pixo_ai.play.merging import merge_people
 from pixo_ai.play.studies.study import StudyPlan
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.table.materials import BoardMaterials
 from tests.drawings.forms import as_zip
 
 PILOT = StudyPlan(3, 0, "pilot")
@@ -83,7 +85,7 @@ def test_a_participant_goes_on_after_a_restart(start, plan):
     for version in range(5, 12):
         last = client.post(link + "/answer", json={"version": version, "word": "sun"}).json()
     assert start(plan).get(link).json()["completion_code"] == last["completion_code"]
-    answers = client.app.state.links.find(link.split("/")[-1]).answers
+    answers = client.app.state.links.find(link.split("/")[-1]).moves
     assert [place for place, answer in enumerate(answers) if answer["seconds"] is None] == [5]
 
 
@@ -114,20 +116,53 @@ def test_a_word_that_is_not_in_the_study_is_no_answer_and_steers_nobody(start):
     assert client.get(link).json()["version"] == 0
 
 
+def test_nobody_chooses_a_door_or_loses_a_guess_by_trying(start):
+    link = enrol(client := start(PILOT))
+    assert client.post(link + "/answer", json={"version": 0, "action": 1}).status_code == 409
+    assert client.get(link).json()["version"] == 0
+
+
 def test_a_study_that_cannot_be_run_as_asked_is_refused(pixo):
     play = ("play", "--port", 0, "--no-browser", "--data", "doodles", "--eyes", "weak")
     assert "Ask for fewer trials" in pixo(*play, "--study", "--trials", 5000, fails=True)
     assert "cannot name" in pixo(*play, "--study", "--name", "../up", fails=True)
     assert "Add --study" in pixo(*play, "--name", "pilot", fails=True)
+    assert "reveal" in pixo(*play, "--study", "--task", "revael", fails=True)
     assert "missing.txt" in pixo(*play, "--study", "--consent", "missing.txt", fails=True)
 
 
 def began_by_study(folder):
-    return sorted(row["began"] for row in merge_people(sorted(folder.rglob("*.jsonl")))[0]["turnout"])
+    return sorted(row["began"] for row in merge_people(sorted(folder.rglob("*.jsonl"))).results["turnout"])
 
 
 def rewrite(path, change):
     path.write_text("".join(json.dumps(change(json.loads(line))) + "\n" for line in path.read_text().splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda answer: answer | {"doors": 16}, "doors"),
+        (lambda answer: answer | {"doors": True}, "doors"),
+        (lambda answer: answer | {"correct": "false"}, "correct"),
+        (lambda answer: [answer], "the line"),
+        (lambda answer: 5, "it is not a JSON object"),
+    ],
+)
+def test_a_damaged_line_is_named_with_its_fault(start, pixo, tmp_path, change, cause):
+    take_part(start(PILOT), answers=1)
+    rewrite(next(tmp_path.rglob("*.jsonl")), change)
+    assert f"line 1: this is no move of a study ({cause}" in pixo("report", "play", fails=True)
+
+
+def test_a_report_needs_none_of_the_servers_packages(start, tmp_path):
+    take_part(start(PILOT), answers=0)
+    code = (
+        "import sys; sys.modules.update(fastapi=None, rapidfuzz=None, starlette=None, uvicorn=None, torch=None);"
+        "from pixo_ai.cli.main import main; main(sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", code, "report", tmp_path / "play", "--out", tmp_path / "report"]
+    assert "1 participant(s) began" in subprocess.check_output(command, text=True)
 
 
 def as_released(answer):
@@ -138,7 +173,7 @@ def as_released(answer):
 
 @pytest.mark.parametrize("is_released", [False, True])
 def test_studies_with_other_eyes_or_words_are_not_pooled(start, tmp_path, is_released):
-    folder, two_words = tmp_path / "play", Materials(Source("doodles", ("sun", "star")), "weak")
+    folder, two_words = tmp_path / "play", BoardMaterials(Source("doodles", ("sun", "star")), "weak")
     take_part(start(StudyPlan(3, 0)), answers=1)
     (other_eyes,) = folder.rglob("*.jsonl")
     rewrite(other_eyes, lambda answer: answer | {"eyes": "0123456789abcdef"})
@@ -151,7 +186,7 @@ def test_studies_with_other_eyes_or_words_are_not_pooled(start, tmp_path, is_rel
         for path in folder.rglob("*.jsonl"):
             rewrite(path, as_released)
     assert began_by_study(folder) == [1, 2, 3]
-    results, sections, caveats = merge_people(sorted(folder.rglob("*.jsonl")))
+    results, sections, caveats, _ = merge_people(sorted(folder.rglob("*.jsonl")))
     assert len({section.title for section in sections}) == 3
     assert "each is reported alone" in caveats[0]
     assert all((row["finished"] is None) == is_released for row in results["turnout"])
@@ -194,7 +229,7 @@ def test_a_backup_from_the_middle_of_a_study_counts_nobody_twice(start, tmp_path
         shutil.copy(path, path.with_name(f"Copy of {path.name}"))
     for link in links:
         client.post(link + "/answer", json={"version": client.get(link).json()["version"], "word": "sun"})
-    results, _, _ = merge_people(sorted(tmp_path.rglob("*.jsonl")))
+    results = merge_people(sorted(tmp_path.rglob("*.jsonl"))).results
     assert sorted(row["answers"] for row in results["participants"]) == [1, 3, 3]
 
 

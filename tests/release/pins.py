@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
+from unittest.mock import patch
 
 from fastapi.testclient import TestClient
 
-from pixo_ai.cli.main import parser
-from pixo_ai.cli.play import materials_of, study_plan
-from pixo_ai.play.server import create_app
+from pixo_ai.cli.main import main
 
 FROZEN = Path(__file__).with_name("frozen")
 FIRST, SECOND = RELEASES = ("e44b8ef", "2fad562")
@@ -29,9 +28,9 @@ def stored_by(release):
 
 def client_of(server):
     """A browser's way into what `pixo play` would serve from the working folder."""
-    options = parser()[0].parse_args(["play", *SERVERS[server].split()])
-    study = study_plan(options)
-    return TestClient(create_app(materials_of(options, study), options.out, study), base_url="http://127.0.0.1:8345")
+    with patch("uvicorn.Server.run", autospec=True) as run:
+        main(["play", "--port", "0", "--no-browser", *SERVERS[server].split()])
+    return TestClient(run.call_args.args[0].config.app, base_url="http://127.0.0.1:8345")
 
 
 def take_a_turn(client, link):

@@ -11,11 +11,12 @@ from PIL import Image
 
 import pixo_ai
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.reports.reveal import merge_solo_studies
+from pixo_ai.play.merging import merge_people
 from pixo_ai.play.server import create_app
-from pixo_ai.play.studies.reveal import SoloMaterials
+from pixo_ai.play.studies.reveal import RevealMaterials
 from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.tasks.reveal.rules import RevealRules
+from tests.play.players import doodle_materials
 
 PILOT = StudyPlan(3, 0, "pilot")
 
@@ -27,7 +28,7 @@ def start(modes, tmp_path, monkeypatch):
 
     def start(plan=PILOT, agents=(), **terms):
         mode = modes["grid3"]
-        materials = SoloMaterials(Source(mode["data"]), RevealRules.of("grid3", **terms), mode["eyes"], agents)
+        materials = RevealMaterials(Source(mode["data"]), RevealRules.of("grid3", **terms), mode["eyes"], agents)
         return TestClient(create_app(materials, tmp_path / "play", plan), base_url="http://127.0.0.1:8345")
 
     return start
@@ -103,15 +104,50 @@ def test_an_agent_that_joins_at_a_restart_is_reported_on_every_answer(start, tmp
     shutil.copytree(tmp_path / "play", tmp_path / "backup")
     move(start(agents=["stopping"]), link, word=None)
     move(start(), link, word=None)
-    results, _, caveats, _ = merge_solo_studies(sorted(tmp_path.rglob("*.jsonl")))
+    results, _, caveats, _ = merge_people(sorted(tmp_path.rglob("*.jsonl")))
     (row,) = [row for row in results["reveal_study"] if row["who"] == "stopping"]
     assert (row["participants"], row["drawings"]) == (1, 3)
     assert not any("has no row" in caveat for caveat in caveats)
-    (first, second), files = client.app.state.links.find(link.split("/")[-1]).answers, tmp_path.rglob("*.jsonl")
+    (first, second), files = client.app.state.links.find(link.split("/")[-1]).moves, tmp_path.rglob("*.jsonl")
     seconds = [answer["seconds"] for answer in results["reveal_answers"]]
     assert seconds == [pytest.approx(first["seconds"] + second["seconds"]), None, None]
     shutil.rmtree(tmp_path / "play/studies/pilot/agents")
-    assert "stopping did not play all" in merge_solo_studies(sorted(files))[2][0]
+    assert "stopping did not play all" in merge_people(sorted(files)).caveats[0]
+
+
+def test_studies_of_both_tasks_share_a_folder_and_a_report_and_are_not_pooled(start, pixo, tmp_path):
+    plan = StudyPlan(1, 0)
+    doors = TestClient(create_app(doodle_materials(), tmp_path / "play", plan), base_url="http://127.0.0.1:8345")
+    for client, participants in ((doors, 1), (start(plan), 2)):
+        for _ in range(participants):
+            move(client, enrol(client), word=None)
+    pixo("report", "play", "--out", "report")
+    results = json.loads(Path("report/results.json").read_text())
+    turnout = [(row["began"], row["finished"]) for row in results["turnout"] + results["reveal_turnout"]]
+    assert turnout == [(1, 0), (2, 2)]
+    assert "With 1 doors open" in results["lead"]
+    assert "people return 0.000" in results["lead"]
+    assert sum("generated doodles" in caveat for caveat in results["caveats"]) == 1
+    assert {path.stem for path in Path("report").glob("*.csv")} == {
+        prefix + table for prefix in ("", "reveal_") for table in ("study", "turnout", "participants", "answers")
+    }
+
+
+def test_a_file_whose_floats_were_rewritten_as_integers_is_pooled_as_before(start, tmp_path):
+    client = start(cost=1.0)
+    for _ in range(2):
+        move(client, enrol(client), word=None)
+    first, second = tmp_path.rglob("*.jsonl")
+    first.write_text(first.read_text().replace('"cost": 1.0', '"cost": 1').replace('"opened": 0.0', '"opened": 0'))
+    assert [row["began"] for row in merge_people([first, second]).results["reveal_turnout"]] == [2]
+
+
+@pytest.mark.parametrize("trials", [[], [{"fixed": {"correct": True, "opened": 2}}] * 3, None])
+def test_a_damaged_file_of_agents_is_named(start, pixo, trials):
+    enrol(start())
+    (path,) = Path("play").rglob("agents/*.json")
+    path.write_text(json.dumps({"format": 1, "trials": trials}))
+    assert f"{path.name} is damaged" in pixo("report", "play", fails=True)
 
 
 def test_the_points_are_told_beside_ones_own_instructions(start):

@@ -71,7 +71,7 @@ def test_a_room_of_200_answers_at_once_and_goes_on_after_a_kill(tmp_path):
             deadline = time.monotonic() + SECONDS
             last = list(room.map(answer, links, [range(5, 4 * TRIALS)] * ROOM))
     print(f"{len(waits)} answers: median {np.median(waits):.2f} s, slowest {max(waits):.2f} s")
-    results, _, _ = merge_people(sorted(tmp_path.rglob("*.jsonl")))
+    results = merge_people(sorted(tmp_path.rglob("*.jsonl"))).results
     assert [(row["began"], row["finished"]) for row in results["turnout"]] == [(ROOM, ROOM)]
     assert {row["code"]: row["completion_code"] for row in results["participants"]} == {
         f"P{number}": view["completion_code"] for number, view in enumerate(last)

@@ -2,17 +2,34 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from pixo_ai.harness.statistics import win_rate
+from pixo_ai.play.reports.copies import without_copies
+from pixo_ai.play.studies.files import Row
 from pixo_ai.reports.pages import Section
-from pixo_ai.tasks.board.game.checking import Record
-from pixo_ai.tasks.board.tournament.results import Row, interval
-from pixo_ai.tasks.board.views.replay import names_of
+from pixo_ai.tasks.board.game.checking import Record, check_record, read_record
+from pixo_ai.tasks.board.tournament.results import interval
+from pixo_ai.tasks.board.views.replay import keys_of, names_of
+
+
+def records_in(paths: Sequence[Path]) -> list[Record]:
+    """Each game once, checked against the rules."""
+    records = without_copies(map(read_record, paths), lambda record: record.path.name, lambda record: record.lines)
+    for record in records:
+        check_record(record)
+    return records
+
+
+def drawings_in(records: Sequence[Record]) -> list[str]:
+    """The ids of the drawings that were played."""
+    return [key_id for record in records for _, key_id in keys_of(record)]
 
 
 def players_in(records: Sequence[Record]) -> list[Row]:
+    """A row for each player and size of table."""
     counts: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
     shares: dict[tuple[str, int], dict[object, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for number, record in enumerate(records):
@@ -44,6 +61,11 @@ def players_in(records: Sequence[Record]) -> list[Row]:
             }
         )
     return rows
+
+
+def players_lead(rows: Sequence[Row]) -> str:
+    rates = [f"{row['player']} {row['right'] / row['guesses']:.0%}" for row in rows if row["guesses"]]
+    return f"Guesses that were right in the recorded games: {', '.join(rates) or 'none was made'}."
 
 
 def players_section(rows: Sequence[Row]) -> Section:

@@ -1,140 +1,96 @@
-"""Read participants' files, and sort them into the studies that may be pooled."""
+"""A study's files: where they lie, and how a participant's moves are read.
+
+A participant has a file of their enrolment, and one with a line for each move. A move is a guess or, in a task where
+people choose what to see, a look at one more region.
+"""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.run_folders import read_json
 from pixo_ai.core.text import parse_json, read_text
-from pixo_ai.drawings.doors import DOORS, VIEWS
-from pixo_ai.play.reports.copies import without_copies
-from pixo_ai.tasks.board.tournament.results import Row
+from pixo_ai.play.defaults import Begun
 
-STUDY_SUFFIX, PARTICIPANTS = ".study.jsonl", "participants"
-TRIAL_KEYS = {"drawing": str, "word": str, "doors": int, "correct": bool, "eyes_correct": bool}
+Row = dict[str, Any]
+PARTICIPANTS = "participants"
+# Every move carries these of its study, so that no report pools it with another's.
 LABELS = ("study", "eyes", "vocabulary", "data", "seed", "trials")
-SHOWN_HASH = 6
 
 
-def read_trials(path: Path) -> list[Row]:
-    trials = []
-    for number, line in enumerate(read_text(path).splitlines(), 1):
-        try:
-            trial = parse_json(line) if line.strip() else None
-            if trial is not None and (
-                any(type(trial[key]) is not kind for key, kind in TRIAL_KEYS.items()) or not 0 < trial["doors"] < VIEWS
-            ):
-                raise TypeError
-        except (json.JSONDecodeError, PixoError, KeyError, TypeError):
-            raise PixoError(
-                f"{path}, line {number}: a study's line needs {', '.join(TRIAL_KEYS)}. Mend or remove it."
-            ) from None
-        trials += [trial] if trial else []
-    return trials
+class Look(BaseModel):
+    region: int
 
 
-@dataclass
-class Sheet:
-    """One participant's answers, and what their enrolment says if it is at hand."""
+class Guess(BaseModel):
+    """The keys that a report needs of a guess in any task. A line holds more."""
 
-    name: str
-    answers: list[Row]
-    enrolment: Row
-
-    @cached_property
-    def labels(self) -> Row:
-        source = self.answers[0] if self.answers else self.enrolment["design"]
-        return {key: source[key] if isinstance(source.get(key), str | int) else None for key in LABELS}
-
-    @property
-    def has_finished(self) -> bool | None:
-        """None if the file does not say how many trials there were."""
-        trials = self.labels["trials"]
-        return len(self.answers) >= DOORS * trials if isinstance(trials, int) else None
-
-    @cached_property
-    def traces(self) -> dict[tuple[Any, ...], Any]:
-        """What is the same for everybody who had one seed, one deck and one word list."""
-        traces: dict[tuple[Any, ...], Any] = {}
-        for place, answer in enumerate(self.answers):
-            traces["drawing", str(answer.get("trial", place // DOORS))] = answer["word"], answer["drawing"]
-            traces["eyes_guess", answer["word"], answer["drawing"], answer["doors"]] = answer.get("eyes_guess")
-        return traces
+    drawing: str
+    word: str
+    correct: bool
+    eyes_correct: bool
 
 
-AnySheet = TypeVar("AnySheet", bound=Sheet)
+@dataclass(frozen=True)
+class MoveFormat:
+    """How one task's participants are stored.
 
-
-def enrolment_of(path: Path, name: str) -> Row:
-    """What was saved when the participant of a file of answers began, if it is at hand."""
-    beside = path.absolute().parent.parent / PARTICIPANTS / f"{name}.json"
-    return read_json(beside) if beside.exists() else {}
-
-
-def read_sheet(path: Path) -> Sheet | None:
-    name = path.name.removesuffix(STUDY_SUFFIX)
-    sheet = Sheet(name, read_trials(path), enrolment_of(path, name))
-    if any(answer.get(key) != sheet.answers[0].get(key) for answer in sheet.answers for key in LABELS):
-        raise PixoError(f"{path} holds answers from several studies. Give each participant a file of their own.")
-    return sheet if sheet.answers or isinstance(sheet.enrolment.get("design"), dict) else None
-
-
-def each_once(sheets: Iterable[AnySheet]) -> list[AnySheet]:
-    """A copy that was made without the enrolments yields to one that has them."""
-    ranked = sorted(sheets, key=lambda sheet: not sheet.enrolment)
-    return without_copies(ranked, attrgetter("name"), attrgetter("answers"))
-
-
-def agreeing(sheets: Sequence[Sheet]) -> list[list[Sheet]]:
-    """Split files that name no word list by what they show of it.
-
-    Under one seed, another deck shows other drawings, and under another word list the eyes say other words. A file that
-    is too short to tell which of two groups it belongs to stands apart from both.
+    Args:
+        suffix: How the names of their files of moves end.
+        guess: What the line of a guess must hold.
+        guesses_per_trial: How often they guess at one drawing.
+        terms: The task's own labels, beside `LABELS`. Studies that differ in one are never pooled.
     """
-    groups: list[list[Sheet]] = []
-    for sheet in sorted(sheets, key=lambda sheet: -len(sheet.answers)):
-        fitting = [
-            group
-            for group in groups
-            if all(group[0].traces.get(key, value) == value for key, value in sheet.traces.items())
-        ]
-        if len(fitting) == 1:
-            fitting[0].append(sheet)
-        else:
-            groups.append([sheet])
-    return groups
+
+    suffix: str
+    guess: type[Guess]
+    guesses_per_trial: int = 1
+    terms: tuple[str, ...] = ()
+
+    def read(self, path: Path) -> list[Row]:
+        """A participant's moves, in their order."""
+        lines = enumerate(read_text(path).splitlines(), 1)
+        return [self._move(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+
+    def _move(self, line: str, place: str) -> Row:
+        try:
+            move = parse_json(line)
+            (Look if is_look(move) else self.guess).model_validate(move, strict=True)
+            return move
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{'.'.join(map(str, first['loc'])) or 'the line'}: {first['msg']}"
+        except (json.JSONDecodeError, PixoError, TypeError):
+            cause = "it is not a JSON object"
+        raise PixoError(f"{place}: this is no move of a study ({cause}). Mend or remove it.")
 
 
-def studies_in(paths: Sequence[Path]) -> dict[str, list[Sheet]]:
-    """The participants of each study, under a short name."""
-    alike = defaultdict(list)
-    for sheet in each_once(filter(None, map(read_sheet, paths))):
-        keys = ("study", "eyes", "vocabulary", "data") if sheet.labels["vocabulary"] else ("eyes", "seed")
-        alike[tuple((key, sheet.labels[key]) for key in keys)].append(sheet)
-    groups = [
-        group for same in alike.values() for group in ([same] if same[0].labels["vocabulary"] else agreeing(same))
-    ]
-    return dict(zip(names_for(groups), groups, strict=True))
+def is_look(move: Row) -> bool:
+    return "region" in move
 
 
-def names_for(groups: Sequence[Sequence[Sheet]]) -> list[str]:
-    """A study's own name, and what sets it apart from the others that bear it."""
-    labels, names = [group[0].labels for group in groups], []
-    for own in labels:
-        namesakes = [other for other in labels if other["study"] == own["study"]]
-        apart = [
-            f"{key} {own[key] if key == 'seed' else str(own[key])[:SHOWN_HASH]}"
-            for key in (("eyes", "vocabulary", "data") if own["vocabulary"] else ("eyes", "seed"))
-            if any(other[key] != own[key] for other in namesakes)
-        ]
-        names.append(", ".join([str(own["study"] or "unnamed"), *apart]))
-    return [
-        f"{name}, group {names[:place].count(name) + 1}" if names.count(name) > 1 else name
-        for place, name in enumerate(names)
-    ]
+def study_folder(out: Path, name: str | None) -> Path:
+    """Studies without a name share the server's folder."""
+    return out / "studies" / name if name else out
+
+
+def begun_study(out: Path, name: str | None, **alike: Any) -> Begun | None:
+    """The study that a command goes on with, if anybody has started on it.
+
+    Args:
+        out: The server's folder.
+        name: The study's. Without one, it is the latest that was begun alike.
+        alike: What makes a start alike: `given`, and keys of the design such as `task` and `seed`.
+    """
+    unstated = {"task": "board", "given": alike.get("given")}
+    for path in sorted((study_folder(out, name) / PARTICIPANTS).glob("*.json"), reverse=True):
+        with suppress(OSError, ValueError, KeyError, TypeError):  # a damaged file is for the study to report
+            saved = parse_json(read_text(path))
+            began = unstated | saved | saved["design"]
+            if name or all(began.get(key) == value for key, value in alike.items()):
+                return Begun(began["eyes"], list(began["drawings"]))
+    return None

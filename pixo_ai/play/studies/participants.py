@@ -1,95 +1,121 @@
-"""The people in a study: their links, their answers, and going on from the files after a restart."""
+"""The people in a study: their links, their moves, and going on from the files after a restart."""
 
 import json
 import secrets
 import threading
 import time
 from datetime import UTC, datetime
-from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.files import write_atomically
 from pixo_ai.core.run_folders import read_json, write_json
-from pixo_ai.drawings.doors import DOORS
-from pixo_ai.play.studies.files import STUDY_SUFFIX, read_trials
-from pixo_ai.play.studies.study import Study
+from pixo_ai.play.studies.files import Row, is_look
+from pixo_ai.play.studies.study import Place, Study
 from pixo_ai.play.web.links import hash_of, new_name, new_token, unknown_link
 from pixo_ai.play.web.refusals import DeadLinkError, FullError, RefusedError
 
 MAX_PARTICIPANTS = 10_000
-CODE_LETTERS, CODE_LENGTH = "ACDEFHJKMNPRTWXY3479", 8  # none that is easily taken for another
+CODE_LETTERS = "ACDEFHJKMNPRTWXY3479"  # none that is easily taken for another
+CODE_LENGTH = 8
 
 
 class Participant:
-    """One person, who guesses after each door and is told no answer."""
+    """One person. Each move is saved before its view is shown, so not even a restart takes one back."""
 
-    suffix, read = STUDY_SUFFIX, staticmethod(read_trials)
-
-    def __init__(self, study: Study, name: str, completion_code: str, is_resumed: bool = False) -> None:
-        self.study, self.completion_code = study, completion_code
-        self.path = study.answers_folder / f"{name}{self.suffix}"
-        self.answers = self.read(self.path) if is_resumed and self.path.exists() else []
+    def __init__(self, study: Study, name: str, completion_code: str, is_resumed: bool) -> None:
+        self.study = study
+        self.completion_code = completion_code
+        self.path = study.answers_folder / f"{name}{study.format.suffix}"
+        self.moves = study.format.read(self.path) if is_resumed and self.path.exists() else []
         self.lock = threading.Lock()
         # After a restart nobody knows for how long the present view has been on show.
-        self.shown = None if is_resumed else time.monotonic()
+        self.shown_since = None if is_resumed else time.monotonic()
 
-    @property
-    def is_over(self) -> bool:
-        return len(self.answers) >= DOORS * self.study.plan.trials
-
-    def view(self) -> dict[str, Any]:
+    def view(self) -> Row:
+        """All that their browser is sent."""
         with self.lock:
-            version, is_over = len(self.answers), self.is_over
-        study, (trial, step) = self.study, divmod(version, DOORS)
-        view: dict[str, Any] = {"version": version, "trial": trial, "trials": study.plan.trials, "over": is_over}
-        if is_over:
-            return view | {"completion_code": self.completion_code}
-        pictures, doors = study.materials.pictures(study.drawings[trial]), study.views[trial][step]
-        return view | {"pictures": [picture if doors >> door & 1 else None for door, picture in enumerate(pictures)]}
+            moves = self.moves
+        place = self._place(moves)
+        trials = self.study.plan.trials
+        view = {"version": len(moves), "trial": place.trial, "trials": trials, "over": place.trial >= trials}
+        if not view["over"]:
+            return view | self.study.view(place)
+        guesses = [move for move in moves if not is_look(move)]
+        return view | {"completion_code": self.completion_code} | self.study.ending(guesses)
 
     def answer(self, version: int, typed: str | None, region: int | None = None) -> None:
-        """Save a guess at the view of this version, or in the other task a region to uncover. No text is a pass."""
+        """Save a move.
+
+        Args:
+            version: That of the view at which it was made.
+            typed: The guess. With no text and no region, the move is a pass.
+            region: The one to uncover, in place of a guess.
+        """
+        study = self.study
         with self.lock:
-            if version != len(self.answers) or self.is_over:
+            place = self._place(self.moves)
+            if version != len(self.moves) or place.trial >= study.plan.trials:
                 raise RefusedError("That question has been answered already.")
-            answers = [*self.answers, self._line_for(version, typed, region)]
-            write_atomically(self.path, "".join(json.dumps(line) + "\n" for line in answers))
-            self.answers, self.shown = answers, time.monotonic()
+            seconds = None if self.shown_since is None else round(time.monotonic() - self.shown_since, 2)
+            move = {
+                "format": 1,
+                **study.labels,
+                "trial": place.trial,
+                "drawing": study.design["drawings"][place.trial],
+                **(self._guess(place, typed) if region is None else self._look(place, region)),
+                "seconds": seconds,
+            }
+            moves = [*self.moves, move]
+            write_atomically(self.path, "".join(json.dumps(line) + "\n" for line in moves))
+            self.moves = moves
+            self.shown_since = time.monotonic()
 
-    def _seconds(self) -> float | None:
-        return None if self.shown is None else round(time.monotonic() - self.shown, 2)
+    def _place(self, moves: list[Row]) -> Place:
+        guesses = 0
+        regions = []
+        for move in moves:
+            if is_look(move):
+                regions.append(move["region"])
+            else:
+                guesses += 1
+                regions = []
+        trial, step = divmod(guesses, self.study.format.guesses_per_trial)
+        return Place(trial, step, regions)
 
-    def _guess_of(self, typed: str | None) -> str | None:
-        vocabulary = self.study.materials.vocabulary
-        number = None if typed is None else vocabulary.find(typed)
-        if typed is not None and number is None:
-            raise RefusedError(f"That is not one of the study's words. {vocabulary.advice(typed)}")
-        return None if number is None else self.study.materials.deck.words[number]
+    def _look(self, place: Place, region: int) -> Row:
+        if region not in self.study.allowed(place):
+            raise RefusedError("That part cannot be uncovered now.")
+        return {"region": region}
 
-    def _line_for(self, version: int, typed: str | None, region: int | None) -> dict[str, Any]:
-        deck, (trial, step) = self.study.materials.deck, divmod(version, DOORS)
-        drawing, doors = self.study.drawings[trial], self.study.views[trial][step]
-        word, guess = deck.words[deck.word[drawing]], self._guess_of(typed)
-        eyes_guess = deck.words[deck.top_words[drawing, doors, 0]]
+    def _guess(self, place: Place, typed: str | None) -> Row:
+        deck = self.study.materials.deck
+        eyes_word, seen = self.study.guessed_at(place)
+        word = deck.words[deck.word[self.study.drawings[place.trial]]]
+        guess = None if typed is None else self._word_meant(typed)
         return {
-            "format": 1,
-            **self.study.labels,
-            "trial": trial,
-            "drawing": deck.ids[drawing],
             "word": word,
-            "doors": doors,
+            **seen,
             "typed": typed and typed.encode(errors="replace").decode(),
             "guess": guess,
             "correct": guess == word,
-            "eyes_guess": eyes_guess,
-            "eyes_correct": eyes_guess == word,
-            "seconds": self._seconds(),
+            "eyes_guess": deck.words[eyes_word],
+            "eyes_correct": deck.words[eyes_word] == word,
         }
+
+    def _word_meant(self, typed: str) -> str:
+        vocabulary = self.study.materials.vocabulary
+        number = vocabulary.find(typed)
+        if number is None:
+            raise RefusedError(f"That is not one of the study's words. {vocabulary.advice(typed)}")
+        return vocabulary.words[number]
 
 
 class Participants:
-    def __init__(self, study: Study, kind: type[Participant] = Participant) -> None:
-        self.study, self.kind, self.lock = study, kind, threading.Lock()
+    """Everybody who has begun a study, also before a restart."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.lock = threading.Lock()
         self.people: dict[str, Participant] = {}  # by the hash of their link
         self.codes: set[str] = set()
         self.strangers: set[str] = set()  # the hashes of links to other studies in the same folder
@@ -112,7 +138,9 @@ class Participants:
             has_agreed: To the consent text on their page.
             shown: The hash of what their page showed, which may date from before a restart.
         """
-        token, code, plan = token or new_token(), (code or "").strip() or None, self.study.plan
+        token = token or new_token()
+        code = (code or "").strip() or None
+        plan = self.study.plan
         with self.lock:
             if hash_of(token) in self.people:
                 return token
@@ -139,12 +167,13 @@ class Participants:
             while (self.study.participants_folder / f"{name}.json").exists():
                 name = new_name()
             # The file of answers is there from the start, since a report counts who began.
-            write_atomically(self.study.answers_folder / f"{name}{self.kind.suffix}", "")
+            write_atomically(self.study.answers_folder / f"{name}{self.study.format.suffix}", "")
             write_json(self.study.participants_folder / f"{name}.json", saved)
             self._admit(name, saved)
         return token
 
     def find(self, token: str) -> Participant:
+        """The participant whom a link belongs to."""
         if hash_of(token) in self.people:
             return self.people[hash_of(token)]
         if hash_of(token) in self.strangers:
@@ -153,7 +182,7 @@ class Participants:
             )
         raise unknown_link(token, "study")
 
-    def _admit(self, name: str, saved: dict[str, Any], is_resumed: bool = False) -> None:
-        self.people[saved["link_hash"]] = self.kind(self.study, name, saved["completion_code"], is_resumed)
+    def _admit(self, name: str, saved: Row, is_resumed: bool = False) -> None:
+        self.people[saved["link_hash"]] = Participant(self.study, name, saved["completion_code"], is_resumed)
         if saved["code"]:
             self.codes.add(saved["code"])

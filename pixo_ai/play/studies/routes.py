@@ -11,7 +11,7 @@ from pixo_ai.play.web.static_files import static_file
 
 
 def study_routes(participants: Participants) -> APIRouter:
-    routes, study = APIRouter(), participants.study
+    routes = APIRouter()
 
     @routes.get("/")
     @routes.get("/study/{token}")
@@ -20,7 +20,7 @@ def study_routes(participants: Participants) -> APIRouter:
 
     @routes.get("/api/lobby")
     async def lobby() -> dict[str, Any]:
-        return study.lobby()
+        return participants.study.lobby()
 
     @routes.post("/api/studies")
     def enrol(wish: NewParticipant | None = None) -> dict[str, Any]:

@@ -1,19 +1,21 @@
-"""A study's design: which drawings everybody sees, through which doors, and where it is all kept."""
+"""A study's design: which drawings everybody sees and on which terms. A task fills in what happens in a trial."""
 
 import re
-from dataclasses import asdict, dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.run_folders import read_json, write_json
-from pixo_ai.drawings.doors import DOORS
-from pixo_ai.play.studies.files import PARTICIPANTS
-from pixo_ai.play.table.materials import Materials
+from pixo_ai.play.materials import Materials
+from pixo_ai.play.studies.files import PARTICIPANTS, MoveFormat, Row, study_folder
 
+TaskMaterials = TypeVar("TaskMaterials", bound=Materials)
 NAME = re.compile(r"\w[\w-]{0,63}")
 MAX_TEXT = 100_000
 NOT_PLAIN_TEXT = re.compile(r"^(\{\\rtf|%PDF)|[\x00-\x08]")
@@ -54,25 +56,42 @@ class StudyPlan:
             if text is not None and not 0 < len(text.strip()) <= MAX_TEXT:
                 raise PixoError(f"the text of {flag} must have 1 to {MAX_TEXT:,} characters. Check the file.")
 
-    def folder_in(self, out: Path) -> Path:
-        return out / "studies" / self.name if self.name else out
+
+class Place(NamedTuple):
+    """How far a participant has come."""
+
+    trial: int
+    step: int  # how often they have guessed in this trial
+    regions: list[int]  # those that they have uncovered since their last guess
 
 
-class Study:
-    """Everybody gets the same drawings, whose doors open one at a time in the same order."""
+class Study(ABC, Generic[TaskMaterials]):
+    """Everybody gets the same drawings in the same order, and is told no answer.
 
-    def __init__(self, materials: Any, plan: StudyPlan, out: Path) -> None:
+    Args:
+        materials: The drawings, eyes and agents.
+        plan: What the experimenter chose.
+        out: The server's folder.
+    """
+
+    format: ClassVar[MoveFormat]
+
+    def __init__(self, materials: TaskMaterials, plan: StudyPlan, out: Path) -> None:
         deck = materials.deck
+        if materials.split != "play_test":
+            raise PixoError(
+                f"a study shows drawings of play_test, and {materials.source.name} has too few. Give more data."
+            )
         if plan.trials > len(deck):
             raise PixoError(
                 f"--trials is {plan.trials}, but the {materials.split} split of {materials.source.name} has only "
                 f"{len(deck)} drawings. Ask for fewer trials, or give more data."
             )
-        self.materials: Materials = materials
+        self.materials = materials
         self.plan = plan
-        rng = np.random.default_rng(plan.seed)
-        self.drawings: list[int] = rng.permutation(len(deck))[: plan.trials].tolist()
-        # What every answer says of its study, so that no report pools it with another's.
+        self.folder = study_folder(out, plan.name)
+        self.answers_folder = self.folder / ("answers" if plan.name else "studies")
+        self.participants_folder = self.folder / PARTICIPANTS
         self.labels = {
             "study": plan.name,
             "eyes": deck.about["eyes"],
@@ -80,39 +99,68 @@ class Study:
             "data": deck.about["data"],
             "seed": plan.seed,
             "trials": plan.trials,
-            **self._terms(),
+            **self.terms(),
         }
-        shown = {"drawings": [deck.ids[drawing] for drawing in self.drawings], **self._arrange(rng)}
-        self.design: dict[str, Any] = self.labels | {"words": list(deck.words)} | shown
+        rng = np.random.default_rng(plan.seed)
+        self.drawings: list[int] = rng.permutation(len(deck))[: plan.trials].tolist()
+        self.design: Row = {
+            **self.labels,
+            "words": list(deck.words),
+            "drawings": [deck.ids[drawing] for drawing in self.drawings],
+            **self.arrange(rng),
+        }
         self.identity = fingerprint(self.design)
         self.shown = fingerprint(self.identity, plan.instructions, plan.consent)
-        self.folder = plan.folder_in(out)
-        self.answers_folder = self.folder / ("answers" if plan.name else "studies")
-        self.participants_folder = self.folder / PARTICIPANTS
         if plan.name:
             self._keep_design(self.folder / "study.json")
 
-    def _terms(self) -> dict[str, Any]:
-        """What sets another task's study apart."""
+    def terms(self) -> Row:
+        """The task's own labels, which every move carries."""
         return {}
 
-    def _arrange(self, rng: np.random.Generator) -> dict[str, Any]:
+    @abstractmethod
+    def arrange(self, rng: np.random.Generator) -> Row:
         """Settle what happens in each trial, and return what the design keeps of that."""
-        self.views: list[list[int]] = [np.cumsum(1 << rng.permutation(DOORS)).tolist() for _ in self.drawings]
-        return {"doors": self.views}
 
-    def lobby(self) -> dict[str, Any]:
+    @abstractmethod
+    def view(self, place: Place) -> Row:
+        """All that a browser is sent of the drawing. It holds no ink that is covered."""
+
+    def allowed(self, place: Place) -> list[int]:
+        """The regions that the participant may uncover now."""
+        return []
+
+    @abstractmethod
+    def guessed_at(self, place: Place) -> tuple[int, Row]:
+        """For a guess here: the number of the eyes' best word, and what its line says of the view.
+
+        Raises:
+            RefusedError: If the participant may not guess yet.
+        """
+
+    def ending(self, guesses: Sequence[Row]) -> Row:
+        """What a participant who has finished is told, beside their completion code."""
+        return {}
+
+    def lobby(self) -> Row:
         """What anybody may know before they start."""
-        texts = {key: getattr(self.plan, key) for key in ("trials", "instructions", "consent", "code_key")}
-        hashes = {"study": self.identity, "shown": self.shown}
-        return {"words": self.materials.deck.words, "notice": self.materials.notice, **hashes, **texts}
+        return {
+            "words": self.materials.deck.words,
+            "notice": self.materials.notice,
+            "study": self.identity,
+            "shown": self.shown,
+            "trials": self.plan.trials,
+            "instructions": self.plan.instructions,
+            "consent": self.plan.consent,
+            "code_key": self.plan.code_key,
+        }
 
     def _keep_design(self, path: Path) -> None:
         """A design may change until the first participant has begun."""
-        texts = {key: value for key, value in asdict(self.plan).items() if key in ("instructions", "consent")}
+        texts = {"instructions": self.plan.instructions, "consent": self.plan.consent}
         if path.exists() and any(self.participants_folder.glob("*.json")):
             saved = read_json(path)
-            asked = {"task": None} | self.design | texts
+            asked = {"task": None} | self.design | texts  # the board game's design names no task
             if changed := [key for key, value in asked.items() if saved.get(key) != value]:
                 raise PixoError(
                     f"the study {self.plan.name} has begun, and differs from this one in its {', '.join(changed)}. "

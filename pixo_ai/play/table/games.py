@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.table.resuming import link_hashes_in, resume
 from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.play.web.links import hash_of, new_token, unknown_link
@@ -59,7 +59,7 @@ class HostedGame:
 
 
 class Games:
-    def __init__(self, materials: Materials, folder: Path) -> None:
+    def __init__(self, materials: BoardMaterials, folder: Path) -> None:
         self.materials, self.folder, self.lock = materials, folder, threading.Lock()
         self.places: dict[str, tuple[HostedGame, int]] = {}  # by the hash of a link
         for path in sorted(folder.glob("games/*.jsonl")):

@@ -1,15 +1,16 @@
-"""The drawings, eyes and agents that a server's games are made of."""
+"""The drawings, eyes and agents of the board game."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
-from pixo_ai.drawings.source import Source, generated_kind
+from pixo_ai.drawings.source import Source
 from pixo_ai.drawings.splits import ALL
 from pixo_ai.eyes.building import columns_of, look
 from pixo_ai.eyes.deck import DEPTH, Deck
@@ -18,11 +19,10 @@ from pixo_ai.eyes.library import load_deck
 from pixo_ai.eyes.loading import load_classifier
 from pixo_ai.harness.players import BASELINES, load_player
 from pixo_ai.play.defaults import Begun, default_eyes, default_source
-from pixo_ai.play.vocabulary import Vocabulary
+from pixo_ai.play.materials import Choices, Materials
 from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
 from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 
-GENERATED_NOTICE = "These drawings are {}. For real ones, run `pixo fetch`, or start with --data."
 PERSON = "person"
 AGENT_NOTES = {
     "pretrained": "a neural network that learned by playing",
@@ -36,33 +36,41 @@ AGENT_NOTES = {
 }
 
 
-class Materials:
+class BoardMaterials(Materials):
     """Where `source` or `eyes` is None, it is the default, or what `begun` was dealt with."""
+
+    task = "board"
 
     def __init__(
         self, source: Source | None, eyes: Any = None, agents: Sequence[str] = (), begun: Begun | None = None
     ) -> None:
         self._named = source, eyes
-        self._other = lru_cache(lambda source, eyes: Materials(source, eyes, agents))
-        self.source, self.eyes = self._chosen(begun)
-        self.drawings = drawings_of(self.source, "the browser table")
-        self.split = "play_test" if len(np.unique(self.drawings.word(self.drawings.rows("play_test")))) > 1 else ALL
-        self.rows, self.deck = self.drawings.rows(self.split), load_deck(self.source, self.split, self.eyes)
+        self._other = lru_cache(lambda source, eyes: BoardMaterials(source, eyes, agents))
+        source, eyes = self._chosen(begun)
+        self.drawings = drawings_of(source, "the browser table")
+        test_words = np.unique(self.drawings.word(self.drawings.rows("play_test")))
+        split = "play_test" if len(test_words) > 1 else ALL
+        super().__init__(source, split, load_deck(source, split, eyes), eyes)
+        self.rows = self.drawings.rows(split)
         self.agents = ["pretrained", *BASELINES, *agents]
         self.privileged = [name for name in self.agents if load_player(name).privileged]
-        kind = generated_kind(self.deck.ids)
-        self.notice = kind and GENERATED_NOTICE.format(kind)
-        self.vocabulary = Vocabulary(self.deck.words)
         words = [self.deck.words[word] for word in self.deck.word]
         self.numbers = {key: number for number, key in enumerate(zip(words, self.deck.ids, strict=True))}
         self.classifier = lru_cache(load_classifier)
         self.pictures = lru_cache(512)(self._pictures)
 
+    @classmethod
+    def of(cls, choices: Choices, begun: Begun | None) -> Self:
+        if choices.terms:
+            option = next(iter(choices.terms))
+            raise PixoError(f"--{option} is for the task of one drawing. Add --task reveal, or leave it out.")
+        return cls(choices.source, choices.eyes, choices.agents, begun)
+
     def _chosen(self, begun: Begun | None) -> tuple[Source, Any]:
         source, eyes = self._named
         return source or default_source(begun), eyes or default_eyes(begun)
 
-    def as_begun(self, begun: Begun) -> "Materials":
+    def as_begun(self, begun: Begun) -> "BoardMaterials":
         """Those of a saved game, since the defaults may have been others when it was dealt."""
         chosen = self._chosen(begun)
         return self if chosen == (self.source, self.eyes) else self._other(*chosen)
@@ -80,9 +88,7 @@ class Materials:
     def card(self, eyes: Any, points: np.ndarray, word: int) -> np.ndarray:
         """What some eyes make of a person's drawing, in every view."""
         classifier = self.classifier(eyes)
-        sheets, columns = (
-            render(*pack_together([points]), classifier.size),
-            columns_of(classifier.words, self.deck.words),
-        )
+        sheets = render(*pack_together([points]), classifier.size)
+        columns = columns_of(classifier.words, self.deck.words)
         one: Deck = replace(self.deck, ids=("",), **look(classifier, sheets, np.array([word]), columns, DEPTH))
         return drawing_beliefs.__wrapped__(one)[0]

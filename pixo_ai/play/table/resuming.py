@@ -10,7 +10,7 @@ from pixo_ai.core.text import as_text, parse_json, read_text
 from pixo_ai.drawings.drawing import points_of
 from pixo_ai.drawings.source import GENERATED
 from pixo_ai.play.defaults import Begun
-from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.play.web.refusals import DeadLinkError
 from pixo_ai.tasks.board.game.checking import Record, read_record
@@ -27,7 +27,7 @@ def link_hashes_in(path: Path) -> dict[str, int]:
         return {}
 
 
-def resume(materials: Materials, path: Path) -> Sitting:
+def resume(materials: BoardMaterials, path: Path) -> Sitting:
     """The game as it was last saved. Nothing is written, and no message holds a secret of the game."""
     try:
         record = read_record(path)
@@ -54,7 +54,7 @@ def resume(materials: Materials, path: Path) -> Sitting:
     return sitting
 
 
-def _seat_again(materials: Materials, record: Record) -> Sitting:
+def _seat_again(materials: BoardMaterials, record: Record) -> Sitting:
     start, path = record.lines[0], record.path
     if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
         raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")

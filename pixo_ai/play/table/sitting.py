@@ -16,7 +16,7 @@ from pixo_ai.core.files import write_atomically
 from pixo_ai.drawings.drawing import points_of, strokes_of
 from pixo_ai.drawings.render import SHEET, render
 from pixo_ai.harness.players import load_player
-from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.web.links import new_name
 from pixo_ai.play.web.refusals import RefusedError
 from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher
@@ -47,7 +47,7 @@ class Sitting:
 
     def __init__(
         self,
-        materials: Materials,
+        materials: BoardMaterials,
         seats: list[str],
         pace: float,
         folder: Path,

@@ -7,13 +7,13 @@ import tempfile
 from pathlib import Path
 
 from pixo_ai.play.table.hints import hint_for, word_for
-from pixo_ai.play.table.materials import PERSON, Materials
+from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.table.seat_view import seat_view
 from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.tasks.board.game.state import is_refuted
 
 
-def warm_up(materials: Materials) -> None:
+def warm_up(materials: BoardMaterials) -> None:
     with tempfile.TemporaryDirectory() as folder:
         sitting = Sitting(materials, ["pretrained", "tactician", "greedy", PERSON], 0, Path(folder))
         seat = sitting.seats.index(PERSON)

@@ -67,7 +67,7 @@ def test_a_double_click_passes_on_one_view_of_a_study(server, page):
     page.goto(f"{server.address}/study/{(token := server.links.enrol(None, None, False))}")
     page.wait_for_selector("#form[data-version='0']")
     click_twice(page, "#pass", lambda: expect(page.locator("#form")).to_have_attribute("data-version", "1"))
-    assert len(server.links.find(token).answers) == 1
+    assert len(server.links.find(token).moves) == 1
 
 
 def test_the_second_half_of_a_click_on_start_does_not_answer_the_page_that_it_opened(server, page):

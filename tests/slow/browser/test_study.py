@@ -51,7 +51,7 @@ def test_a_participant_consents_loses_replies_and_a_server_and_is_still_one_who_
     expect(page.locator("#completion")).to_have_text("DONE7")
     shoot(page, "thanks")
     (participant,) = server.links.people.values()
-    assert [line["guess"] for line in participant.answers] == ["sun", "star", "fish", "clock"]
+    assert [line["guess"] for line in participant.moves] == ["sun", "star", "fish", "clock"]
     assert server.links.codes == {"P17"}
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pixo_ai.drawings.source import Source
-from pixo_ai.play.studies.reveal import SoloMaterials
+from pixo_ai.play.studies.reveal import RevealMaterials
 from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.tasks.reveal.rules import RevealRules
 from tests.reveal.parts import untrained_eyes
@@ -16,7 +16,7 @@ def begin(server, tmp_path, monkeypatch):
 
     def begin(page, pattern, **terms):
         source, eyes = Source("doodles", per_word=30), untrained_eyes(tmp_path / "eyes", pattern)
-        materials = SoloMaterials(source, RevealRules.of(pattern, **terms), eyes)
+        materials = RevealMaterials(source, RevealRules.of(pattern, **terms), eyes)
         monkeypatch.setattr("tests.slow.browser.pages.doodle_materials", lambda: materials)
         server.start(StudyPlan(2, 0, "pilot"))
         page.goto(server.address)
@@ -55,7 +55,7 @@ def test_a_person_uncovers_cells_by_pointer_and_by_key_and_gets_a_score(begin, p
     page.click("#pass")
     expect(page.locator("#scores tr")).to_have_count(4)
     shoot(page, "reveal-thanks")
-    assert [(line["open"], line["guess"]) for line in participant.answers[2:]] == [([5, 9], "sun"), ([], None)]
+    assert [(line["open"], line["guess"]) for line in participant.moves[2:]] == [([5, 9], "sun"), ([], None)]
 
 
 def test_strokes_appear_at_a_button_and_a_budget_holds_the_guess_back(begin, new_page):
@@ -69,7 +69,7 @@ def test_strokes_appear_at_a_button_and_a_budget_holds_the_guess_back(begin, new
     shoot(page, "reveal-strokes")
     page.click("#pass")
     at(page, 3)
-    assert participant.answers[-1]["opened"] == 0.25
+    assert participant.moves[-1]["opened"] == 0.25
 
 
 def test_a_double_click_on_a_word_uncovers_nothing(begin, new_page):
@@ -94,7 +94,7 @@ def test_a_second_enter_does_not_spend_the_guess(begin, new_page, pattern, contr
     at(page, 1)
     page.keyboard.press("Enter")
     ready(page)
-    assert all("region" in line for line in participant.answers)
+    assert all("region" in line for line in participant.moves)
 
 
 def test_more_stays_under_the_thumb_and_counts_clicks_that_are_300_ms_apart(begin, page):
@@ -108,7 +108,7 @@ def test_more_stays_under_the_thumb_and_counts_clicks_that_are_300_ms_apart(begi
         page.clock.run_for(300)
     page.clock.resume()
     at(page, 3)
-    assert [line["region"] for line in participant.answers] == [0, 1, 2]
+    assert [line["region"] for line in participant.moves] == [0, 1, 2]
     assert page.locator("#more").bounding_box() == place
 
 
@@ -119,4 +119,4 @@ def test_quick_clicks_on_several_cells_wait_for_a_slow_server(begin, new_page):
         page.mouse.click(*middle_of(page.locator(f"[data-region='{region}']")))
     held[0].continue_()
     at(page, 3)
-    assert [line["region"] for line in participant.answers] == [0, 5, 10]
+    assert [line["region"] for line in participant.moves] == [0, 5, 10]
