@@ -217,7 +217,7 @@ def test_consent_is_to_the_text_that_was_shown(start, tmp_path, change):
 )
 def test_a_word_processors_file_is_no_consent_text(pixo, content):
     Path("consent.docx").write_bytes(content)
-    assert "save it as a .txt" in pixo("play", "--study", "--consent", "consent.docx", "--port", 0, fails=True)
+    assert "it as plain text" in pixo("play", "--study", "--consent", "consent.docx", "--port", 0, fails=True)
 
 
 def test_a_backup_from_the_middle_of_a_study_counts_nobody_twice(start, tmp_path):

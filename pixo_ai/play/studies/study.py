@@ -18,7 +18,7 @@ from pixo_ai.play.studies.files import PARTICIPANTS, MoveFormat, Row, study_fold
 TaskMaterials = TypeVar("TaskMaterials", bound=Materials)
 NAME = re.compile(r"\w[\w-]{0,63}")
 MAX_TEXT = 100_000
-NOT_PLAIN_TEXT = re.compile(r"^(\{\\rtf|%PDF)|[\x00-\x08]")
+DOCUMENT_STARTS = ("{\\rtf", "%PDF")  # which may hold nothing but text, and so are read without complaint
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,10 @@ class StudyPlan:
         if self.name is not None and not NAME.fullmatch(self.name):
             raise PixoError(f"{self.name!r} cannot name a study's folder. Use up to 64 letters, digits, - and _.")
         for flag, text in (("--instructions", self.instructions), ("--consent", self.consent)):
-            if text is not None and NOT_PLAIN_TEXT.search(text):
-                raise PixoError(f"the file of {flag} is not plain text. In its own program, save it as a .txt file.")
+            if text is not None and text.startswith(DOCUMENT_STARTS):
+                raise PixoError(
+                    f"the file of {flag} is a formatted document. In its own program, save it as plain text."
+                )
             if text is not None and not 0 < len(text.strip()) <= MAX_TEXT:
                 raise PixoError(f"the text of {flag} must have 1 to {MAX_TEXT:,} characters. Check the file.")
 
