@@ -90,7 +90,7 @@ def parse(
         yield from read_bare_bitmaps(stream, word)
     elif suffix == ".bin":
         yield from read_binary(stream, word)
-    elif kind in ("JSON", "CSV") and "\0" in text.strip("\0"):
+    elif kind in ("JSON", "CSV") and "\0" in text[:4]:  # as in UTF-16 without its byte-order mark
         raise DataError(NOT_TEXT)
     elif kind == "JSON" or text.startswith(("{", "[")):
         is_array = suffix in (".json", ".excalidraw") or text.startswith("[{")
