@@ -13,12 +13,14 @@ from scipy import ndimage
 from pixo_ai import load_classifier
 from pixo_ai.core.intervals import wilson
 from pixo_ai.drawings.collection import load_collection
-from pixo_ai.drawings.drawing import strokes_of
+from pixo_ai.drawings.drawing import pack_together, points_of, strokes_of
 from pixo_ai.drawings.formats.pictures import read_pictures
+from pixo_ai.drawings.render import render_bitmaps
 from pixo_ai.drawings.source import Source
 
 CONDITIONS = ("bare", "desk", "side", "shadow", "lined", "squared", "border", "desk shadow", "mixed")
 CONDITIONS += ("colours", "marker", "coloured")
+CLEAN = ("thin", "thick", "bitmap")
 PENS = ((25, 25, 30), (35, 50, 140), (95, 95, 100), (170, 35, 35))  # black, ballpoint, pencil, red
 MARKERS = (*PENS, (235, 205, 40), (240, 160, 190), (120, 190, 235), (90, 180, 90), (235, 130, 40), (150, 90, 190))
 RULINGS = ((150, 175, 210), (120, 150, 205), (165, 165, 165), (195, 205, 220))
@@ -128,11 +130,25 @@ def screenshot(strokes, rng, size):
     return picture
 
 
+def clean_picture(strokes, condition):
+    """With no camera, to show what tracing alone loses."""
+    if condition == "bitmap":
+        return Image.fromarray(render_bitmaps(*pack_together([points_of(strokes)])).reshape(28, 28))
+    pen = ImageDraw.Draw(picture := Image.new("L", (300, 300), 255))
+    for xs, ys in strokes:
+        line = [(x + 22, y + 22) for x, y in zip(xs, ys, strict=True)]
+        pen.line([*line, (line[-1][0] + 0.5, line[-1][1])], 0, 16 if condition == "thick" else 3, "curve")
+    return picture
+
+
 def photo(strokes, condition, rng, size=(640, 480)):
-    """A JPEG's or a PNG's bytes. A condition is border or mixed, or any of the others' words."""
+    """A JPEG's or a PNG's bytes. A condition is border, mixed or one of CLEAN, or any of the others' words."""
     kinds, file = set(condition.split()), io.BytesIO()
     if condition == "mixed":
         kinds = {"shadow", rng.choice(["desk", "side"]), rng.choice(["lined", "squared"])}
+    if condition in CLEAN:
+        clean_picture(strokes, condition).save(file, "PNG")
+        return file.getvalue()
     if condition == "border":
         screenshot(strokes, rng, size).save(file, "PNG", compress_level=1)
         return file.getvalue()
