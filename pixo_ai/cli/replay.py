@@ -22,12 +22,14 @@ def files_meant(options: Namespace) -> tuple[Path, Path, Path | None]:
     if record is None:
         if gif in (None, True) or Path(gif).suffix.lower() == ".gif":
             raise PixoError("name the game record, as in `pixo replay game.jsonl --gif`.")
-        record, gif = Path(gif), True
+        record = Path(gif)
+        gif = True
     page = in_folder(options.out, f"{record.stem}.html") if options.out else record.with_suffix(".html")
     if page.suffix.lower() == ".gif":
         if gif not in (None, True) and Path(gif) != page:
             raise PixoError(f"both --out and --gif name a GIF. Keep one of {page} and {gif}.")
-        page, gif = page.with_suffix(".html"), page
+        gif = page
+        page = page.with_suffix(".html")
     if gif:
         gif = page.with_suffix(".gif") if gif is True else in_folder(gif, f"{record.stem}.gif")
     for path in filter(None, (page, gif)):

@@ -21,7 +21,8 @@ PLURAL_ENDINGS = (
 )
 SINGULAR_ENDINGS = (("(?<![su])s$", ""), ("(ss|x|ch|sh)es$", r"\1"))
 # A suggestion steers a guess, so it is given only for what looks like a slip of the keys.
-SHORTEST_SLIP, SHORTEST_WITH_TWO_SLIPS = 4, 7
+SHORTEST_SLIP = 4
+SHORTEST_WITH_TWO_SLIPS = 7
 
 
 def bare(word: str) -> str:
@@ -88,6 +89,7 @@ class Vocabulary:
 
     def search(self, typed: str) -> list[str]:
         """The words that hold these letters, and the one that they mean as a guess or are a slip of."""
-        letters, meant = bare(typed), self.find(typed)
+        letters = bare(typed)
+        meant = self.find(typed)
         meant = self.nearest(typed) if meant is None else meant
         return [word for number, word in enumerate(self.words) if number == meant or letters in bare(word)]

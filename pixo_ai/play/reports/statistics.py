@@ -19,14 +19,17 @@ def crossed_accuracy(right: np.ndarray) -> Estimate:
         right: `[participants, drawings]`, with 1 for right, 0 for wrong and NaN for not answered. Every row and
             every column holds an answer.
     """
-    is_answered, (participants, drawings) = ~np.isnan(right), right.shape
-    means, counts = np.nanmean(right, 0), is_answered.sum(0)
+    is_answered = ~np.isnan(right)
+    (participants, drawings) = right.shape
+    means = np.nanmean(right, 0)
+    counts = is_answered.sum(0)
     rate = float(means.mean())
     if drawings < 2 or counts.max() < 2:
         return Estimate(rate, 0.0, 1.0)
     # What each answer adds to the mean's error, corrected for its own share in its drawing's mean.
     errors = np.where(is_answered, right - means, 0) / np.sqrt(counts * np.maximum(counts - 1, 1)) / drawings
-    of_drawings, of_participants = means.var(ddof=1) / drawings, np.square(errors.sum(1)).sum()
+    of_drawings = means.var(ddof=1) / drawings
+    of_participants = np.square(errors.sum(1)).sum()
     shared = (of_participants - np.square(errors).sum()) * drawings / (drawings - 1)
     variance = of_drawings + max(shared, 0)
     independent = drawings**2 / (1 / counts).sum()

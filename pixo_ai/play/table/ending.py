@@ -20,8 +20,10 @@ def check_over(sitting: Sitting) -> None:
 def eyes_on(sitting: Sitting, seat: int, number: int) -> dict[str, Any]:
     """The eyes' best words for a whole drawing, and their best word through each single door."""
     table = sitting.table
-    views, words = table.beliefs.drawings[table.contexts[0]["eyes"][seat], number]["views"], table.setup.words
-    whole, count = views[ALL_DOORS], min(BEST_WORDS, len(words))
+    views = table.beliefs.drawings[table.contexts[0]["eyes"][seat], number]["views"]
+    words = table.setup.words
+    whole = views[ALL_DOORS]
+    count = min(BEST_WORDS, len(words))
     return {
         "whole": [
             {"word": words[word], "probability": round(float(probability), 3)}
@@ -59,7 +61,8 @@ def gallery(sitting: Sitting, seat: int) -> dict[str, Any]:
 
 def replay_page(sitting: Sitting, seat: int) -> str:
     check_over(sitting)
-    lines, drawings = sitting.record(), {}
+    lines = sitting.record()
+    drawings = {}
     for fill in (line for line in lines if line["event"] == "fill"):
         number = sitting.number_of(fill)
         points = sitting.sketches[number].points if number in sitting.sketches else sitting.materials.points(number)

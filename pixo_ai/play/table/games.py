@@ -12,7 +12,8 @@ from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.play.web.links import hash_of, new_token, unknown_link
 from pixo_ai.play.web.refusals import FullError
 
-MAX_GAMES, IDLE_SECONDS = 32, 3600
+MAX_GAMES = 32
+IDLE_SECONDS = 3600
 log = logging.getLogger(__name__)
 
 
@@ -20,9 +21,12 @@ class HostedGame:
     """A game on disk, which is in memory while people play it."""
 
     def __init__(self, path: Path, sitting: Sitting | None = None) -> None:
-        self.path, self.sitting = path, sitting
-        self.loading, self.visited = threading.Lock(), time.monotonic()
-        self.is_thinking, self.fault = False, ""
+        self.path = path
+        self.sitting = sitting
+        self.loading = threading.Lock()
+        self.visited = time.monotonic()
+        self.is_thinking = False
+        self.fault = ""
 
     @property
     def is_spare(self) -> bool:
@@ -60,7 +64,9 @@ class HostedGame:
 
 class Games:
     def __init__(self, materials: BoardMaterials, folder: Path) -> None:
-        self.materials, self.folder, self.lock = materials, folder, threading.Lock()
+        self.materials = materials
+        self.folder = folder
+        self.lock = threading.Lock()
         self.places: dict[str, tuple[HostedGame, int]] = {}  # by the hash of a link
         for path in sorted(folder.glob("games/*.jsonl")):
             game = HostedGame(path)
@@ -88,7 +94,8 @@ class Games:
         game, seat = self.hosting(token)
         with game.loading:
             with self.lock:
-                sitting, game.visited = game.sitting, time.monotonic()
+                sitting = game.sitting
+                game.visited = time.monotonic()
                 if sitting is None:
                     self._make_room()
             if sitting is None:

@@ -16,7 +16,9 @@ def hint_for(sitting: Sitting, seat: int) -> tuple[int, str | None]:
     sitting.check_turn(seat, sitting.version)
     if sitting.awaits_roll:
         raise RefusedError("Roll the die first.")
-    table, game, senses = sitting.table, sitting.game, Senses(sitting.materials.eyes)
+    table = sitting.table
+    game = sitting.game
+    senses = Senses(sitting.materials.eyes)
     adviser = Dispatcher(table, [(load_player("pretrained"), senses)]).agents[0]
     action = int(adviser.act(decisions_of(table.observe(), table.rows, senses))[0])
     if not Action.GUESS <= action < Action.PASS:
@@ -26,6 +28,9 @@ def hint_for(sitting: Sitting, seat: int) -> tuple[int, str | None]:
 
 def word_for(sitting: Sitting, seat: int, box: int) -> str:
     """The eyes' best word that is left, for what a seat has seen of a box."""
-    table, game, context = sitting.table, sitting.game, sitting.table.contexts[0]
-    card, words = table.beliefs.drawings[context["eyes"][seat], game["drawing"][box]], table.setup.words
+    table = sitting.table
+    game = sitting.game
+    context = sitting.table.contexts[0]
+    card = table.beliefs.drawings[context["eyes"][seat], game["drawing"][box]]
+    words = table.setup.words
     return words[best_word(game, card, len(words), box, visible_doors(game, context, seat, box), 0)]

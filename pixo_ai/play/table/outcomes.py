@@ -39,7 +39,8 @@ def outcomes_in(lines: Sequence[Line]) -> Iterator[Outcome]:
     closed: dict[int, int] = {}
     for number, line in enumerate(lines):
         if line["event"] == "fill":
-            fills[line["box"]], closed[line["box"]] = line, DOORS
+            fills[line["box"]] = line
+            closed[line["box"]] = DOORS
         elif line["event"] == "door":
             closed[line["box"]] += -1 if line["open"] else 1
         elif line["event"] in ("guess", "discard"):

@@ -55,7 +55,8 @@ def resume(materials: BoardMaterials, path: Path) -> Sitting:
 
 
 def _seat_again(materials: BoardMaterials, record: Record) -> Sitting:
-    start, path = record.lines[0], record.path
+    start = record.lines[0]
+    path = record.path
     if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
         raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")
     eyes_hash = by_seat(start, "eyes")[start["agents"].index(PERSON)]

@@ -29,7 +29,8 @@ REPLAY_POLICY = (
 
 
 def game_routes(games: Games) -> APIRouter:
-    routes, materials = APIRouter(), games.materials
+    routes = APIRouter()
+    materials = games.materials
 
     @contextmanager
     def seated(token: str) -> Iterator[tuple[Sitting, int]]:
@@ -80,7 +81,8 @@ def game_routes(games: Games) -> APIRouter:
     @routes.get("/api/seat/{token}")
     async def view(token: str, wait: Wait = LONGEST_WAIT, seen: int | None = None) -> Json:
         """With the stamp of a view that is still the latest as `seen`, the answer holds that stamp alone."""
-        deadline, pause = time.monotonic() + wait, 0.002
+        deadline = time.monotonic() + wait
+        pause = 0.002
         while await run_in_threadpool(wake_agents, token) and time.monotonic() < deadline:
             await asyncio.sleep(pause := min(1.5 * pause, 0.1))
         return await run_in_threadpool(view_now, token, seen)

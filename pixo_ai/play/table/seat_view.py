@@ -17,12 +17,14 @@ from pixo_ai.tasks.board.game.scene import scene_of
 from pixo_ai.tasks.board.game.state import Phase, Slot, is_refuted
 from pixo_ai.tasks.board.views.board import layout_of, story_of
 
-STORY_LINES, OUTCOMES = 40, 12
+STORY_LINES = 40
+OUTCOMES = 12
 
 
 def names_at(sitting: Sitting) -> list[str]:
     privileged = sitting.materials.privileged
-    return [f"{name}{' (privileged)' * (name in privileged)} {seat}" for seat, name in enumerate(sitting.seats)]
+    names = [f"{name} (privileged)" if name in privileged else name for name in sitting.seats]
+    return [f"{name} {seat}" for seat, name in enumerate(names)]
 
 
 def introduction(sitting: Sitting, seat: int) -> dict[str, Any]:
@@ -38,7 +40,8 @@ def introduction(sitting: Sitting, seat: int) -> dict[str, Any]:
 
 
 def choice_of(sitting: Sitting, seat: int, action: int) -> dict[str, Any]:
-    game, words = sitting.game, sitting.table.setup.words
+    game = sitting.game
+    words = sitting.table.setup.words
     kind = max(kind for kind in Action if kind <= action)
     number = action - kind
     if kind in (Action.DROP, Action.STOCK):
@@ -49,11 +52,13 @@ def choice_of(sitting: Sitting, seat: int, action: int) -> dict[str, Any]:
         return {
             "action": action,
             "box": box,
-            "label": f"{verb}{COLOUR_NAMES[box]}" + " (yours)" * int(game["drawer"][box] == seat),
+            "label": f"{verb}{COLOUR_NAMES[box]}" + (" (yours)" if game["drawer"][box] == seat else ""),
         }
     if kind in (Action.PUSH, Action.PUSH_BY_SHORTCUT):
         target = names_at(sitting)[(seat + number + 1) % len(sitting.seats)]
-        way = ("forward" if game["face"] == PLUS else "back") + " by the shortcut" * (kind == Action.PUSH_BY_SHORTCUT)
+        way = "forward" if game["face"] == PLUS else "back"
+        if kind == Action.PUSH_BY_SHORTCUT:
+            way += " by the shortcut"
         return {"action": action, "label": f"{target} {way}"}
     return {
         "action": action,
@@ -62,8 +67,10 @@ def choice_of(sitting: Sitting, seat: int, action: int) -> dict[str, Any]:
 
 
 def box_for(sitting: Sitting, seat: int, box: int) -> dict[str, Any]:
-    game, words = sitting.game, sitting.table.setup.words
-    drawing, is_own = int(game["drawing"][box]), game["drawer"][box] == seat
+    game = sitting.game
+    words = sitting.table.setup.words
+    drawing = int(game["drawing"][box])
+    is_own = game["drawer"][box] == seat
     if drawing < 0:
         return {}
     pictures: Sequence[str | None] = sitting.pictures(drawing) or (None,) * DOORS
@@ -80,7 +87,8 @@ def box_for(sitting: Sitting, seat: int, box: int) -> dict[str, Any]:
 
 def to_draw(sitting: Sitting, seat: int) -> list[dict[str, Any]]:
     """First what is in a box, then the stock, which may be drawn while others play."""
-    game, words = sitting.game, sitting.table.setup.words
+    game = sitting.game
+    words = sitting.table.setup.words
     stock = game["slot_drawing"][seat][game["slot"][seat] == Slot.STOCK] if game["phase"] != Phase.DROP else []
     places = [*enumerate(game["drawing"]), *((None, number) for number in stock)]
     return [
@@ -105,10 +113,15 @@ def latest_outcomes(sitting: Sitting, lines: list[Line]) -> list[dict[str, Any]]
 
 
 def seat_view(sitting: Sitting, seat: int) -> dict[str, Any]:
-    game, scene, lines = sitting.game, scene_of(sitting.game), sitting.record()
-    phase, overdue = Phase(game["phase"]).name.lower(), sitting.overdue()
+    game = sitting.game
+    scene = scene_of(sitting.game)
+    lines = sitting.record()
+    phase = Phase(game["phase"]).name.lower()
+    overdue = sitting.overdue()
     if sitting.awaits_roll:
-        phase, scene["face"], lines = "roll", None, lines[:-1]
+        phase = "roll"
+        scene["face"] = None
+        lines = lines[:-1]
     can_choose = game["seat"] == seat and phase != "roll" and not overdue
     legal = np.flatnonzero(sitting.table.observe(seat).mask[0, :CHOICES]).tolist() if can_choose else []
     return {

@@ -59,9 +59,14 @@ class Sitting:
             check_choice("player", player_name, [PERSON, *materials.agents])
         if PERSON not in seats:
             raise PixoError("a game needs a person in one seat at least. To watch agents, use `pixo replay`.")
-        self.materials, self.seats, self.pace, self.folder = materials, seats, pace, folder
-        self.name, self.link_hashes = name or new_name(), dict(link_hashes or {})
-        usual, players = Senses(materials.eyes), [None if seat == PERSON else load_player(seat) for seat in seats]
+        self.materials = materials
+        self.seats = seats
+        self.pace = pace
+        self.folder = folder
+        self.name = name or new_name()
+        self.link_hashes = dict(link_hashes or {})
+        usual = Senses(materials.eyes)
+        players = [None if seat == PERSON else load_player(seat) for seat in seats]
         senses = [player.senses(usual) if player else Senses(materials.eyes, guess="words") for player in players]
         self.table = Table(Setup(Rules(len(seats)), senses, materials.source, materials.split), recorded=1)
         self.dispatcher = Dispatcher(self.table)
@@ -72,8 +77,10 @@ class Sitting:
         self.table.reset(secrets.randbits(52) if seed is None else seed, senses=np.arange(len(seats)))
         self.sketches: dict[int, Sketch] = {}  # by their number at the table
         self.moves: list[list[int]] = []  # the actions of each; a person's roll has none
-        self.lock, self.is_saved = threading.RLock(), False
-        self.rolled_turn, self.rest_until = 0, 0.0
+        self.lock = threading.RLock()
+        self.is_saved = False
+        self.rolled_turn = 0
+        self.rest_until = 0.0
         for seat in (seat for seat, player_name in enumerate(seats) if player_name == PERSON):
             for slot in range(CARD_WORDS if len(seats) < SEATS else 0):
                 self.game["slot_drawing"][seat, slot] = self._blank(seat, self.game["slot_word"][seat, slot])
@@ -212,7 +219,8 @@ class Sitting:
         sketch = self.sketches[number]
         cards = [self.materials.card(eyes, points, sketch.word) for eyes in self.table.setup.eyes]
         self.table.supply(number, cards, render(points, np.array([[0, len(points)]]), SHEET)[0])
-        sketch.points, sketch.pictures = points, quadrant_pictures(sheet_of(points))
+        sketch.points = points
+        sketch.pictures = quadrant_pictures(sheet_of(points))
 
     def check_turn(self, seat: int, version: int) -> None:
         for is_wrong, reason in (
@@ -246,7 +254,8 @@ class Sitting:
             game["drawing"][game["box"]] = self._blank(int(game["seat"]), game["word"][game["box"]])
 
     def _save_drawings(self, sketches: Mapping[int, Sketch]) -> None:
-        words, ids = self.table.setup.words, self.table.ids
+        words = self.table.setup.words
+        ids = self.table.ids
         lines = [
             {"word": words[sketch.word], "key_id": ids[number], "in_place": True, "drawing": strokes_of(sketch.points)}
             for number, sketch in sketches.items()

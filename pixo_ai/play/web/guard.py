@@ -28,7 +28,9 @@ def is_address(name: str) -> bool:
 
 class Guard:
     def __init__(self, app: ASGIApp, names: Collection[str] = (), is_public: bool = False) -> None:
-        self.app, self.names, self.is_public = app, {*LOOPBACK, *map(str.lower, names)}, is_public
+        self.app = app
+        self.names = {*LOOPBACK, *map(str.lower, names)}
+        self.is_public = is_public
 
     def objection(self, method: str, headers: Headers) -> tuple[int, str] | None:
         host = headers.get("host", "")

@@ -6,7 +6,8 @@ from datetime import datetime
 
 from pixo_ai.play.web.refusals import DeadLinkError
 
-TOKEN_BYTES, TOKEN_LENGTH = 24, 32
+TOKEN_BYTES = 24
+TOKEN_LENGTH = 32
 
 
 def new_name() -> str:
