@@ -150,6 +150,17 @@ def test_a_damaged_file_of_agents_is_named(start, pixo, trials):
     assert f"{path.name} is damaged" in pixo("report", "play", fails=True)
 
 
+def test_no_agent_is_drawn_as_people_are(start, tmp_path):
+    move(client := start(), enrol(client), word=None)
+    (path,) = tmp_path.rglob("*.jsonl")
+    guess = json.loads(path.read_text())
+    guess["agents"] |= {f"agent {number}": guess["agents"]["fixed"] for number in range(8)}
+    path.write_text(json.dumps(guess))
+    (figure,) = merge_people([path]).sections[0].figures
+    points = [bars.lines[0] for bars in figure.axes[0].containers]
+    assert len({(one.get_marker(), one.get_color(), one.get_fillstyle()) for one in points}) == len(points) == 12
+
+
 def test_the_points_are_told_beside_ones_own_instructions(start):
     lobby = start(StudyPlan(3, 0, instructions="Hurry."), cost=0.4).get("/api/lobby").json()
     assert lobby["instructions"] == "Hurry."

@@ -104,6 +104,8 @@ class RevealReport(StudyReport):
         for place, row in enumerate(self.scores):
             values, arms = error_bars([(row["accuracy"], row["accuracy_low"], row["accuracy_high"])])
             look = {"fmt": MARKERS[place % len(MARKERS)], "capsize": 2, "elinewidth": 0.7}
+            if place >= len(MARKERS):  # the markers and colours come round again, and the first are people's
+                look["fillstyle"] = "none"
             axes.errorbar(row["opened"], values, arms, label=short(row["who"]), **look)
         axes.set(xlabel="Share uncovered", ylabel="Named rightly", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
         in_percent(axes.xaxis)
