@@ -5,19 +5,17 @@ No library's cache will do. They store pickles, or cannot be read once they are 
 
 import re
 import shutil
-import uuid
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import check_choice
-from pixo_ai.core.files import checksum, locked, stamp
+from pixo_ai.core.files import is_whole, locked, stamp, write_folder
 from pixo_ai.core.paths import cache_places, cache_root
 
-CHECKSUMS = "checksums"
 DOWNLOADS = "downloads"
 
 
@@ -34,7 +32,7 @@ PARTS = {
     DOWNLOADS: Part("what `pixo fetch` got", ("quickdraw", "receipts")),
 }
 # Only what we wrote is counted or removed, in case PIXO_CACHE names a folder that holds other things too.
-OUR_ENTRY = re.compile(r"\.?(reading-.*|[0-9a-f]{16}(\.(safetensors|json|lock|writing|damaged).*)?)")
+OUR_ENTRY = re.compile(r"\.?(reading-.*|[0-9a-f]{16}(\.(safetensors|json|lock|writing).*)?)")
 OUR_DOWNLOAD = re.compile(r".*\.bin|\..*\.(part|lock|damaged|tmp)")
 
 
@@ -70,39 +68,21 @@ class Entry:
 
     def store(self, write: Callable[[Path], object]) -> Path:
         """Have `write` fill an empty folder, which then takes the place of whatever was there."""
-        unfinished = self._beside("writing")
-        replaced = self._beside("damaged")
-        unfinished.mkdir()
-        try:
-            write(unfinished)
-            lines = [f"{checksum(path)} {path.name}\n" for path in sorted(unfinished.iterdir())]
-            (unfinished / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
-            with suppress(FileNotFoundError):
-                self.writable.rename(replaced)  # another user's folder can be renamed, though not emptied
-            unfinished.rename(self.writable)
-        finally:
-            shutil.rmtree(unfinished, ignore_errors=True)
-            shutil.rmtree(replaced, ignore_errors=True)
+        write_folder(self.writable, write)
         return self.writable
-
-    def _beside(self, state: str) -> Path:
-        return self.writable.with_name(f".{self.writable.name}.{state}-{uuid.uuid4().hex[:8]}")
 
 
 def _is_whole(folder: Path) -> bool:
     try:
-        # Hidden files are not ours: a file manager may have left them.
-        stamps = tuple((path.name, stamp(path)) for path in sorted(folder.iterdir()) if not path.name.startswith("."))
-        return _has_its_checksums(folder, stamps)
+        return _was_whole(folder, tuple((path.name, stamp(path)) for path in sorted(folder.iterdir())))
     except OSError:
         return False
 
 
 @lru_cache(64)
-def _has_its_checksums(folder: Path, stamps: tuple[tuple[str, object], ...]) -> bool:
+def _was_whole(folder: Path, _stamps: object) -> bool:
     """A process reads the files again only if their stamps have changed."""
-    found = {f"{checksum(folder / name)} {name}".encode() for name, _ in stamps if name != CHECKSUMS}
-    return bool(found) and found == set((folder / CHECKSUMS).read_bytes().splitlines())
+    return is_whole(folder)
 
 
 def _entries_of(part: str) -> list[Path]:

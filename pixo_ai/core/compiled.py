@@ -13,12 +13,10 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy
 
-from pixo_ai.core.code_cache import CodeCache
+from pixo_ai.core.code_cache import keep_in_cache
 from pixo_ai.core.paths import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-TESTED_NUMBA = ("0.68.",)
 
 # For compiled code under each path, the other files and folders whose functions, constants and record layouts it
 # bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
@@ -64,36 +62,35 @@ def sources_hash(paths: tuple[str, ...]) -> str:
     return digest.hexdigest()[:16]
 
 
-def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """Our quicker compiler leans on numba's internals, so any version that it was not tested with gets numba's own."""
-    if not numba.__version__.startswith(TESTED_NUMBA):
-        return numba.njit(**options)(function)
-    from pixo_ai.core.compiler import CompiledFunction
-
-    return CompiledFunction(function, **options)
-
-
 def _compile(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy"}
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    dispatcher = _dispatcher(function, options)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(**options)(function)
     own_file = Path(inspect.getfile(function))
     if own_file.is_file() and not function.__closure__:  # else nothing tells one version of it from another
         module = function.__module__.removeprefix("pixo_ai.").replace(".", "/")
         baked_in = next((paths for start, paths in BAKED_IN.items() if module.startswith(start)), (".",))
-        name = (module, function.__qualname__, function.__code__.co_firstlineno, sources_hash((str(own_file),)))
-        dispatcher._cache = CodeCache(sources_hash(baked_in), repr((name, options)))
+        name = (module, function.__qualname__, function.__code__.co_firstlineno)
+        made_of = (name, options, sources_hash((str(own_file),)), sources_hash(baked_in))
+        keep_in_cache(dispatcher, hashlib.sha256(repr(made_of).encode()).hexdigest()[:16])
     return cast(Function, dispatcher)
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function that allocates no array, and so needs no reference counting, which is slow."""
+    """Compile a function that allocates no array, and so needs no reference counting.
+
+    `_nrt` is the one private name of numba's that we use. No public option turns the counting off, and with it a step
+    of `make_vec` takes a third longer.
+    """
     return _compile(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """Like `compiled`, for a hot function whose arguments cost more to pass than its body does to run."""
+    """Like `compiled`, for a hot function whose arguments cost more to pass than its body does to run.
+
+    Without `forceinline` a step of `make_vec` takes 15% longer.
+    """
     return _compile(function, _nrt=False, forceinline=True)
 
 

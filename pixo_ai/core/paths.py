@@ -28,7 +28,7 @@ def cache_folder(name: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
-    folder = Path(_scratch_cache().name, name)
+    folder = scratch_folder() / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -36,6 +36,11 @@ def cache_folder(name: str) -> Path:
 def cache_places(name: str, entry: str) -> list[Path]:
     """Where to look for an entry of a cache folder, read-only or not. The last place is where to write it."""
     return list(dict.fromkeys([cache_root() / name / entry, cache_folder(name) / entry]))
+
+
+def scratch_folder() -> Path:
+    """A folder that only this user can enter, and that is removed when the process ends."""
+    return Path(_scratch_cache().name)
 
 
 @cache
