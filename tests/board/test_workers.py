@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -42,13 +43,55 @@ def test_work_that_only_cloudpickle_can_send_comes_back_in_order():
     assert list(spread(lambda number: print("noise") or number + offset, range(5), workers=2)) == [10, 11, 12, 13, 14]
 
 
+def test_a_result_comes_before_later_pieces_end_and_stopping_early_ends_the_workers():
+    results = spread(lambda seconds: time.sleep(seconds) or os.getpid(), [0, 300, 300], workers=2)
+    worker = next(results)
+    results.close()
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+
+
+def test_each_call_has_new_workers_in_the_working_folder_and_leaves_none(tmp_path, monkeypatch, capfd):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "random.py").write_text("raise SystemExit")
+        monkeypatch.chdir(tmp_path / name)
+        ((folder, worker),) = spread(lambda _: print("noise") or (os.getcwd(), os.getpid()), [1], workers=2)
+        assert folder == os.getcwd()
+        with pytest.raises(ProcessLookupError):
+            os.kill(worker, 0)
+    printed = capfd.readouterr()
+    assert (printed.out, printed.err.split()) == ("", ["noise"] * 2)
+    assert not list(spread(print, [], workers=2))
+
+
+def test_a_process_that_may_have_no_children_does_the_work_itself(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert list(spread(lambda _: os.getpid(), [1], workers=2)) == [os.getpid()]
+
+
+def raise_what_cannot_be_made_again(_):
+    class OddError(Exception):
+        def __init__(self, first, second):
+            super().__init__(first + second)
+
+    raise OddError("o", "dd")
+
+
+class Unreadable:
+    def __reduce__(self):
+        return int, ("lost",)
+
+
 @pytest.mark.parametrize(
     ("work", "kind", "message"),
     [
         (lambda _: 1 / 0, ZeroDivisionError, "division"),
         (lambda _: sys.exit(), PixoError, "SystemExit"),
         (lambda _: os._exit(0), PixoError, "a worker died"),
-        (threading.Lock().acquire, PixoError, "cannot be sent"),
+        (threading.Lock().acquire, PixoError, "cannot be sent.*lock"),
+        (Unreadable(), PixoError, "cannot be sent.*lost"),
+        (raise_what_cannot_be_made_again, PixoError, "OddError"),
     ],
 )
 def test_a_fault_in_a_worker_is_an_error_in_its_parent(work, kind, message):
