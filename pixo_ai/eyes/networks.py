@@ -9,6 +9,7 @@ import math
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import conv3d, pad
 
 from pixo_ai.drawings.render import PAPER
 from pixo_ai.nn.devices import channels_last
@@ -25,9 +26,24 @@ def open_regions(views: Tensor, regions: int = 4) -> Tensor:
     return (views[..., None] >> torch.arange(regions, device=views.device) & 1).bool()
 
 
+class LaneConvolution(nn.Conv3d):
+    """It avoids a fault of oneDNN 3.12, which torch uses on a CPU.
+
+    In bfloat16, the gradient of a kernel three deep, on padded maps two deep, is wrong and often infinite. Those are
+    the maps of a sheet of 32 pixels. With the padding made beforehand it is right.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.shape[2] < self.kernel_size[0] and input.is_cpu and torch.is_autocast_enabled("cpu"):
+            margin = int(self.padding[0])
+            padded = pad(input, (0, 0, margin, margin, margin, margin))
+            return conv3d(padded, self.weight, self.bias, self.stride)
+        return super().forward(input)
+
+
 def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, padding: int = 1) -> nn.Sequential:
     """A 2D convolution over `[n, channels, height, width, lanes]`, which treats each lane alone."""
-    flat = nn.Conv3d(inputs, outputs, (kernel, kernel, 1), (stride, stride, 1), (padding, padding, 0), bias=False)
+    flat = LaneConvolution(inputs, outputs, (kernel, kernel, 1), (stride, stride, 1), (padding, padding, 0), bias=False)
     return nn.Sequential(flat, nn.BatchNorm3d(outputs), nn.ReLU(inplace=True))
 
 

@@ -1,7 +1,7 @@
 """Train eyes, from the words of drawings and, if they have one, from a teacher."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,18 +21,13 @@ from pixo_ai.eyes.eyes import Eyes
 from pixo_ai.eyes.loading import EYES_FILE, load_classifier
 from pixo_ai.eyes.teacher import Teacher
 from pixo_ai.eyes.validation import calibrate, validation, validation_scores
-from pixo_ai.nn.devices import (
-    autocast,
-    pick_device,
-    place,
-    process_group,
-    repeatable,
-)
+from pixo_ai.nn.devices import autocast, pick_device, pick_precision, place, process_group, repeatable
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
 
 FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
 REPORT_DRAWINGS = 2048
+MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
 
 
 def loss_over_views(logits: Tensor, target: Tensor) -> Tensor:
@@ -53,18 +48,11 @@ def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtyp
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear)]
     hidden = [layer.weight for layer in layers[1:-1]]
     others = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
-    if not others:
-        raise PixoError(f"{config.shape.network} has no weights to train.")
     fused = others[0].is_cuda or None
     return [
         *([Muon(hidden, config.learning_rate, config.weight_decay, precision)] if hidden else []),
         torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01, fused=fused),
     ]
-
-
-def _is_small(shape: ClassifierConfig) -> bool:
-    """Smaller than `weak`. Such eyes have diverged in a CPU's bfloat16 kernels, and are quick without them."""
-    return shape.size < 48 or (shape.network in OUR_NETWORKS and shape.width < 24)
 
 
 def _turns_to_strokes(old: Eyes, config: EyesConfig) -> bool:
@@ -122,11 +110,41 @@ class EyesTraining(SupervisedTraining):
         self.held_out = validation(self.eyes, drawings, REPORT_DRAWINGS)
         self.model, self.processes = self.network, 1
         self.pupils_loss: Callable[[Batch, Tensor], Tensor] = self._pupils_loss
-        is_unproven = config.precision == "auto" and self.device.type == "cpu" and _is_small(shape)
-        self.choose_precision("float32" if is_unproven else config.precision)
+        if not any(weight.requires_grad for weight in self.network.parameters()):
+            raise PixoError(f"{config.shape.network} has no weights to train.")
+        self.precision = pick_precision(config.precision, self.device)
+        if config.precision == "auto" and self.device.type == "cpu" and self.precision == torch.bfloat16:
+            self.precision = self._proven_precision()
         self.optimisers = optimisers_for(self.network, config, self.precision)
         if config.compile:
             self.pupils_loss = torch.compile(self._pupils_loss)
+
+    def _proven_precision(self) -> torch.dtype:
+        """bfloat16, if that gives the first batch about the gradients that float32 does.
+
+        On a CPU, torch's convolutions in bfloat16 are silently wrong for some shapes, such as a kernel of 5 with a
+        stride of 3 on maps of 2x2. Which ones depends on the processor, and a user's network may have any.
+        """
+        with self._blaming():
+            exact = self._gradients(torch.float32)
+            rounded = self._gradients(torch.bfloat16)
+        for right, found in zip(exact, rounded, strict=True):
+            if not (found - right).norm() <= MOST_GRADIENT_ERROR * right.norm():
+                return torch.float32
+        return torch.bfloat16
+
+    def _gradients(self, precision: torch.dtype) -> list[Tensor]:
+        """Of the matrices and convolutions. Nothing about the network changes."""
+        self.precision = precision
+        self.network.eval()
+        self.loss_of(self.batch_at(0)).backward()
+        gradients = [weight.grad for weight in self.network.parameters() if weight.ndim > 1 and weight.grad is not None]
+        self.network.zero_grad()
+        return gradients
+
+    def _blaming(self) -> AbstractContextManager[None]:
+        name = self.eyes.shape.network
+        return nullcontext() if name in OUR_NETWORKS else blamed(name)
 
     def batch_at(self, step: int) -> Batch:
         return self.batches.at(step, self.rank, self.processes)
@@ -144,8 +162,7 @@ class EyesTraining(SupervisedTraining):
             return self.pupils_loss(batch, words.lerp(beliefs, self.config.teacher_weight))
 
     def learn(self, step: int, batch: Sequence[Tensor]) -> Tensor:
-        name = self.eyes.shape.network
-        with nullcontext() if name in OUR_NETWORKS else blamed(name):
+        with self._blaming():
             return super().learn(step, batch)
 
     def scores(self) -> dict[str, float]:

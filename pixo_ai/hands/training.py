@@ -15,7 +15,7 @@ from pixo_ai.hands.learned import save_hand
 from pixo_ai.hands.network import Generator
 from pixo_ai.hands.sequences import Sequences
 from pixo_ai.hands.stored import HAND_FILE
-from pixo_ai.nn.devices import autocast, pick_device, repeatable
+from pixo_ai.nn.devices import autocast, pick_device, pick_precision, repeatable
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
 
@@ -64,7 +64,7 @@ class HandTraining(SupervisedTraining):
         self.settings, self.data_hash = config.settings(), drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
         self.sequences = {split: sequences_of(drawings, split, config.shape.grid) for split in splits}
-        self.choose_precision(config.precision)
+        self.precision = pick_precision(config.precision, self.device)
         self.optimisers = optimisers_for(self.network, config, self.precision)
 
     def batch_at(self, step: int) -> list[Tensor]:

@@ -15,12 +15,11 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.metrics import Metrics
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
-from pixo_ai.nn.devices import keep_freed_memory, pick_precision
+from pixo_ai.nn.devices import keep_freed_memory
 from pixo_ai.nn.feeding import fed
 
 DECAY_SHARE = 0.7  # of the steps, over which the learning rate falls to 0
 REPORTS = 20
-MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
 
 
 class Schedule(NamedTuple):
@@ -68,28 +67,6 @@ class SupervisedTraining(ABC):
     @abstractmethod
     def scores(self) -> dict[str, float]:
         """For the learning curves."""
-
-    def choose_precision(self, name: str) -> None:
-        """On a CPU, `auto` takes bfloat16 only if that gives the first batch about the gradients that float32 does.
-
-        Torch's bfloat16 kernels for the CPU are silently wrong for some shapes (pytorch 169688).
-        """
-        self.precision = pick_precision(name, self.device)
-        if name != "auto" or self.device.type != "cpu" or self.precision == torch.float32:
-            return
-        exact, rounded = (self._gradients(precision) for precision in (torch.float32, torch.bfloat16))
-        for right, found in zip(exact, rounded, strict=True):
-            if not (found - right).norm() <= MOST_GRADIENT_ERROR * right.norm():
-                self.precision = torch.float32
-
-    def _gradients(self, precision: torch.dtype) -> list[Tensor]:
-        """Of the matrices and convolutions. Nothing about the network changes."""
-        self.precision = precision
-        self.network.eval()
-        self.loss_of(self.batch_at(0)).backward()
-        gradients = [weight.grad for weight in self.network.parameters() if weight.ndim > 1 and weight.grad is not None]
-        self.network.zero_grad()
-        return gradients
 
     def learn(self, step: int, batch: Sequence[Tensor]) -> Tensor:
         torch.manual_seed(int(np.random.default_rng([self.schedule.seed, 2, step, self.rank]).integers(2**62)))

@@ -98,19 +98,41 @@ def training_on_a_cpu_with_bfloat16(monkeypatch, **settings):
     return training.EyesTraining(load_collection(Source("doodles", ("sun", "star"))), config)
 
 
-def test_auto_takes_a_cpus_bfloat16_unless_the_eyes_are_small_or_its_kernels_are_wrong(monkeypatch):
-    def precision(**settings):
-        return training_on_a_cpu_with_bfloat16(monkeypatch, **settings).precision
+@pytest.mark.parametrize("size", [32, 48])
+def test_each_convolution_of_our_trunk_has_the_gradient_in_bfloat16_that_it_has_in_float32(size):
+    """At 32 pixels it meets a faulty kernel, though only on a CPU that has bfloat16."""
+    torch.manual_seed(0)
+    trunk = ClassifierConfig(size=size, width=16).build(2).trunk
+    given = {}
+    for layer in trunk.modules():
+        if isinstance(layer, torch.nn.Conv3d):
+            layer.register_forward_pre_hook(lambda layer, inputs: given.update({layer: inputs[0].detach()}))
+    trunk(torch.randint(256, (8, size, size), dtype=torch.uint8))
+    assert len(given) == 4
+    for layer, maps in given.items():
+        exact = layer.forward(maps)
+        with torch.autocast("cpu", torch.bfloat16):
+            rounded = layer.forward(maps).float()
+        direction = torch.randn_like(exact)
+        (right,) = torch.autograd.grad(exact, layer.weight, direction)
+        (found,) = torch.autograd.grad(rounded, layer.weight, direction)
+        assert (found - right).norm() < 0.02 * right.norm()
 
-    assert precision() == torch.bfloat16
-    assert precision(shape=ClassifierConfig(size=32)) == precision(shape=ClassifierConfig(width=16)) == torch.float32
+
+@pytest.mark.parametrize("shape", [ClassifierConfig(), ClassifierConfig(size=32, width=16, joined=64)])
+def test_auto_takes_a_cpus_bfloat16_for_large_and_small_eyes(monkeypatch, shape):
+    assert training_on_a_cpu_with_bfloat16(monkeypatch, shape=shape).precision == torch.bfloat16
+
+
+def test_auto_passes_over_a_cpus_bfloat16_if_its_kernels_are_wrong(monkeypatch):
     forward = torch.nn.Conv3d.forward
 
     def faulty(layer, maps):
         return forward(layer, maps).roll(int(torch.is_autocast_enabled("cpu")), 1)
 
     monkeypatch.setattr(torch.nn.Conv3d, "forward", faulty)
-    assert (precision(), precision(precision="bfloat16")) == (torch.float32, torch.bfloat16)
+    assert training_on_a_cpu_with_bfloat16(monkeypatch).precision == torch.float32
+    assert training_on_a_cpu_with_bfloat16(monkeypatch, precision="bfloat16").precision == torch.bfloat16
 
 
 def test_keen_teaches_in_bfloat16(monkeypatch):
