@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import warnings
 from collections.abc import Iterable
 from numbers import Integral
@@ -68,6 +69,12 @@ def check_flag(what: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise PixoError(f"{what} must be true or false, not {value!r}.")
     return value
+
+
+def check_device(name: object) -> str:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]{1,4})?", str(name)):
+        raise PixoError(f"device must be auto, cpu, cuda, cuda:N or mps, not {name!r}.")
+    return str(name)
 
 
 def some(names: list[str], most: int = 6) -> str:

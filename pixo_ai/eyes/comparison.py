@@ -15,10 +15,11 @@ from pixo_ai.eyes.calibration import calibration_error
 from pixo_ai.eyes.copies import CHUNK
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
 from pixo_ai.eyes.measures import accuracy
-from pixo_ai.tasks.board.tournament.results import Row
 
 if TYPE_CHECKING:
     from pixo_ai.eyes.live_decks import LiveDeck
+
+Row = dict[str, Any]
 
 
 class Trial(NamedTuple):

@@ -1,12 +1,14 @@
 """The settings of eyes and of their training. Their defaults and their descriptions here are those of `pixo train`."""
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pixo_ai.core.errors import FAULTS, PixoError, check_flag, check_integer, check_number
+from annotated_types import Interval, Len, MultipleOf
+
+from pixo_ai.core.errors import FAULTS, PixoError
+from pixo_ai.core.settings import Amount, Count, Seed, Settings, Share
 from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
-from pixo_ai.eyes.loading import load_classifier
 
 if TYPE_CHECKING:
     from torch import nn
@@ -14,18 +16,11 @@ if TYPE_CHECKING:
 OUR_NETWORKS = ("quadrants", "regions")
 USUAL_SIZES = (64, 80, 96, 112, 128, 224, 256, 304, 384, 448, 512)  # tried in turn, for a model that needs more
 MAX_BATCH = 16_384
-LEAST_STD = 0.001
-
-
-def _check_channels(what: str, values: Any, least: float) -> None:
-    if values is not None and not (isinstance(values, list | tuple) and len(values) == 3):
-        raise PixoError(f"{what} must list three numbers, such as [0.5,0.5,0.5], not {values!r}.")
-    for value in values or ():
-        check_number(f"each of {what}", value, least, 1)
+Spread = Annotated[float, Interval(ge=0.001, le=1)]
 
 
 @dataclass(frozen=True)
-class ClassifierConfig:
+class ClassifierConfig(Settings):
     """All that it takes to build a network again.
 
     Args:
@@ -44,28 +39,23 @@ class ClassifierConfig:
         source: The hash of a user's class.
     """
 
+    group = "vision."
+
     network: str = "quadrants"
-    size: int = 48
-    width: int = 64
-    joined: int = 512
-    encoded: int = 256
-    depth: int = 2
+    size: Annotated[int, Interval(ge=32, le=512), MultipleOf(16)] = 48
+    width: Annotated[int, Interval(ge=1, le=1024)] = 64
+    joined: Annotated[int, Interval(ge=1, le=8192)] = 512
+    encoded: Annotated[int, Interval(ge=1, le=8192)] = 256
+    depth: Annotated[int, Interval(ge=0, le=32)] = 2
     pretrained: bool | str = False
-    mean: list[float] | None = None
-    std: list[float] | None = None
+    mean: Annotated[tuple[Share, ...], Len(3, 3)] | None = None
+    std: Annotated[tuple[Spread, ...], Len(3, 3)] | None = None
     pattern: Any = QUADRANTS.name
     arguments: dict[str, Any] = field(default_factory=dict)
     source: str | None = None
 
     def __post_init__(self) -> None:
-        check_integer("vision.width", self.width, 1, 1024)
-        check_integer("vision.joined", self.joined, 1, 8192)
-        check_integer("vision.encoded", self.encoded, 1, 8192)
-        check_integer("vision.depth", self.depth, 0, 32)
-        if not isinstance(self.pretrained, str):
-            check_flag("vision.pretrained", self.pretrained)
-        for name in ("mean", "std"):
-            _check_channels(f"vision.{name}", getattr(self, name), LEAST_STD if name == "std" else 0)
+        super().__post_init__()
         if self.network in OUR_NETWORKS and (self.pretrained or self.arguments):
             raise PixoError(
                 f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or "
@@ -73,8 +63,6 @@ class ClassifierConfig:
             )
         if self.network == "quadrants" and self.pattern != QUADRANTS.name and not self.regions.is_ordered:
             raise PixoError("the quadrants network reads only quadrants and strokes. Use eyes=regions.")
-        if check_integer("vision.size", self.size, 32, 512) % 16:
-            raise PixoError(f"vision.size must be a multiple of 16, such as 48 or 64, not {self.size}.")
 
     @property
     def regions(self) -> Pattern:
@@ -96,13 +84,13 @@ class ClassifierConfig:
         model = build_model(self.network, words, self.size, self.arguments, self.source, is_new and self.pretrained)
         return Backbone(model, pattern, self.size, self._scaling(model), names_own_class(self.network))
 
-    def _scaling(self, model: "nn.Module") -> tuple[list[float], list[float]] | None:
+    def _scaling(self, model: "nn.Module") -> tuple[tuple[float, ...], tuple[float, ...]] | None:
         from pixo_ai.eyes.backbones import scaling_of
 
         if not self.pretrained:
             return None
         mean, std = (self.mean, self.std) if self.mean and self.std else scaling_of(self.network, model)
-        return list(map(float, self.mean or mean)), list(map(float, self.std or std))
+        return tuple(map(float, self.mean or mean)), tuple(map(float, self.std or std))
 
     def fitted(self, words: int) -> "ClassifierConfig":
         """With the first size, from its own on, that its model takes, and with the scaling that its weights expect."""
@@ -129,7 +117,7 @@ class ClassifierConfig:
 
 
 @dataclass(frozen=True)
-class EyesConfig:
+class EyesConfig(Settings):
     """How eyes are trained.
 
     Args:
@@ -154,44 +142,35 @@ class EyesConfig:
     """
 
     shape: ClassifierConfig = field(default_factory=ClassifierConfig)
-    steps: int = 10_000
-    batch: int = 384
-    views: int | None = None
-    uncovered: float = 0.25
-    learning_rate: float = 6e-3
-    warm_up: int = 20
-    weight_decay: float = 0.1
-    augment: float = 1.3
-    mirror: float = 0.4
+    steps: Count = 10_000
+    batch: Annotated[int, Interval(ge=2, le=MAX_BATCH)] = 384
+    views: Annotated[int, Interval(ge=1, le=ALL_DOORS)] | None = None
+    uncovered: Share = 0.25
+    learning_rate: Amount = 6e-3
+    warm_up: Count = 20
+    weight_decay: Amount = 0.1
+    augment: Amount = 1.3
+    mirror: Share = 0.4
     both_ways: bool = True
-    placed: float = 0.0
-    clutter: float = 0.0
+    placed: Share = 0.0
+    clutter: Share = 0.0
     teacher: Any = None
-    teacher_weight: float = 0.8
-    soften: float = 1.0
+    teacher_weight: Share = 0.8
+    soften: Annotated[float, Interval(ge=0.1, le=100)] = 1.0
     compile: bool = False
     start: str | None = None
-    seed: int = 0
+    seed: Seed = 0
     device: str = "auto"
     precision: str = "auto"
-    checkpoint_seconds: float = 30
+    checkpoint_seconds: Amount = 30
 
     def __post_init__(self) -> None:
-        check_integer("steps", self.steps, 1)
-        check_integer("vision.batch", self.batch, 2, MAX_BATCH)
-        check_integer("vision.views", self.views_of_each, 1, ALL_DOORS)
-        check_integer("seed", self.seed, 0)
-        for name in ("learning_rate", "weight_decay", "augment"):
-            check_number(f"vision.{name}", getattr(self, name), 0)
-        for name in ("mirror", "uncovered", "placed", "clutter", "teacher_weight"):
-            check_number(f"vision.{name}", getattr(self, name), 0, 1)
-        for name in ("both_ways", "compile"):
-            check_flag(f"vision.{name}", getattr(self, name))
-        check_integer("vision.warm_up", self.warm_up, 1)
-        check_number("vision.soften", self.soften, 0.1, 100)
+        super().__post_init__()
         if self.shape.regions.is_ordered and self.views_of_each > 1:
             raise PixoError("with strokes, each view is a sheet of its own. Leave vision.views unset.")
-        check_number("checkpoint_seconds", self.checkpoint_seconds, 0)
+
+    def key_of(self, name: str) -> str:
+        return name if name in ("steps", "seed", "device", "precision", "checkpoint_seconds") else f"vision.{name}"
 
     @property
     def views_of_each(self) -> int:
@@ -219,9 +198,7 @@ class EyesConfig:
         return {f"vision.{key}": reason for reason, keys in reasons.items() for key in keys.split()}
 
     def settings(self) -> dict[str, Any]:
-        """All that decides which weights come of it."""
+        """All that decides which weights come of it, but for the eyes that it starts from and is taught by."""
         settings = asdict(self.shape) | vars(self) | {"views": self.views_of_each}
-        for name in ("start", "teacher"):
-            settings[name] = settings[name] and load_classifier(settings[name], "cpu").hash
-        free = ("shape", "device", "compile", "checkpoint_seconds")
+        free = ("shape", "start", "teacher", "device", "compile", "checkpoint_seconds")
         return {key: value for key, value in settings.items() if key not in free}

@@ -102,7 +102,8 @@ def _check_splits(eyes: Any, drawings: "Collection") -> None:
 
 
 def _give_notices(source: Source, drawings: "Collection", deck: Any, all_words: bool) -> None:
-    if missing := sorted(set(drawings.words) - set(deck.words)) * (not all_words):
+    missing = sorted(set(drawings.words) - set(deck.words))
+    if missing and not all_words:
         notify(f"{len(missing)} words have no drawing in {deck.about['split']}, and leave its deck: {some(missing)}.")
     for caveat in caveats(source, deck):
         notify(caveat)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, one_hot
@@ -16,10 +18,11 @@ from pixo_ai.drawings.doors import ALL_DOORS, VIEWS
 from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.drawings.words import word_key
 from pixo_ai.eyes.batches import Batch, Batches
+from pixo_ai.eyes.building import columns_of
+from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.eyes.config import OUR_NETWORKS, ClassifierConfig, EyesConfig
 from pixo_ai.eyes.eyes import Eyes
 from pixo_ai.eyes.loading import EYES_FILE, load_classifier
-from pixo_ai.eyes.teacher import Teacher
 from pixo_ai.eyes.validation import calibrate, validation, validation_scores
 from pixo_ai.nn.devices import autocast, pick_device, pick_precision, place, process_group, repeatable
 from pixo_ai.nn.muon import Muon
@@ -28,6 +31,38 @@ from pixo_ai.nn.supervised import Schedule, SupervisedTraining
 FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
 REPORT_DRAWINGS = 2048
 MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
+
+
+class Teacher:
+    """Beliefs `[n, words]` about uncovered sheets, on their device. They are a less noisy target than a word.
+
+    Args:
+        eyes: Any. Ours must be on the training's device.
+        words: The pupil's.
+        soften: A temperature, on top of the eyes' own.
+        compile: Whether to compile their network.
+    """
+
+    def __init__(self, eyes: Classifier, words: tuple[str, ...], soften: float, compile: bool = False) -> None:
+        self.eyes, self.soften, self.size = eyes, soften, eyes.size
+        self.columns = torch.tensor(columns_of(eyes.words, words))
+        if isinstance(eyes, Eyes):
+            self.columns = self.columns.to(eyes.device)
+            self.network = torch.compile(eyes.network) if compile else eyes.network
+
+    @torch.no_grad()
+    def __call__(self, sheets: Tensor) -> Tensor:
+        eyes, view = self.eyes, self.eyes.pattern.all_open
+        if isinstance(eyes, Eyes):
+            views = torch.full((len(sheets), 1), view, device=sheets.device)
+            upright = torch.zeros(len(sheets), dtype=torch.bool, device=sheets.device)
+            logits = self.network(sheets, views, upright).float() / float(eyes.temperatures[eyes.pattern.kind_of(view)])
+        else:
+            given = sheets.cpu().numpy()
+            stages = np.repeat(given[:, None], eyes.pattern.regions, 1) if eyes.pattern.is_ordered else given
+            with autocast(sheets.device, torch.float32):  # they answer in numpy, which has no bfloat16
+                logits = torch.from_numpy(eyes.logits(stages, [view]))
+        return (logits[:, 0, self.columns] / self.soften).softmax(-1).to(sheets.device)
 
 
 def loss_over_views(logits: Tensor, target: Tensor) -> Tensor:
@@ -53,6 +88,10 @@ def optimisers_for(network: nn.Module, config: EyesConfig, precision: torch.dtyp
         *([Muon(hidden, config.learning_rate, config.weight_decay, precision)] if hidden else []),
         torch.optim.AdamW(others, config.learning_rate, betas=(0.9, 0.97), weight_decay=0.01, fused=fused),
     ]
+
+
+def _hash_of(eyes: Any) -> str | None:
+    return None if eyes is None else load_classifier(eyes, "cpu").hash
 
 
 def _turns_to_strokes(old: Eyes, config: EyesConfig) -> bool:
@@ -99,7 +138,8 @@ class EyesTraining(SupervisedTraining):
         self.schedule = Schedule(
             config.steps, config.learning_rate, config.warm_up, config.seed, config.checkpoint_seconds
         )
-        self.settings, self.data_hash = config.settings(), drawings.hash
+        self.settings = config.settings() | {"start": _hash_of(config.start), "teacher": _hash_of(config.teacher)}
+        self.data_hash = drawings.hash
         mirrors = config.mirror > 0 and config.both_ways and shape.regions == QUADRANTS
         self.eyes = Eyes(self.network, shape, drawings.words, {"data": drawings.hash, "mirrors": mirrors})
         self.teacher = None

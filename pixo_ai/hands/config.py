@@ -1,16 +1,21 @@
 """The settings of a learned hand. Their defaults and their descriptions here are those of `pixo train`."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
-from pixo_ai.core.errors import PixoError, check_integer, check_number
+from annotated_types import Interval, MultipleOf
+
+from pixo_ai.core.settings import Amount, Count, Seed, Settings, Share
 
 LEARNED_FROM, HELD_OUT = "eyes_train", "eyes_val"
 HEADS = 4  # of attention
+Temperature = Annotated[float, Interval(ge=0.01, le=10)]
+Guidance = Annotated[float, Interval(ge=0, le=20)]
+PartialShare = Annotated[float, Interval(ge=0, le=0.9)]
 
 
 @dataclass(frozen=True)
-class GeneratorConfig:
+class GeneratorConfig(Settings):
     """All that it takes to build a generator of strokes again.
 
     Args:
@@ -19,19 +24,15 @@ class GeneratorConfig:
         layers: Of the transformer.
     """
 
-    grid: int = 64
-    width: int = 128
-    layers: int = 4
+    group = "generator."
 
-    def __post_init__(self) -> None:
-        check_integer("generator.grid", self.grid, 8, 256)
-        check_integer("generator.layers", self.layers, 1, 48)
-        if check_integer("generator.width", self.width, HEADS, 2048) % HEADS:
-            raise PixoError(f"generator.width must be a multiple of {HEADS}, not {self.width}.")
+    grid: Annotated[int, Interval(ge=8, le=256)] = 64
+    width: Annotated[int, Interval(ge=HEADS, le=2048), MultipleOf(HEADS)] = 128
+    layers: Annotated[int, Interval(ge=1, le=48)] = 4
 
 
 @dataclass(frozen=True)
-class Sampling:
+class Sampling(Settings):
     """How a learned hand picks each point.
 
     Args:
@@ -43,24 +44,18 @@ class Sampling:
         ramp: Guidance grows to its full strength over this many points, which leaves a drawing's layout more varied.
     """
 
-    temperature: float = 0.6
-    guidance: float = 4.0
-    pen_temperature: float = 0.6
-    pen_guidance: float = 2.0
-    cutoff: float = 0.02
-    ramp: int = 6
+    group = "generator."
 
-    def __post_init__(self) -> None:
-        for name in ("temperature", "pen_temperature"):
-            check_number(f"generator.{name}", getattr(self, name), 0.01, 10)
-        for name in ("guidance", "pen_guidance"):
-            check_number(f"generator.{name}", getattr(self, name), 0, 20)
-        check_number("generator.cutoff", self.cutoff, 0, 1)
-        check_integer("generator.ramp", self.ramp, 1)
+    temperature: Temperature = 0.6
+    guidance: Guidance = 4.0
+    pen_temperature: Temperature = 0.6
+    pen_guidance: Guidance = 2.0
+    cutoff: Share = 0.02
+    ramp: Count = 6
 
 
 @dataclass(frozen=True)
-class HandConfig:
+class HandConfig(Settings):
     """How a hand is trained.
 
     Args:
@@ -75,28 +70,21 @@ class HandConfig:
 
     shape: GeneratorConfig = field(default_factory=GeneratorConfig)
     sampling: Sampling = field(default_factory=Sampling)
-    steps: int = 3_000
-    batch: int = 16
-    learning_rate: float = 5e-3
-    weight_decay: float = 0.05
-    dropout: float = 0.0
-    augment: float = 0.4
-    mirror: float = 0.0
-    shuffle: float = 0.0
-    seed: int = 0
+    steps: Count = 3_000
+    batch: Annotated[int, Interval(ge=1, le=4096)] = 16
+    learning_rate: Amount = 5e-3
+    weight_decay: Amount = 0.05
+    dropout: PartialShare = 0.0
+    augment: Amount = 0.4
+    mirror: PartialShare = 0.0
+    shuffle: PartialShare = 0.0
+    seed: Seed = 0
     device: str = "auto"
     precision: str = "auto"
-    checkpoint_seconds: float = 30
+    checkpoint_seconds: Amount = 30
 
-    def __post_init__(self) -> None:
-        check_integer("steps", self.steps, 1)
-        check_integer("generator.batch", self.batch, 1, 4096)
-        check_integer("seed", self.seed, 0)
-        for name in ("learning_rate", "weight_decay", "augment"):
-            check_number(f"generator.{name}", getattr(self, name), 0)
-        for name in ("dropout", "mirror", "shuffle"):
-            check_number(f"generator.{name}", getattr(self, name), 0, 0.9)
-        check_number("checkpoint_seconds", self.checkpoint_seconds, 0)
+    def key_of(self, name: str) -> str:
+        return name if name in ("steps", "seed", "device", "precision", "checkpoint_seconds") else f"generator.{name}"
 
     def settings(self) -> dict[str, Any]:
         """All that decides which weights come of it."""

@@ -1,9 +1,10 @@
 """A hand's drawings beside those of the data: how many are named, how varied they are, and whether they are copies."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import mean_share
@@ -11,17 +12,46 @@ from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
 from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.drawing import pack_together
-from pixo_ai.drawings.render import render
+from pixo_ai.drawings.render import PAPER, render
 from pixo_ai.drawings.words import word_key
 from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.hands.config import LEARNED_FROM
 from pixo_ai.hands.hand import Hand
-from pixo_ai.hands.likeness import Ink, nearest, variety
 
+SIDE = 48  # of the sheets on which ink is compared
 MOST_OF_A_WORD = 32  # of the split's drawings, and so of the hand's
 MOST_LEARNED = 5000  # of a word's training drawings, among which the nearest is sought
 RESAMPLES = 2000
 ByWord = dict[str, list[np.ndarray]]
+
+
+class Ink(NamedTuple):
+    """Drawings as their ink alone, to tell how far apart they are without any eyes. Both arrays are `[drawings, pixels]`."""
+
+    share: np.ndarray  # of the drawing's ink, in each pixel
+    reach: np.ndarray  # from each pixel to the drawing's nearest ink, as a share of the sheet's side
+
+    @classmethod
+    def of(cls, drawings: Sequence[np.ndarray]) -> "Ink":
+        is_paper = render(*pack_together(list(drawings)), SIDE) > PAPER * 0.6
+        reach = np.array([distance_transform_edt(sheet) for sheet in is_paper], np.float32) / SIDE
+        ink = (~is_paper).reshape(len(drawings), -1).astype(np.float32)
+        return cls(ink / np.maximum(ink.sum(1, keepdims=True), 1), reach.reshape(ink.shape))
+
+
+def distances(some: Ink, others: Ink) -> np.ndarray:
+    """The chamfer distance of each pair: how far the ink of one is from that of the other, on average, both ways."""
+    return (some.share @ others.reach.T + some.reach @ others.share.T) / 2
+
+
+def variety(drawings: Ink) -> float:
+    """The mean distance between two different ones of these drawings."""
+    count = len(drawings.share)
+    return float(distances(drawings, drawings).sum() / (count * (count - 1)))
+
+
+def nearest(drawings: Ink, others: Ink) -> np.ndarray:
+    return distances(drawings, others).min(1)
 
 
 def _by_word(drawings: Collection, split: str, most: int) -> Iterator[tuple[str, list[np.ndarray]]]:

@@ -1,19 +1,12 @@
 """The device that a command was given, for the eyes and hands that its work loads. It needs no torch."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import check_device
 
 _chosen = ContextVar("device", default="cpu")
-
-
-def check_device(name: object) -> str:
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]{1,4})?", str(name)):
-        raise PixoError(f"device must be auto, cpu, cuda, cuda:N or mps, not {name!r}.")
-    return str(name)
 
 
 def chosen_device() -> str:

@@ -11,8 +11,7 @@ import torch
 import torch.distributed as distributed
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from pixo_ai.core.errors import PixoError, check_choice, notify
-from pixo_ai.nn.choice import check_device
+from pixo_ai.core.errors import PixoError, check_choice, check_device, notify
 
 CPU = torch.device("cpu")
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4

@@ -1,8 +1,11 @@
 """The loop that trains eyes and hands. A step follows from the seed, so a resumed run ends as an unbroken one."""
 
+import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +19,36 @@ from pixo_ai.core.metrics import Metrics
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import keep_freed_memory
-from pixo_ai.nn.feeding import fed
 
+MAX_THREADS = 6  # that make batches
 DECAY_SHARE = 0.7  # of the steps, over which the learning rate falls to 0
 REPORTS = 20
+
+
+def fed(
+    batch_at: Callable[[int], Sequence[Tensor]], steps: range, device: torch.device
+) -> Generator[list[Tensor], None, None]:
+    """The batch of each step, on the device. To keep a GPU fed, threads make them ahead.
+
+    Args:
+        batch_at: A pure function of the step. Threads gain only where it lets go of the GIL, as compiled code does.
+        steps: Those that are left.
+        device: On the processor, a batch is made when it is needed, since the network has the cores.
+    """
+    if device.type == "cpu":
+        yield from (list(batch_at(step)) for step in steps)
+        return
+
+    def ready(step: int) -> list[Tensor]:
+        return [part.pin_memory() if device.type == "cuda" else part for part in batch_at(step)]
+
+    threads = min(MAX_THREADS, os.cpu_count() or 1)
+    with ThreadPoolExecutor(threads) as pool:
+        ahead: deque[Future[list[Tensor]]] = deque(pool.submit(ready, step) for step in steps[: 2 * threads])
+        for step in steps:
+            if step + 2 * threads in steps:
+                ahead.append(pool.submit(ready, step + 2 * threads))
+            yield [part.to(device, non_blocking=device.type == "cuda") for part in ahead.popleft().result()]
 
 
 class Schedule(NamedTuple):

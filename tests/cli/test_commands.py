@@ -154,7 +154,7 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
         ("train experiment=plain_ppo opponents=[self]", "learns against fixed agents"),
         ("train experiment=plain_ppo ppo.start=pretrained", "has features=tactical, not raw"),
         ("train experiment=plain_ppo ppo.rollout=1e6", "the rollout of PPO must be"),
-        ("train experiment=eyes data=doodles vision.batch=1e9", "vision.batch must be"),
+        ("train experiment=eyes data=doodles vision.batch=1e9", "vision.batch should be"),
         ("train experiment=eyes data=doodles network=mlp", "choose the network with eyes="),
         ("train --cfg", "expected one argument"),
         ("train --config-dir nowhere", "no folder nowhere"),

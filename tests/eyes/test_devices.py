@@ -13,7 +13,7 @@ from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.nn import muon
 from pixo_ai.nn.checkpoints import load_checkpoint, save_checkpoint
 from pixo_ai.nn.devices import full_precision, pick_device, repeatable
-from pixo_ai.nn.feeding import fed
+from pixo_ai.nn.supervised import fed
 from tests.helpers import HOUSE
 
 SHAPES = [

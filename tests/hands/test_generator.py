@@ -13,8 +13,7 @@ from pixo_ai.drawings.drawing import pack_together, points_of, strokes_of
 from pixo_ai.drawings.source import Source
 from pixo_ai.hands import training
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
-from pixo_ai.hands.likeness import SIDE, Ink, distances
-from pixo_ai.hands.measures import held_out, measure
+from pixo_ai.hands.measures import SIDE, Ink, distances, held_out, measure
 from pixo_ai.hands.network import Generator, Roll
 from pixo_ai.hands.sampling import Reading, first_trail, followed, pick, sample
 from pixo_ai.hands.sequences import GO_ON, LIFT, LONGEST, NUMBER, STOP, Sequences, thinned
