@@ -20,7 +20,8 @@ from pixo_ai.nn.devices import channels_last
 TIMM = "timm/"
 IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # the mean and the standard deviation of its channels
 # The builders of these add a step of their own to ImageNet's scaling, which comes to this.
-INCEPTIONS, INCEPTION = ("googlenet", "inception_v3"), ((0.5,) * 3, (0.5,) * 3)
+INCEPTIONS = ("googlenet", "inception_v3")
+INCEPTION = ((0.5,) * 3, (0.5,) * 3)
 TINT = 0.25  # how much darker the blue channel of a mirrored sheet is
 Scaling = tuple[Sequence[float], Sequence[float]]
 
@@ -39,7 +40,8 @@ class Backbone(nn.Module):
     def __init__(self, model: nn.Module, pattern: Pattern, size: int, scaling: Scaling | None, is_own: bool) -> None:
         super().__init__()
         self.model = model if is_own else model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.is_own, self.is_ordered = is_own, pattern.is_ordered
+        self.is_own = is_own
+        self.is_ordered = pattern.is_ordered
         self.register_buffer("scaling", None if scaling is None else torch.tensor(scaling), persistent=False)
         masks = torch.ones(1, size, size) if pattern.is_ordered else torch.from_numpy(pattern.masks(size)).float()
         self.register_buffer("masks", masks, persistent=False)
@@ -47,7 +49,8 @@ class Backbone(nn.Module):
     def forward(self, sheets: Tensor, views: Tensor, mirrored: Tensor) -> Tensor:
         is_open = open_regions(views, len(self.masks)).float()
         visible = (is_open @ self.masks.flatten(1)).unflatten(-1, self.masks.shape[1:]).float()
-        ink, closed = ink_of(sheets)[:, None] * visible, 1 - visible
+        ink = ink_of(sheets)[:, None] * visible
+        closed = 1 - visible
         flag = mirrored[:, None, None, None].expand_as(visible).float()
         if self.scaling is not None:
             grey = 1 - ink - closed * (1 - DOOR_GREY / PAPER)

@@ -17,8 +17,12 @@ from pixo_ai.drawings.render import FILL
 from pixo_ai.eyes.config import EyesConfig
 
 CALM_SHARE = 0.15
-ANYWHERE, IN_A_QUADRANT, REPEATED = 0.6, 0.25, 0.15  # shares of the placed drawings
-SCALES_ANYWHERE, SCALES_IN_A_QUADRANT, SCALES_OF_MARKS = (0.35, 0.75), (0.38, 0.55), (0.15, 0.4)
+ANYWHERE = 0.6  # this and the next two are shares of the placed drawings
+IN_A_QUADRANT = 0.25
+REPEATED = 0.15
+SCALES_ANYWHERE = (0.35, 0.75)
+SCALES_IN_A_QUADRANT = (0.38, 0.55)
+SCALES_OF_MARKS = (0.15, 0.4)
 PENS = (0.6, 1.4)
 
 
@@ -32,13 +36,15 @@ class Batch(NamedTuple):
 
 def place(variations: Variations, rows: np.ndarray, rng: np.random.Generator) -> None:
     kind = rng.choice(3, len(rows), p=(ANYWHERE, IN_A_QUADRANT, REPEATED))
-    is_free, is_repeated = kind == 0, kind == 2
+    is_free = kind == 0
+    is_repeated = kind == 2
     scale = np.where(is_free, rng.uniform(*SCALES_ANYWHERE, len(rows)), rng.uniform(*SCALES_IN_A_QUADRANT, len(rows)))
     door = np.where(is_repeated, 0, rng.integers(len(QUADRANT_MIDDLES), size=len(rows)))
     middles = np.where(is_free[:, None], 0.5, np.take(QUADRANT_MIDDLES, door, axis=0))
     room = (np.where(is_free, 1, 0.5) - scale * FILL) / 2
     variations.x[rows], variations.y[rows] = middles.T + rng.uniform(-room, room, (2, len(rows)))
-    variations.scale[rows], variations.repeated[rows] = scale, is_repeated
+    variations.scale[rows] = scale
+    variations.repeated[rows] = is_repeated
 
 
 def random_views(pattern: Pattern, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
@@ -64,18 +70,24 @@ class Batches:
     def __init__(
         self, drawings: Collection, config: EyesConfig, size: int, pattern: Pattern = QUADRANTS, teacher_size: int = 0
     ) -> None:
-        self.drawings, self.config, self.size, self.pattern = drawings, config, size, pattern
-        self.rows, self.teacher_size = drawings.rows("eyes_train"), teacher_size
+        self.drawings = drawings
+        self.config = config
+        self.size = size
+        self.pattern = pattern
+        self.rows = drawings.rows("eyes_train")
+        self.teacher_size = teacher_size
         self.shuffled = lru_cache(4)(
             lambda epoch: np.random.default_rng([config.seed, 0, epoch]).permutation(self.rows)
         )
 
     def at(self, step: int, rank: int = 0, processes: int = 1) -> Batch:
-        config, pattern = self.config, self.pattern
+        config = self.config
+        pattern = self.pattern
         rng, others = (np.random.default_rng([config.seed, stream, step, rank]) for stream in (1, 3))
         epochs, places = np.divmod(step * config.batch + np.arange(rank, config.batch, processes), len(self.rows))
         rows = np.concatenate([self.shuffled(epoch)[places[epochs == epoch]] for epoch in np.unique(epochs).tolist()])
-        points, spans = self.drawings.points, self.drawings.spans(rows)
+        points = self.drawings.points
+        spans = self.drawings.spans(rows)
         # Distortion fades toward the end, so that the last steps see drawings as they will be in play.
         strength = config.augment * min(1, 0.4 + 0.6 * (1 - step / config.steps) / CALM_SHARE)
         whole = np.zeros(0, np.uint8)
@@ -106,11 +118,13 @@ class Batches:
 
     def _clutter(self, sheets: np.ndarray, chosen: np.ndarray, spans: np.ndarray, rng: np.random.Generator) -> None:
         """People with more time draw limbs as outlines, and add details. A third each get these, or just their pen."""
-        doubled, marked = chosen[0::3], chosen[1::3]
+        doubled = chosen[0::3]
+        marked = chosen[1::3]
         shift = np.rint(rng.uniform(-0.04, 0.04, 2) * self.size).astype(int)
         sheets[doubled] = np.minimum(sheets[doubled], np.roll(sheets[doubled], tuple(shift), (1, 2)))
         marks = Variations.none(len(marked))
-        marks.scale[:], marks.ink[:] = rng.uniform(*SCALES_OF_MARKS, len(marked)), rng.uniform(0.2, 0.7, len(marked))
+        marks.scale[:] = rng.uniform(*SCALES_OF_MARKS, len(marked))
+        marks.ink[:] = rng.uniform(0.2, 0.7, len(marked))
         marks.x[:], marks.y[:] = rng.uniform(0.25, 0.75, (2, len(marked)))
         strays = render_augmented(self.drawings.points, rng.choice(spans, len(marked)), self.size, rng, 1, marks)
         sheets[marked] = np.minimum(sheets[marked], strays)

@@ -41,7 +41,9 @@ def contents_of(
     words = tuple(drawings.words[number] for number in present)
     columns = columns_of(eyes.words, words, drawings.origins)
     if all_words:
-        words, word, columns = eyes.words, np.take(columns, word), list(range(len(eyes.words)))
+        words = eyes.words
+        word = np.take(columns, word)
+        columns = list(range(len(eyes.words)))
     about: dict[str, Any] = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
     if (device := str(getattr(eyes, "device", "cpu"))) != "cpu":
         about["device"] = device
@@ -58,7 +60,8 @@ def build_deck(
     placement: str | None = None,
 ) -> Deck:
     """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
-    (contents, columns), parts = contents_of(eyes, drawings, split, copies, all_words), []
+    (contents, columns) = contents_of(eyes, drawings, split, copies, all_words)
+    parts = []
     with progress(f"Looking at {split}", len(contents["ids"])) as advance:
         for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies, eyes.pattern, placement):
             parts.append(look(eyes, sheets, contents["word"][chunk], columns, depth))

@@ -3,7 +3,8 @@
 import numpy as np
 
 BINS = 15
-OUR_RANGE, ANY_RANGE = (0.35, 5.0), (0.02, 50.0)  # of temperatures: other people's eyes may be much further off
+OUR_RANGE = (0.35, 5.0)  # of temperatures
+ANY_RANGE = (0.02, 50.0)  # other people's eyes may be much further off
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

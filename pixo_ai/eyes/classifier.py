@@ -102,7 +102,8 @@ class ForeignEyes(Classifier):
     """
 
     def __init__(self, model: Any, pattern: Pattern | None = None) -> None:
-        self.model, self.name = model, type(model).__name__
+        self.model = model
+        self.name = type(model).__name__
         self.device = getattr(model, "device", "cpu")
         trained_for = load_pattern(getattr(model, "pattern", QUADRANTS))
         self.pattern = pattern or trained_for
@@ -113,7 +114,8 @@ class ForeignEyes(Classifier):
             )
         if not hasattr(model, "words") or not callable(getattr(model, "predict", None)):
             raise PixoError(f"the eyes {self.name} need `words` and `predict(sheets)`. See docs/eyes.md.")
-        self.words, self.size = tuple(map(str, model.words)), int(getattr(model, "size", SHEET))
+        self.words = tuple(map(str, model.words))
+        self.size = int(getattr(model, "size", SHEET))
         # Their weights are out of our sight, so their code and their answers on some doodles stand for them.
         code = b""
         with suppress(TypeError, OSError):

@@ -14,7 +14,8 @@ from pixo_ai.nn.choice import chosen_device
 from pixo_ai.nn.devices import pick_device
 
 PROMPTS = ("a doodle of a {}.", "a sketch of a {}.", "a simple line drawing of a {}.")
-MEAN, SPREAD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)  # of CLIP's training pixels
+MEAN = (0.48145466, 0.4578275, 0.40821073)  # of CLIP's training pixels
+SPREAD = (0.26862954, 0.26130258, 0.27577711)
 BATCH = 64
 
 
@@ -38,7 +39,8 @@ class ClipEyes:
         except ImportError:
             raise PixoError("eyes=clip needs transformers. Install it with: pip install 'pixo-ai[clip]'") from None
         try:
-            self.model, tokenizer = CLIPModel.from_pretrained(model), AutoTokenizer.from_pretrained(model)
+            self.model = CLIPModel.from_pretrained(model)
+            tokenizer = AutoTokenizer.from_pretrained(model)
         except (OSError, ValueError) as error:
             raise PixoError(
                 f"the CLIP model {model} could not be loaded ({str(error).splitlines()[0]}) Check the connection, or "

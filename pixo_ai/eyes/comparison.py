@@ -54,7 +54,8 @@ def uncovering(deck: "Deck | LiveDeck", pattern: Pattern, seed: int) -> list[Tri
     if isinstance(deck, Deck):
         opened = pattern.open_in(pattern.views).sum(1)
         return [_of_deck(deck, _uncovered(pattern, count), np.flatnonzero(opened == count)) for count in counts]
-    orders, parts = pattern.random_orders(len(deck), np.random.default_rng(seed)), []
+    orders = pattern.random_orders(len(deck), np.random.default_rng(seed))
+    parts = []
     with progress("Uncovering", len(deck)) as advance:
         for rows in np.array_split(np.arange(len(deck)), -(-len(deck) // CHUNK)):
             beliefs = [deck.beliefs(rows, pattern.open_in(orders[rows, count])) for count in counts]

@@ -98,7 +98,9 @@ class ClassifierConfig(Settings):
             return self
         from pixo_ai.eyes.backbones import TIMM, Backbone, build_model, names_own_class, takes_sheets
 
-        faults, model, is_own = [], None, names_own_class(self.network)
+        faults = []
+        model = None
+        is_own = names_own_class(self.network)
         for size in (self.size, *(size for size in USUAL_SIZES if size > self.size)):
             try:
                 if model is None or is_own or self.network.startswith(TIMM):  # torchvision's are built for no size
@@ -180,7 +182,8 @@ class EyesConfig(Settings):
 
     def unread(self) -> dict[str, str]:
         """The keys that this training does not read, each with the reason."""
-        shape, reasons = self.shape, {}
+        shape = self.shape
+        reasons = {}
         if self.start is not None:
             reasons[f"the eyes {self.start} keep their own shape"] = "size width joined encoded depth"
         elif shape.network not in OUR_NETWORKS:

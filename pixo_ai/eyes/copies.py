@@ -44,7 +44,8 @@ def sheets_in_chunks(
     rows = drawings.rows(split).repeat(1 + copies)
     for first in range(0, len(rows), CHUNK):
         chunk = slice(first, first + CHUNK)
-        points, spans = drawings.points, drawings.spans(rows[chunk])
+        points = drawings.points
+        spans = drawings.spans(rows[chunk])
         sheets = pattern.render(*_placed(drawings, rows[chunk], placement) if placement else (points, spans), size)
         if copies:
             is_copy = np.arange(first, first + len(sheets)) % (1 + copies) > 0

@@ -68,7 +68,8 @@ def summarise_beliefs(beliefs: np.ndarray, word: np.ndarray, depth: int = DEPTH)
     """A deck's arrays, from probabilities `[drawings, views, words]`. A tie goes to the earlier word."""
     # Positive floats sort as their bits do. With the word below them, a plain sort is stable, and several times faster.
     keys = np.sort(-beliefs.astype(np.float32).view(np.int32).astype(np.int64) << 32 | np.arange(beliefs.shape[-1]))
-    order, ranked = keys.astype(np.int32), (-(keys >> 32)).astype(np.int32).view(np.float32)
+    order = keys.astype(np.int32)
+    ranked = (-(keys >> 32)).astype(np.int32).view(np.float32)
     return {
         "word": word.astype(np.int32),
         "top_words": order[..., :depth].astype(np.int16),

@@ -27,7 +27,8 @@ def caveats(source: Source, deck: Deck) -> list[str]:
     """What a result on this deck must say about its drawings."""
     if source.name in (DOODLES, GENERATED):
         return generated_caveats(deck.ids)
-    split, found = deck.about["split"], generated_caveats(deck.ids, "some")
+    split = deck.about["split"]
+    found = generated_caveats(deck.ids, "some")
     if split not in PLAY_SPLITS:
         found.append(
             f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "

@@ -38,7 +38,8 @@ class Glance(NamedTuple):
 
 
 def shifted(sheets: np.ndarray, shift: int) -> np.ndarray:
-    size, margin = sheets.shape[-1], abs(shift)
+    size = sheets.shape[-1]
+    margin = abs(shift)
     padded = np.pad(sheets, ((0, 0), (margin, margin), (margin, margin)), constant_values=PAPER)
     kept = slice(margin - shift, margin - shift + size)
     return padded[:, kept, kept]
@@ -61,8 +62,10 @@ class Ensemble(Classifier):
     def __init__(self, members: Sequence[Eyes], glances: Sequence[Glance]) -> None:
         if any(glance.member not in range(len(members)) for glance in glances):
             raise ValueError("a glance names a member that is not there")
-        self.members, self.glances = list(members), list(glances)
-        self.words, self.size = members[0].words, 2 * members[0].size
+        self.members = list(members)
+        self.glances = list(glances)
+        self.words = members[0].words
+        self.size = 2 * members[0].size
         self.temperatures = np.ones(math.prod(KINDS_OF_VIEW) + 1, np.float32)  # the last is for close-ups
 
     @property
@@ -85,12 +88,14 @@ class Ensemble(Classifier):
 
     def uncalibrated(self, sheets: np.ndarray, views: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Logits for `[sheets, views]`, and which of the temperatures each takes."""
-        logits, shown = np.zeros((*views.shape, len(self.words)), np.float32), views.any(0)
+        logits = np.zeros((*views.shape, len(self.words)), np.float32)
+        shown = views.any(0)
         if shown.any():
             logits[:, shown] = self._vote(halved(sheets), views[:, shown])
         logits[views == 0] = 0  # the prior
 
-        ink, each_sheet = visible_ink(sheets), np.arange(len(sheets))[:, None]
+        ink = visible_ink(sheets)
+        each_sheet = np.arange(len(sheets))[:, None]
         close_ups = ink.close_ups[each_sheet, views]
         count = close_ups.sum(-1)
         logits[count > 0] = 0
@@ -107,11 +112,13 @@ class Ensemble(Classifier):
 
     def _vote(self, sheets: np.ndarray, views: np.ndarray) -> np.ndarray:
         """From sheets of the members' size."""
-        total, count = np.zeros((*views.shape, len(self.words)), np.float32), np.zeros(views.shape, np.float32)
+        total = np.zeros((*views.shape, len(self.words)), np.float32)
+        count = np.zeros(views.shape, np.float32)
         rows, columns = np.nonzero(views == ALL_DOORS)
         for member, mirrored, shift in self.glances:
             if shift:
-                moved, all_open = shifted(sheets[rows], shift), views[rows, columns, None]
+                moved = shifted(sheets[rows], shift)
+                all_open = views[rows, columns, None]
                 total[rows, columns] += self.members[member].uncalibrated(moved, all_open, [mirrored])[:, 0]
                 count[rows, columns] += 1
             else:
@@ -122,7 +129,8 @@ class Ensemble(Classifier):
 
     def calibrate(self, drawings: Collection) -> None:
         """Fit the temperatures on `eyes_val`, with each drawing as it is dealt, and every second also at half size."""
-        word, found = np.take(columns_of(self.words, drawings.words), drawings.word(drawings.rows("eyes_val"))), []
+        word = np.take(columns_of(self.words, drawings.words), drawings.word(drawings.rows("eyes_val")))
+        found = []
         with progress("Calibrating", 2 * len(word)) as advance:
             # Play is mostly on full-size drawings, and with as many small ones the eyes are too modest about those.
             for placement, every in ((None, 1), ("half", 2)):
@@ -137,7 +145,8 @@ class Ensemble(Classifier):
         self.forget_hash()
 
     def save(self, path: Path) -> None:
-        arrays, headers = {"temperatures": self.temperatures}, []
+        arrays = {"temperatures": self.temperatures}
+        headers = []
         for number, member in enumerate(self.members):
             own, header = member.as_stored()
             arrays |= {f"member{number}/{name}": array for name, array in own.items()}
@@ -150,5 +159,6 @@ class Ensemble(Classifier):
         """From what its file holds."""
         members = [Eyes.restored(section(arrays, f"member{at}/"), own) for at, own in enumerate(header["members"])]
         ensemble = cls(members, [Glance(*glance) for glance in header["glances"]])
-        ensemble.temperatures, ensemble.hash = arrays["temperatures"], header["hash"]
+        ensemble.temperatures = arrays["temperatures"]
+        ensemble.hash = header["hash"]
         return ensemble

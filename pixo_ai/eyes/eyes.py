@@ -30,8 +30,12 @@ class Eyes(Classifier):
     def __init__(
         self, network: nn.Module, shape: ClassifierConfig, words: Sequence[str], about: dict[str, Any]
     ) -> None:
-        self.network, self.shape, self.words, self.about = network.eval(), shape, tuple(words), about
-        self.size, self.pattern = shape.size, shape.regions
+        self.network = network.eval()
+        self.shape = shape
+        self.words = tuple(words)
+        self.about = about
+        self.size = shape.size
+        self.pattern = shape.regions
         self.temperatures = np.ones(VIEWS if self.pattern == QUADRANTS else self.pattern.regions + 1, np.float32)
 
     @property
@@ -50,7 +54,8 @@ class Eyes(Classifier):
     def logits(self, sheets: np.ndarray, views: Any = range(VIEWS)) -> np.ndarray:
         views = for_each_sheet(views, sheets)
         logits = np.zeros((*views.shape, len(self.words)), np.float32)
-        shown, ways = np.flatnonzero(views.any(0)), [False, True] if self.about.get("mirrors") else [False]
+        shown = np.flatnonzero(views.any(0))
+        ways = [False, True] if self.about.get("mirrors") else [False]
         if self.pattern.is_ordered:
             for column in shown:
                 covered = self.pattern.cover(sheets, views[:, column])
@@ -98,10 +103,12 @@ class Eyes(Classifier):
     @classmethod
     def restored(cls, arrays: Mapping[str, np.ndarray], header: Mapping[str, Any]) -> "Eyes":
         """From what its file holds."""
-        shape, weights = ClassifierConfig(**header["shape"]), dict(arrays)
+        shape = ClassifierConfig(**header["shape"])
+        weights = dict(arrays)
         with torch.random.fork_rng([]):
             eyes = cls(shape.build(len(header["words"])), shape, header["words"], header["about"])
-        eyes.temperatures, eyes.hash = weights.pop("temperatures"), header["hash"]
+        eyes.temperatures = weights.pop("temperatures")
+        eyes.hash = header["hash"]
         set_weights(eyes.network, dequantise(weights))
         return eyes
 

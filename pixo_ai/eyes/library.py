@@ -141,7 +141,8 @@ def load_live_deck(
     from pixo_ai.eyes.live_decks import build_live_deck
 
     check_choice("split", split, [*SPLITS, ALL])
-    eyes, drawings = eyes_for(pattern, eyes), _drawings_with(source, split, f"pattern={pattern.name}")
+    eyes = eyes_for(pattern, eyes)
+    drawings = _drawings_with(source, split, f"pattern={pattern.name}")
     _check_splits(eyes, drawings)
     deck = build_live_deck(
         _as_asked(eyes, uncalibrated(eyes, pattern=pattern), drawings), drawings, split, copies, all_words

@@ -25,7 +25,8 @@ def is_named(deck: Deck) -> np.ndarray:
 
 def accuracy(top1: np.ndarray, top5: np.ndarray) -> dict[str, float]:
     """The figures of a row of results, from each drawing's share of right answers."""
-    first, within_five = mean_share(top1), mean_share(top5)
+    first = mean_share(top1)
+    within_five = mean_share(top5)
     return {
         "n": len(top1),
         "top1": first.value,
@@ -53,13 +54,15 @@ def by_open_count(deck: Deck, top: int = 1) -> np.ndarray:
 
 def open_doors(deck: Deck) -> list[dict[str, float]]:
     """A row for each number of open doors: the mean accuracy of the views with that many."""
-    top1, top5 = by_open_count(deck), by_open_count(deck, 5)
+    top1 = by_open_count(deck)
+    top5 = by_open_count(deck, 5)
     return [{"doors": count, **accuracy(top1[:, count], top5[:, count])} for count in range(DOORS + 1)]
 
 
 def shapley_values(deck: Deck) -> np.ndarray:
     """`[drawings, doors]`: what each quadrant adds to top-1 accuracy, averaged over the orders of opening."""
-    right, values = is_named(deck).astype(np.float64), np.zeros((len(deck), DOORS))
+    right = is_named(deck).astype(np.float64)
+    values = np.zeros((len(deck), DOORS))
     for door in range(DOORS):
         for view in range(VIEWS):
             if not view >> door & 1:
@@ -117,7 +120,8 @@ def adaptive_views(deck: Deck, train_deck: Deck, first: int) -> np.ndarray:
 
 def opening_orders(deck: Deck, train_deck: Deck) -> dict[str, np.ndarray]:
     """For ways to open the doors: `[drawings, 1 to 4 doors open]`, whether the word is named."""
-    right, drawings = is_named(deck), np.arange(len(deck))[:, None]
+    right = is_named(deck)
+    drawings = np.arange(len(deck))[:, None]
     fixed = ORDERS[is_named(train_deck).mean(0)[ORDERS].sum(1).argmax()]
     letters = "".join(door_letters(int(door)) for door in np.diff(fixed, prepend=0))
     return {
@@ -140,7 +144,8 @@ def summary(deck: Deck) -> dict[str, Any]:
 
 def view_rows(deck: Deck) -> Iterator[dict[str, Any]]:
     """A row for each drawing and view. The best word has rank 1."""
-    ranks, probabilities = (deck.true_rank + 1).tolist(), deck.true_probability.astype(np.float64).round(7).tolist()
+    ranks = (deck.true_rank + 1).tolist()
+    probabilities = deck.true_probability.astype(np.float64).round(7).tolist()
     for drawing, (key_id, word) in enumerate(zip(deck.ids, deck.word, strict=True)):
         for view in range(VIEWS):
             yield {

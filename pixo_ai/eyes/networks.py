@@ -84,7 +84,8 @@ class QuadrantTrunk(nn.Module):
         self.features = 4 * width * (size // 16 - 1) ** 2
 
     def forward(self, sheets: Tensor) -> Tensor:
-        count, half = len(sheets), sheets.shape[-1] // 2
+        count = len(sheets)
+        half = sheets.shape[-1] // 2
         quadrants = ink_of(sheets).view(count, 2, half, 2, half).transpose(2, 3).reshape(-1, 1, half, half)
         lanes = self.patches(quadrants).unflatten(0, (-1, math.gcd(4 * count, LANES))).permute(0, 2, 3, 4, 1)
         features = self.layers(lanes.contiguous(memory_format=channels_last(lanes.device, 5)))

@@ -51,7 +51,8 @@ class SmallTrunk(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.patches, self.squares = self._layer(8 * 8, width), self._layer(4 * width, 3 * width)
+        self.patches = self._layer(8 * 8, width)
+        self.squares = self._layer(4 * width, 3 * width)
 
     @staticmethod
     def _layer(inputs: int, outputs: int) -> nn.Module:
@@ -71,7 +72,9 @@ class Gated(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         hidden = 32 * -(-width // 24)
-        self.norm, self.wide, self.narrow = nn.LayerNorm(width), Linear(width, 2 * hidden), Linear(hidden, width)
+        self.norm = nn.LayerNorm(width)
+        self.wide = Linear(width, 2 * hidden)
+        self.narrow = Linear(hidden, width)
 
     def forward(self, joined: Tensor) -> Tensor:
         gate, value = self.wide(self.norm(joined)).chunk(2, -1)
@@ -87,7 +90,8 @@ class RegionNetwork(nn.Module):
         self, words: int, pattern: Pattern, size: int, width: int, encoded: int, joined: int, depth: int
     ) -> None:
         super().__init__()
-        self.regions, self.is_ordered = pattern.regions, pattern.is_ordered
+        self.regions = pattern.regions
+        self.is_ordered = pattern.is_ordered
         masks = np.ones((1, size, size), bool) if pattern.is_ordered else pattern.masks(size)
         self.register_buffer("pixels", torch.from_numpy(pixels_of_pieces(masks)), persistent=False)
         is_small = self.pixels.shape[1:] == (SMALLEST_PIECE, SMALLEST_PIECE)
@@ -114,6 +118,7 @@ class RegionNetwork(nn.Module):
         return self.namer(self.head(joined + self.opened(open_count + (self.regions + 1) * mirrored)))
 
     def forward(self, sheets: Tensor, views: Tensor, mirrored: Tensor) -> Tensor:
-        parts, is_open = self.encode(sheets), open_regions(views, self.regions)
+        parts = self.encode(sheets)
+        is_open = open_regions(views, self.regions)
         joined = parts if self.is_ordered else is_open.to(parts.dtype) @ parts
         return self.name(joined, is_open.sum(-1), mirrored[:, None])

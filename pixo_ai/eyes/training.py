@@ -28,7 +28,8 @@ from pixo_ai.nn.devices import autocast, pick_device, pick_precision, place, pro
 from pixo_ai.nn.muon import Muon
 from pixo_ai.nn.supervised import Schedule, SupervisedTraining
 
-FULL_VIEW_WEIGHT, SMOOTHING = 0.4, 0.05
+FULL_VIEW_WEIGHT = 0.4
+SMOOTHING = 0.05
 REPORT_DRAWINGS = 2048
 MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
 
@@ -44,7 +45,9 @@ class Teacher:
     """
 
     def __init__(self, eyes: Classifier, words: tuple[str, ...], soften: float, compile: bool = False) -> None:
-        self.eyes, self.soften, self.size = eyes, soften, eyes.size
+        self.eyes = eyes
+        self.soften = soften
+        self.size = eyes.size
         self.columns = torch.tensor(columns_of(eyes.words, words))
         if isinstance(eyes, Eyes):
             self.columns = self.columns.to(eyes.device)
@@ -52,7 +55,8 @@ class Teacher:
 
     @torch.no_grad()
     def __call__(self, sheets: Tensor) -> Tensor:
-        eyes, view = self.eyes, self.eyes.pattern.all_open
+        eyes = self.eyes
+        view = self.eyes.pattern.all_open
         if isinstance(eyes, Eyes):
             views = torch.full((len(sheets), 1), view, device=sheets.device)
             upright = torch.zeros(len(sheets), dtype=torch.bool, device=sheets.device)
@@ -112,7 +116,8 @@ def first_network(config: EyesConfig, words: tuple[str, ...]) -> tuple[nn.Module
     if shape.regions != config.shape.regions:
         raise PixoError(f"eyes={config.start} are for pattern={old.pattern.name}. Give that, or use eyes=regions.")
     network = shape.build(len(words))
-    weights, known = network.state_dict(), {word_key(word): index for index, word in enumerate(old.words)}
+    weights = network.state_dict()
+    known = {word_key(word): index for index, word in enumerate(old.words)}
     for name, weight in old.network.state_dict().items():
         if not name.startswith("namer."):
             weights[name].copy_(weight)
@@ -132,7 +137,9 @@ class EyesTraining(SupervisedTraining):
     def __init__(self, drawings: Collection, config: EyesConfig) -> None:
         if len(drawings.words) < 2 or not len(drawings.rows("eyes_train")):
             raise PixoError("eyes need drawings of two words or more to learn from. Give more data.")
-        self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
+        self.drawings = drawings
+        self.config = config
+        self.device = pick_device(config.device)
         self.network, shape = first_network(config, drawings.words)
         place(self.network, self.device)
         self.schedule = Schedule(
@@ -148,7 +155,8 @@ class EyesTraining(SupervisedTraining):
             self.teacher = Teacher(teacher, drawings.words, config.soften, config.compile)
         self.batches = Batches(drawings, config, shape.size, shape.regions, self.teacher.size if self.teacher else 0)
         self.held_out = validation(self.eyes, drawings, REPORT_DRAWINGS)
-        self.model, self.processes = self.network, 1
+        self.model = self.network
+        self.processes = 1
         self.pupils_loss: Callable[[Batch, Tensor], Tensor] = self._pupils_loss
         if not any(weight.requires_grad for weight in self.network.parameters()):
             raise PixoError(f"{config.shape.network} has no weights to train.")
@@ -210,7 +218,8 @@ class EyesTraining(SupervisedTraining):
 
     def run(self, folder: Path) -> Eyes | None:
         """Train into `folder`, going on from any checkpoint there. Under `torchrun`, only rank 0 gets the eyes."""
-        state, eyes = self.resumed(folder), self.eyes
+        state = self.resumed(folder)
+        eyes = self.eyes
         with process_group(self.device) as (self.rank, self.processes):
             if self.processes > 1:
                 self.model = nn.parallel.DistributedDataParallel(self.network)

@@ -17,7 +17,8 @@ from pixo_ai.eyes.copies import CHUNK
 if TYPE_CHECKING:
     from pixo_ai.eyes.eyes import Eyes
 
-CALIBRATION_DRAWINGS, FEWEST_DRAWINGS = 8192, 30
+CALIBRATION_DRAWINGS = 8192
+FEWEST_DRAWINGS = 30
 
 
 def validation(eyes: Classifier, drawings: Collection, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,7 +38,8 @@ def fit_temperatures(
     eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: Any, limits: tuple[float, float]
 ) -> np.ndarray:
     """What the eyes' logits should be divided by, for each kind of view. `word` indexes their words at `columns`."""
-    pattern, parts = eyes.pattern, []
+    pattern = eyes.pattern
+    parts = []
     rng = np.random.default_rng(0)
     with progress("Calibrating", len(sheets)) as advance:
         for first in range(0, len(sheets), CHUNK):
@@ -67,7 +69,10 @@ class CalibratedEyes(Classifier):
                 f"calibration takes the drawings of eyes_val, 4% of all, and only {len(word)} of these fall in it. "
                 f"Give enough drawings for {FEWEST_DRAWINGS} or more."
             )
-        self.eyes, self.words, self.size, self.pattern = eyes, eyes.words, eyes.size, eyes.pattern
+        self.eyes = eyes
+        self.words = eyes.words
+        self.size = eyes.size
+        self.pattern = eyes.pattern
         self.device = getattr(eyes, "device", "cpu")
         columns = columns_of(eyes.words, drawings.words, drawings.origins)
         self.temperatures = fit_temperatures(eyes, sheets, word, columns, ANY_RANGE)

@@ -18,7 +18,8 @@ from pixo_ai.drawings.patterns import QUADRANTS
 from pixo_ai.drawings.render import FILL, PAPER, PEN
 
 # The longer side of a drawing's bounding box, as a share of the sheet's.
-SMALLEST, LARGEST = 0.12, 0.8
+SMALLEST = 0.12
+LARGEST = 0.8
 SMALLEST_OF_SEVERAL = 0.25  # smaller marks in several quadrants are more likely the parts of one drawing
 MARGIN_ERROR = 0.01  # about a pixel
 RING = 8  # points
@@ -59,9 +60,11 @@ def _extent(boxes: np.ndarray) -> np.ndarray:
 def _quadrant_boxes(sheets: np.ndarray) -> np.ndarray:
     """`[sheets, doors, 4]`. A blank quadrant's box is inside out, so that it adds nothing to another."""
     size = sheets.shape[-1]
-    half, boxes = size // 2, np.empty((len(sheets), DOORS, 4))
+    half = size // 2
+    boxes = np.empty((len(sheets), DOORS, 4))
     for door in range(DOORS):
-        top, left = door // 2 * half, door % 2 * half
+        top = door // 2 * half
+        left = door % 2 * half
         is_ink = sheets[:, top : top + half, left : left + half] < PAPER // 2
         is_blank = ~is_ink.any((1, 2))
         for start, end, corner, axis in ((LEFT, RIGHT, left, 1), (TOP, BOTTOM, top, 2)):
@@ -75,7 +78,8 @@ def _runs_behind_a_door(boxes: np.ndarray) -> np.ndarray:
     """`[sheets, views]`: whether the ink of an open quadrant touches a closed one."""
     is_cut = np.zeros((len(boxes), VIEWS), bool)
     for door in range(DOORS):
-        beside, across = door ^ 1, door ^ 2
+        beside = door ^ 1
+        across = door ^ 2
         for neighbour, side in ((beside, LEFT if door % 2 else RIGHT), (across, TOP if door // 2 else BOTTOM)):
             is_cut |= (boxes[:, door, side, None] == 0.5) & IS_OPEN[:, door] & ~IS_OPEN[:, neighbour]
     return is_cut

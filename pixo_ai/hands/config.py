@@ -7,7 +7,8 @@ from annotated_types import Interval, MultipleOf
 
 from pixo_ai.core.settings import Amount, Count, Seed, Settings, Share
 
-LEARNED_FROM, HELD_OUT = "eyes_train", "eyes_val"
+LEARNED_FROM = "eyes_train"
+HELD_OUT = "eyes_val"
 HEADS = 4  # of attention
 Temperature = Annotated[float, Interval(ge=0.01, le=10)]
 Guidance = Annotated[float, Interval(ge=0, le=20)]

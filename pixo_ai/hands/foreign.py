@@ -16,10 +16,12 @@ class ForeignHand(Hand):
     """Any object with `draw(words, rng)`, which returns a list of strokes for each word."""
 
     def __init__(self, part: Part, drawer: Any) -> None:
-        self.name, self.drawer = part.name, drawer
+        self.name = part.name
+        self.drawer = drawer
         if not callable(getattr(drawer, "draw", None)):
             raise PixoError(f"the hand {self.name} needs a `draw(words, rng)` method. See docs/hands.md.")
-        self.hash, self.caveats = part.described()["hash"], (NOT_PEOPLES.format(self.name),)
+        self.hash = part.described()["hash"]
+        self.caveats = (NOT_PEOPLES.format(self.name),)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
         with blamed(f"the hand {self.name}"):

@@ -72,7 +72,9 @@ class GeneratedCollection(Collection):
         blocked = set(source.blocked)
         per_word = check_integer("with data=generated, per_word", source.per_word or ROUND, 1, MOST_PER_WORD)
         self.words = tuple(sorted(set(map(google_word, source.words or header["words"])), key=word_key))
-        self.origins, self.has_ids, self.notices = dict.fromkeys(self.words, GENERATED), True, []
+        self.origins = dict.fromkeys(self.words, GENERATED)
+        self.has_ids = True
+        self.notices = []
         listed = [
             (key_id, number, split, place // ROUND)
             for number, word in enumerate(self.words)
@@ -82,8 +84,11 @@ class GeneratedCollection(Collection):
         if not listed:
             raise PixoError("data.blocked leaves none of the generated drawings. Raise data.per_word.")
         self._key_ids, words, splits, self._rounds = zip(*listed, strict=True)
-        self._entries, self._word_numbers = np.zeros(len(listed), ENTRY), np.arange(len(self.words), dtype=np.int32)
-        self._entries["word"], self._entries["split"], self._entries["key"] = words, splits, range(len(listed))
+        self._entries = np.zeros(len(listed), ENTRY)
+        self._word_numbers = np.arange(len(self.words), dtype=np.int32)
+        self._entries["word"] = words
+        self._entries["split"] = splits
+        self._entries["key"] = range(len(listed))
         self._entries["points"] = LONGEST * np.arange(len(listed))[:, None]
         self.points = np.zeros((len(listed) * LONGEST, 3), np.uint8)
         self._hand_hash = drawing_hash(header)
@@ -133,7 +138,8 @@ class GeneratedCollection(Collection):
                 self._entries["points"][row, 1] = first + len(points)
 
     def _drawn(self, rows: np.ndarray) -> dict[str, np.ndarray]:
-        ids, words = self.ids(rows), [self.words[number] for number in self.word(rows)]
+        ids = self.ids(rows)
+        words = [self.words[number] for number in self.word(rows)]
         return dict(zip(ids, _learned().seeded(words, list(map(hash_id, ids))), strict=True))
 
 

@@ -46,26 +46,31 @@ class LearnedHand(Hand):
     """
 
     def __init__(self, path: Path, name: str = "learned", changes: Mapping[str, Any] | None = None) -> None:
-        header, arrays = header_of(path), load_arrays(path, "hand")[0]
+        header = header_of(path)
+        arrays = load_arrays(path, "hand")[0]
         for key in changes or {}:
             check_choice(f"argument of the hand {name}", key, [field.name for field in fields(Sampling)])
         try:
             header["sampling"] |= changes or {}
-            self.words, self.sampling = tuple(header["words"]), Sampling(**header["sampling"])
+            self.words = tuple(header["words"])
+            self.sampling = Sampling(**header["sampling"])
             with torch.random.fork_rng([]):
                 self.generator = Generator(len(self.words), GeneratorConfig(**header["shape"]))
             set_weights(self.generator, dequantise(arrays))
         except (TypeError, RuntimeError):
             raise PixoError(f"the weights in {path} do not fit its network. Copy or train the hand again.") from None
         self.generator.eval().to(pick_device(chosen_device()))
-        self.name, self.hash, self.caveats = name, drawing_hash(header), (NOT_PEOPLES.format(name),)
+        self.name = name
+        self.hash = drawing_hash(header)
+        self.caveats = (NOT_PEOPLES.format(name),)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:
         return self.seeded(words, rng.integers(2**63, size=len(words)).tolist())
 
     def seeded(self, words: Sequence[str], seeds: Sequence[int]) -> list[np.ndarray]:
         """A drawing follows from its word and its seed, but for rounding, which differs by batch and by machine."""
-        numbers, drawings = self.numbers_of(words), list[np.ndarray]()
+        numbers = self.numbers_of(words)
+        drawings = list[np.ndarray]()
         is_long = len(words) > LONG_WORK
         with progress("Drawing", len(words)) if is_long else nullcontext(lambda amount: None) as advance:
             for first in range(0, len(words), BATCH):

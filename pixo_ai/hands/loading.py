@@ -12,7 +12,9 @@ from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.placed import PlacedHand
 from pixo_ai.hands.stored import HAND_FILE, LEARNED_FILE
 
-DEALT, PLACED, LEARNED = "dealt", "placed", "learned"
+DEALT = "dealt"
+PLACED = "placed"
+LEARNED = "learned"
 BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, LEARNED: LEARNED_FILE}
 
 
@@ -42,7 +44,8 @@ def load_hand(hand: Any = LEARNED, data: Any = None, split: str = "play_test") -
         >>> len(pixo_ai.load_hand("learned").draw(["cat", "cat"], numpy.random.default_rng(0)))
         2
     """
-    part, source = hand_part(hand), Source.of(data)
+    part = hand_part(hand)
+    source = Source.of(data)
     if part.target in (DealtHand, PlacedHand) and part.arguments:
         raise PixoError(f"the hand {part.reference} takes no arguments. Remove {list(part.arguments)}.")
     if part.target is DealtHand:

@@ -26,7 +26,7 @@ ByWord = dict[str, list[np.ndarray]]
 
 
 class Ink(NamedTuple):
-    """Drawings as their ink alone, to tell how far apart they are without any eyes. Both arrays are `[drawings, pixels]`."""
+    """Drawings as their ink alone, to compare them without any eyes. Both arrays are `[drawings, pixels]`."""
 
     share: np.ndarray  # of the drawing's ink, in each pixel
     reach: np.ndarray  # from each pixel to the drawing's nearest ink, as a share of the sheet's side
@@ -76,7 +76,8 @@ def samples_like(hand: Hand, theirs: ByWord, rng: np.random.Generator) -> ByWord
 
 
 def _is_named(eyes: Classifier, drawings: ByWord) -> dict[str, np.ndarray]:
-    keys, named = np.array(list(map(word_key, eyes.words))), {}
+    keys = np.array(list(map(word_key, eyes.words)))
+    named = {}
     with progress("Naming drawings", len(drawings)) as advance:
         for word, own in drawings.items():
             if word_key(word) in keys:
@@ -100,11 +101,13 @@ def _row(measure: str, hands: Sequence[np.ndarray], theirs: Sequence[np.ndarray]
 
 def likeness(samples: ByWord, theirs: ByWord, drawings: Collection) -> list[dict[str, Any]]:
     """How far apart the drawings of a word are, and how far each is from the nearest one of `eyes_train`."""
-    varieties, nearests = [], []
+    varieties = []
+    nearests = []
     with progress("Comparing drawings", len(theirs)) as advance:
         for word, learned in _by_word(drawings, LEARNED_FROM, MOST_LEARNED):
             if word in theirs:
-                known, both = Ink.of(learned), (Ink.of(samples[word]), Ink.of(theirs[word]))
+                known = Ink.of(learned)
+                both = (Ink.of(samples[word]), Ink.of(theirs[word]))
                 varieties.append([np.array(variety(ink)) for ink in both])
                 nearests.append([nearest(ink, known) for ink in both])
                 advance(1)

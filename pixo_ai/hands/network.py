@@ -58,7 +58,8 @@ class Coordinate(nn.Module):
     def __init__(self, width: int, known: int, grid: int) -> None:
         super().__init__()
         self.grid = grid
-        self.hidden, self.out = nn.Linear(width + known * WAVES, 2 * width), nn.Linear(2 * width, 3 * grid)
+        self.hidden = nn.Linear(width + known * WAVES, 2 * width)
+        self.out = nn.Linear(2 * width, 3 * grid)
         nn.init.zeros_(self.out.weight)
 
     def forward(self, state: Tensor, known: Tensor, before: Tensor) -> Tensor:
@@ -69,10 +70,14 @@ class Coordinate(nn.Module):
 class Layer(nn.Module):
     def __init__(self, width: int, dropped: float) -> None:
         super().__init__()
-        self.dropped, self.word_gain = dropped, nn.Parameter(torch.full((width,), 0.3))
-        self.before_attention, self.before_mlp = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.queries_keys_values, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width, bias=False)
-        self.up, self.down = nn.Linear(width, 4 * width, bias=False), nn.Linear(4 * width, width, bias=False)
+        self.dropped = dropped
+        self.word_gain = nn.Parameter(torch.full((width,), 0.3))
+        self.before_attention = nn.LayerNorm(width)
+        self.before_mlp = nn.LayerNorm(width)
+        self.queries_keys_values = nn.Linear(width, 3 * width)
+        self.mix = nn.Linear(width, width, bias=False)
+        self.up = nn.Linear(width, 4 * width, bias=False)
+        self.down = nn.Linear(4 * width, width, bias=False)
 
     def forward(self, state: Tensor, word: Tensor, mask: Tensor | None, cache: Tensor | None) -> Tensor:
         """With a `cache` of keys and values, `state` is one point, which takes the cache's last place."""
@@ -80,7 +85,8 @@ class Layer(nn.Module):
         parts = self.queries_keys_values(self.before_attention(state)).unflatten(-1, (3, HEADS, -1))
         queries, keys, values = (part.transpose(1, 2) for part in parts.unbind(2))
         if cache is not None:
-            cache[0, :, :, -1:], cache[1, :, :, -1:] = keys, values
+            cache[0, :, :, -1:] = keys
+            cache[1, :, :, -1:] = values
             keys, values = cache
         found = scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
         state = state + dropout(self.mix(found), self.dropped, self.training)
@@ -92,13 +98,19 @@ class Generator(nn.Module):
 
     def __init__(self, words: int, shape: GeneratorConfig, dropped: float = 0) -> None:
         super().__init__()
-        grid, width = shape.grid, shape.width
-        self.shape, self.any_word, self.waves = shape, words, Waves(grid)
-        self.words, self.styles = nn.Embedding(words + 1, width), nn.Linear(len(STYLE), width, bias=False)
+        grid = shape.grid
+        width = shape.width
+        self.shape = shape
+        self.any_word = words
+        self.waves = Waves(grid)
+        self.words = nn.Embedding(words + 1, width)
+        self.styles = nn.Linear(len(STYLE), width, bias=False)
         self.trails = nn.Linear((len(TRAIL) + 2) * WAVES, width)
         self.layers = nn.ModuleList(Layer(width, dropped) for _ in range(shape.layers))
-        self.norm, self.pen = nn.LayerNorm(width), nn.Linear(width, len(PEN_MOVES))
-        self.x_head, self.y_head = Coordinate(width, 1, grid), Coordinate(width, 4, grid)
+        self.norm = nn.LayerNorm(width)
+        self.pen = nn.Linear(width, len(PEN_MOVES))
+        self.x_head = Coordinate(width, 1, grid)
+        self.y_head = Coordinate(width, 4, grid)
 
     def empty_caches(self, drawings: int) -> Tensor:
         """For each layer, room for the keys and values of every point."""
@@ -127,7 +139,8 @@ class Generator(nn.Module):
         places = torch.arange(word.shape[1], device=word.device)
         back = places[:, None] - places
         mask = (back >= 0) & (back <= trail[:, None, :, NUMBER, None])
-        state, (pen, x, y) = self(word, style, trail, mask), target.unbind(-1)
+        state = self(word, style, trail, mask)
+        (pen, x, y) = target.unbind(-1)
         where = _surprise(self.x(state, trail, pen), x) + _surprise(self.y(state, trail, pen, x), y)
         return (_surprise(self.pen(state).float(), pen) + where * (pen != STOP)).mean()
 

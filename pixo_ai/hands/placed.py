@@ -36,7 +36,9 @@ class PlacedHand(Hand):
     group = len(PLACEMENTS)
 
     def __init__(self, hand: Hand) -> None:
-        self.hand, self.words, self.caveats = hand, hand.words, hand.caveats
+        self.hand = hand
+        self.words = hand.words
+        self.caveats = hand.caveats
         self.hash = fingerprint(self.name, list(map(astuple, CHANGES.values())), hand.hash)
 
     def points(self, words: Sequence[str], rng: np.random.Generator) -> list[np.ndarray]:

@@ -22,7 +22,9 @@ class Reading:
     """A generator's way through a batch of drawings."""
 
     def __init__(self, generator: Generator, word: Tensor) -> None:
-        self.generator, self.word, self.caches = generator, word[:, None], generator.empty_caches(len(word))
+        self.generator = generator
+        self.word = word[:, None]
+        self.caches = generator.empty_caches(len(word))
         self.rows = torch.arange(len(word), device=word.device)
 
     def step(self, trail: Tensor, number: int) -> Tensor:
@@ -49,7 +51,8 @@ def followed(trail: Tensor, pen: Tensor, x: Tensor, y: Tensor) -> Tensor:
 
 def pick(logits: Tensor, luck: Tensor, temperature: float, guidance: float, cutoff: float) -> Tensor:
     """One choice for each pair of rows, given for both. `luck` has a number from 0 to 1 for each pair."""
-    own, general = logits[0::2], logits[1::2]
+    own = logits[0::2]
+    general = logits[1::2]
     is_unlikely = (own - own.amax(-1, keepdim=True)).exp() < cutoff
     guided = (own + guidance * (own - general)).masked_fill(is_unlikely, -torch.inf)
     below = (guided / temperature).softmax(-1).cumsum(-1)
@@ -71,29 +74,36 @@ def _closed_up(is_drawing: Tensor) -> Tensor:
 @torch.inference_mode()
 def sample(generator: Generator, words: np.ndarray, seeds: Sequence[int], sampling: Sampling) -> list[np.ndarray]:
     """The points of one drawing for each word's number. All the chance in a drawing comes from its own seed."""
-    device, grid = generator.pen.weight.device, generator.shape.grid
+    device = generator.pen.weight.device
+    grid = generator.shape.grid
     pairs = np.stack([words, np.full_like(words, generator.any_word)], 1).ravel()
-    reading, trail = Reading(generator, torch.tensor(pairs, device=device)), first_trail(len(pairs), grid, device)
+    reading = Reading(generator, torch.tensor(pairs, device=device))
+    trail = first_trail(len(pairs), grid, device)
     chances = np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds])
-    luck, drawn = torch.tensor(chances, device=device), torch.full(chances.shape, STOP, device=device)
+    luck = torch.tensor(chances, device=device)
+    drawn = torch.full(chances.shape, STOP, device=device)
     drawings = torch.arange(len(words), device=device)
     is_drawing = torch.ones_like(drawings, dtype=torch.bool)
     for number in range(LONGEST - 1):
         strength = min(1, (number + 1) / sampling.ramp)
         for_pen = sampling.pen_temperature, strength * sampling.pen_guidance, sampling.cutoff
         for_place = sampling.temperature, strength * sampling.guidance, sampling.cutoff
-        state, (pen_luck, x_luck, y_luck) = reading.step(trail, number), luck[drawings, number].unbind(-1)
+        state = reading.step(trail, number)
+        (pen_luck, x_luck, y_luck) = luck[drawings, number].unbind(-1)
         pen = pick(generator.pen(state), pen_luck, *for_pen) if number else torch.full_like(trail[:, X], LIFT)
         x = pick(generator.x(state, trail, pen), x_luck, *for_place)
         y = pick(generator.y(state, trail, pen, x), y_luck, *for_place)
-        drawn[drawings, number], trail = torch.stack([pen, x, y], -1)[::2], followed(trail, pen, x, y)
+        drawn[drawings, number] = torch.stack([pen, x, y], -1)[::2]
+        trail = followed(trail, pen, x, y)
         is_drawing &= pen[::2] != STOP
         may_look = device.type == "cpu" or (number + 1) % GPU_POINTS == 0
         if may_look and is_drawing.sum() < STILL_DRAWING * len(drawings):
             if not len(kept := _closed_up(is_drawing)):
                 break
             rows = torch.stack([2 * kept, 2 * kept + 1], 1).flatten()
-            drawings, is_drawing, trail = drawings[kept], is_drawing[kept], trail[rows]
+            drawings = drawings[kept]
+            is_drawing = is_drawing[kept]
+            trail = trail[rows]
             reading.keep(rows, number + 1)
     return [_points(drawing, grid) for drawing in drawn.cpu().numpy()]
 

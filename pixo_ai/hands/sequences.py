@@ -30,8 +30,10 @@ class Rows(NamedTuple):
 @compiled
 def _distance(own: np.ndarray, point: int, first: int, last: int) -> float:
     """From a point to the segment between two others."""
-    x, y = float(own[point, 0]) - own[first, 0], float(own[point, 1]) - own[first, 1]
-    dx, dy = float(own[last, 0]) - own[first, 0], float(own[last, 1]) - own[first, 1]
+    x = float(own[point, 0]) - own[first, 0]
+    y = float(own[point, 1]) - own[first, 1]
+    dx = float(own[last, 0]) - own[first, 0]
+    dy = float(own[last, 1]) - own[first, 1]
     along = min(max((x * dx + y * dy) / max(dx * dx + dy * dy, 1e-9), 0.0), 1.0)
     return math.hypot(x - along * dx, y - along * dy)
 
@@ -46,11 +48,13 @@ def _mark_corners(own: np.ndarray, kept: np.ndarray, tolerance: float) -> None:
         last = first + 1
         while not kept[last]:
             last += 1
-        farthest, most = first, tolerance
+        farthest = first
+        most = tolerance
         for point in range(first + 1, last):
             distance = _distance(own, point, first, last)
             if distance > most:
-                farthest, most = point, distance
+                farthest = point
+                most = distance
         if farthest == first:
             first = last
         else:
@@ -60,7 +64,8 @@ def _mark_corners(own: np.ndarray, kept: np.ndarray, tolerance: float) -> None:
 @compiled_allocating
 def thinned(points: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The points and spans of drawings, each with fewer than `LONGEST` points. A long one is thinned more, or cut."""
-    new_spans, count = np.zeros_like(spans), 0
+    new_spans = np.zeros_like(spans)
+    count = 0
     new_points = np.empty((np.minimum(spans[:, 1] - spans[:, 0], LONGEST).sum(), 3), np.uint8)
     for index in range(len(spans)):
         own = points[spans[index, 0] : spans[index, 1]]
@@ -81,17 +86,22 @@ def thinned(points: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarr
 @compiled_allocating
 def _shuffled(own: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The same strokes in a random order, each from either end."""
-    starts, shuffled, count = np.flatnonzero(own[:, 2]), np.empty_like(own), 0
+    starts = np.flatnonzero(own[:, 2])
+    shuffled = np.empty_like(own)
+    count = 0
     for left in range(len(starts), 0, -1):
         pick = int(rng.random() * left)
-        first, starts[pick] = starts[pick], starts[left - 1]
+        first = starts[pick]
+        starts[pick] = starts[left - 1]
         last = first
         while last + 1 < len(own) and not own[last + 1, 2]:
             last += 1
         is_reversed = rng.random() < 0.5
         for step in range(last + 1 - first):
             point = last - step if is_reversed else first + step
-            shuffled[count, 0], shuffled[count, 1], shuffled[count, 2] = own[point, 0], own[point, 1], step == 0
+            shuffled[count, 0] = own[point, 0]
+            shuffled[count, 1] = own[point, 1]
+            shuffled[count, 2] = step == 0
             count += 1
     return shuffled
 
@@ -99,16 +109,31 @@ def _shuffled(own: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 @compiled
 def _write_trails(trail: np.ndarray, target: np.ndarray, grid: int) -> None:
     """`sampling.followed` does the same, a point at a time."""
-    pen, x, y = STOP, grid // 2, grid // 2
-    move_x, move_y, start_x, start_y = 0, 0, x, y
+    pen = STOP
+    x = grid // 2
+    y = grid // 2
+    move_x = 0
+    move_y = 0
+    start_x = x
+    start_y = y
     for number in range(len(target)):
         own = trail[number]
-        own[NUMBER], own[PEN], own[X], own[Y] = number, pen, x, y
-        own[MOVE_X], own[MOVE_Y], own[START_X], own[START_Y] = move_x, move_y, start_x, start_y
-        move_x, move_y = target[number, 1] - x, target[number, 2] - y
-        pen, x, y = target[number, 0], target[number, 1], target[number, 2]
+        own[NUMBER] = number
+        own[PEN] = pen
+        own[X] = x
+        own[Y] = y
+        own[MOVE_X] = move_x
+        own[MOVE_Y] = move_y
+        own[START_X] = start_x
+        own[START_Y] = start_y
+        move_x = target[number, 1] - x
+        move_y = target[number, 2] - y
+        pen = target[number, 0]
+        x = target[number, 1]
+        y = target[number, 2]
         if pen == LIFT:
-            start_x, start_y = x, y
+            start_x = x
+            start_y = y
 
 
 @compiled_allocating
@@ -129,21 +154,28 @@ def _fill(
         while first < ROW:
             index = int(rng.random() * len(spans))
             own = points[spans[index, 0] : spans[index, 1]]
-            strength, is_mirrored, is_shuffled = rng.random() * augment, rng.random() < mirror, rng.random() < shuffle
+            strength = rng.random() * augment
+            is_mirrored = rng.random() < mirror
+            is_shuffled = rng.random() < shuffle
             if is_shuffled:
                 own = _shuffled(own, rng)
-            xs, ys = scratch[0, : len(own)], scratch[1, : len(own)]
+            xs = scratch[0, : len(own)]
+            ys = scratch[1, : len(own)]
             distort(xs, ys, own, rng, strength)
             centre(xs, ys, grid - 1.0, grid / 2, grid / 2)
             end = min(first + len(own) + 1, ROW)
             for number in range(end - first):
-                style, target = rows.style[row, first + number], rows.target[row, first + number]
+                style = rows.style[row, first + number]
+                target = rows.target[row, first + number]
                 rows.word[row, first + number] = words[index]
-                style[DISTORTION], style[MIRRORED], style[SHUFFLED] = strength, is_mirrored, is_shuffled
+                style[DISTORTION] = strength
+                style[MIRRORED] = is_mirrored
+                style[SHUFFLED] = is_shuffled
                 if number == len(own):
                     target[0] = STOP
                 else:
-                    target[0], target[2] = LIFT if own[number, 2] else GO_ON, int(ys[number])
+                    target[0] = LIFT if own[number, 2] else GO_ON
+                    target[2] = int(ys[number])
                     target[1] = int(grid - xs[number] if is_mirrored else xs[number])
             _write_trails(rows.trail[row, first:end], rows.target[row, first:end], grid)
             first = end
@@ -154,13 +186,15 @@ class Sequences:
 
     def __init__(self, points: np.ndarray, spans: np.ndarray, words: np.ndarray, grid: int) -> None:
         self.points, self.spans = thinned(points, spans)
-        self.words, self.grid = words.astype(np.int64), grid
+        self.words = words.astype(np.int64)
+        self.grid = grid
 
     def rows(
         self, count: int, rng: np.random.Generator, augment: float = 0, mirror: float = 0, shuffle: float = 0
     ) -> Rows:
         """The last drawing of a row is cut where the row ends, so no place is wasted."""
-        word, style = np.zeros((count, ROW), np.int64), np.zeros((count, ROW, len(STYLE)), np.float32)
+        word = np.zeros((count, ROW), np.int64)
+        style = np.zeros((count, ROW, len(STYLE)), np.float32)
         rows = Rows(word, style, np.zeros((count, ROW, len(TRAIL)), np.int64), np.zeros((count, ROW, 3), np.int64))
         _fill(rows, self.points, self.spans, self.words, self.grid, rng, float(augment), float(mirror), float(shuffle))
         return rows

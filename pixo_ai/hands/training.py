@@ -57,18 +57,22 @@ class HandTraining(SupervisedTraining):
                 f"no drawing of {unseen[0]!r} falls in {LEARNED_FROM}, which is all that a hand learns from. Give more "
                 "drawings of it, or leave it out with data.words=[...]."
             )
-        self.drawings, self.config, self.device = drawings, config, pick_device(config.device)
+        self.drawings = drawings
+        self.config = config
+        self.device = pick_device(config.device)
         torch.manual_seed(config.seed)
         self.network = Generator(len(drawings.words), config.shape, config.dropout).to(self.device)
         self.schedule = Schedule(config.steps, config.learning_rate, WARM_UP, config.seed, config.checkpoint_seconds)
-        self.settings, self.data_hash = config.settings(), drawings.hash
+        self.settings = config.settings()
+        self.data_hash = drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
         self.sequences = {split: sequences_of(drawings, split, config.shape.grid) for split in splits}
         self.precision = pick_precision(config.precision, self.device)
         self.optimisers = optimisers_for(self.network, config, self.precision)
 
     def batch_at(self, step: int) -> list[Tensor]:
-        config, rng = self.config, np.random.default_rng([self.config.seed, 1, step])
+        config = self.config
+        rng = np.random.default_rng([self.config.seed, 1, step])
         rows = self.sequences[LEARNED_FROM].rows(config.batch, rng, config.augment, config.mirror, config.shuffle)
         rows.word[rng.random(config.batch) < WORDLESS] = self.network.any_word
         return list(map(torch.from_numpy, rows))
@@ -82,7 +86,8 @@ class HandTraining(SupervisedTraining):
         """Losses on undistorted drawings, the same ones each time. If the two part, the hand is memorising."""
         losses = {}
         for split, sequences in self.sequences.items():
-            rng, total = np.random.default_rng(0), torch.zeros((), device=self.device)
+            rng = np.random.default_rng(0)
+            total = torch.zeros((), device=self.device)
             for _ in range(REPORT_BATCHES):
                 batch = [torch.from_numpy(part).to(self.device) for part in sequences.rows(self.config.batch, rng)]
                 total += self.loss_of(batch)

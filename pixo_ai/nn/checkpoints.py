@@ -22,7 +22,8 @@ class DivergedError(PixoError):
             f"the run has diverged at step {step:,}: its loss, weights or outputs are huge or no longer finite. Any "
             f"checkpoint in {folder} is the last good one. Start a new run with a lower learning rate."
         )
-        self.step, self.folder = step, folder
+        self.step = step
+        self.folder = folder
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that it comes back from a launcher's worker."""

@@ -14,7 +14,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from pixo_ai.core.errors import PixoError, check_choice, check_device, notify
 
 CPU = torch.device("cpu")
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+M_TRIM_THRESHOLD = -1
+M_MMAP_MAX = -4
 
 
 def _has_kernels(index: int) -> bool:
@@ -44,7 +45,8 @@ def pick_device(name: str = "auto") -> torch.device:
         return torch.device(kind)
     if number and int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError(f"under torchrun each process takes a GPU of its own, so use device=cuda, not {name}.")
-    index, count = int(number or os.environ.get("LOCAL_RANK", "0")), torch.cuda.device_count()
+    index = int(number or os.environ.get("LOCAL_RANK", "0"))
+    count = torch.cuda.device_count()
     if index >= count:
         raise PixoError(f"there is no cuda:{index}: this machine's GPUs are numbered up to {count - 1}.")
     if _has_kernels(index):
@@ -98,9 +100,13 @@ def full_precision() -> Iterator[None]:
 
     Since 2.9 torch has two ways to set that, and raises at the old one if a program has used the new.
     """
-    home, name, full = torch.backends.cudnn, "allow_tf32", False
+    home = torch.backends.cudnn
+    name = "allow_tf32"
+    full = False
     if hasattr(home, "conv"):
-        home, name, full = home.conv, "fp32_precision", "ieee"  # type: ignore[assignment]
+        home = home.conv  # type: ignore[assignment]
+        name = "fp32_precision"
+        full = "ieee"  # type: ignore[assignment]
     before = getattr(home, name)
     setattr(home, name, full)
     try:

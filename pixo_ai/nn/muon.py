@@ -50,7 +50,8 @@ class Muon(torch.optim.Optimizer):
         return self.state[weight]["velocity"]
 
     def _step_in_blocks(self, weight: Any, group: dict[str, Any]) -> None:
-        gradient, velocity = weight.grad.flatten(1), self._velocity(weight)
+        gradient = weight.grad.flatten(1)
+        velocity = self._velocity(weight)
         torch.hardshrink(velocity.mul_(group["momentum"]).add_(gradient), FADED, out=velocity)
         ahead = gradient.add(velocity, alpha=group["momentum"]).to(self.precision)
         weight.mul_(1 - group["lr"] * group["weight_decay"])
@@ -61,7 +62,8 @@ class Muon(torch.optim.Optimizer):
 
     def _step_together(self, weights: list[Any], group: dict[str, Any]) -> None:
         """Whole matrices, and all of one shape at once: on a GPU the cost is in the number of operations."""
-        gradients, velocities = [weight.grad.flatten(1) for weight in weights], list(map(self._velocity, weights))
+        gradients = [weight.grad.flatten(1) for weight in weights]
+        velocities = list(map(self._velocity, weights))
         torch._foreach_mul_(velocities, group["momentum"])
         torch._foreach_add_(velocities, gradients)
         ahead = torch.stack(torch._foreach_add(gradients, velocities, alpha=group["momentum"])).to(self.precision)

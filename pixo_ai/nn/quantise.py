@@ -10,12 +10,14 @@ SMALL = 4096  # a matrix of fewer weights is not worth the error
 
 def quantise(weights: Mapping[str, np.ndarray], bits: int) -> dict[str, np.ndarray]:
     """Round each row of the large matrices to a grid of its own, of 2 to 8 bits. What is left stays as it is."""
-    stored, levels = dict(weights), 2 ** (bits - 1) - 1
+    stored = dict(weights)
+    levels = 2 ** (bits - 1) - 1
     for name, array in weights.items():
         if array.ndim > 1 and array.size >= SMALL and array.dtype == np.float32:
             largest = np.abs(array).max(tuple(range(1, array.ndim)), keepdims=True)
             step = np.maximum(largest / levels, np.finfo(np.float32).tiny).astype(np.float32)
-            stored[name], stored[name + STEP] = np.rint(array / step).astype(np.int8), step
+            stored[name] = np.rint(array / step).astype(np.int8)
+            stored[name + STEP] = step
     return stored
 
 

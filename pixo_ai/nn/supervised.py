@@ -122,16 +122,21 @@ class SupervisedTraining(ABC):
     def take_steps(self, state: dict[str, Any], folder: Path) -> None:
         """Those that are left. `state` is kept up to date."""
         keep_freed_memory()
-        total, steps = self.schedule.steps, range(state["step"], self.schedule.steps)
-        saved, started, self.curve = -np.inf, time.process_time(), state["metrics"]
+        total = self.schedule.steps
+        steps = range(state["step"], self.schedule.steps)
+        saved = -np.inf
+        started = time.process_time()
+        self.curve = state["metrics"]
         with (
             nullcontext() if self.rank else closing(Metrics(folder, state["metrics"], steps.start)) as metrics,
             closing(fed(self.batch_at, steps, self.device)) as batches,
             progress(self.title, total, steps.start) as advance,
         ):
             for step, batch in zip(steps, batches, strict=True):
-                loss, is_last = self.learn(step, batch), step + 1 == total
-                state["step"], state["cpu_seconds"] = step + 1, state["cpu_seconds"] + time.process_time() - started
+                loss = self.learn(step, batch)
+                is_last = step + 1 == total
+                state["step"] = step + 1
+                state["cpu_seconds"] = state["cpu_seconds"] + time.process_time() - started
                 is_reported = is_last or (step + 1) % max(total // REPORTS, 1) == 0
                 # Reading the loss makes us wait for a GPU. What has diverged stays so, and no checkpoint takes it.
                 if (loss.is_cpu or is_reported) and not torch.isfinite(loss):
