@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
+from pixo_ai.core.settings import Settings
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
@@ -109,7 +110,9 @@ def _meanings(kind: type) -> dict[str, str]:
 
 
 def _keys(kind: Any, group: str = "", only: Iterable[str] | None = None, but: Iterable[str] = ()) -> dict[str, Key]:
-    defaults, meanings, keys = kind(), _meanings(kind), {}
+    defaults = kind if issubclass(kind, Settings) else kind()  # making one would import pydantic
+    meanings = _meanings(kind)
+    keys = {}
     for name in only or [one.name for one in fields(kind) if one.name not in but]:
         default = getattr(defaults, name)
         keys[group + name] = Key(list(default) if isinstance(default, tuple) else default, meanings.get(name, ""))

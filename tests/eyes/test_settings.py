@@ -31,6 +31,10 @@ def test_a_bad_setting_is_named_by_its_key(record, given, message):
         record(**given)
 
 
-def test_importing_the_settings_takes_neither_pydantic_nor_torch():
-    code = "import sys, pixo_ai.eyes.config, pixo_ai.hands.config; print({'pydantic', 'torch'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    "work",
+    ["import pixo_ai.eyes.config, pixo_ai.hands.config", "import pixo_ai; pixo_ai.compare('greedy', 'greedy', 4)"],
+)
+def test_neither_the_settings_modules_nor_a_tournament_import_pydantic_or_torch(work):
+    code = f"{work}; import sys; print({{'pydantic', 'torch'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=shipped(""), text=True).strip() == "set()"
