@@ -4,6 +4,7 @@ defaults:
   - data: embedded
   - _self_
   - task: board
+  - optional task_method: ${task}  # what an experiment starts from
   - experiment: ppo
   - optional task_defaults: ${task}/${experiment}
   - setting: printed

@@ -2,6 +2,7 @@
 
 from pixo_ai.reports.door_plots import (
     accuracy_by_doors,
+    accuracy_by_share,
     confusions,
     lattice,
     one_drawing,
@@ -9,17 +10,11 @@ from pixo_ai.reports.door_plots import (
     reliability_diagrams,
     shapley,
 )
-from pixo_ai.reports.eyes_report import accuracy_by_share
+from pixo_ai.reports.score_plots import learning_curves, mean_returns
 from pixo_ai.reports.word_plots import easy_and_hard_words, word_by_quadrant
 from pixo_ai.tasks.board.views.drawer_plots import drafts, drawers
 from pixo_ai.tasks.board.views.guess_plots import expected_points, habits
-from pixo_ai.tasks.board.views.match_plots import (
-    learning_curves,
-    paired_differences,
-    playing_styles,
-    win_matrix,
-    win_rates,
-)
+from pixo_ai.tasks.board.views.match_plots import paired_differences, playing_styles, win_matrix, win_rates
 from pixo_ai.tasks.reveal.plots import accuracy_curves, where_agents_look
 
 __all__ = [
@@ -34,6 +29,7 @@ __all__ = [
     "habits",
     "lattice",
     "learning_curves",
+    "mean_returns",
     "one_drawing",
     "opening_orders",
     "paired_differences",

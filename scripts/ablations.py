@@ -3,8 +3,8 @@
 import numpy as np
 
 from pixo_ai import Action, Agent, Decisions
-from pixo_ai.harness.agents import Briefing
-from pixo_ai.harness.players import load_player
+from pixo_ai.tasks.board.agents.loading import load_player
+from pixo_ai.tasks.board.agents.protocol import Briefing
 
 
 class Restricted(Agent):

@@ -14,9 +14,10 @@ from scipy import stats
 from pixo_ai.core.progress import progress
 from pixo_ai.eyes.deck import ARRAYS, Deck
 from pixo_ai.eyes.measures import part_of
-from pixo_ai.harness.players import load_player
+from pixo_ai.harness.seeds import deal_seeds
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.table.beliefs import stack_beliefs
-from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.tasks.board.tournament.matches import Conditions, play_deals
 
 
 def joined(first: Deck, second: Deck) -> Deck:

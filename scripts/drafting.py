@@ -14,11 +14,11 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.core.progress import progress
-from pixo_ai.harness.agents import Decisions
 from pixo_ai.harness.players import Player
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.agents.drafting import features
 from pixo_ai.tasks.board.agents.drafting.drafter import advantages
+from pixo_ai.tasks.board.agents.protocol import Decisions
 from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.game.rules import SEATS, Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup

@@ -11,7 +11,7 @@ from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.source import GENERATED, Source
 from pixo_ai.eyes.library import load_deck
 from pixo_ai.reports.door_plots import accuracy_by_doors
-from pixo_ai.reports.hand_report import sheet_of_samples
+from pixo_ai.reports.hand_reporter import sheet_of_samples
 from pixo_ai.tasks.board.game.checking import read_record
 from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.views.replay import Replay

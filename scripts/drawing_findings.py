@@ -8,12 +8,14 @@ import numpy as np
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.placed import PLACEMENTS
-from pixo_ai.harness.players import Seated, load_player
+from pixo_ai.harness.players import Seated
+from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.harness.statistics import win_rate
 from pixo_ai.tasks.board.agents.drafting.choosing import ease
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.tasks.board.tournament.matches import Conditions, play_deals
 from pixo_ai.tasks.board.tournament.results import drawer_of
 
 DEALS = 512  # in a batch

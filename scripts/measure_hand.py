@@ -9,7 +9,7 @@ from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.hands.measures import held_out, likeness, naming, samples_like
-from pixo_ai.reports.hand_report import hand_lead, sample_cells
+from pixo_ai.reports.hand_reporter import hand_lead, sample_cells
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -19,10 +19,10 @@ from pixo_ai.eyes.ensemble import Ensemble, Glance
 from pixo_ai.eyes.eyes import Eyes
 from pixo_ai.eyes.loading import EMBEDDED_EYES, PATTERN_EYES, embedded_file, load_classifier
 from pixo_ai.eyes.validation import calibrate
-from pixo_ai.harness.players import PRETRAINED, policy_file
-from pixo_ai.learning.policy import Policy
 from pixo_ai.nn.checkpoints import set_weights, weights_of
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.agents.scripted.baselines import TUNED, tuned
+from pixo_ai.tasks.board.agents.shipped import POLICIES, PRETRAINED
 from scripts.tuning import tune_tactician, tune_threshold
 
 DEPTHS = {"sharp": DEPTH, "keen": DEPTH}  # the others' decks are shallower, to keep the whole under 70 MB
@@ -86,10 +86,10 @@ def baseline(options: argparse.Namespace) -> None:
 
 def policy(options: argparse.Namespace) -> None:
     """Several runs must have begun from the same weights. The mean of theirs has less of each one's noise."""
-    first, *others = (Policy.load(policy_file(run)) for run in options.runs)
+    first, *others = (load_player(run).agent for run in options.runs)
     weights = [weights_of(one.modules) for one in (first, *others)]
     set_weights(first.modules, {name: np.mean([own[name] for own in weights], 0) for name in weights[0]})
-    first.save(policy_file(options.name))
+    first.save(POLICIES[options.name])
 
 
 if __name__ == "__main__":

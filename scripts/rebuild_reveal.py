@@ -19,7 +19,7 @@ import numpy as np
 
 import pixo_ai
 from pixo_ai.drawings.source import Source
-from pixo_ai.harness.players import POLICY_FILE
+from pixo_ai.learning.roster import POLICY_FILE
 from pixo_ai.nn.choice import using_device
 from pixo_ai.tasks.reveal.agents import fits
 from pixo_ai.tasks.reveal.agents.gains import GainsConfig

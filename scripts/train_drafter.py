@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from pixo_ai.core.files import write_atomically
-from pixo_ai.harness.players import load_player
 from pixo_ai.tasks.board.agents.drafting.drafter import Drafter
 from pixo_ai.tasks.board.agents.drafting.features import CIRCUMSTANCES, QUALITIES
+from pixo_ai.tasks.board.agents.loading import load_player
 from scripts.drafting import Choices, collect, estimate_advantages, fit_network, fit_worths
 
 GAMES = {3: 16_384, 4: 61_440, 5: 12_288, 6: 12_288}  # by players; drafts differ least with four

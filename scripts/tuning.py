@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from pixo_ai.core.progress import progress
-from pixo_ai.harness.players import Player, load_player
+from pixo_ai.harness.players import Player
+from pixo_ai.harness.seeds import deal_seeds
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.agents.scripted.baselines import Tactician, Threshold
 from pixo_ai.tasks.board.agents.scripted.tactics import FIRST_WEIGHTS
 from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.tournament.matches import Conditions, deal_seeds, play_deals
+from pixo_ai.tasks.board.tournament.matches import Conditions, play_deals
 
 STRIDE = 80
 

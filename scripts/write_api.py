@@ -9,10 +9,9 @@ from typing import Any
 
 import pixo_ai
 from pixo_ai.core.paths import shipped
-from pixo_ai.harness.env import PixoEnv
-from pixo_ai.harness.vector_env import PixoVectorEnv
-from pixo_ai.tasks.reveal.envs import PixoRevealEnv
-from pixo_ai.tasks.reveal.vector import PixoRevealVectorEnv
+from pixo_ai.harness.agents import TaskDecisions
+from pixo_ai.tasks.board.envs.gymnasium_envs import PixoEnv, PixoVectorEnv
+from pixo_ai.tasks.reveal.envs import PixoRevealEnv, PixoRevealVectorEnv
 
 INTRODUCTION = """# API reference
 
@@ -22,6 +21,16 @@ names, the environments and the commands are the public interface. The [glossary
 SECTIONS = {
     "Experiments": ["train", "compare", "reveal", "load_run", "Run", "Tournament", "across_seeds", "watch"],
     "Agents": ["Agent", "Decisions", "Briefing", "FunctionAgent", "Action", "Phase", "Rules", "named"],
+    "Tasks": [
+        "Task",
+        "Episodes",
+        "GymnasiumTask",
+        "TaskEnv",
+        "TaskVectorEnv",
+        "TaskReporter",
+        "Transitions",
+        "check_task",
+    ],
     "Algorithms": ["Algorithm", "Experience", "masked_log_softmax"],
     "Drawings and eyes": ["read_drawings", "sheets", "load_classifier", "load_deck", "Deck", "load_hand"],
     "Errors": ["PixoError", "PixoWarning"],
@@ -33,6 +42,7 @@ ENVIRONMENTS = {
     'gymnasium.make("pixo_ai:PixoReveal-v0")': PixoRevealEnv,
     'gymnasium.make_vec("pixo_ai:PixoReveal-v0")': PixoRevealVectorEnv,
 }
+SHOWN_BASES = (TaskDecisions,)
 HEADING = re.compile(r"(Args|Attributes|Returns|Yields|Raises|Example):\n")
 
 
@@ -66,9 +76,9 @@ def paragraphs(thing: Any) -> Iterator[str]:
 
 
 def members(kind: Any) -> dict[str, Any]:
-    """The methods and properties that a class itself defines and documents."""
-    own = vars(kind).items() if isinstance(kind, type) else ()
-    found = {name: getattr(kind, name) for name, _ in own if not name.startswith("_")}
+    """The methods and properties that a class documents, with those of any base of ours that is not public."""
+    bases = [base for base in getattr(kind, "__mro__", ())[::-1] if base is kind or base in SHOWN_BASES]
+    found = {name: getattr(kind, name) for base in bases for name in vars(base) if not name.startswith("_")}
     return {
         name: member
         for name, member in found.items()

@@ -8,11 +8,13 @@ import numpy as np
 
 from pixo_ai.drawings.doodles import doodles
 from pixo_ai.drawings.source import Source
+from pixo_ai.harness.agents import random_legal
 from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
 from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
+from pixo_ai.tasks.board.task import Board
 
 HOUSE = [[[0, 0, 100, 200, 200, 0], [255, 100, 0, 100, 255, 255]], [[80, 80, 120, 120], [255, 180, 180, 255]]]
 
@@ -57,7 +59,13 @@ def binary(count, first_id=1, unrecognized_every=0):
 
 
 def configured(config=None, **settings):
-    """A training's config with some changes, in which the keys of `ppo` are given beside the others."""
-    config = config or TrainingConfig()
-    ppo = {key: settings.pop(key) for key in list(settings) if key in vars(config.ppo)}
-    return replace(config, ppo=replace(config.ppo, **ppo), **settings)
+    """The board's usual training with some changes, in which the keys of `ppo` are given beside the others."""
+    config = config or TrainingConfig(opponents="greedy", algorithm="lookahead", features="tactical", network="shared")
+    ppo = {key: settings.pop(key) for key in list(settings) if hasattr(LookaheadConfig, key)}
+    return replace(config, ppo=LookaheadConfig(**vars(config.ppo) | ppo), **settings)
+
+
+def board_training(config, conditions):
+    from pixo_ai.tasks.board.training import BoardTraining
+
+    return BoardTraining(config, Board.at(conditions))

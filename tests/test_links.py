@@ -31,9 +31,7 @@ def resolves(link, page):
     target = page.parent / (name or page.name)
     if not anchor or not target.exists():
         return target.exists()
-    anchors = anchors_of(target)
-    has_only_a_title = len(prose_of(target).strip().splitlines()) == 1
-    return anchor in anchors or has_only_a_title
+    return anchor in anchors_of(target)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(INDEX.parents[1]).as_posix())

@@ -12,22 +12,16 @@ from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.shell import command_line
-from pixo_ai.reports.eyes_tables import EYES_TABLES
-from pixo_ai.runs.compose import Config, compose_config, compose_with_hydra
+from pixo_ai.runs.compose import Config, compose_config, hydra_yaml
 from pixo_ai.runs.config import resumed_config
-from pixo_ai.runs.contents import READABLE
-from pixo_ai.runs.defaults import keys_of
+from pixo_ai.runs.help import read_keys
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.overrides import GROUPS, checked_overrides, with_config_dirs
 from pixo_ai.runs.run import Run
 from pixo_ai.runs.sweeps import sweep
+from pixo_ai.runs.tasks import OWN
 
 WORK = {"train": "training", "compare": "comparing", "reveal": "measuring"}
-SHOWN = {
-    "train": ("splits", "matches", "held_out", "returns", "views", "samples", "uncovered"),
-    "compare": ("matches", "held_out", "returns", "seating"),
-    "reveal": ("views", *EYES_TABLES),
-}
 MEANING_COLUMN, WIDTH = 36, 118
 
 
@@ -42,25 +36,31 @@ def flags_of(command: str) -> argparse.ArgumentParser:
     return flags
 
 
-def help_text(command: str) -> str:
+def help_text(command: str, overrides: Sequence[str]) -> str:
+    """The presets, and the keys that the run which these overrides ask for would read."""
     lines = [flags_of(command).format_help(), "presets:"]
     for group in GROUPS[command]:
-        lines.append(f"  {group}={'|'.join(sorted(path.stem for path in shipped(f'configs/{group}').glob('*.yaml')))}")
-    lines += ["", "keys, with their defaults before any preset:"]
-    for name, key in keys_of(command).items():
-        default = json.dumps(key.default, separators=(",", ":")).replace('"', "")
-        start, indent = f"  {name}={default}".ljust(MEANING_COLUMN - 2) + "  ", " " * MEANING_COLUMN
-        lines.append(
-            textwrap.fill(key.meaning, WIDTH, initial_indent=start, subsequent_indent=indent) or start.rstrip()
-        )
+        presets = sorted(path.stem for path in shipped(f"configs/{group}").glob("*.yaml"))
+        if OWN in presets:
+            presets = [*(name for name in presets if name != OWN), "module:Class"]
+        lines.append(f"  {group}={'|'.join(presets)}")
+    if len(GROUPS[command]) > 1:
+        lines += ["", "These are the keys of what was asked for, with its values. Add a preset to see another's."]
+    for title, keys in read_keys(command, compose_config(command, overrides)).items():
+        lines += ["", f"{title}:"]
+        for key, (value, meaning) in keys.items():
+            shown = json.dumps(value, separators=(",", ":"), default=str).replace('"', "")
+            start = f"  {key}={shown}".ljust(MEANING_COLUMN - 2) + "  "
+            indent = " " * MEANING_COLUMN
+            lines.append(
+                textwrap.fill(meaning, WIDTH, initial_indent=start, subsequent_indent=indent) or start.rstrip()
+            )
     return "\n".join(lines)
 
 
 def show_config(command: str, overrides: Sequence[str], which: str) -> None:
-    from omegaconf import OmegaConf
-
     if which != "job":
-        say(OmegaConf.to_yaml({"hydra": compose_with_hydra(command, overrides).hydra}).rstrip())
+        say(hydra_yaml(command, overrides).rstrip())
     if which != "hydra":
         config = compose_config(command, overrides)
         config = resumed_config(command, config, overrides) if config["resume"] else config
@@ -75,8 +75,8 @@ def run_and_show(command: str, config: Config, overrides: Sequence[str]) -> Run 
             say(note, error=True)
         raise
     if run:
-        for name in SHOWN[command]:
-            show_table(READABLE[name](run.results) if name in run.tables else [])
+        for name in run.reporter.shown():
+            show_table(run.reporter.cells(name) if name in run.tables else [])
         say(repr(run))
     return run
 
@@ -86,11 +86,10 @@ def experiment(command: str, arguments: Sequence[str]) -> None:
         flags, given = flags_of(command).parse_known_args(arguments)
     except argparse.ArgumentError as error:
         raise PixoError(f"{error}. See `pixo {command} --help`.") from None
-    if flags.help:
-        say(help_text(command))
-        return
     overrides = with_config_dirs(checked_overrides(command, given, flags.multirun), flags.config_dir)
-    if flags.cfg:
+    if flags.help:
+        say(help_text(command, overrides))
+    elif flags.cfg:
         show_config(command, overrides, flags.cfg)
     elif flags.multirun:
         folder = sweep(command, overrides, run_and_show)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.metrics import METRICS, read_metrics
 from pixo_ai.core.run_folders import (
     CONFIG,
     MANIFEST,
@@ -13,16 +12,14 @@ from pixo_ai.core.run_folders import (
     RESULTS,
     check_unused,
     new_folder,
-    read_manifest,
-    read_results,
     why_unfinished,
     write_json,
 )
 from pixo_ai.core.shell import command_line
 from pixo_ai.core.tables import write_csv
 from pixo_ai.play.merging import merge_people
-from pixo_ai.runs.compose import flatten
-from pixo_ai.runs.config import read_config
+from pixo_ai.reports.pages import Report
+from pixo_ai.runs.reporting import finished_run, merge_runs
 
 
 def found_in(folders: list[Path], pattern: str) -> list[Path]:
@@ -44,41 +41,28 @@ def left_out(folders: list[Path], homes: list[Path], loose: list[Path]) -> list[
 
 
 def report(options: Namespace) -> None:
-    from pixo_ai.reports.grouping import FinishedRun
-    from pixo_ai.reports.merging import merge_runs
-    from pixo_ai.reports.pages import Report
-
     for folder in options.folders:
         if not folder.exists():
             raise PixoError(f"there is no folder {folder}. Give run folders, a sweep's, or that of `pixo play`.")
     if options.out:
         check_unused(options.out)
     homes = [path.parent for path in found_in(options.folders, MANIFEST) if (path.parent / CONFIG).exists()]
-    runs = [
-        FinishedRun(
-            str(home),
-            flatten(read_config(home)),
-            read_manifest(home),
-            read_results(home),
-            read_metrics(home) if (home / METRICS).exists() else (),
-        )
-        for home in homes
-        if (home / RESULTS).exists()
-    ]
+    runs = [finished_run(home) for home in homes if (home / RESULTS).exists()]
     try:
-        results, sections, caveats = merge_runs(runs)
+        merged = merge_runs(runs)
+    except PixoError:
+        raise
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, StopIteration) as error:
         raise PixoError(
             f"a run's {RESULTS}, {MANIFEST} or {CONFIG} was edited or damaged ({error!r}). Report the runs "
             "one by one to find it."
         ) from None
     loose = [path for path in found_in(options.folders, "*.jsonl") if path.parent.parent not in homes]
-    caveats += left_out(options.folders, homes, loose)
     people = merge_people(loose)
-    results |= people.results
-    sections += people.sections
-    caveats += people.caveats
-    lead = f"{results.get('lead', '')} {people.lead}".strip()
+    results = merged.results | people.results
+    sections = merged.sections + people.sections
+    caveats = merged.caveats + left_out(options.folders, homes, loose) + people.caveats
+    lead = f"{merged.lead} {people.lead}".strip()
     if not sections:
         raise PixoError(
             f"found no finished run, game or study in {', '.join(map(str, options.folders))}. Check the folders."
@@ -89,8 +73,8 @@ def report(options: Namespace) -> None:
         "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs),
     ]
     Report("PIXO report", lead, sections, caveats, list(filter(None, recipe))).write(folder / REPORT)
-    write_json(folder / RESULTS, results | {"lead": lead, "caveats": caveats})
-    for key in ("pooled", "pooled_returns", *people.results):
+    write_json(folder / RESULTS, {"kind": "report", "task": None} | results | {"lead": lead, "caveats": caveats})
+    for key in (*(key for key in merged.results if key.startswith("pooled")), *people.results):
         if results.get(key):
             write_csv(folder / f"{key}.csv", results[key])
     show_table(sections[0].table)

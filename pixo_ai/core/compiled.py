@@ -24,6 +24,7 @@ GAME, TABLE, AGENTS = (f"tasks/board/{name}" for name in ("game", "table", "agen
 ENGINE = ("core/chance.py", "drawings/doors.py", GAME)
 BAKED_IN = {
     "core/chance": (),
+    "harness": (),
     GAME: ENGINE,
     "drawings/augment": ("drawings/render.py",),
     "drawings/render": (),

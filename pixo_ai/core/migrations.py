@@ -14,6 +14,7 @@ Stored = dict[str, Any]
 # What a run did before each key was there. A group that is missing as a whole was not read by that run.
 CONFIG_BEFORE: Stored = {
     "parts": {},
+    "options": {},
     "pattern": "quadrants",
     "device": "auto",
     "task": "board",
@@ -110,6 +111,8 @@ def _migrate_training(config: Stored, stored: Stored) -> None:
         ppo["lookahead"] = ppo["lookahead"] and ppo["afterstates"] and "words" not in config["guess"]
     if "trains" not in stored and stored["name"] in ("eyes", "hand"):  # the name said what it trained
         config["trains"] = stored["name"]
+    if "options" not in stored and config["task"] == "reveal":  # it wrote down the board game's opponents
+        config["opponents"] = []
     config["vision"] |= _scaling(stored["vision"])
     eyes_device = config["vision"].pop("device", "auto")
     if config["trains"] == "eyes" and eyes_device != "auto":
@@ -127,13 +130,26 @@ def migrated_manifest(stored: Stored) -> Stored:
 
 def migrated_results(stored: Stored) -> Stored:
     """A finished run's `results.json`."""
-    results = dict(stored)
+    if "kind" in stored:
+        return stored
+    results = _kind_and_task(stored) | stored
     if "training" in stored and "story" not in stored["training"]:
         results["training"] = stored["training"] | {"story": _story(stored["training"])}
     if "returns" in stored:
         for key in stored.keys() & {"returns", "curves", "splits"}:
             results[key] = [row | _who_named(row, stored["agents"][row["agent"]]) for row in stored[key]]
     return results
+
+
+def _kind_and_task(results: Stored) -> Stored:
+    """Both are None for results that no release wrote."""
+    for key, task in (("matches", "board"), ("returns", "reveal")):
+        if key in results:
+            return {"kind": "training" if "training" in results else "comparison", "task": task}
+    for key, kind in (("masks", "eyes"), ("uncovered", "eyes"), ("samples", "hand")):
+        if key in results:
+            return {"kind": kind, "task": None}
+    return {"kind": None, "task": None}
 
 
 def _who_named(row: Stored, seat: Stored) -> Stored:
@@ -165,8 +181,12 @@ def _policy(header: Stored) -> Stored:
             "features": {"target": "tactical", "arguments": {}},
             "network": {"target": "shared", "arguments": header["network"]},
         }
+    migrated["learned"] = {"task": "board"} | header["learned"]
     migrated["interface"] = POLICY_INTERFACE_BEFORE | header.get("interface", {})
-    migrated["sight"] = header["sight"] and _eyes(header["sight"])
+    if migrated["learned"]["task"] == "board":
+        migrated["sight"] = header["sight"] and _eyes(header["sight"])
+    else:  # every policy once had a seat at the board
+        del migrated["interface"]["knows_eyes"], migrated["interface"]["drafts"]
     return migrated
 
 

@@ -23,14 +23,18 @@ class Settings:
 
     Attributes:
         group: What the commands put before its keys, such as `ppo.`.
+        part_names: The fields that name parts.
+        agent_names: Those that name agents, which may ask for a seat with `@`.
     """
 
     group: ClassVar[str] = ""
+    part_names: ClassVar[tuple[str, ...]] = ()
+    agent_names: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         from pydantic import ValidationError
 
-        for name, adapter in _adapters(type(self)).items():
+        for name, adapter in _adapters(type(self)).items():  # type: ignore[arg-type]
             value = _with_tuples(getattr(self, name))
             try:
                 adapter.validate_python(value, strict=True)
@@ -60,10 +64,14 @@ def _adapters(kind: Any) -> dict[str, Any]:
     return {name: TypeAdapter(hints[name], config=config) for name in names}
 
 
-def meanings(kind: type) -> dict[str, str]:
-    """What the docstrings of a class and of its bases say of each argument."""
+@cache
+def meanings(owner: Any) -> dict[str, str]:
+    """What the docstring of a function, or those of a class and its bases, say of each argument."""
     from docstring_parser import parse
 
-    documented = [entry for base in kind.__mro__[-2::-1] for entry in parse(inspect.getdoc(base) or "").params]
-    documented = [entry for entry in documented if entry.args[0] == "param"]
-    return {entry.arg_name: " ".join((entry.description or "").replace("`", "").split()) for entry in documented}
+    found = {}
+    for documented in getattr(owner, "__mro__", [owner])[::-1]:
+        for entry in parse(inspect.getdoc(documented) or "").params:
+            if entry.args[0] == "param":
+                found[entry.arg_name] = " ".join((entry.description or "").replace("`", "").split())
+    return found

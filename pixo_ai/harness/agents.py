@@ -1,51 +1,46 @@
 """What an agent is given, and what it gives back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from pixo_ai.core.chance import SEED_BITS
-from pixo_ai.eyes.deck import Deck
-from pixo_ai.tasks.board.game.actions import CHOICES
-from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.game.state import Phase
-from pixo_ai.tasks.board.table.layout import named
-from pixo_ai.tasks.board.table.setup import Senses
+from pixo_ai.core.compiled import compiled
+from pixo_ai.core.errors import PixoError, check_choice
+
+Slices = Mapping[str, slice]
+
+
+class AgentError(PixoError):
+    """An agent raised, or played an illegal action."""
 
 
 @dataclass(frozen=True)
-class Briefing:
-    """What an agent may know before play.
+class TaskBriefing:
+    """What an agent may know before it plays a task of your own.
 
     Args:
-        rules: The rules in play.
-        senses: How its seat sees and guesses.
-        words: The vocabulary in play, in the order of the word actions.
-        train_deck: `play_train` as its eyes see it, true words included, to fit on. A belief is a fingerprint of its
-            drawing, so in a game on `play_train` an agent could look the hidden words up. Results there say so.
+        task: The task's name.
+        sizes: The length of an observation vector, and the number of actions.
+        options: The task's options, by their names.
+        slices: Where each named part of an observation lies.
         capacity: Every number in `Decisions.games` is below this.
     """
 
-    task: ClassVar[str] = "board"
-    rules: Rules
-    senses: Senses
-    words: tuple[str, ...]
-    train_deck: Deck
-    capacity: int
-
-    @property
-    def sizes(self) -> tuple[int, int]:
-        """The length of its seat's observation vector, and the number of its actions."""
-        layout = self.senses.layout(len(self.words))
-        return layout.size, layout.actions
+    only_appends: ClassVar[bool] = False  # whether more slices and actions leave the first ones as they were
+    task: str
+    sizes: tuple[int, int]
+    options: Mapping[str, Any]
+    slices: Slices
+    capacity: int = 0
 
 
 @dataclass
-class Decisions:
-    """A batch of choices to make, a row for each. `decisions["belief"]` is a named slice of the observations.
+class TaskDecisions:
+    """A batch of choices to make, a row for each. `decisions[name]` is a named slice of the observations.
 
     Args:
         observation: What each seat sees.
@@ -54,7 +49,8 @@ class Decisions:
         new_game: Whether this is that seat's first decision of a game, so that its state must be cleared.
         streams: A random integer for each decision, the same in any batch and process.
         sheets: The covered sheets, for a seat that sees pixels.
-        state: The engine's records, for a privileged agent only.
+        state: What is hidden, for a privileged agent only.
+        slices: Where each named part of an observation lies.
     """
 
     observation: np.ndarray
@@ -64,21 +60,23 @@ class Decisions:
     streams: np.ndarray
     sheets: np.ndarray | None = None
     state: np.ndarray | None = None
+    slices: Slices = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.games)
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return named(self.observation, name)
+        return self.observation[:, self.slices[check_choice("slice of the observation", name, self.slices)]]
 
-    def alone(self, row: int) -> "Decisions":
+    def alone(self, row: int) -> Self:
         """One of the decisions, as that of game 0 in a batch of its own.
 
         Args:
             row: Which one.
         """
         columns = {name: column[row : row + 1] for name, column in vars(self).items() if isinstance(column, np.ndarray)}
-        return replace(self, **columns | {"games": np.zeros_like(columns["games"])})
+        alone: dict[str, Any] = columns | {"games": np.zeros_like(columns["games"])}
+        return replace(self, **alone)
 
     def as_gymnasium(self, rows: int | slice = slice(None)) -> np.ndarray | dict[str, np.ndarray]:
         """The observations as the Gymnasium environments give them: an array, or with pixels a dict.
@@ -103,28 +101,39 @@ class Decisions:
         return draw(weights, self.uniform())
 
     def with_best_words(self, actions: np.ndarray) -> np.ndarray:
-        """Where a word is due, which takes guess="words", say the one that the eyes like best.
-
-        Where a draft is due and none has been chosen, take the first, which is the drawing that was dealt.
+        """The actions as they are. A task in which a guess takes a second decision fills that in here.
 
         Args:
-            actions: An action for each decision. It is changed in place, and returned.
+            actions: An action for each decision.
         """
-        if self.mask.shape[1] > CHOICES:
-            due = np.flatnonzero(self["phase"][:, Phase.WORD])
-            actions[due] = CHOICES + self["candidates"][due, self["focus"][due].argmax(1), 0]
-            undecided = np.flatnonzero((actions < CHOICES) & ~self.mask[:, :CHOICES].any(1))
-            actions[undecided] = self.mask[undecided].argmax(1)
         return actions
 
 
 def draw(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    """An index for each row of weights, by a number in [0, 1)."""
     totals = np.cumsum(weights, axis=1, dtype=np.float64)
     return (totals > (uniform * totals[:, -1])[:, None]).argmax(1)
 
 
+@compiled
+def pick_legal(masks: np.ndarray, streams: np.ndarray, listed: np.ndarray, actions: np.ndarray) -> None:
+    for index in range(len(actions)):
+        mask, legal = masks[index], np.uint64(0)
+        for action in range(len(mask)):
+            listed[legal] = action  # and kept only if it is legal, since the CPU could not predict a branch
+            legal += np.uint64(mask[action])
+        actions[index] = listed[streams[index] % np.int64(legal)] if legal else 0
+
+
+def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:
+    """A legal action for each row, by its random integer. It is quicker than `draw`."""
+    actions, listed = np.empty(len(masks), np.int64), np.empty(masks.shape[1], np.int64)
+    pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), listed, actions)
+    return actions
+
+
 class Agent:
-    """The base of agents, for both tasks. Any object with an `act` method will do as well.
+    """The base of agents, for any task. Any object with an `act` method will do as well.
 
     Attributes:
         needs: The settings that its seat must have: any of `eyes`, `memory`, `guess` and `observe`.
@@ -137,17 +146,24 @@ class Agent:
     privileged = False
     keeps_games_apart = False
 
-    def prepare(self, briefing: Briefing) -> None:
+    def prepare(self, briefing: Any) -> None:
         """Called before play: in a comparison, once for each match or cost, and for each kind of seat.
 
         Args:
-            briefing: The rules, the words, and drawings to fit on.
+            briefing: What it may know beforehand, such as the rules, the words, and drawings to fit on.
         """
 
-    def act(self, decisions: Decisions) -> np.ndarray:
+    def act(self, decisions: Any) -> np.ndarray:
         """Return one legal action for each decision.
 
         Args:
             decisions: The observations and masks of a batch of games.
         """
         raise NotImplementedError("an agent needs an act(decisions) method")
+
+
+class RandomAgent(Agent):
+    """Any legal action, each as likely as another."""
+
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
+        return decisions.sample(decisions.mask)

@@ -15,9 +15,9 @@ import numpy as np
 from pixo_ai.core.errors import notify
 from pixo_ai.core.intervals import mean_gap
 from pixo_ai.core.snapshots import Snapshot, state_hash
-from pixo_ai.harness.agents import Decisions
+from pixo_ai.harness.agents import AgentError, TaskDecisions
+from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.players import Player
-from pixo_ai.tasks.board.agents.dispatch import AgentError, Casting
 
 TRIAL_GAMES = 256  # that are played again, if state outside an agent has changed
 SIGNIFICANCE = 0.001  # at which the results of an agent that plays at random count as changed
@@ -41,7 +41,7 @@ class CopyForEachGame:
         self.snapshot = snapshot
         self.copies: dict[int, Any] = {}
 
-    def act(self, decisions: Decisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         actions = []
         for row, game in enumerate(decisions.games.tolist()):
             if game not in self.copies:
@@ -71,14 +71,16 @@ class Isolation(Casting):
     Args:
         players: All who will play.
         capacity: For their briefings: enough for the largest batch.
-        seats: Of a game. A row of a batch is that many games, which may share drawings with any other row. With one
-            seat, a row is one drawing, and no batch has a drawing twice.
+        seats: Of a game. A row of a batch is that many games.
+        has_repeats: Whether two rows of a batch may share a drawing. If not, a copy for each batch is enough.
     """
 
-    def __init__(self, players: Sequence[Player], capacity: int, seats: int = 1) -> None:
+    def __init__(self, players: Sequence[Player], capacity: int, seats: int = 1, has_repeats: bool = True) -> None:
         super().__init__()
         self.copied = [player for player in players if not player.keeps_games_apart]
-        self.capacity, self.seats = capacity, seats
+        self.capacity = capacity
+        self.seats = seats
+        self.has_repeats = has_repeats
         self.prepared: list[Prepared] = []
         self.lent: list[Lent] = []
         self.remembering: dict[Player, int] = {}  # the bytes of one copy of each
@@ -95,7 +97,7 @@ class Isolation(Casting):
         if player in self.remembering:
             return CopyForEachGame(snapshot)
         agent = snapshot.copy()
-        if self.seats > 1:
+        if self.has_repeats:
             self.lent.append(Lent(player, briefing, agent, Snapshot(agent).content))
         return agent
 

@@ -1,11 +1,13 @@
 """Intervals and comparisons. The games of one deal share their luck, and the matches of one run their training."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.intervals import ALPHA, Estimate, wilson
+from pixo_ai.core.intervals import ALPHA, Estimate, holm, mean_gap, mean_share, wilson
 
 
 def win_rate(won: np.ndarray) -> Estimate:
@@ -27,6 +29,49 @@ def variance_saved(won: np.ndarray) -> float | None:
     """The share of the win rate's variance that duplicate play removes, against as many games on separate deals."""
     apart = won.var(0, ddof=1).mean() / won.shape[1] if len(won) > 1 else 0
     return float(1 - won.mean(1).var(ddof=1) / apart) if apart else None
+
+
+Bounds = tuple[float, float]  # the least and the most that an episode can return
+
+
+def as_share(returns: np.ndarray, bounds: Bounds) -> np.ndarray:
+    """On a scale of 0 to 1, the intervals of a win rate hold for a return."""
+    least, most = bounds
+    return ((returns - least) / (most - least)).clip(0, 1)
+
+
+def as_return(shares: Estimate, bounds: Bounds) -> Estimate:
+    least, most = bounds
+    return Estimate(*(share * (most - least) + least for share in shares))
+
+
+def _scaled_gap(gaps: np.ndarray, scale: float, alpha: float) -> tuple[Estimate, float]:
+    """`mean_gap` for values of about the size `scale`."""
+    if not scale:
+        return Estimate(*[float(gaps[0])] * 3), 1.0
+    estimate, p_value = mean_gap(gaps / scale, alpha)
+    return Estimate(*(float(end * scale) for end in estimate)), p_value
+
+
+def mean_return(returns: np.ndarray, bounds: Bounds | None) -> Estimate:
+    """Of independent episodes: with Wilson's interval if their bounds are known, and else with Student's."""
+    if bounds:
+        return as_return(mean_share(as_share(returns, bounds)), bounds)
+    return _scaled_gap(returns, float(np.ptp(returns)), ALPHA)[0]
+
+
+def return_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray, Bounds | None]]) -> list[tuple[Estimate, float]]:
+    """For pairs of returns of the same episodes, with their bounds: the difference, and its p-value.
+
+    The intervals hold all together (Bonferroni), and the p-values are corrected by Holm's method.
+    """
+    estimates, raw = [], []
+    for first, second, bounds in pairs:
+        scale = float(np.ptp(bounds) if bounds else np.ptp(first - second) or np.ptp([first, second]))
+        (gap, low, high), p_value = _scaled_gap(first - second, scale, ALPHA / len(pairs))
+        estimates.append(Estimate(gap, max(low, -scale), min(high, scale)) if bounds else Estimate(gap, low, high))
+        raw.append(p_value)
+    return list(zip(estimates, holm(raw), strict=True))
 
 
 def interquartile_mean(scores: np.ndarray) -> np.ndarray:
@@ -56,9 +101,14 @@ def across_seeds(scores: ArrayLike) -> Estimate:
         table = np.zeros(0)
     if table.ndim not in (1, 2) or not table.size or not np.isfinite(table).all():
         raise PixoError("across_seeds needs finite numbers: a score for each run, or an equally long list for each.")
-    by_run = table.reshape(len(table), -1).mean(1)
-    runs, mean, reach = len(by_run), float(by_run.mean()), np.inf
-    if runs > 1:
-        reach = special.stdtrit(runs - 1, 1 - ALPHA / 2) * by_run.std(ddof=1) / np.sqrt(runs)
-    least, most = (0.0, 1.0) if table.min() >= 0 and table.max() <= 1 else (-np.inf, np.inf)
+    is_share = table.min() >= 0 and table.max() <= 1
+    return across_runs(table.reshape(len(table), -1).mean(1), (0.0, 1.0) if is_share else None)
+
+
+def across_runs(scores: np.ndarray, bounds: Bounds | None) -> Estimate:
+    """The mean of a score for each run, with Student's interval, cut to any bounds of a score."""
+    runs = len(scores)
+    mean = float(scores.mean())
+    reach = special.stdtrit(runs - 1, 1 - ALPHA / 2) * scores.std(ddof=1) / np.sqrt(runs) if runs > 1 else np.inf
+    least, most = bounds or (-np.inf, np.inf)
     return Estimate(mean, float(max(mean - reach, least)), float(min(mean + reach, most)))

@@ -15,9 +15,9 @@ from pixo_ai.core.sources import is_ours
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 from pixo_ai.learning.config import MAX_BATCH, MAX_GAMES
 from pixo_ai.learning.experience import EnvCollector
+from pixo_ai.learning.networks import device_of
 from pixo_ai.nn.checkpoints import section
 from pixo_ai.nn.modes import allow_gradients, refresh_statistics
-from pixo_ai.tasks.board.agents.learned.network import device_of
 
 
 def checked_batch(algorithm: Any, steps: int) -> tuple[int, int]:

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.spaces import flatdim
 from gymnasium.vector import AutoresetMode, VectorEnv
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
-from pixo_ai.tasks.board.agents.learned.network import device_of, masked_log_softmax
+from pixo_ai.learning.networks import device_of, masked_log_softmax
 
 # A checkpoint cannot hold an environment, so it holds the actions since the last reset, and they are played again.
 # Every so many steps all games start anew, which keeps that short.
@@ -28,7 +29,10 @@ class EnvCollector:
     def __init__(self, env: VectorEnv, perceive: Perceive, seed: list[int]) -> None:
         if env.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
             raise PixoError("an algorithm needs a vector environment with autoreset_mode='same_step'.")
-        self.env, self.perceive, self.seed = env, perceive, seed
+        self.env = env
+        self.perceive = perceive
+        self.seed = seed
+        self.actions = flatdim(env.single_action_space)
         self.finished_returns: list[float] = []
         self.reset(0)
 
@@ -85,7 +89,7 @@ class EnvCollector:
         return batch.to(device)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {"resets": np.array([self.resets]), "played": np.array(self.played, np.int16)}
+        return {"resets": np.array([self.resets]), "played": np.array(self.played, np.min_scalar_type(self.actions))}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         self.reset(int(arrays["resets"][0]))

@@ -1,30 +1,23 @@
 """A learned policy as an agent, and its file."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, recall_part, remember_part
-from pixo_ai.eyes.config import ClassifierConfig
-from pixo_ai.harness.agents import Agent, Briefing, Decisions
-from pixo_ai.learning.scaling import Scaling, scaled
+from pixo_ai.harness.agents import Agent
+from pixo_ai.harness.players import another_task
+from pixo_ai.learning.features import FEATURES, Scaling, scaled
+from pixo_ai.learning.networks import NETWORKS, device_of, masked_log_softmax
 from pixo_ai.nn.checkpoints import set_weights, weights_of
-from pixo_ai.nn.devices import CPU
-from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
-from pixo_ai.tasks.board.agents.learned.features import FEATURES_VERSION
-from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED, FEATURES
-from pixo_ai.tasks.board.agents.learned.network import MEMORY, NETWORKS, SharedNetwork, device_of, masked_log_softmax
-from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
-from pixo_ai.tasks.board.agents.learned.trace import Trace
-from pixo_ai.tasks.board.game.rules import BOXES
-from pixo_ai.tasks.board.table.layout import EYES_SIZE, LAYOUT, SHAPES
 
 
 @dataclass(frozen=True)
@@ -36,70 +29,40 @@ class Interface:
     actions: int
     observe: str | None = None  # the seat's setting, if its features read sheets
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
-    knows_eyes: bool = False  # whether its last columns tell of the eyes at the table
-    drafts: int = 1  # how many its network chooses among
     scaling: Scaling = ()  # of its largest features
 
 
 class Policy(Agent):
-    """Features and a network. It plays its likeliest action. `learned` says what it was trained with."""
+    """Features and a network. It plays its likeliest action.
 
-    def __init__(
-        self,
-        features: Part,
-        network: Part,
-        interface: Interface,
-        encoder: PixelEncoder | None = None,
-        learned: dict[str, Any] | None = None,
-    ) -> None:
-        self.parts, self.interface = {"features": features, "network": network}, interface
-        self.features, self.network = features.build(), network.build(interface.inputs, interface.actions)
+    Attributes:
+        learned: What it was trained with, starting with the `task`.
+        built_in: The features and the networks that its file may name without a module.
+    """
+
+    built_in: ClassVar[Mapping[str, Mapping[str, Any]]] = {"features": FEATURES, "network": NETWORKS}
+
+    def __init__(self, features: Part, network: Part, interface: Interface) -> None:
+        self.parts = {"features": features, "network": network}
+        self.interface = interface
+        self.learned: dict[str, Any] = {}
+        self.features = features.build()
+        self.network = network.build(interface.inputs, interface.actions)
         if not isinstance(self.network, nn.Module):
             raise PixoError(f"the network {network.name} is not a torch module. See docs/parts.md.")
         if self.network is network.target:  # the user's own object stays as it is
             self.network = copy.deepcopy(self.network)
         self.network.eval()
-        self.encoder, self.learned = encoder, learned or {}
-        self.compiled: CompiledNetwork | None = None
-        self.eyes_start = interface.columns - EYES_SIZE
-
-    @property
-    def compiles(self) -> bool:
-        """Whether it plays in compiled code, with the weights that it had at `prepare`."""
-        return type(self.network) is SharedNetwork and not self.network.recurrent
-
-    def frozen(self) -> "Policy":
-        """A copy to play with, which later updates leave as it is."""
-        policy = copy.deepcopy(self)
-        if self.compiles:
-            policy.network.to(CPU)
-        return policy
-
-    @property
-    def task(self) -> str:
-        return self.learned.get("task", Briefing.task)
-
-    @property
-    def is_recurrent(self) -> bool:
-        return isinstance(self.network, SharedNetwork) and self.network.recurrent
 
     @property
     def needs(self) -> dict[str, Any]:  # type: ignore[override]
-        needs: dict[str, Any] = {"memory": "none"} if self.learned.get("memory") == "none" else {}
-        if self.encoder or self.interface.observe:
-            needs["observe"] = self.interface.observe or "pixels"
-        if self.encoder or self.is_recurrent or self.interface.words:
-            needs["guess"] = "words"
-        if self.interface.knows_eyes:
-            needs["others_eyes"] = "known"
-        if self.interface.drafts > 1:
-            needs["drafts"] = self.interface.drafts
-        return needs
+        return self.fixed_needs
 
     @property
     def fixed_needs(self) -> dict[str, Any]:
-        """Those without which it could not read its seat, or choose in it."""
-        return {sense: value for sense, value in self.needs.items() if sense != "memory"}
+        """The settings without which it could not read its seat, or choose in it."""
+        needs = {"observe": self.interface.observe, "guess": "words" if self.interface.words else None}
+        return {setting: value for setting, value in needs.items() if value}
 
     @property
     def own_parts(self) -> dict[str, Part]:
@@ -108,152 +71,73 @@ class Policy(Agent):
 
     @property
     def modules(self) -> nn.ModuleDict:
-        return nn.ModuleDict({"network": self.network, **({"sight": self.encoder} if self.encoder else {})})
+        """All that has weights."""
+        return nn.ModuleDict({"network": self.network})
 
-    def prepare(self, briefing: Briefing) -> None:
-        if self.task != briefing.task:
-            raise PixoError(
-                "this policy learned the other task. One that learned task=reveal plays only that, and the same goes "
-                "for the board game."
-            )
+    def prepare(self, briefing: Any) -> None:
+        if (learned := self.learned.get("task", briefing.task)) != briefing.task:
+            raise another_task("this policy", learned, briefing.task)
         if self.interface.words and tuple(self.interface.words) != briefing.words:
             raise PixoError("this policy picks words by their numbers, so it plays only the words that it learned on.")
-        if self.interface.drafts > 1 or self.interface.words:  # it numbers its actions as its own seat did
-            _check_drafts(self.interface.drafts, getattr(getattr(briefing, "senses", None), "drafts", 1))
-        if briefing.sizes[0] < self.interface.columns:
+        size, actions = briefing.sizes
+        has_more = (size, actions) != (self.interface.columns, self.interface.actions)
+        has_less = size < self.interface.columns or actions < self.interface.actions
+        if has_less or (has_more and not briefing.only_appends):
             raise PixoError(
-                f"this policy reads {self.interface.columns} numbers of an observation, and here there are only "
-                f"{briefing.sizes[0]}. Give it the eyes and the settings that it learned with."
+                f"this policy reads {self.interface.columns} numbers of an observation and has "
+                f"{self.interface.actions} actions, and here there are {size} and {actions}. Give it the settings that "
+                "it learned with."
             )
         if hasattr(self.features, "prepare"):
             self.features.prepare(briefing)
-        if self.interface.knows_eyes:
-            self.eyes_start = briefing.senses.layout(len(briefing.words)).eyes_start
-        self.compiled = CompiledNetwork(self.network) if self.compiles else None
-        self.memories = np.zeros((briefing.capacity if self.is_recurrent else 0, BOXES, MEMORY), np.float32)
-        self.trace = Trace(briefing.capacity) if self.is_recurrent else None
-        if self.encoder:
-            self.encoder.prepare(briefing.words)
 
     def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
         vectors = observations[:, : self.interface.columns]
-        if self.eyes_start + EYES_SIZE != self.interface.columns:  # its seat has words that it does not read
-            eyes = observations[:, self.eyes_start : self.eyes_start + EYES_SIZE]
-            vectors = np.concatenate([vectors[:, :-EYES_SIZE], eyes], 1)
         shown = {"observation": vectors, "sheets": sheets} if self.interface.observe else vectors
         features = np.ascontiguousarray(self.features(shown), np.float32)
         return scaled(features, np.array(self.interface.scaling, np.float32))
 
-    def perceive(self, decisions: Decisions) -> np.ndarray:
-        if self.encoder:
-            self.encoder.look(decisions)
-        if self.trace:
-            self.trace.recall(decisions)
-        return self.features_of(decisions.observation, decisions.sheets)
-
-    def evaluate(
-        self,
-        features: Tensor,
-        mask: Tensor | None,
-        privileged: Tensor | None = None,
-        past: Tensor | list[int] | None = None,
-    ) -> tuple[Tensor, Tensor]:
-        """Log-probabilities if there is a `mask`, and values if there are `privileged` features.
-
-        Only the shared network reads those features, and a `past`.
-        """
-        if isinstance(self.network, SharedNetwork):
-            logits, values = self.network.heads(features, mask is not None, privileged, past)
-        else:
-            logits, values = self.network(features)
-        return logits if mask is None else masked_log_softmax(logits, mask), values.float().flatten()
-
-    def predict(
-        self,
-        features: np.ndarray,
-        mask: np.ndarray | None,
-        privileged: np.ndarray | None = None,
-        memories: np.ndarray | None = None,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """`evaluate` for play, on arrays. The `memories` are updated in place."""
-        if self.compiled:
-            return self.compiled(features, mask, privileged)
+    @torch.no_grad()
+    def log_probabilities(self, decisions: Any) -> np.ndarray:
+        """Of each action of each decision."""
         device = device_of(self.network)
-        given: list[Any] = [
-            None if array is None else torch.from_numpy(array).to(device)
-            for array in (features, mask, privileged, memories)
-        ]
-        with torch.no_grad():
-            log_probabilities, values = self.evaluate(*given)
-        if memories is not None:
-            memories[:] = given[-1].cpu().numpy()
-        return log_probabilities.cpu().numpy(), values.cpu().numpy()
+        features = torch.from_numpy(self.features_of(decisions.observation, decisions.sheets)).to(device)
+        mask = torch.from_numpy(decisions.mask[:, : self.interface.actions]).to(device)
+        return masked_log_softmax(self.network(features)[0], mask).cpu().numpy()
 
-    def think(
-        self, decisions: Decisions, privileged: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The features of the decisions, the log-probabilities of their actions, and their values."""
-        features, mask, past = self.perceive(decisions), decisions.mask[:, : self.interface.actions], None
-        if self.is_recurrent:
-            past = self.memories[decisions.games] * ~decisions.new_game[:, None, None]
-        log_probabilities, values = self.predict(features, mask, privileged, past)
-        if past is not None:
-            # Saying a word is no decision of the network's, and leaves no trace in its memory.
-            is_choice = mask.any(1)
-            self.memories[decisions.games[is_choice]] = past[is_choice]
-        return features, log_probabilities, values
-
-    def act(self, decisions: Decisions) -> np.ndarray:
-        log_probabilities = self.think(decisions)[1]
+    def act(self, decisions: Any) -> np.ndarray:
+        log_probabilities = self.log_probabilities(decisions)
         if np.isnan(log_probabilities).any():
             raise PixoError("its network gave logits that are not finite: its training diverged, or a feature is NaN")
         actions = np.where(decisions.mask[:, : self.interface.actions], log_probabilities, -np.inf).argmax(1)
         return actions if self.interface.words else decisions.with_best_words(actions)
 
+    def header(self) -> dict[str, Any]:
+        """What its file says of it, beside what it learned."""
+        parts = {kind: remember_part(part) for kind, part in self.parts.items()}
+        return {"parts": parts, "interface": asdict(self.interface)}
+
     def save(self, path: Path) -> None:
         weights = weights_of(self.modules)
-        header = {
-            "layout": [LAYOUT, FEATURES_VERSION],
-            "parts": {kind: remember_part(part) for kind, part in self.parts.items()},
-            "interface": asdict(self.interface),
-            "sight": self.encoder and {"shape": asdict(self.encoder.config), "words": self.encoder.words},
-            "learned": self.learned | {"hash": fingerprint(*weights.values())},
-        }
-        save_arrays(path, "policy", weights, header)
+        learned = self.learned | {"hash": fingerprint(*weights.values())}
+        save_arrays(path, "policy", weights, self.header() | {"learned": learned})
 
     @classmethod
-    def load(cls, path: Path) -> "Policy":
+    def rebuilt(cls, parts: Mapping[str, Part], header: Mapping[str, Any], path: Path) -> Self:
+        """As its header describes it, with new weights."""
+        return cls(parts["features"], parts["network"], Interface(**header["interface"]))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
         arrays, header = load_arrays(path, "policy")
         try:
-            parts = header["parts"]
-            _check_layout(path, header["layout"], parts["features"]["target"])
-            features = recall_part("features", parts["features"], FEATURES, path)
-            network = recall_part("network", parts["network"], NETWORKS, path)
+            parts = {kind: recall_part(kind, header["parts"][kind], ours, path) for kind, ours in cls.built_in.items()}
             with torch.random.fork_rng([]):
-                sight = header["sight"]
-                encoder = sight and PixelEncoder(ClassifierConfig(**sight["shape"]), sight["words"])
-                policy = cls(features, network, Interface(**header["interface"]), encoder, header["learned"])
+                policy = cls.rebuilt(parts, header, path)
+            policy.learned = header["learned"]
             set_weights(policy.modules, arrays)
         except (KeyError, TypeError, RuntimeError):
             raise PixoError(
                 f"the weights in {path} do not fit its network. Restore the network's code, or train the policy again."
             ) from None
         return policy
-
-
-def _check_drafts(learned: int, seated: int) -> None:
-    if learned != seated:
-        raise PixoError(
-            f"this policy learned with drafts={learned}, so it cannot play with {seated}. Use @drafts={learned}."
-        )
-
-
-def _check_layout(path: Path, stored: list[Any], features: str) -> None:
-    """The slices that a policy learned on must still stand first in the observation, whatever follows them."""
-    slices = list(SHAPES.items())
-    layouts = {fingerprint(slices[:count]) for count in range(1, len(slices) + 1)}
-    if stored[0] not in layouts or (features in ENGINEERED and stored[-1] != FEATURES_VERSION):
-        raise PixoError(
-            f"{path} learned on the observation layout {stored}, but this table's is {[LAYOUT, FEATURES_VERSION]}, so "
-            "it would misread the game. Train it again with this version."
-        )

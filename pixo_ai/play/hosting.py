@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -77,6 +77,20 @@ class Hosted:
 
 
 @contextmanager
+def _made(folder: Path) -> Iterator[None]:
+    """Make a folder. A refusal leaves none behind that is new and empty."""
+    new = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
+    except PixoError:
+        with suppress(OSError):
+            for path in new:
+                path.rmdir()
+        raise
+
+
+@contextmanager
 def hosting(choices: Choices, study: StudyPlan | None, out: Path, address: Address) -> Iterator[Hosted]:
     """Take the folder and the port, which fails at once if either is in use, and then load all that is served.
 
@@ -89,8 +103,7 @@ def hosting(choices: Choices, study: StudyPlan | None, out: Path, address: Addre
     folder = study_folder(out, study.name) if study else out
     # A second server would write what it remembers over what the first has saved.
     own = folder / (PARTICIPANTS if study else "games")
-    own.mkdir(parents=True, exist_ok=True)
-    with holding(own, SERVED), address.listen() as listener:
+    with _made(own), holding(own, SERVED), address.listen() as listener:
         materials = materials_for(choices, study, out)
         if not study:
             warm_up(cast(BoardMaterials, materials))

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pixo_ai.drawings.source import generated_caveats
+from pixo_ai.harness.results import Row
 from pixo_ai.play.reports.games import drawings_in, players_in, players_lead, players_section, records_in
 from pixo_ai.play.reports.study import StudyReport
 from pixo_ai.play.reports.transcripts import folder_of, studies_in
-from pixo_ai.play.studies.files import Row
 from pixo_ai.play.tasks import TASKS, StudiedTask
 from pixo_ai.reports.pages import Section
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.harness.agents import Agent, Briefing, Decisions
-from pixo_ai.harness.players import load_player
+from pixo_ai.harness.agents import Agent
 from pixo_ai.runs.api import compare
+from pixo_ai.tasks.board.agents.loading import load_player
+from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.game.state import Phase

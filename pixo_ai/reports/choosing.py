@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-TEST, VALIDATION = "play_test", "play_val"
+from pixo_ai.harness.task import TEST, VALIDATION
 
 
 class Candidate(NamedTuple):

@@ -15,8 +15,9 @@ from pixo_ai.eyes import measures as reveal
 from pixo_ai.eyes.calibration import calibration_error, reliability
 from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.reports.style import COLOURS, GREY, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.tournament.results import interval
+from pixo_ai.harness.results import Row, interval
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, styled
 
 CORNERS = ("top left", "top right", "bottom left", "bottom right")
 
@@ -175,4 +176,45 @@ def one_drawing(eyes: Classifier, drawing: Any, doors: int, title: str = "", mos
     right.barh([short(eyes.words[word]) for word in best], beliefs[best], color=COLOURS[0])
     right.set(xlabel="The eyes' belief", xlim=(0, 1))
     in_percent(right.xaxis)
+    return figure
+
+
+def _style(number: int) -> dict[str, object]:
+    line = LINES[number // len(COLOURS) % len(LINES)]
+    return {"marker": MARKERS[number % len(MARKERS)], "linestyle": line, "markersize": 4, "capsize": 2}
+
+
+@styled
+def accuracy_by_share(results: Row) -> Figure:
+    """Top-1 accuracy against the share uncovered for each of a run's eyes, and their paired differences.
+
+    Args:
+        results: Of a run of `reveal`.
+    """
+    curves: dict[str, list[Row]] = {}
+    gaps: dict[str, list[Row]] = {}
+    for row in results["uncovered"]:
+        curves.setdefault(row["eyes"], []).append(row)
+    for row in results["eyes_differences"]:
+        if "share" in row and row["eyes"] == next(iter(curves)):
+            gaps.setdefault(row["other"], []).append(row)
+    sample = f"{results['uncovered'][0]['n']:,} drawings of {results['words']} words, {results['split']}"
+    title = f"Accuracy against the share uncovered, {short(results['pattern'])}\n{sample}; 95% intervals"
+    figure, grid = panels(title, 8.4 if gaps else 5.6, columns=2 if gaps else 1, squeeze=False)
+    for number, (name, rows) in enumerate(curves.items()):
+        shares, style = [row["share"] for row in rows], _style(number) | {"color": COLOURS[number % len(COLOURS)]}
+        bars = error_bars([(row["top1"], row["low"], row["high"]) for row in rows])
+        grid[0, 0].errorbar(shares, *bars, label=short(name), **style)
+        if name in gaps:
+            bars = error_bars([[100 * row[key] for key in ("difference", "low", "high")] for row in gaps[name]])
+            grid[0, 1].errorbar(shares, *bars, label=f"minus {short(name)}", **style)
+    grid[0, 0].set(ylabel="Top-1 accuracy", ylim=(0, 1))
+    in_percent(grid[0, 0].yaxis)
+    if gaps:
+        grid[0, 1].axhline(0, color=GREY, linewidth=0.7)
+        grid[0, 1].set_ylabel(f"{short(next(iter(curves)), 20)}'s lead, in points")
+    for axes in grid.flat:
+        axes.set(xlabel="Share uncovered", xlim=(0, 1.03))
+        in_percent(axes.xaxis)
+        axes.legend()
     return figure

@@ -1,41 +1,18 @@
 """Which runs are seeds of one experiment, and what each such group is called."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from pixo_ai.reports.choosing import VALIDATION
-from pixo_ai.reports.style import short
-from pixo_ai.tasks.board.tournament.results import Row
-from pixo_ai.tasks.board.views.match_plots import Curve
+from pixo_ai.harness.task import VALIDATION
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.reporter import FinishedRun
 
 INCIDENTAL = ("seed", "out", "resume", "workers", "ray", "threads", "checkpoint_seconds", "records", "data.url")
 EXPERIMENT, HASH, UNSET = "name", "hash of ", "unset"
 Settings = dict[str, str]
-
-
-@dataclass
-class FinishedRun:
-    name: str
-    config: dict[str, Any]  # flat
-    manifest: Row
-    results: Row
-    curve: Curve
-
-    @property
-    def settings(self) -> Settings:
-        """All that its results depend on but the seed: its config, and the hashes of its inputs."""
-        config = {key: as_text(value) for key, value in self.config.items() if key not in INCIDENTAL}
-        return config | {HASH + name: as_text(value) for name, value in self.manifest["hashes"].items()}
-
-    @property
-    def wins(self) -> list[float]:
-        """Its win rates, or on single drawings its returns."""
-        if "returns" in self.results:
-            return [row["mean_return"] for row in self.results["returns"]]
-        return [row["win_rate"] for row in self.results["matches"]]
 
 
 @dataclass
@@ -52,6 +29,12 @@ class Group:
         return fmean(row[key] for row in rows) if len(rows) == len(self.runs) else None
 
 
+def settings_of(run: FinishedRun) -> Settings:
+    """All that its results depend on but the seed: its config, and the hashes of its inputs."""
+    config = {key: as_text(value) for key, value in run.config.items() if key not in INCIDENTAL}
+    return config | {HASH + name: as_text(value) for name, value in run.manifest["hashes"].items()}
+
+
 def as_text(value: Any) -> str:
     """As an override is written."""
     if isinstance(value, list):
@@ -61,25 +44,26 @@ def as_text(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def grouped(runs: Sequence[FinishedRun]) -> tuple[list[Group], list[str]]:
+def grouped(runs: Sequence[FinishedRun], scores: Callable[[FinishedRun], Any]) -> tuple[list[Group], list[str]]:
     """The named groups, and a caveat for each run that is not simply one more seed of its group."""
     groups: list[Group] = []
     caveats = []
     for run in runs:
-        alike = [group for group in groups if group.settings == run.settings]
+        settings = settings_of(run)
+        alike = [group for group in groups if group.settings == settings]
         twins = [other for group in alike for other in group.runs if other.config["seed"] == run.config["seed"]]
-        if original := next((twin for twin in twins if twin.wins == run.wins), None):
+        if original := next((twin for twin in twins if scores(twin) == scores(run)), None):
             caveats.append(f"{run.name} repeats {original.name}, seed and results alike, so they are pooled as one.")
         elif twins:
             caveats.append(
                 f"{run.name} has the settings and the seed of {twins[0].name}, but other results, so it stands apart. "
                 "Something that the runs do not record has changed, perhaps between the other seeds too."
             )
-            groups.append(Group(run.settings, [run]))
+            groups.append(Group(settings, [run]))
         elif alike:
             alike[0].runs.append(run)
         else:
-            groups.append(Group(run.settings, [run]))
+            groups.append(Group(settings, [run]))
     name_groups(groups)
     for group in groups:
         if len({run.manifest.get("commit") for run in group.runs}) > 1:

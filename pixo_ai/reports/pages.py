@@ -41,3 +41,8 @@ def fill_template(name: str, folder: Path = TEMPLATES, **values: Any) -> str:
     """A template of `folder`, which may include the shared ones."""
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader([folder, TEMPLATES]), autoescape=True)
     return environment.get_template(name).render(**values)
+
+
+def short(name: str, most: int = 34) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= most else "…" + name[1 - most :]

@@ -69,11 +69,6 @@ def error_bars(estimates: Sequence[Sequence[float]]) -> tuple[np.ndarray, np.nda
     return value, np.abs([value - low, high - value])
 
 
-def short(name: str, most: int = 34) -> str:
-    name = " ".join(name.split())
-    return name if len(name) <= most else "…" + name[1 - most :]
-
-
 def as_address(figure: Figure) -> str:
     """An SVG for an `img`, in which a browser runs nothing."""
     figure.savefig(content := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})

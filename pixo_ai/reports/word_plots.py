@@ -7,7 +7,8 @@ from pixo_ai.core.intervals import mean_share
 from pixo_ai.drawings.doors import DOORS, LETTERS
 from pixo_ai.eyes import measures as reveal
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, short, styled
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, styled
 
 
 class Selection:

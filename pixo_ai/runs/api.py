@@ -3,12 +3,11 @@
 import os
 from typing import Any
 
-from pixo_ai.runs import comparing
+from pixo_ai.runs import comparing, measuring
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.keywords import Keywords
 from pixo_ai.runs.overrides import with_config_dirs
 from pixo_ai.runs.run import Run
-from pixo_ai.tasks.board.tournament.results import Tournament
 
 Folder = str | os.PathLike[str]
 
@@ -46,11 +45,11 @@ def compare(
     *,
     config_dir: Folder | None = None,
     **overrides: Any,
-) -> Tournament:
-    """Play a tournament, as `pixo compare` does. It writes a run folder only if it is given `out` or `resume`.
+) -> Any:
+    """Compare agents, as `pixo compare` does. It writes a run folder only if it is given `out` or `resume`.
 
-    With `task="reveal"` the agents play single drawings, and what comes back has `results()`, `differences()` and
-    `episodes()`. `docs/reveal.md` describes those.
+    At the board it returns a `Tournament`. With `task="reveal"` or a task of your own, what comes back has `results()`,
+    `differences()` and `episodes()`.
 
     Args:
         agents: One agent, a list, or a dict that names them. Each is a part: a name, a run, a class or an object.
@@ -68,7 +67,7 @@ def compare(
     """
     named = {"agents": agents, "field": field, "games": games, "seed": seed, "records": records, "workers": workers}
     job = _job("compare", {key: value for key, value in named.items() if value is not None} | overrides, config_dir)
-    return job.run(comparing.compare)  # type: ignore[return-value]
+    return job.run(comparing.compare)
 
 
 def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
@@ -82,6 +81,4 @@ def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:
     Example:
         >>> pixo_ai.reveal(eyes="weak", split="play_val").table("open_doors")
     """
-    from pixo_ai.runs import measuring as revealing
-
-    return _job("reveal", overrides, config_dir).run(revealing.work)
+    return _job("reveal", overrides, config_dir).run(measuring.work)

@@ -21,10 +21,13 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from pixo_ai.core.errors import PixoError, suggestion
+from pixo_ai.core.parts import TARGET
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.defaults import COMMANDS, defaults_of, keys_of
+from pixo_ai.runs.tasks import OPTIONS, OWN, TASKS
 
 Config = dict[str, Any]
+OPEN_GROUPS = ("parts.", f"{OPTIONS}.")  # a user chooses their keys
 NO_FOLDER = "."  # Hydra's own folders, where a user has not chosen them
 
 
@@ -52,7 +55,7 @@ def command_of(config: Mapping[str, Any]) -> str:
 
 def check_key(command: str, key: str, groups: Sequence[str] = ()) -> None:
     known = [*keys_of(command), *groups]
-    if key not in known and not key.startswith("parts."):
+    if key not in known and not key.startswith(OPEN_GROUPS):
         by_last_part = [other for other in known if other.split(".")[-1] == key.split(".")[-1]]
         advice = suggestion(key, by_last_part or known) or f"See `pixo {command} --help`."
         raise PixoError(f"unknown override {key!r}. {advice}")
@@ -61,6 +64,7 @@ def check_key(command: str, key: str, groups: Sequence[str] = ()) -> None:
 def plain(command: str, composed: DictConfig) -> Config:
     """As plain data. A key that nothing reads is refused, and a count such as `steps=1e6` becomes a whole number."""
     config: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+    config.get(OPTIONS, {}).pop(TARGET, None)  # it has given `task` its value
     keys = keys_of(command)
     for key, value in flatten(config).items():
         if key not in keys:
@@ -82,14 +86,31 @@ def explained(error: Exception) -> PixoError:
     return PixoError(f"cannot use these overrides: {reason}. Write key=value or key=[a,b]; a sweep needs -m.")
 
 
+def for_hydra(overrides: Sequence[str]) -> list[str]:
+    """To Hydra, `task` is a group of presets. Any task that has none shares one, which reads its name."""
+    translated = []
+    for override in overrides:
+        key, _, value = override.partition("=")
+        if key == "task" and not {name.strip("'\"") for name in value.split(",")} <= {*TASKS, OWN} and "(" not in value:
+            translated += [f"task={OWN}", f"++{OPTIONS}.{TARGET}={value}"]
+        else:
+            translated.append(f"++{override}" if key.startswith(f"{OPTIONS}.") else override)
+    return translated
+
+
 def compose_with_hydra(command: str, overrides: Sequence[str], sweeping: bool = False) -> DictConfig:
     """Unresolved, and with Hydra's own node."""
     register()
     loader = ConfigLoaderImpl(create_config_search_path(str(shipped("configs"))))
     try:
-        return loader.load_configuration(command, list(overrides), RunMode.MULTIRUN if sweeping else RunMode.RUN)
+        return loader.load_configuration(command, for_hydra(overrides), RunMode.MULTIRUN if sweeping else RunMode.RUN)
     except (HydraException, OmegaConfBaseException, ValueError, yaml.YAMLError) as error:
         raise explained(error) from None
+
+
+def hydra_yaml(command: str, overrides: Sequence[str]) -> str:
+    """Hydra's own node."""
+    return OmegaConf.to_yaml({"hydra": compose_with_hydra(command, overrides).hydra})
 
 
 def expand_globs(overrides: Sequence[str], composed: DictConfig) -> list[str]:

@@ -11,7 +11,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.migrations import migrated_config
 from pixo_ai.core.run_folders import CONFIG, MANIFEST, read_manifest
 from pixo_ai.core.text import read_text
-from pixo_ai.runs.compose import Config, command_of, default_config, flatten
+from pixo_ai.runs.compose import OPEN_GROUPS, Config, command_of, default_config, flatten
 from pixo_ai.runs.defaults import defaults_of
 from pixo_ai.runs.overrides import key_of
 
@@ -59,7 +59,7 @@ def resumed_config(command: str, config: Config, overrides: Sequence[str]) -> Co
     now, then, defaults = flatten(absolute_data(config)), flatten(saved), flatten(default_config(command))
     if command_of(saved) != command:
         raise PixoError(f"{folder} is not a run of `pixo {command}`. Use `pixo {command_of(saved)}`.")
-    if unknown := [key for key in then if key not in defaults and not key.startswith("parts.")]:
+    if unknown := [key for key in then if key not in defaults and not key.startswith(OPEN_GROUPS)]:
         raise PixoError(f"{folder} has the setting {unknown[0]}, which this version lacks. Upgrade pixo-ai.")
     if (folder / CONFIG).exists() and (
         edits := _changes(then, edited := flatten(_read_yaml(folder)), [*then, *edited])

@@ -7,11 +7,11 @@ from pixo_ai.drawings.patterns import load_pattern
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes import library
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.tasks.board.tournament.matches import Conditions
+from pixo_ai.harness.task import TEST
 
 
 def load_deck(
-    split: str = Conditions.split,
+    split: str = TEST,
     eyes: Any = None,
     data: Any = None,
     words: Sequence[str] | None = None,

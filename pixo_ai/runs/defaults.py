@@ -1,40 +1,31 @@
 """The keys of each command, with their defaults and what they mean. Both come from the classes that take them."""
 
-import inspect
-import re
+import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
-from pixo_ai.core.settings import Settings
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
+from pixo_ai.eyes.loading import DEFAULT_EYES
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
-from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
-from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.table.setup import Senses
-from pixo_ai.tasks.board.tournament.evaluation import Schedule
-from pixo_ai.tasks.board.tournament.matches import Conditions
-from pixo_ai.tasks.reveal.rules import BOARD, CURVE
+from pixo_ai.harness.evaluator import Schedule
+from pixo_ai.harness.options import AGENTS, PART, Option, options_of
+from pixo_ai.harness.task import TEST
+from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
+from pixo_ai.runs.tasks import OPTIONS, TASKS, built_in_options, built_in_tasks
 
-NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
+Keys = dict[str, Option]  # by their dotted names
+
 COMMANDS = ("train", "compare", "reveal")
-POLICY, EYES, HAND = "policy", "eyes", "hand"
-AGENT_LISTS = ("agents", "field", "opponents", "baselines")
-PART_KEYS = (
-    *AGENT_LISTS,
-    "eyes",
-    "hand",
-    "features",
-    "network",
-    "algorithm",
-    "ppo.start",
-    "ppo.imitate",
-    "ppo.sight",
-    "ppo.table_eyes",
-    "vision.teacher",
-    "pattern",
-)
+POLICY = "policy"
+NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
+OF_EVERY_TRAINING = ("steps", "seed", "device", "precision", "checkpoint_seconds")
+NAMING = {
+    AGENTS: ("agents", "opponents", "baselines"),
+    PART: ("task", "eyes", "pattern", "features", "network", "algorithm", "reward", "teacher"),
+}
 
 
 @dataclass
@@ -47,13 +38,15 @@ class RunOptions:
         trains: What a training makes: policy, eyes or hand. An experiment sets it.
         resume: A run folder to go on with.
         parts: Names for parts with arguments, as in +parts.mine._target_=module.Class +parts.mine.early=0.1.
+        task: board, reveal (one drawing, whose regions are uncovered at a price), or a task of your own.
+        options: Those of a task of your own. Give one as NAME=VALUE, or as options.NAME=VALUE if we have such a key.
         path: The file or folder of drawings, for data=folder.
         split: What results are reported on; all takes a whole folder.
-        agents: Each is a baseline, pretrained, a run folder, module:Class or a name from parts. Add @key=value to seat
-            one with a setting of its own.
-        field: Fixed opponents: an agent, or a list of them.
-        baselines: Agents to show beside the policy, against the same field.
+        agents: Each is one of the task's, a run folder, module:Class or a name from parts; null takes all the task's.
+            Add @key=value to seat one with a setting of its own.
+        baselines: Agents to show beside the policy; null takes all the task's.
         threads: Torch's; by default, as many as there are cores.
+        eyes: The classifier: a built-in name, a run folder or module:Class, or a list of them to compare.
         all_words: Whether the eyes choose among all the words that they know, and not only those of the data.
         pattern: quadrants, grid3, grid4, strokes, a .npy file of masks, or a module:function that gives them.
         placements: Also measure with the drawings placed: any of half, quadrant and copies.
@@ -66,81 +59,73 @@ class RunOptions:
     trains: str = POLICY
     resume: str | None = None
     parts: dict[str, Any] = field(default_factory=dict)
+    task: str = next(iter(TASKS))
+    options: dict[str, Any] = field(default_factory=dict)
     path: str | None = None
-    split: str = Conditions.split
-    agents: tuple[str, ...] = ("greedy", "information", "tactician", "pretrained")
-    baselines: tuple[str, ...] = ("random", "greedy", "threshold", "information", "tactician")
+    split: str = TEST
+    agents: tuple[str, ...] | None = None
+    baselines: tuple[str, ...] | None = None
     threads: int | None = None
+    eyes: str = DEFAULT_EYES
     all_words: bool = False
     pattern: str = "quadrants"
     placements: tuple[str, ...] = ()
     calibrate: bool = False
     device: str = "auto"
-    field: Any = None
 
 
-@dataclass
-class TaskOptions:
-    """The keys of the task of one drawing.
-
-    Args:
-        task: board, or reveal: one drawing, whose regions are uncovered at a price. There, games limits the drawings.
-        cost: For task=reveal, the price of the whole sheet: 0.4, or 0 with a budget. From a list, a training draws one
-            for each episode, and results are given at each.
-        budget: For task=reveal, exactly so many regions are uncovered before the guess.
-        curve: For task=reveal, the costs along the report's curves; [] leaves them out.
-    """
-
-    task: str = BOARD
-    cost: Any = None
-    budget: int | None = None
-    curve: tuple[float, ...] = CURVE
+def _keys(owner: Any, group: str = "", only: Iterable[str] | None = None, but: Iterable[str] = ()) -> Keys:
+    parts = (*NAMING[PART], *getattr(owner, "part_names", ()))
+    agents = (*NAMING[AGENTS], *getattr(owner, "agent_names", ()))
+    options = options_of(owner, parts, agents)
+    return {group + name: options[name] for name in only or options if name not in but}
 
 
-class Key(NamedTuple):
-    default: Any
-    meaning: str
-
-
-def _meanings(kind: type) -> dict[str, str]:
-    """The entries under `Args:` in a docstring."""
-    section = (inspect.getdoc(kind) or "").partition("Args:\n")[2].partition("\n\n")[0]
-    entries = re.findall(r"^    (\w+): (.*(?:\n        .*)*)", section, re.MULTILINE)
-    return {name: " ".join(text.replace("`", "").split()) for name, text in entries}
-
-
-def _keys(kind: Any, group: str = "", only: Iterable[str] | None = None, but: Iterable[str] = ()) -> dict[str, Key]:
-    defaults = kind if issubclass(kind, Settings) else kind()  # making one would import pydantic
-    meanings = _meanings(kind)
-    keys = {}
-    for name in only or [one.name for one in fields(kind) if one.name not in but]:
-        default = getattr(defaults, name)
-        keys[group + name] = Key(list(default) if isinstance(default, tuple) else default, meanings.get(name, ""))
+def _algorithm_keys() -> Keys:
+    """Those of each group of settings, and those that our tasks add to it."""
+    keys: Keys = {}
+    for name, plain in SETTINGS_GROUPS.items():
+        for owner in (plain, *(task.settings_groups.get(name, plain) for task in built_in_tasks().values())):
+            keys |= {key: option for key, option in _keys(owner, f"{name}.").items() if key not in keys}
     return keys
 
 
-def keys_of(command: str) -> dict[str, Key]:
-    """By dotted names."""
-    keys = _keys(RunOptions, only=("name", "out", "resume", "parts")) | _keys(Schedule, only=["seed"])
-    keys["name"] = keys["name"]._replace(default="ppo" if command == "train" else command)
-    keys |= _keys(Source, "data.") | _keys(RunOptions, "data.", only=("path", "split"))
-    keys["data.name"] = keys["data.name"]._replace(meaning="Choose it with data=NAME, or with data=PATH.")
-    keys["data.url"] = keys["data.url"]._replace(default=f"${{oc.env:PIXO_URL,{Source.url}}}")
-    keys |= _keys(RunOptions, only=("pattern", "device"))
+@cache
+def grouped_keys(command: str) -> dict[str, Keys]:
+    """By the titles that `--help` gives them."""
+    run = _keys(RunOptions, only=("name", "out", "resume", "parts")) | _keys(Schedule, only=["seed"])
+    run["name"] = run["name"]._replace(default="ppo" if command == "train" else command)
+    data = _keys(Source, "data.") | _keys(RunOptions, "data.", only=("path", "split"))
+    data["data.url"] = data["data.url"]._replace(default=f"${{oc.env:PIXO_URL,{Source.url}}}")
     if command == "reveal":
-        keys["eyes"] = Key(Senses.eyes, "A built-in name, a run folder or module:Class, or a list of them to compare.")
-        return keys | _keys(RunOptions, only=("all_words", "placements", "calibrate"))
-    keys |= _keys(Rules) | _keys(Senses) | _keys(Schedule) | _keys(RunOptions, only=["field"]) | _keys(TaskOptions)
+        measures = _keys(RunOptions, only=("eyes", "pattern", "all_words", "placements", "calibrate", "device"))
+        return {"the run": run, "the drawings": data, "the measures": measures}
+    task = _keys(RunOptions, only=("task", OPTIONS)) | built_in_options()
+    schedule = _keys(Schedule, but=["seed"])
+    groups = {"the run": run, "the drawings": data, "the task": task}
     if command == "compare":
-        return keys | _keys(RunOptions, only=["agents"])
-    keys |= _keys(RunOptions, only=("trains", "baselines", "threads"))
-    keys |= _keys(TrainingConfig, but=("seed", "ppo", "dqn"))
-    keys |= _keys(PPOConfig, "ppo.") | _keys(DQNConfig, "dqn.")
-    keys |= _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
-    keys |= _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")
-    keys |= _keys(HandConfig, "generator.", but=("shape", "sampling", *keys))
-    shared = ("shape", "steps", "start", "seed", "device", "precision", "checkpoint_seconds")
-    return keys | _keys(EyesConfig, "vision.", but=shared)
+        return groups | {"the comparison": _keys(RunOptions, only=("agents", "device")) | schedule}
+    training = _keys(RunOptions, only=("trains", "threads")) | _keys(TrainingConfig, but=("seed", *SETTINGS_GROUPS))
+    eyes = _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
+    eyes |= _keys(EyesConfig, "vision.", but=("shape", "start", *OF_EVERY_TRAINING))
+    hand = _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")
+    hand |= _keys(HandConfig, "generator.", but=("shape", "sampling", *OF_EVERY_TRAINING))
+    return groups | {
+        "the training": training,
+        "the algorithm": _algorithm_keys(),
+        "the comparison that ends it": _keys(RunOptions, only=["baselines"]) | schedule,
+        "the eyes": eyes,
+        "the hand": hand,
+    }
+
+
+def keys_of(command: str) -> Keys:
+    return {key: option for keys in grouped_keys(command).values() for key, option in keys.items()}
+
+
+def keys_that_name(command: str, *what: str) -> list[str]:
+    """Those whose values are parts, or agents."""
+    return [key for key, option in keys_of(command).items() if option.names in what]
 
 
 def nested(flat: dict[str, Any]) -> dict[str, Any]:
@@ -153,4 +138,4 @@ def nested(flat: dict[str, Any]) -> dict[str, Any]:
 
 def defaults_of(command: str) -> dict[str, Any]:
     """With no preset."""
-    return nested({name: key.default for name, key in keys_of(command).items()})
+    return nested({name: copy.deepcopy(key.default) for name, key in keys_of(command).items()})

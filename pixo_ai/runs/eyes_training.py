@@ -14,7 +14,7 @@ from pixo_ai.eyes.loading import is_embedded
 from pixo_ai.eyes.training import EyesTraining
 from pixo_ai.nn.devices import described, pick_device
 from pixo_ai.runs.job import Job
-from pixo_ai.runs.measuring import deck_for, write_reveal
+from pixo_ai.runs.measuring import deck_for, write_measures
 from pixo_ai.runs.run import Run
 
 SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained", "mean", "std")
@@ -65,4 +65,4 @@ def work(job: Job) -> Run | None:
             return None
         split = job.config["data"]["split"]
         deck = deck_for(job, split if len(drawings.rows(split)) else ALL, folder, pattern)
-        return write_reveal(job, {folder.name: deck}, pattern, curve=training.curve)
+        return write_measures(job, {folder.name: deck}, pattern, {})

@@ -16,8 +16,10 @@ from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, GeneratorConfig, HandCo
 from pixo_ai.hands.loading import load_hand
 from pixo_ai.hands.measures import held_out, measure, samples_like
 from pixo_ai.hands.training import HandTraining
+from pixo_ai.harness.results import HAND
 from pixo_ai.nn.devices import described
-from pixo_ai.reports.hand_report import hand_report
+from pixo_ai.reports.hand_reporter import sheet_of_samples
+from pixo_ai.reports.pages import Section
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
 
@@ -45,6 +47,10 @@ def work(job: Job) -> Run:
         caveats = generated_caveats(drawings.ids(drawings.rows(split)), "the data's")
         if split in (ALL, LEARNED_FROM):
             caveats.append(f"split={split} takes in drawings that the hand learned from. Compare with {HELD_OUT}.")
-        results = measure(samples, theirs, drawings, eyes) | {"split": split, "eyes": name_of(judge)}
+        results = (
+            {"kind": HAND, "task": None}
+            | measure(samples, theirs, drawings, eyes)
+            | {"split": split, "eyes": name_of(judge)}
+        )
         results["caveats"] = caveats
-        return job.finish(results, hand_report(results, samples, training.curve), {"hand": hand.hash})
+        return job.finish(results, {"hand": hand.hash}, [Section("Samples", figures=[sheet_of_samples(samples)])])

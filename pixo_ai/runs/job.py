@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import fields
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ import yaml
 
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.files import write_atomically
-from pixo_ai.core.parts import TARGET, Part, names_a_class
+from pixo_ai.core.parts import TARGET, Part, blamed, names_a_class
 from pixo_ai.core.run_folders import (
     CONFIG,
     MANIFEST,
@@ -26,36 +25,26 @@ from pixo_ai.core.run_folders import (
     write_json,
 )
 from pixo_ai.core.shell import command_line
+from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.patterns import Pattern, load_pattern
-from pixo_ai.drawings.source import EMBEDDED, Source
-from pixo_ai.eyes.loading import CALIBRATED, DEFAULT_EYES, eyes_for, with_calibration
+from pixo_ai.drawings.source import Source
+from pixo_ai.eyes.loading import CALIBRATED, with_calibration
+from pixo_ai.harness.options import source_of
 from pixo_ai.harness.players import Seated, parse_agent
 from pixo_ai.nn.checkpoints import DivergedError
 from pixo_ai.nn.choice import using_device
-from pixo_ai.reports.pages import Report
+from pixo_ai.reports.pages import Section
+from pixo_ai.reports.reporter import latex_of, page_of
 from pixo_ai.runs.compose import Config, compose_config, flatten
 from pixo_ai.runs.config import absolute_data, resumed_config
 from pixo_ai.runs.defaults import keys_of
 from pixo_ai.runs.overrides import key_of
+from pixo_ai.runs.reporting import finished_run, reporter_of
 from pixo_ai.runs.run import Run
-from pixo_ai.runs.unread import TABLE_KEYS, unread_keys, unused_parts
-from pixo_ai.tasks.board.game.rules import RULE_NAMES
-from pixo_ai.tasks.board.table.setup import PARTS, SENSES, read_settings
-from pixo_ai.tasks.board.tournament.evaluation import Schedule
-from pixo_ai.tasks.board.tournament.matches import Conditions
-from pixo_ai.tasks.reveal.rules import REVEAL
+from pixo_ai.runs.tasks import built_in_options, task_part
+from pixo_ai.runs.unread import unread_keys, unused_parts
 
 Result = TypeVar("Result")
-
-
-def source_of(config: Config) -> Source:
-    data = config["data"]
-    if data["name"] == "folder" and not data["path"]:
-        raise PixoError("data=folder needs data.path=DIR, a file or folder of drawings.")
-    if data["path"] and data["name"] not in ("folder", EMBEDDED):
-        raise PixoError(f"data.path does not go with data={data['name']}. Use data=folder.")
-    settings = {field.name: data[field.name] for field in fields(Source)}
-    return Source(**settings | {"name": data["path"] or data["name"]})
 
 
 class Job:
@@ -77,7 +66,9 @@ class Job:
         objects: Mapping[str, Mapping[str, Any]] | None = None,
         announce: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self.command, self.objects, self.announce = command, dict(objects or {}), announce
+        self.command = command
+        self.objects = dict(objects or {})
+        self.announce = announce
         self.config = resumed_config(command, config, overrides) if config["resume"] else absolute_data(config)
         self.adjusted: Config = {}
         self.device_used: str | None = None
@@ -89,7 +80,8 @@ class Job:
             self._check_resumed_parts()
         elif config["out"] is not None and self.is_leader:
             check_unused(Path(str(config["out"])).expanduser())
-        self.leave_unread(unread_keys(command, self.config))
+        self.task = task_part(self.part("task")) if "task" in self.config else None
+        self.leave_unread(unread_keys(command, self.config, self.task))
         self._leave_unused_parts()
 
     @classmethod
@@ -118,6 +110,11 @@ class Job:
         """The config's, for a dotted key."""
         group, _, name = key.rpartition(".")
         return (self.config[group] if group else self.config)[name]
+
+    def is_left_alone(self, key: str) -> bool:
+        """Whether a key of a new run has its default, and was not given."""
+        has_default = self.value(key) == keys_of(self.command)[key].default
+        return has_default and key not in self.given_keys and not self.config["resume"]
 
     def part(self, key: str) -> Any:
         """What a key of the config names: an object, a part with arguments, just that name, or a list of those."""
@@ -159,17 +156,11 @@ class Job:
 
     @property
     def source(self) -> Source:
-        return source_of(self.config)
+        return source_of(self.config["data"])
 
     @cached_property
     def pattern(self) -> Pattern:
         return load_pattern(self.part("pattern"))
-
-    def eyes_for(self, pattern: Pattern) -> Any:
-        """What `eyes=` stands for. Where it was left alone, that is our eyes for the pattern."""
-        if self.config["eyes"] == DEFAULT_EYES and "eyes" not in self.given_keys:
-            self.adjust({"eyes": eyes_for(pattern)})
-        return self.part("eyes")
 
     def used_device(self, description: str) -> None:
         """Say, and keep for the manifest, where and in what precision the networks really ran."""
@@ -180,18 +171,6 @@ class Job:
         """Do some work, with the eyes and hands that it loads on the config's device."""
         with using_device(self.config["device"]):
             return work(self)
-
-    @property
-    def conditions(self) -> Conditions:
-        settings = {name: self.config[name] for name in (*RULE_NAMES, *SENSES)}
-        settings |= {name: self.part(name) for name in PARTS}
-        settings |= {"data": self.source, "split": self.config["data"]["split"]}
-        rules, seats, source, split = read_settings(settings)
-        return Conditions(rules, tuple(seats), source, split)
-
-    @property
-    def schedule(self) -> Schedule:
-        return Schedule(**{field.name: self.config[field.name] for field in fields(Schedule)})
 
     def adjust(self, changes: Config) -> None:
         """Let the config say what really runs. The manifest keeps what was asked for."""
@@ -217,7 +196,7 @@ class Job:
         for key, reason in reasons.items():
             value = self.value(key)
             is_off_anyway = any(value is off and values[key] is off for off in (None, False))
-            is_in_setting = "setting" in self.given_keys and key in TABLE_KEYS and value != values[key]
+            is_in_setting = "setting" in self.given_keys and key in built_in_options() and value != values[key]
             if (key in self.given_keys and not is_off_anyway) or is_in_setting:
                 raise PixoError(f"nothing reads {key}: {reason}. Leave it out.")
         self.adjust({key: value for key, value in values.items() if key != "data.url"})
@@ -227,11 +206,6 @@ class Job:
             if any(key.split(".")[:2] == ["parts", name] for key in self.given_keys):
                 raise PixoError(f"nothing uses the part {name}. Name it, as in agents=[{name}], or leave it out.")
             self.adjusted |= flatten({name: self.config["parts"].pop(name)}, "parts.")
-
-    @property
-    def is_solo(self) -> bool:
-        """Whether its task is one drawing."""
-        return self.config["task"] == REVEAL
 
     @contextmanager
     def opened(self, hashes: dict[str, str], parts: dict[str, Any]) -> Iterator[Path]:
@@ -284,14 +258,26 @@ class Job:
     def _unverified(self, names: list[str]) -> str:
         return f"this run began without a hash of {', '.join(names)}, so a change before it was resumed would not show."
 
-    def finish(self, results: dict[str, Any], report: Report, hashes: dict[str, Any] | None = None) -> Run:
+    def finish(
+        self, results: dict[str, Any], hashes: dict[str, Any] | None = None, first_sections: Sequence[Section] = ()
+    ) -> Run:
+        """Write the tables and the report, and last of all the results, which mark the run as finished."""
         self.manifest["hashes"] |= hashes or {}
         write_json(self.folder / MANIFEST, self.manifest)
         if unknown := self.manifest.get("unverified"):
-            report.caveats = results["caveats"] = [*results["caveats"], self._unverified(unknown)]
+            results["caveats"] = [*results["caveats"], self._unverified(unknown)]
+        reporter = reporter_of(finished_run(self.folder, results))
+        with blamed(f"the reporter {type(reporter).__name__}") if "reporter" in results else nullcontext():
+            for name in reporter.csv_tables:
+                if rows := reporter.tables()[name]:
+                    write_csv(self.folder / f"{name}.csv", rows)
+            for name in reporter.latex_tables:
+                write_atomically(self.folder / f"{name}.tex", latex_of(reporter, name))
+            page = page_of(reporter)
+        page.sections[:0] = first_sections
         shown = {key: value for key, value in self.manifest.items() if key not in ("command", "format", "config")}
         about = yaml.safe_dump({key: value for key, value in shown.items() if value or key == "seed"}, sort_keys=False)
-        report.recipe += [self.manifest["command"], about, (self.folder / CONFIG).read_text(encoding="utf-8")]
-        report.write(self.folder / REPORT)
+        page.recipe += [self.manifest["command"], about, (self.folder / CONFIG).read_text(encoding="utf-8")]
+        page.write(self.folder / REPORT)
         write_json(self.folder / RESULTS, results)
         return Run(self.folder)

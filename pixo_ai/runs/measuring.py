@@ -1,6 +1,6 @@
-"""Partial-reveal figures, on their own or at the end of a training of eyes."""
+"""Measures of eyes under partial reveal, on their own or at the end of a training of eyes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from pixo_ai.core.errors import PixoError, check_choice, check_flag, check_integer
@@ -13,14 +13,10 @@ from pixo_ai.eyes.drawings import caveats
 from pixo_ai.eyes.library import load_deck, load_live_deck
 from pixo_ai.eyes.loading import described_eyes, eyes_for, source_hashes, with_calibration
 from pixo_ai.eyes.measures import summary, view_rows
-from pixo_ai.reports.eyes_report import eyes_sections
-from pixo_ai.reports.eyes_tables import eyes_lead
-from pixo_ai.reports.pages import Report, Section
-from pixo_ai.runs.contents import DECK, VIEWS
+from pixo_ai.harness.results import EYES
+from pixo_ai.reports.eyes_reporter import DECK, DRAWINGS
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
-from pixo_ai.tasks.board.views.match_plots import learning_curves
-from pixo_ai.tasks.board.views.reporter import reveal_report
 
 
 def deck_for(job: Job, split: str, eyes: Any, pattern: Pattern, all_words: bool = False) -> Any:
@@ -30,36 +26,24 @@ def deck_for(job: Job, split: str, eyes: Any, pattern: Pattern, all_words: bool 
     return load_live_deck(job.source, split, pattern, eyes, all_words=all_words)
 
 
-def write_reveal(
-    job: Job,
-    decks: Mapping[str, Any],
-    pattern: Pattern,
-    placed: Mapping[str, list[comparison.Trial]] | None = None,
-    curve: Sequence[Mapping[str, float]] = (),
+def write_measures(
+    job: Job, decks: Mapping[str, Any], pattern: Pattern, placed: Mapping[str, list[comparison.Trial]]
 ) -> Run:
     """For quadrants, the figures of each view are those of the first eyes."""
-    (name, first), placed = next(iter(decks.items())), placed or {}
-    results = {"split": first.about["split"], "words": len(first.words), "caveats": caveats(job.source, first)}
-    report = Report("PIXO partial reveal", "", [], results["caveats"])
+    first = next(iter(decks.values()))
+    results = {"kind": EYES, "task": None, "split": first.about["split"], "words": len(first.words)}
+    results["caveats"] = caveats(job.source, first)
     if pattern == QUADRANTS:
         results |= summary(first)
-        write_csv(job.folder / VIEWS, view_rows(first), ("id", "word", "doors", "rank", "probability"))
+        write_csv(job.folder / DRAWINGS, view_rows(first), ("id", "word", "doors", "rank", "probability"))
         first.save(job.folder / DECK)  # so that the figures can be drawn again without the eyes or the drawings
-        report = reveal_report(results, first, curve)
     if pattern != QUADRANTS or len(decks) > 1 or any(placed.values()):
         trials = {eyes: comparison.uncovering(deck, pattern, job.config["seed"]) for eyes, deck in decks.items()}
         results |= {"pattern": pattern.name, "uncovered": comparison.rows_of(trials)}
         results["placements"] = comparison.rows_of(placed)
-        results["eyes_differences"] = comparison.differences(
-            {eyes: trials[eyes] + placed.get(eyes, []) for eyes in decks}
-        )
-        for section in report.sections if len(decks) > 1 else ():
-            section.title = f"{name}: {section.title.lower()}"
-        report.lead, report.sections = eyes_lead(results), eyes_sections(results) + report.sections
-    if curve and pattern != QUADRANTS:
-        plot = learning_curves({"eyes": [curve]}, ["eyes_val_top1"], "Top-1, all regions open")
-        report.sections.append(Section("Training", figures=[plot]))
-    return job.finish(results, report, first.hashes)
+        every_trial = {eyes: trials[eyes] + placed.get(eyes, []) for eyes in decks}
+        results["eyes_differences"] = comparison.differences(every_trial)
+    return job.finish(results, first.hashes)
 
 
 def _listed(value: Any) -> list[Any]:
@@ -67,7 +51,9 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _eyes(job: Job, pattern: Pattern) -> dict[str, Any]:
-    listed = [eyes_for(pattern, eyes) for eyes in _listed(job.eyes_for(pattern))]
+    if job.is_left_alone("eyes"):
+        job.adjust({"eyes": eyes_for(pattern)})
+    listed = [eyes_for(pattern, eyes) for eyes in _listed(job.part("eyes"))]
     if check_flag("calibrate", job.config["calibrate"]):
         if not any(map(described_eyes, listed)):
             job.leave_unread({"calibrate": "our eyes are calibrated, and NAME+calibrated does that again"})
@@ -110,4 +96,4 @@ def work(job: Job) -> Run:
     devices = ", ".join(dict.fromkeys(deck.about.get("device", "cpu") for deck in decks.values()))
     job.used_device(f"{devices} in float32")
     with job.opened(hashes, parts):
-        return write_reveal(job, decks, pattern, placed)
+        return write_measures(job, decks, pattern, placed)

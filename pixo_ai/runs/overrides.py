@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.source import is_a_path_first
+from pixo_ai.harness.options import AGENTS
 from pixo_ai.runs.compose import check_key
-from pixo_ai.runs.defaults import keys_of
+from pixo_ai.runs.defaults import keys_of, keys_that_name
+from pixo_ai.runs.tasks import own_keys
 
 GROUPS = {
     "train": ("task", "experiment", "setting", "data"),
@@ -16,7 +18,7 @@ GROUPS = {
     "reveal": ("data",),
 }
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
-NAMES = ("agents", "field", "opponents", "baselines", "eyes", "data.words", "data.blocked", "ppo.start", "ppo.imitate")
+NAMES = ("eyes", "data.words", "data.blocked", "ppo.start")  # and all that name agents
 SWEEP_FUNCTION = re.compile(r"(choice|glob|range|interval|sort|shuffle|tag|int|float|str)\(.*\)")
 ALTERNATIVE = re.compile(r"\[[^\]]*\]|[^,]+")
 
@@ -41,8 +43,9 @@ def _quoted_names(value: str) -> str:
     return quoted(value) if _is_bare(value) and not re.search(r"^\[|,", value) else value
 
 
-def _value_for(key: str, value: str, sweeping: bool) -> str:
-    if not _is_bare(value) or key not in (*PATHS, *NAMES) or (key.startswith("hydra.") and "${" in value):
+def _value_for(command: str, key: str, value: str, sweeping: bool) -> str:
+    quotable = (*PATHS, *NAMES, *keys_that_name(command, AGENTS))
+    if not _is_bare(value) or key not in quotable or (key.startswith("hydra.") and "${" in value):
         return value
     if sweeping and key not in ("out", "hydra.sweep.dir") and not os.path.exists(value):
         if SWEEP_FUNCTION.fullmatch(value) or re.search("['\"]", value):
@@ -58,22 +61,25 @@ def _is_a_path(data: str) -> bool:
 
 def checked_overrides(command: str, overrides: Sequence[str], sweeping: bool = False) -> list[str]:
     """Name the nearest valid key for a mistyped one, and quote paths and names that Hydra's grammar would trip on."""
+    tasks = [task for text in overrides if key_of(text) == "task" for task in text.partition("=")[2].split(",")]
+    own = own_keys([task.strip("'\"") for task in tasks], [*keys_of(command), *GROUPS[command]])
     checked = []
     for override in overrides:
         key, value = key_of(override), override.partition("=")[2]
         if key.startswith("hydra"):
-            checked.append(f"{key}={_value_for(key, value, sweeping)}" if key in PATHS else override)
+            checked.append(f"{key}={_value_for(command, key, value, sweeping)}" if key in PATHS else override)
             continue
         if "=" not in override:
             advice = suggestion(key.lstrip("-"), keys_of(command)) or f"See `pixo {command} --help`."
             raise PixoError(f"{override!r} is not of the form key=value. {advice}")
-        check_key(command, key, GROUPS[command])
+        key = own.get(key, key)
+        check_key(command, key, [*GROUPS[command], *own])
         if key == "data" and (_is_a_path(value) or (sweeping and all(map(_is_a_path, value.split(","))))):
-            checked += ["data=folder", f"data.path={_value_for('data.path', value, sweeping)}"]
+            checked += ["data=folder", f"data.path={_value_for(command, 'data.path', value, sweeping)}"]
         elif key.startswith("parts."):
             checked.append(f"++{key}={value}")  # whether or not a preset has defined it
         else:
-            checked.append(f"{key}={_value_for(key, value, sweeping)}")
+            checked.append(f"{key}={_value_for(command, key, value, sweeping)}")
     return checked
 
 

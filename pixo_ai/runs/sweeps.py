@@ -16,11 +16,18 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.metrics import read_metrics
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.run_folders import MANIFEST, new_folder
-from pixo_ai.drawings.doors import VIEWS
-from pixo_ai.runs.compose import NO_FOLDER, Config, compose_with_hydra, expand_globs, explained, plain, register
+from pixo_ai.runs.compose import (
+    NO_FOLDER,
+    Config,
+    compose_with_hydra,
+    expand_globs,
+    explained,
+    for_hydra,
+    plain,
+    register,
+)
 from pixo_ai.runs.overrides import key_of, quoted
 from pixo_ai.runs.run import Run
 
@@ -54,24 +61,8 @@ def _preemptible() -> Iterator[None]:
         signal.signal(warning, theirs)
 
 
-def objective(run: Run | None) -> float:
-    """The figure that a sweep may optimise, which never comes from `play_test`."""
-    results = run.results if run else {}
-    if run and run.config.get("trains") == "eyes":
-        return read_metrics(run.folder)[-1].get("eyes_val_top1", float("nan"))
-    if run and run.config.get("trains") == "hand":  # the log-likelihood of a point, so that more is better here too
-        return -read_metrics(run.folder)[-1].get("eyes_val_loss", float("nan"))
-    if "masks" in results and results["split"] != "play_test":
-        return sum(results["masks"][str(view)]["top1"] for view in range(1, VIEWS)) / (VIEWS - 1)
-    rows = results["splits"][::-1] if "splits" in results else results.get("matches")
-    if "returns" in results:
-        rows = rows or results["returns"]
-    key = "mean_return" if "returns" in results else "win_rate"
-    return rows[0][key] if rows and rows[0]["split"] != "play_test" else float("nan")
-
-
 def run_job(command: str, work: Work, composed: DictConfig) -> float:
-    """One job of a sweep, in whatever process its launcher gives it."""
+    """One job of a sweep, in whatever process its launcher gives it. Returns what a sweeper may maximise."""
     about = HydraConfig.get()
     register()
     if os.path.isdir(about.runtime.cwd):
@@ -81,7 +72,8 @@ def run_job(command: str, work: Work, composed: DictConfig) -> float:
     own_files = [part for part in about.overrides.hydra if key_of(part) == "hydra.searchpath"]
     config = plain(command, composed) | {place: about.runtime.output_dir}
     with _preemptible():
-        return objective(work(command, config, [*about.overrides.task, *own_files]))
+        run = work(command, config, [*about.overrides.task, *own_files])
+    return run.reporter.objective() if run else float("nan")
 
 
 def _remove_unused(folder: Path) -> None:
@@ -103,7 +95,10 @@ def sweep(command: str, overrides: Sequence[str], work: Work) -> Path:
     def task(config: DictConfig) -> float:
         return run_job(command, work, config)
 
-    usual, sys.argv = sys.argv, [sys.argv[0], "-m", *kept, f"hydra.sweep.dir={quoted(str(folder.absolute()))}"]
+    usual, sys.argv = (
+        sys.argv,
+        [sys.argv[0], "-m", *for_hydra(kept), f"hydra.sweep.dir={quoted(str(folder.absolute()))}"],
+    )
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that an error reaches our own handler
     try:
         hydra.main(str(shipped("configs")), command, version_base="1.3")(task)()

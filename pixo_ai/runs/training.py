@@ -1,26 +1,29 @@
-"""A training of a policy, with the figures that end it."""
+"""A training of a policy in any task, with the comparison that ends it."""
 
 import os
-from dataclasses import fields, replace
+from dataclasses import fields
+from typing import Any
 
 import torch
 
 from pixo_ai.core.errors import PixoError, check_choice, check_integer
-from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.splits import ALL, SPLITS
-from pixo_ai.harness.entrants import Entrant, entrants_of, told_apart
-from pixo_ai.harness.players import POLICY_FILE, parse_agent
-from pixo_ai.learning.config import PAST, SELF, DQNConfig, PPOConfig, TrainingConfig
-from pixo_ai.learning.threads import torch_threads
-from pixo_ai.learning.training import Training, train_policy
-from pixo_ai.runs import eyes_training, hand_training, solo
-from pixo_ai.runs.comparing import UNFINISHED, write_tournament
-from pixo_ai.runs.defaults import EYES, HAND
+from pixo_ai.harness.entrants import Entrant
+from pixo_ai.harness.evaluator import evaluate, torch_threads
+from pixo_ai.harness.results import EYES, HAND, TRAINING
+from pixo_ai.harness.task import TRAIN, VALIDATION, Task
+from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
+from pixo_ai.learning.loop import train_policy
+from pixo_ai.learning.roster import POLICY_FILE
+from pixo_ai.learning.training import Training, training_of
+from pixo_ai.nn.devices import described
+from pixo_ai.runs import eyes_training, hand_training
+from pixo_ai.runs.comparing import UNFINISHED, entrants, evaluation_of, own_reporter, task_of
+from pixo_ai.runs.defaults import POLICY, keys_of
 from pixo_ai.runs.job import Job
-from pixo_ai.runs.method import take_settings
 from pixo_ai.runs.run import Run
-from pixo_ai.tasks.board.tournament.evaluation import introduce, play_tournament
-from pixo_ai.tasks.board.views.reporter import training_report
+
+OVERRULED = "with no lookahead it takes another value; give ppo.lookahead=false to choose for yourself"
 
 
 def work(job: Job) -> Run | None:
@@ -28,51 +31,71 @@ def work(job: Job) -> Run | None:
     config = job.config
     check_choice("split", config["data"]["split"], [*SPLITS, ALL])
     threads = torch.get_num_threads() if config["threads"] is None else config["threads"]
+    train = {POLICY: _train_policy, EYES: eyes_training.work, HAND: hand_training.work}[config["trains"]]
     with torch_threads(check_integer("threads", threads, 1, 1024)), torch.random.fork_rng([]):
-        if config["trains"] == HAND:
-            return hand_training.work(job)
-        if config["trains"] == EYES:
-            return eyes_training.work(job)
-        return solo.train(job, training_config(job)) if job.is_solo else _train_policy(job)
+        return train(job)
 
 
-def training_config(job: Job) -> TrainingConfig:
-    config = job.config
-    named = {key: job.part(f"ppo.{key}") for key in ("start", "sight", "table_eyes")}
-    settings = {field.name: config[field.name] for field in fields(TrainingConfig)}
-    settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network")}
+def _group(job: Job, name: str, kind: Any) -> Any:
+    """The settings under `ppo` or `dqn`."""
+    settings = {field.name: job.config[name][field.name] for field in fields(kind)}
+    settings |= {key: job.part(f"{name}.{key}") for key in kind.part_names}
+    settings |= {key: job.agents(f"{name}.{key}") for key in kind.agent_names}
+    return kind(**settings)
+
+
+def training_config(job: Job, task: Task) -> TrainingConfig:
+    settings = {field.name: job.config[field.name] for field in fields(TrainingConfig)}
+    settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network", "reward")}
     settings["opponents"] = job.agents("opponents")
-    settings["ppo"] = PPOConfig(**config["ppo"] | named | {"imitate": job.agents("ppo.imitate")})
-    settings["dqn"] = DQNConfig(**config["dqn"])
+    settings |= {name: _group(job, name, kind) for name, kind in {**SETTINGS_GROUPS, **task.settings_groups}.items()}
     return TrainingConfig(**settings)
+
+
+def _take_settings(job: Job, asked: TrainingConfig, training: Training) -> None:
+    """Let the config say what really runs. Refuse a key that the user gave and the training overrules or ignores."""
+    changed: dict[str, Any] = {"precision": training.config.precision}
+    reasons = {}
+    for group in SETTINGS_GROUPS:
+        then, now = vars(getattr(asked, group)), vars(getattr(training.config, group))
+        for name in job.config[group]:
+            key = f"{group}.{name}"
+            if name not in now:
+                default = keys_of(job.command)[key].default
+                changed[key] = False if default is True else default
+                reasons[key] = f"it is no setting of task={training.task.name}"
+            elif now[name] != then[name]:
+                changed[key] = now[name]
+                reasons[key] = OVERRULED
+    reasons |= training.unread
+    job.leave_unread(reasons, {key: changed.get(key, job.value(key)) for key in reasons})
+    job.adjust(changed)
+    job.used_device(described(training.device, training.precision))
 
 
 def _train_policy(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train policies side by side, sweep with -m.")
-    config, asked, schedule, reported = job.config, training_config(job), job.schedule, job.conditions
-    learned = replace(reported, split=ALL if reported.split == ALL else "play_train")
-    fixed = [opponent for opponent in asked.opponents if opponent not in (SELF, PAST)]
-    baselines = entrants_of(job.agents("baselines")) if config["baselines"] else []
-    rivals = told_apart(entrants_of(job.agents("field") or fixed or parse_agent("greedy")), baselines)
-    if any(entrant.name == "policy" for entrant in rivals + baselines) and not os.path.exists("policy"):
+    task = task_of(job)
+    asked = training_config(job, task)
+    baselines = entrants(job, "baselines", task) if job.config["baselines"] != [] else []
+    training = training_of(asked, task if task.split == ALL else task.on(TRAIN))
+    task = training.reported_on(task)
+    known = evaluation_of(job, task, baselines).introduction
+    if POLICY in known.seated:
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
-    introduction = introduce([(agent, field) for field in rivals for agent in (*baselines, field)], reported)
-    training = Training(asked, learned)
-    take_settings(job, asked, training)
-    with job.opened(introduction.hashes | training.hashes, introduction.parts | training.parts) as folder:
+    reporter = own_reporter(task)
+    _take_settings(job, asked, training)
+
+    with job.opened(known.hashes | training.hashes, known.parts | training.parts) as folder:
         job.announce(f"{training.story()} Writing to {folder}.")
         train_policy(training, folder)
-        policy = Entrant("policy", folder.absolute() / POLICY_FILE)
-        pairs = [(agent, field) for field in rivals for agent in (policy, *baselines)]
-        tournament = play_tournament(pairs, reported, schedule, folder / UNFINISHED)
-        results, splits = tournament.results(), []
-        for split in ("play_train", "play_val") if learned.split != ALL else ():
-            conditions = replace(reported, split=split)
-            check = play_tournament([(policy, rivals[0])], conditions, replace(schedule, records=0), expected=True)
-            splits.append(check.matches[0].row())
-        method = {key: config["ppo"][key] for key in ("start", "imitate", "imitate_share")}
-        method |= training.summary() | {"opponents": list(map(name_of, asked.opponents))}
-        results |= {"training": method, "splits": splits}
-        write_tournament(folder, tournament, results)
-        return job.finish(results, training_report(results, training.curve))
+        policy = Entrant(POLICY, folder.absolute() / POLICY_FILE, training.roster.load)
+        evaluation = evaluation_of(job, task, [policy, *baselines])
+        comparison = evaluate(evaluation, folder / UNFINISHED)
+        splits = []
+        for split in (TRAIN, VALIDATION) if task.split != ALL else ():
+            splits += evaluate(evaluation.alone(split), is_expected=True).scores()
+        comparison.write(folder)
+        trained = {"kind": TRAINING, "training": training.summary(), "splits": splits}
+        return job.finish(comparison.results() | trained | reporter)

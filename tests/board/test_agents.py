@@ -4,14 +4,15 @@ import pytest
 from pixo_ai import Action, Agent, PixoError, compare
 from pixo_ai.core.errors import PixoWarning
 from pixo_ai.drawings.doors import parse_doors
-from pixo_ai.harness.players import BASELINES, PRETRAINED, load_player
-from pixo_ai.learning import policy
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
+from pixo_ai.tasks.board.agents.learned import policy
 from pixo_ai.tasks.board.agents.learned.trace import Trace
+from pixo_ai.tasks.board.agents.loading import BASELINES, load_player
 from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.search import Search
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
+from pixo_ai.tasks.board.agents.shipped import PRETRAINED
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, as_records, named
 from pixo_ai.tasks.board.table.setup import Senses

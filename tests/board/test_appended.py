@@ -7,7 +7,7 @@ import pytest
 
 from pixo_ai import named, pixo_v0
 from pixo_ai.core.errors import PixoError
-from pixo_ai.harness.env import PixoEnv
+from pixo_ai.tasks.board.envs.gymnasium_envs import PixoEnv
 from pixo_ai.tasks.board.table.layout import SIZE, Layout
 
 

@@ -5,11 +5,9 @@ import pytest
 
 from pixo_ai import Agent, compare
 from pixo_ai.core.intervals import holm, paired_differences
-from pixo_ai.harness.entrants import pairings
 from pixo_ai.harness.statistics import variance_saved, win_rate
 from pixo_ai.tasks.board.agents.scripted.baselines import Greedy
 from pixo_ai.tasks.board.tournament import evaluation as tournament
-from pixo_ai.tasks.board.tournament.matches import Conditions
 
 SHORT = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2, "split": "play_val"}
 
@@ -129,13 +127,9 @@ def test_processes_and_an_interruption_change_no_result(tmp_path, monkeypatch):
         compare(["random", "tactician"], games=30, workers=workers, **SHORT).results() for workers in (1, 2)
     )
     assert alone == spread
-    arguments = (
-        pairings([Stops()], "random"),
-        Conditions(split="play_val"),
-        tournament.Schedule(32, records=9),
-    )
+    settings = {"agents": [Stops()], "field": "random", "games": 32, "records": 9, "split": "play_val"}
     with pytest.raises(KeyboardInterrupt):
-        tournament.play_tournament(*arguments, tmp_path)
-    resumed = tournament.play_tournament(*arguments, tmp_path)
+        compare(**settings, out=tmp_path / "stopped")
+    resumed = compare(**settings, resume=tmp_path / "stopped")
     assert Stops.batches == 5
-    assert resumed.results() == tournament.play_tournament(*arguments).results()
+    assert resumed.results() == compare(**settings).results()

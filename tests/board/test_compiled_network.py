@@ -5,13 +5,14 @@ import pytest
 import torch
 
 from pixo_ai import PixoError
-from pixo_ai.learning.first_policy import briefing_for, random_decisions
+from pixo_ai.learning.networks import masked_log_softmax
 from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.tasks.board.agents.learned.inputs import FEATURES
-from pixo_ai.tasks.board.agents.learned.network import SharedNetwork, masked_log_softmax
+from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from pixo_ai.tasks.board.agents.learned.starting import grow, random_decisions
+from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import BOXES, Rules
-from pixo_ai.tasks.board.lookahead.growing import grow
 from pixo_ai.tasks.board.table.privileged import PRIVILEGED_FEATURES
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 

@@ -12,8 +12,8 @@ from pixo_ai import named, pixo_v0
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.ids import TWIN
 from pixo_ai.hands.placed import PLACEMENTS
-from pixo_ai.harness.env import PixoEnv
-from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
+from pixo_ai.harness.agents import random_legal
+from pixo_ai.tasks.board.envs.gymnasium_envs import PixoEnv
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.checking import check_record, read_record
 from pixo_ai.tasks.board.game.record import write_record

@@ -7,9 +7,9 @@ import pixo_ai
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.harness.players import load_player
 from pixo_ai.runs.api import compare
 from pixo_ai.tasks.board.agents.drafting.drafter import Drafter
+from pixo_ai.tasks.board.agents.loading import load_player
 from tests.board.test_drafts import Strokes
 
 pytestmark = pytest.mark.filterwarnings("ignore::pixo_ai.core.errors.PixoWarning")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pixo_ai import pixo_v0
-from pixo_ai.harness.env import PixoEnv
+from pixo_ai.tasks.board.envs.gymnasium_envs import PixoEnv
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.state import Phase, refute
 from pixo_ai.tasks.board.table import drafts as drafts_module

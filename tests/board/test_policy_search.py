@@ -5,18 +5,18 @@ import pytest
 import torch
 
 from pixo_ai import PixoError, compare, load_deck
-from pixo_ai.harness.players import load_player
-from pixo_ai.learning.first_policy import briefing_for, first_policy
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
 from pixo_ai.tasks.board.agents.learned.search import PolicySearch
 from pixo_ai.tasks.board.agents.learned.stand_ins import StandIns
+from pixo_ai.tasks.board.agents.loading import load_player
+from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import configured
+from tests.helpers import board_training, configured
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,9 @@ def test_imagined_games_look_like_the_real_one(positions):
 def test_a_choice_depends_on_its_own_observation_and_stream_alone(positions):
     search, decisions = positions
     together = search.act(decisions)
-    backwards = type(decisions)(*(column[::-1].copy() for column in vars(decisions).values() if column is not None))
+    backwards = type(decisions)(
+        *(column[::-1].copy() for column in vars(decisions).values() if hasattr(column, "shape"))
+    )
     assert search.act(backwards)[::-1].tolist() == together.tolist()
 
 
@@ -99,7 +101,7 @@ def test_search_mends_the_moves_of_a_policy_that_has_forgotten_them():
 )
 def test_it_plays_legally_at_any_table(settings):
     informed = configured(start="pretrained", features="informed", widen=True)
-    policy, _ = first_policy(informed, Conditions(split="play_val"), 64, picks_words=False)
+    policy = board_training(informed, Conditions(split="play_val")).policy
     search = PolicySearch(policy if "eyes" in settings or "guess" in settings else "pretrained", worlds=2, turns=2)
     assert compare([search], "greedy", 3, max_turns=20, split="play_val", **settings).matches
 
@@ -111,5 +113,5 @@ def test_it_has_a_name_and_is_not_privileged():
 
 
 def test_an_agent_with_no_critic_is_refused():
-    with pytest.raises(PixoError, match="needs a policy with network=shared"):
+    with pytest.raises(PixoError, match="unknown policy 'tactician'"):
         PolicySearch("tactician")

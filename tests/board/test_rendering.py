@@ -34,7 +34,7 @@ def test_with_no_display_every_step_is_printed(make, capsys):
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
 def test_a_window_shows_the_latest_picture_until_it_is_closed(monkeypatch, capsys):
     monkeypatch.setattr(FigureCanvasAgg, "required_interactive_framework", "any")
-    monkeypatch.setattr("pixo_ai.tasks.board.envs.rendering.RENDER_FPS", 1000)
+    monkeypatch.setattr("pixo_ai.harness.camera.RENDER_FPS", 1000)
     watched, filmed = (pixo_v0.env(players=6, render_mode=mode) for mode in ("human", "rgb_array"))
     for env in (watched, filmed):
         env.reset(seed=0)

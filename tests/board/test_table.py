@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pixo_ai.core.errors import IllegalActionError, PixoError
 from pixo_ai.drawings.source import Source
-from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
+from pixo_ai.harness.agents import random_legal
 from pixo_ai.tasks.board.game.board import step_forward
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.state import Phase, Slot, is_refuted

@@ -4,7 +4,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 from pixo_ai import PixoError
-from pixo_ai.harness.vector_env import PixoVectorEnv
+from pixo_ai.tasks.board.envs.gymnasium_envs import PixoVectorEnv
 from tests.helpers import any_legal
 
 SHORT_GAMES = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2, "max_turns": 40, "reward": "progress"}
@@ -53,12 +53,12 @@ def test_a_batch_plays_as_gymnasiums_own_vector_of_single_games(mode, settings):
 def test_without_autoreset_an_ended_game_must_be_reset():
     env = make_vec(autoreset_mode="disabled", max_episode_steps=1)
     with pytest.raises(PixoError, match="has not been reset"):
-        env.reset(options={"reset_mask": np.ones(3, bool)})
+        env.reset(options={"reset_mask": np.array([True, False, True])})
     env.reset(seed=0)
     assert env.step(env.action_masks().argmax(1))[3].all()
     env.reset(options={"reset_mask": np.array([True, False, True])})
     env.reset(options={"reset_mask": np.zeros(3, bool)})
-    with pytest.raises(PixoError, match=r"game 1 has ended.*reset_mask"):
+    with pytest.raises(PixoError, match=r"episode 1 has ended.*reset_mask"):
         env.step(env.action_masks().argmax(1))
     with pytest.raises(PixoError, match="3 booleans"):
         env.reset(options={"reset_mask": [1]})

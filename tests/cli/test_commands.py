@@ -12,9 +12,10 @@ from omegaconf import OmegaConf
 
 from pixo_ai.core.paths import shipped
 from pixo_ai.eyes.config import EyesConfig
-from pixo_ai.learning.config import PPOConfig, TrainingConfig
+from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.runs.compose import compose_config
 from pixo_ai.runs.overrides import checked_overrides, quoted
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 
 BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
@@ -30,7 +31,8 @@ def rows(path):
 
 @pytest.mark.parametrize("path", sorted(shipped("configs").glob("*/*.yaml")), ids=lambda path: path.stem)
 def test_every_config_composes_and_adds_no_key(path):
-    config = compose_config("train", [f"{path.parent.name}={path.stem}", "players=5"])
+    chosen = {"own": "task=mine:Maze"}.get(path.stem, f"{path.parent.name}={path.stem}")
+    config = compose_config("train", [chosen, "players=5"])
     default = compose_config("train", [])
     assert [config.keys(), config["ppo"].keys(), config["data"].keys()] == [
         default.keys(),
@@ -41,7 +43,7 @@ def test_every_config_composes_and_adds_no_key(path):
 
 def test_the_configs_defaults_are_those_of_the_dataclasses():
     config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesConfig())
-    assert TrainingConfig(steps=config["steps"], ppo=PPOConfig(**config["ppo"])) == TrainingConfig()
+    assert (config["steps"], LookaheadConfig(**config["ppo"])) == (TrainingConfig.steps, LookaheadConfig())
     assert config["vision"] == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 
 
@@ -139,16 +141,16 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
         ("train step=5", "Did you mean 'steps'"),
         ("train entropy=0.1", "Did you mean 'ppo.entropy'"),
         ("train experiment=leage", "Did you mean 'league'"),
-        ("train steps=many", "steps must be a whole number"),
-        ("train ppo.recurrent=no", "true or false"),
+        ("train steps=many", "steps should be a valid integer"),
+        ("train ppo.recurrent=no", "should be a valid boolean"),
         ("reveal all_words=no", "true or false"),
         ("reveal data=doodles data.unrecognized=no", "true or false"),
         ("train experiment=eyes", "pixo fetch"),
         ("train experiment=eyes data=doodles eyes=resnet19", "Did you mean 'resnet18'"),
         ("train ppo.start=5", "unknown agent '5'"),
         ("train ppo.start=greedy", "not a learned policy"),
-        ("train ppo.width=1000000", "ppo.width must be a whole number from 2 to 4096"),
-        ("train steps=1.5", "steps must be a whole number"),
+        ("train ppo.width=1000000", "ppo.width should be less than or equal to 4096"),
+        ("train steps=1.5", "steps should be a valid integer"),
         ("train network=mpl", "Did you mean 'mlp'"),
         ("train features=raw", "network=shared takes features=tactical"),
         ("train experiment=plain_ppo opponents=[self]", "learns against fixed agents"),

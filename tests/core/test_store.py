@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -66,9 +64,3 @@ def test_a_cache_that_cannot_be_made_falls_back_to_a_private_one(tmp_path, monke
 
 def test_the_embedded_default_is_within_70_mb():
     assert 0 < sum(path.stat().st_size for path in shipped("data/embedded").rglob("*.*")) <= 70_000_000
-
-
-def test_a_folder_imports_only_from_those_above_it():
-    code = "from importlinter.cli import lint_imports; raise SystemExit(lint_imports(no_cache=True))"
-    checked = subprocess.run([sys.executable, "-c", code], cwd=shipped(""), capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stdout

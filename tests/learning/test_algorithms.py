@@ -15,7 +15,7 @@ from pixo_ai.learning.algorithms.ppo import PPO, explained_variance
 from pixo_ai.learning.config import DQNConfig, PPOConfig
 from pixo_ai.learning.env_learner import EnvLearner
 from pixo_ai.learning.experience import EnvCollector
-from pixo_ai.tasks.board.agents.learned.network import MLP
+from pixo_ai.learning.networks import MLP
 
 PLAIN = PPOConfig(gamma=0.9, gae_lambda=0.5, entropy=0, final_entropy=0, value_weight=1, learning_rate=0.01)
 

@@ -9,14 +9,14 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.overrides import TorchFunctionMode
 
 import pixo_ai
-from pixo_ai.learning import training
 from pixo_ai.learning.algorithms.base import Experience
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.config import DQNConfig
+from pixo_ai.learning.networks import MLP, device_of
 from pixo_ai.learning.training import Training
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE
-from pixo_ai.tasks.board.agents.learned.network import MLP, SharedNetwork, device_of
-from tests.helpers import configured
+from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from tests.helpers import board_training, configured
 from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, RAW, TABLE, Reinforce, weights
 
 QUICK = ("steps=200", "ppo.width=8", "games=4", "baselines=[]", "field=greedy", "max_turns=12", "data.split=play_val")
@@ -39,7 +39,7 @@ def test_a_run_prints_and_records_its_device_and_refuses_one_that_is_absent(pixo
     assert "no cuda device" in pixo("train", *QUICK, "device=cuda", "out=absent", fails=True)
     assert not (tmp_path / "absent").exists()
     # Compiled code is float32, even on a processor that has bfloat16.
-    monkeypatch.setattr(training, "pick_precision", lambda name, device: torch.bfloat16)
+    monkeypatch.setattr("pixo_ai.tasks.board.training.pick_precision", lambda name, device: torch.bfloat16)
     assert "cpu in float32" in pixo("train", *QUICK, "device=cpu", "out=run")
     assert json.loads((tmp_path / "run/manifest.json").read_text())["devices"] == ["cpu in float32"]
 
@@ -90,7 +90,7 @@ class Logging(Reinforce):
 def test_an_algorithm_asks_for_nothing_that_mps_lacks(monkeypatch, config):
     monkeypatch.setattr("torch.nn.utils.clip_grad._has_foreach_support", lambda *_: False)
     monkeypatch.setattr("torch.nn.utils.clip_grad._device_has_foreach_support", lambda *_: False)
-    learning = Training(config, TABLE)
+    learning = board_training(config, TABLE)
     with LikeMps():
         assert learning.learn(0, 0)[0]
 
@@ -108,7 +108,7 @@ def test_an_algorithm_asks_for_nothing_that_mps_lacks(monkeypatch, config):
 )
 def test_a_policy_trains_on_a_gpu_and_resumes_bit_for_bit(tmp_path, monkeypatch, config):
     config, learn = replace(config, device="cuda"), Training.learn
-    assert device_of(Training(config, TABLE).policy.network).type == "cuda"
+    assert device_of(board_training(config, TABLE).policy.network).type == "cuda"
 
     def stops(self, batch, steps_done):
         if batch == 2:

@@ -11,18 +11,17 @@ from pixo_ai.drawings.doodles import doodles
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import cover, render
 from pixo_ai.drawings.source import Source
-from pixo_ai.learning.first_policy import briefing_for
-from pixo_ai.learning.training import Training
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.agents.learned.features import ODDS
 from pixo_ai.tasks.board.agents.learned.pixels import rescaled
+from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.lookahead import trials
 from pixo_ai.tasks.board.lookahead.algorithm import advantages_and_returns, gae, rewards_of, step_weights
 from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.setup import Senses
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import configured, table_of
+from tests.helpers import board_training, configured, table_of
 
 TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
 BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
@@ -33,7 +32,7 @@ def first_batch(run, threads=1):
 
 
 def rollout_of(plan=BRIEF, conditions=TABLE):
-    run = Training(configured(plan, steps=10**6), conditions)
+    run = board_training(configured(plan, steps=10**6), conditions)
     return run, first_batch(run)
 
 
@@ -89,7 +88,7 @@ def test_an_update_sees_the_probabilities_that_were_played_and_privileged_featur
 @pytest.mark.parametrize("shaping", [0, 2])
 def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkeypatch, shaping):
     monkeypatch.setattr("pixo_ai.tasks.board.lookahead.trials.expected_advantages", lambda values, *others: values)
-    run = Training(plan := configured(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
+    run = board_training(plan := configured(BRIEF, steps=10**6, precision="float32", shaping=shaping, gamma=0.9), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     values, tried = outputs(run, rollout)[1], rollout.expected_advantages
@@ -108,7 +107,7 @@ def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_late
         "pixo_ai.tasks.board.lookahead.rollout.progress_potential", lambda seen: named(seen, "clock")[:, 0].copy()
     )
     plan = configured(BRIEF, steps=10**6, games=6, horizon=40, rounds=rounds, afterstates=False)
-    run = Training(configured(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
+    run = board_training(configured(plan, opponents=("self", "pretrained", "pretrained")), TABLE)
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     assert rollout.is_decision.all()
@@ -129,7 +128,7 @@ def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them()
         def act(self, decisions):
             return decisions.mask.argmax(1)
 
-    training = Training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE)
+    training = board_training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE)
     assert "Mine may remember its games" in training.unread["ppo.rounds"]
     ppo = training.config.ppo
     assert (ppo.rounds, ppo.afterstates, ppo.lookahead) == (0, True, True)
@@ -137,7 +136,7 @@ def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them()
 
 def tried(chances, uniform, sure_trial=0.03):
     """The lookahead's advantages for the first decision of one game, under a random critic."""
-    run, table = Training(BRIEF, TABLE), table_of(len(uniform))
+    run, table = board_training(BRIEF, TABLE), table_of(len(uniform))
     torch.nn.init.normal_(run.policy.network.value.weight)
     run.policy.prepare(briefing_for(run.setup, Senses()))
     table.reset(0)
@@ -209,7 +208,7 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
 
 
 def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
-    run = Training(configured(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
+    run = board_training(configured(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
     rollout, rng = first_batch(run), np.random.default_rng(0)
 
     def teachers_chance():
@@ -253,7 +252,7 @@ def test_a_seat_that_says_words_keeps_its_lookahead():
 
 def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it():
     with pytest.warns(PixoWarning, match="this run has none. It takes ppo.gae_lambda=0.3"):
-        run = Training(configured(BRIEF, recurrent=True, entropy=0.2), TABLE)
+        run = board_training(configured(BRIEF, recurrent=True, entropy=0.2), TABLE)
     ppo = run.config.ppo
     assert (ppo.lookahead, ppo.afterstates, ppo.gae_lambda, ppo.value_lambda, ppo.entropy) == (
         False,
@@ -266,7 +265,7 @@ def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it(
 
 
 def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
-    run = Training(configured(BRIEF, opponents=("past", "self", "past")), TABLE)
+    run = board_training(configured(BRIEF, opponents=("past", "self", "past")), TABLE)
     for _ in range(2):  # before and after there is a snapshot
         assert [rival and rival.name for rival in run.learner.deal(0, 0).players.fields] == [
             "past",
@@ -277,7 +276,7 @@ def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
 
 
 def test_a_league_meets_the_harder_opponents_more_often():
-    league = Training(configured(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
+    league = board_training(configured(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
     league.note(np.array([0, 1]), np.array([4.0, 0.0]), 0.1, 0)
     assert league.chances()[1] > 0.6
 
@@ -285,20 +284,20 @@ def test_a_league_meets_the_harder_opponents_more_often():
 def test_distorted_copies_enlarge_only_the_training_deck():
     conditions = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
     plain, larger = (
-        Training(configured(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
+        board_training(configured(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
     )
     assert larger.ids[::3] == plain.ids
     assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)
 
 
 def test_a_start_gains_the_sight_that_is_asked_for_and_cannot_gain_a_memory(tmp_path):
-    (old := Training(configured(BRIEF, seed=5), TABLE).policy).save(path := tmp_path / "policy.safetensors")
+    (old := board_training(configured(BRIEF, seed=5), TABLE).policy).save(path := tmp_path / "policy.safetensors")
     doodled = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
-    policy = Training(configured(BRIEF, start=str(path), sight="weak"), doodled).policy
+    policy = board_training(configured(BRIEF, start=str(path), sight="weak"), doodled).policy
     assert policy.needs["observe"] == "pixels"
     assert torch.equal(policy.network.box[0].weight, old.network.box[0].weight)
     with pytest.raises(PixoError, match="has no memory"):
-        Training(configured(BRIEF, start=str(path), recurrent=True), TABLE)
+        board_training(configured(BRIEF, start=str(path), recurrent=True), TABLE)
 
 
 def test_a_sight_gets_sheets_like_those_that_its_eyes_learned_from():

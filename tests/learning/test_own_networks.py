@@ -7,9 +7,9 @@ from torch import nn
 import pixo_ai
 from pixo_ai import PixoWarning
 from pixo_ai.core.parts import Part
+from pixo_ai.learning.loop import train_policy
 from pixo_ai.learning.policy import Policy
-from pixo_ai.learning.training import Training, train_policy
-from tests.helpers import configured
+from tests.helpers import board_training, configured
 from tests.learning.test_training import BRIEF, PLAIN, TABLE
 
 SINGLE = {"task": "reveal", "split": "play_val", "curve": [], "games": 50, "baselines": [], "steps": 100}
@@ -37,7 +37,7 @@ def no_plots(monkeypatch):
 @pytest.mark.parametrize(("config", "kl"), [(PLAIN, "approximate_kl"), (BRIEF, "kl")], ids=["ppo", "lookahead"])
 def test_a_policy_that_does_not_move_has_a_ratio_of_one(config, kl, layer):
     network = Part("net", Net, {"layer": layer})
-    training = Training(configured(config, network=network, learning_rate=0, clip=0.01), TABLE)
+    training = board_training(configured(config, network=network, learning_rate=0, clip=0.01), TABLE)
     for batch in range(2):
         figures = training.learn(batch, 0)[1]
         assert (figures[kl], figures["clip_fraction"]) == pytest.approx((0, 0), abs=1e-6)
@@ -73,7 +73,7 @@ def test_a_run_reports_the_steps_that_it_made(tmp_path):
 
 def test_a_run_reports_the_share_that_it_imitated_for(tmp_path):
     train_policy(
-        training := Training(configured(BRIEF, steps=300, imitate="greedy", imitate_share=0.01), TABLE), tmp_path
+        training := board_training(configured(BRIEF, steps=300, imitate="greedy", imitate_share=0.01), TABLE), tmp_path
     )
     share = training.curve[0]["step"] / training.steps_made
     assert share > 0.1
@@ -82,10 +82,10 @@ def test_a_run_reports_the_share_that_it_imitated_for(tmp_path):
 
 @pytest.mark.parametrize("way", ["start", "imitate"])
 def test_a_policy_remembers_what_those_before_it_learned_from(tmp_path, way):
-    first = Training(configured(BRIEF, steps=50), TABLE).policy
+    first = board_training(configured(BRIEF, steps=50), TABLE).policy
     first.learned["split"] = "all"
     first.save(path := tmp_path / "first")
     for generation in ("second", "third"):
-        Training(configured(BRIEF, **{way: str(path)}), TABLE).policy.save(path := tmp_path / generation)
+        board_training(configured(BRIEF, **{way: str(path)}), TABLE).policy.save(path := tmp_path / generation)
     with pytest.warns(PixoWarning, match="comes from a policy that learned on split=all"):
         pixo_ai.compare(path, "random", 4, max_turns=5)

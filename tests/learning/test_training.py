@@ -16,22 +16,22 @@ from pixo_ai.drawings.collection import load_collection
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.eyes.training import train_eyes
+from pixo_ai.harness.evaluator import torch_threads
 from pixo_ai.learning import experience
 from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
-from pixo_ai.learning.first_policy import briefing_for
-from pixo_ai.learning.threads import torch_threads
-from pixo_ai.learning.training import Training, train_policy
+from pixo_ai.learning.loop import train_policy
 from pixo_ai.nn.checkpoints import CHECKPOINT
+from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import configured
+from tests.helpers import board_training, configured
 
 SHORT_ROAD = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
 TABLE = Conditions(Rules(**SHORT_ROAD), split="play_train")
 BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
-RAW = TrainingConfig(steps=640, features="raw", network="mlp", reward="progress", checkpoint_seconds=0)
+RAW = TrainingConfig(steps=640, opponents="greedy", reward="progress", checkpoint_seconds=0)
 PLAIN = replace(RAW, algorithm="ppo", ppo=PPOConfig(games=4, rollout=32, width=8, minibatch=64))
 DEEP_Q = replace(RAW, algorithm="dqn", dqn=DQNConfig(games=4, rollout=32, width=8, minibatch=64, capacity=200))
 
@@ -55,7 +55,7 @@ class Reinforce(pixo_ai.Algorithm):
 
 
 def weights(config, folder, conditions=TABLE):
-    return train_policy(Training(config, conditions), folder).learned["hash"]
+    return train_policy(board_training(config, conditions), folder).learned["hash"]
 
 
 def curve(folder):
@@ -88,7 +88,7 @@ def test_a_short_run_beats_its_starting_point(config, gain, seed):
             "win_rate"
         ]
 
-    training, done = Training(replace(config, seed=seed, opponents="random"), TABLE), 0
+    training, done = board_training(replace(config, seed=seed, opponents="random"), TABLE), 0
     before = max(win_rate(training.policy), 1 / 4)
     for batch in range(10**6):
         if (done := done + training.learn(batch, done)[0]) >= config.steps:
@@ -133,7 +133,9 @@ def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_
 
 def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monkeypatch):
     def weights_after_two_batches(threads, overlap=True):
-        training = Training(configured(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE)
+        training = board_training(
+            configured(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE
+        )
         with torch_threads(threads):
             training.learn(1, training.learn(0, 0)[0])
         return torch.nn.utils.parameters_to_vector(training.policy.network.parameters())
@@ -153,13 +155,13 @@ def test_a_users_opponent_plays_in_the_users_thread():
             return decisions.mask.argmax(1)
 
     with torch_threads(2):
-        Training(configured(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
+        board_training(configured(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
     assert threads == {threading.current_thread()}
 
 
 def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any_seat():
     config = configured(BRIEF, start="pretrained", features="informed", widen=True, width=66, horizon=8)
-    training = Training(configured(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
+    training = board_training(configured(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
     told = [training.learner.collect(training.learner.deal(batch, 0)).features[:, -5:] for batch in (0, 1)]
     assert not told[0].any()
     assert told[1][:, [0, 2]].all()
@@ -175,11 +177,11 @@ def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any
     assert found[0][0, -5] < 0
     assert np.array_equal(*found)
     with pytest.raises(PixoError, match="needs a ppo.width of that or more"):
-        Training(configured(config, width=32), TABLE)
+        board_training(configured(config, width=32), TABLE)
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(tmp_path):
-    training, calls = Training(BRIEF, TABLE), []
+    training, calls = board_training(BRIEF, TABLE), []
     update = training.learner.algorithm.update
 
     def poisoned(rollout, *others):
@@ -229,7 +231,7 @@ def test_a_used_folder_serves_only_the_same_training_of_eyes(tmp_path):
 
 def test_the_default_conditions_do_not_train_on_the_test_split():
     with pytest.warns(PixoWarning, match="never learns on play_test"):
-        training = Training(BRIEF, Conditions())
+        training = board_training(BRIEF, Conditions())
     assert training.policy.learned["split"] == training.learner.tables[0][1].decks[0].about["split"] == "play_train"
 
 
@@ -237,7 +239,7 @@ def test_the_default_conditions_do_not_train_on_the_test_split():
 def test_a_plain_algorithm_takes_the_words_and_the_pixels_of_its_seat(tmp_path, senses):
     settings = {"data": "doodles", "words": ("sun", "star", "house"), "eyes": "weak"}
     conditions = replace(TABLE, source=Source("doodles", settings["words"]), seats=(Senses("weak", **senses),) * 4)
-    policy = train_policy(Training(replace(PLAIN, steps=100), conditions), tmp_path)
+    policy = train_policy(board_training(replace(PLAIN, steps=100), conditions), tmp_path)
     assert policy.needs == senses
     assert (policy.interface.actions, policy.interface.inputs > 6 * 64 * 64) == (
         (43, False) if "guess" in senses else (40, True)
@@ -250,7 +252,7 @@ def test_a_plain_algorithm_takes_the_words_and_the_pixels_of_its_seat(tmp_path, 
 
 def test_each_seat_is_read_with_the_statistics_of_its_own_eyes():
     mixed = replace(TABLE, seats=(Senses("sharp"), Senses("weak")) * 2)
-    collector = Training(replace(PLAIN, features="tactical", network="shared"), mixed).learner.collectors[0]
+    collector = board_training(replace(PLAIN, features="tactical", network="shared"), mixed).learner.collectors[0]
     for _ in range(8):
         collector.step(collector.info["action_mask"].argmax(1))
     by_seat = [collector.perceive(collector.observation, {"seat": np.full(4, seat)}) for seat in range(3)]

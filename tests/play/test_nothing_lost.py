@@ -10,9 +10,9 @@ import pytest
 
 from pixo_ai import Agent
 from pixo_ai.drawings.source import Source
-from pixo_ai.harness.players import BASELINES
 from pixo_ai.play.merging import merge_people
 from pixo_ai.play.table.materials import BoardMaterials
+from pixo_ai.tasks.board.agents.loading import AGENTS
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 
@@ -48,7 +48,7 @@ def seating(materials, monkeypatch):
     """Offer one of the agents above, under the name `own`."""
 
     def offer(agent):
-        monkeypatch.setitem(BASELINES, "own", agent)
+        monkeypatch.setitem(AGENTS, "own", agent)
         offering = copy.copy(materials)
         offering.agents = [*materials.agents, "own"]
         return offering
@@ -83,6 +83,7 @@ def test_a_game_that_cannot_go_on_says_why_and_is_left_as_it_is(start, seating):
     (link,), sitting = sit(start(materials=(materials := seating(Counting))), "person", "own", "greedy")
     play_until(sitting, lambda view: view["scene"]["turn"] > 3)
     saved, other_words = sitting.record_path.read_text(), BoardMaterials(Source("doodles", ("sun", "star")), "weak")
+    other_words.agents.append("own")
     assert "--agent" in start().get(link).json()["error"]
     assert "--data and --eyes" in start(materials=other_words).get(link).json()["error"]
     assert sitting.record_path.read_text() == saved

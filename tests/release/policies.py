@@ -3,7 +3,7 @@
 import copy
 
 import pixo_ai
-from pixo_ai.harness.players import load_player
+from pixo_ai.tasks.board.agents.loading import load_player
 from tests.release.frozen.own_parts import ExactEyes
 from tests.release.pins import FIRST, SECOND
 

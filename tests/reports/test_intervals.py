@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pixo_ai import compare, plots
+from pixo_ai import compare, load_run, plots
 from pixo_ai.eyes import measures as reveal
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
+from pixo_ai.harness.results import interval
 from pixo_ai.harness.statistics import across_seeds
-from pixo_ai.tasks.board.tournament.results import TRUNCATED, interval
-from pixo_ai.tasks.board.views import tables
-from pixo_ai.tasks.board.views.reporter import compare_report, reveal_lead
+from pixo_ai.reports import eyes_tables
+from pixo_ai.tasks.board.tournament.results import TRUNCATED
 
 
 def deck_of(is_right, words, split="play_val"):
@@ -39,9 +39,9 @@ def test_accuracy_by_open_doors_is_the_same_in_results_table_and_plot_and_stays_
     assert arms(top1) == pytest.approx(np.array([(row["low"], row["high"]) for row in rows]))
     assert arms(top5) == pytest.approx(np.array([(row["top5_low"], row["top5_high"]) for row in rows]))
     assert arms(top1).max() <= 1
-    shown = {cells["Open"]: cells["Top-1 (95% interval)"] for cells in tables.views(results)}
+    shown = {cells["Open"]: cells["Top-1 (95% interval)"] for cells in eyes_tables.views(results)}
     assert [shown[f"any {count} (mean)"] for count in (1, 2, 3)] == [interval(row, "top1") for row in rows[1:4]]
-    assert shown["any 1 (mean)"] in reveal_lead(results)
+    assert shown["any 1 (mean)"] in eyes_tables.doors_lead(results)
     written = {text.get_text().replace("\n", " ") for text in plots.lattice(nearly_perfect).axes[0].texts}
     assert written == {text for doors, text in shown.items() if "mean" not in doors}
 
@@ -86,13 +86,13 @@ def test_a_curves_band_is_the_interval_over_seeds_and_ends_where_the_shortest_ru
     assert (at_the_end[:, 1].min(), at_the_end[:, 1].max()) == pytest.approx(across_seeds([0.3, 0.35, 0.33])[1:])
 
 
-def test_every_summary_says_when_games_were_truncated():
-    tournament = compare("greedy", games=8, max_turns=3)
-    report = compare_report(tournament.results())
+def test_every_summary_says_when_games_were_truncated(tmp_path):
+    tournament = compare("greedy", games=8, max_turns=3, out=tmp_path / "run")
+    run = load_run(tmp_path / "run")
     assert "8 of 8 games truncated" in repr(tournament)
-    assert "8 of its 8 games were truncated" in report.lead
-    assert TRUNCATED in report.caveats
-    assert "8 truncated" in report.sections[0].figures[0].get_suptitle()
+    assert "8 of its 8 games were truncated" in repr(run)
+    assert TRUNCATED in run.results["caveats"]
+    assert "8 truncated" in run.figure("win_rates").get_suptitle()
     whole = compare("greedy", games=8)
     assert "truncated" not in repr(whole) + str(whole.results()["caveats"])
 

@@ -1,10 +1,10 @@
-import json
-
 import pytest
 
+from pixo_ai.core.run_folders import read_results
 from pixo_ai.harness.statistics import across_seeds
-from pixo_ai.reports.grouping import FinishedRun, grouped
-from pixo_ai.reports.merging import merge_runs
+from pixo_ai.reports.grouping import grouped
+from pixo_ai.reports.reporter import FinishedRun
+from pixo_ai.runs.reporting import merge_runs
 from pixo_ai.tasks.board.tournament.results import TRUNCATED
 from tests.release.pins import FIRST, stored_by
 
@@ -21,20 +21,21 @@ def run_of(seed=0, wins=None, hashes=None, truncated=0, config=None):
         for (agent, field), rate in wins.items()
     ]
     agents = {name: {"privileged": name == "oracle"} for pair in wins for name in pair}
-    results = {"matches": matches, "agents": agents, "caveats": []} | ({"training": {}} if "policy" in agents else {})
+    results = {"matches": matches, "agents": agents, "caveats": []} | {"task": "board"}
+    results["kind"] = "training" if "policy" in agents else "comparison"
     curve = [{"step": step, "cpu_seconds": step / 2, "play_val_win_rate": step / 100} for step in (1, 20)]
     config, manifest = CONFIG | {"seed": seed} | (config or {}), {"hashes": {"deck": "d"} | (hashes or {})}
     return FinishedRun(f"run {seed} {wins} {config} {hashes}", config, manifest, results, curve)
 
 
 def names(*configs):
-    return [group.name for group in grouped([run_of(config=config) for config in configs])[0]]
+    return [group.name for group in grouped([run_of(config=config) for config in configs], id)[0]]
 
 
 def test_seeds_are_pooled_by_run_and_not_by_match():
     scores = [[0.3, 0.2], [0.4, 0.31], [0.35, 0.25]]
     runs = [run_of(seed, {("policy", "a"): a, ("policy", "b"): b}) for seed, (a, b) in enumerate(scores)]
-    first, _, overall = merge_runs(runs)[0]["pooled"]
+    first, _, overall = merge_runs(runs).results["pooled"]
     assert (first["mean"], first["low"], first["high"]) == across_seeds([0.3, 0.4, 0.35])
     assert (overall["field"], overall["mean"], overall["low"], overall["high"]) == (
         "all its fields",
@@ -43,7 +44,7 @@ def test_seeds_are_pooled_by_run_and_not_by_match():
 
 
 def test_seeds_that_agree_do_not_pass_for_certainty():
-    (row,) = merge_runs([run_of(seed, {("random", "oracle"): 0.0}) for seed in range(3)])[0]["pooled"]
+    (row,) = merge_runs([run_of(seed, {("random", "oracle"): 0.0}) for seed in range(3)]).results["pooled"]
     assert (row["low"], row["high"]) == pytest.approx((0, 0.02))
 
 
@@ -53,7 +54,7 @@ def test_runs_of_an_edited_agent_stand_side_by_side(seeds):
         run_of(seed, {("my:Agent", "greedy"): rate}, {"source (my:Agent)": source})
         for seed, rate, source in zip(seeds, (0.01, 0.45), ("aaaaaaaaaa", "bbbbbbbbbb"), strict=True)
     ]
-    assert [(row["group"], row["mean"]) for row in merge_runs(runs)[0]["pooled"]] == [
+    assert [(row["group"], row["mean"]) for row in merge_runs(runs).results["pooled"]] == [
         ("source (my:Agent) aaaaaa", 0.01),
         ("source (my:Agent) bbbbbb", 0.45),
     ]
@@ -61,7 +62,8 @@ def test_runs_of_an_edited_agent_stand_side_by_side(seeds):
 
 def test_one_seed_with_two_results_loses_neither_and_an_unhashed_source_is_warned_of():
     runs = [run_of(seed, {("my:Agent", "greedy"): rate}) for seed, rate in ((0, 0.01), (1, 0.02), (0, 0.45))]
-    results, _, caveats = merge_runs(runs)
+    merged = merge_runs(runs)
+    results, caveats = merged.results | {"lead": merged.lead}, merged.caveats
     assert [(row["group"], row["mean"]) for row in results["pooled"]] == [("ppo", 0.015), ("ppo (2)", 0.45)]
     assert f"{runs[2].name} has the settings and the seed of {runs[0].name}" in caveats[0]
     assert "no hash of the source of my:Agent" in caveats[-1]
@@ -88,11 +90,11 @@ def test_a_group_is_named_by_just_what_sets_it_apart():
 
 def test_tables_and_legends_use_the_same_names():
     runs = [run_of(seed, config={"ppo.width": width}) for width in (8, 16) for seed in range(3)]
-    over_seeds, apart, each = merge_runs(runs)[1]
+    over_seeds, apart, each = merge_runs(runs).sections
     assert [cells["Group"] for cells in over_seeds.table] == ["width=8", "width=16"]
     assert {cells["Group"] for cells in each.table} == {"width=8", "width=16"}
     assert apart.table == [{"Setting": "ppo.width", "width=8": "8", "width=16": "16"}]
-    assert [figure.axes[0].get_xlabel() for figure in over_seeds.figures] == ["Steps", "Processor seconds"]
+    assert [figure.axes[0].get_xlabel() for figure in over_seeds.figures] == ["Steps", "CPU seconds"]
     for figure in over_seeds.figures:
         assert [text.get_text() for text in figure.legends[0].texts] == ["width=8", "width=16"]
 
@@ -107,14 +109,15 @@ def test_the_lead_is_the_best_policy_and_neither_the_first_row_nor_a_baseline():
         for width, rate in ((8, 0.2), (16, 0.3))
         for seed in range(3)
     ]
-    lead = merge_runs(runs)[0]["lead"]
+    lead = merge_runs(runs).lead
     assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5) against 3")
     assert lead.endswith("the best of 2 groups.")
 
 
 def test_a_tournaments_lead_is_the_hardest_match_of_the_best_honest_agent():
     wins = {("random", "a"): 0.02, ("oracle", "a"): 0.97, ("mine", "a"): 0.9, ("mine", "b"): 0.4}
-    results, _, caveats = merge_runs([run_of(0, wins, truncated=3)])
+    merged = merge_runs([run_of(0, wins, truncated=3)])
+    results, caveats = merged.results | {"lead": merged.lead}, merged.caveats
     assert "mine wins 40.0% against 3 \N{MULTIPLICATION SIGN} b" in results["lead"]
     assert "3 of its 2,000 games were truncated" in results["lead"]
     assert caveats == [TRUNCATED]
@@ -138,14 +141,14 @@ def test_a_group_is_chosen_on_play_val_and_reported_on_play_test():
         for width, validation, test in ((8, 0.3, 0.4), (16, 0.35, 0.3), (32, 0.2, 0.35))
         for seed in range(3)
     ]
-    lead = merge_runs(runs)[0]["lead"]
+    lead = merge_runs(runs).lead
     assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5)")
     assert lead.endswith("the best of 3 groups, as chosen on play_val.")
 
 
 def test_no_group_is_called_the_best_for_its_figure_on_play_test():
     runs = [on_play_test(run_of(0, {("mine", "a"): rate}, config={"players": 4, "x": rate})) for rate in (0.2, 0.5)]
-    lead = merge_runs(runs)[0]["lead"]
+    lead = merge_runs(runs).lead
     assert "mine wins 20.0%" in lead
     assert "first of 2 groups, and no choice" in lead
 
@@ -155,14 +158,15 @@ def test_returns_and_eyes_are_chosen_without_play_test_too():
         row = {"agent": "policy", "pattern": "quadrants", "cost": 0.4, "budget": None, "split": "play_test"}
         row |= dict.fromkeys(("mean_return", "low", "high", "accuracy", "accuracy_low", "accuracy_high"), test)
         row |= {"drawings": 9, "privileged": False, "opened": 0.5, "own_words": 0, "own_accuracy": 0}
-        results = {"returns": [row], "splits": [{"split": "play_val", "mean_return": validation}], "training": {}}
+        results = {"returns": [row], "splits": [{"split": "play_val", "mean_return": validation}], "kind": "training"}
+        results["task"] = "reveal"
         config = {"seed": 0, "width": width}
         return FinishedRun(str(width), config, {"hashes": {}}, results | {"agents": {}, "caveats": []}, ())
 
     def seeing(name, validation, test):
-        results = json.loads((stored_by(FIRST) / "eyes/results.json").read_text()) | {"split": "play_test"}
+        results = read_results(stored_by(FIRST) / "eyes") | {"split": "play_test"}
         results["masks"]["15"]["top1"] = test
         return FinishedRun(name, {}, {"hashes": {}}, results, [{"eyes_val_top1": validation}])
 
-    assert merge_runs([returning(8, 0.1, 0.5), returning(16, 0.2, 0.4)])[0]["lead"].startswith("In width=16, policy")
-    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)])[0]["lead"].startswith("better: ")
+    assert merge_runs([returning(8, 0.1, 0.5), returning(16, 0.2, 0.4)]).lead.startswith("In width=16, policy")
+    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)]).lead.startswith("better: ")

@@ -11,7 +11,6 @@ from pixo_ai.tasks.board.game.checking import read_record
 from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.views import match_plots
 from pixo_ai.tasks.board.views.replay import Replay
-from pixo_ai.tasks.board.views.reporter import compare_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $\\bad{"
 
@@ -44,8 +43,9 @@ def test_replay_writes_a_page_and_a_gif_or_names_the_first_broken_line(pixo):
 
 
 def test_names_stay_text_and_a_report_needs_no_other_file(tmp_path):
-    tournament = compare({HOSTILE: "random", "b": "greedy", "c": "oracle"}, games=4, records=1, max_turns=9)
-    compare_report(tournament.results()).write(tmp_path / "report.html")
+    tournament = compare(
+        {HOSTILE: "random", "b": "greedy", "c": "oracle"}, games=4, records=1, max_turns=9, out=tmp_path
+    )
     write_record(tmp_path / "game.jsonl", tournament.matches[0].outcomes.records[0])
     Replay(read_record(tmp_path / "game.jsonl")).write_page(tmp_path / "replay.html")
     for name in ("report.html", "replay.html"):

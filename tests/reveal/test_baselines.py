@@ -10,16 +10,16 @@ from pixo_ai.drawings.patterns import PATTERNS, QUADRANTS
 from pixo_ai.eyes.loading import eyes_file, eyes_for
 from pixo_ai.tasks.reveal.agents import fits
 from pixo_ai.tasks.reveal.agents.gains import GainsConfig
-from pixo_ai.tasks.reveal.agents.loading import load_solo_player
+from pixo_ai.tasks.reveal.agents.loading import RevealRoster
 from pixo_ai.tasks.reveal.agents.orders import FixedViews, fit_views
 from pixo_ai.tasks.reveal.agents.stopping import fit_chain
 from pixo_ai.tasks.reveal.playing import deal_drawings, play_drawings
-from pixo_ai.tasks.reveal.setup import RevealSetup
+from pixo_ai.tasks.reveal.task import Reveal
 from tests.reveal.parts import OwnTraining, setup_on, signpost_viewer
 
 
 def play(agent, setup):
-    return play_drawings(load_solo_player(agent, QUADRANTS), setup, deal_drawings(setup.viewer, 0))
+    return play_drawings(RevealRoster(QUADRANTS).load(agent), setup, deal_drawings(setup.viewer, 0))
 
 
 def test_each_baseline_gains_what_it_should_where_one_region_points_to_another(monkeypatch, tmp_path):
@@ -43,7 +43,7 @@ def test_backward_induction_sees_past_a_region_that_adds_nothing():
 
 
 def test_the_search_finds_the_best_views_and_order_of_quadrants():
-    viewer = RevealSetup.of(split="play_val").viewer
+    viewer = Reveal(split="play_val").conditions.setup_for({}).viewer
     found, accuracies = fit_views(viewer, np.arange(len(viewer)), 6), (viewer.deck.true_rank == 0).mean(0)
     for cost in (0, 0.4, 0.7, 2):
         assert found.best(cost) == (accuracies - cost * np.bitwise_count(np.arange(16)) / 4).argmax()
@@ -58,7 +58,7 @@ def test_the_frontier_leaves_out_views_that_no_cost_would_choose():
 
 @pytest.mark.parametrize("budget", [None, 2])
 def test_the_oracle_takes_each_drawings_best_view(budget):
-    setup = RevealSetup.of(split="play_val", cost=0.4, budget=budget)
+    setup = Reveal(split="play_val", cost=0.4, budget=budget).conditions.setup_for({})
     counts = np.bitwise_count(np.arange(16))
     returns = ((setup.viewer.deck.true_rank == 0) - 0.1 * counts)[:, counts == (counts if budget is None else budget)]
     assert play("oracle", setup).returns.mean() == pytest.approx(returns.max(1).mean())

@@ -173,7 +173,7 @@ def test_bad_calls_are_explained():
     with pytest.raises(PixoError, match="a number from 0 to"):
         env.reset(options={"drawing": -1})
     env.reset()
-    with pytest.raises(PixoError, match="whole number"):
+    with pytest.raises(PixoError, match="whole-number"):
         env.step(0.5)
 
 

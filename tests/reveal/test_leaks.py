@@ -6,9 +6,8 @@ import pytest
 
 import pixo_ai
 from pixo_ai.drawings.patterns import Pattern
-from pixo_ai.tasks.reveal import evaluation as solo_comparison
-from pixo_ai.tasks.reveal import playing as solo_play
-from pixo_ai.tasks.reveal.episodes import Episodes
+from pixo_ai.tasks.reveal import evaluation, playing
+from pixo_ai.tasks.reveal.episodes import RevealEpisodes
 from pixo_ai.tasks.reveal.live import LiveViewer
 from pixo_ai.tasks.reveal.viewers import TRUE_PROBABILITY, DeckViewer
 from tests.reveal.parts import twins, untrained_eyes
@@ -50,20 +49,20 @@ def test_covered_ink_and_the_word_do_not_show(settings, case):
     check_twins(settings[case])
 
 
-def show_the_truth(show):
-    def leaking(self, rows=None):
-        shown = show(self, rows)
-        shown.observation[:, self.setup.slices["rest"].start] = self.summaries[:, TRUE_PROBABILITY]
-        return shown
+def show_the_truth(observe):
+    def leaking(self, rows):
+        observations = observe(self, rows)
+        observations["observation"][:, self.setup.slices["rest"].start] = self.summaries[:, TRUE_PROBABILITY]
+        return observations
 
     return leaking
 
 
-def mask_the_wrong_words(show):
-    def leaking(self, rows=None):
-        shown = show(self, rows)
-        shown.mask[0, -1] = self.state["word"][0]
-        return shown
+def mask_the_wrong_words(legal):
+    def leaking(self, rows):
+        mask = legal(self, rows)
+        mask[0, -1] = self.state["word"][0]
+        return mask
 
     return leaking
 
@@ -79,8 +78,8 @@ def one_stroke_ahead(cover):
 @pytest.mark.parametrize(
     ("case", "home", "name", "plant"),
     [
-        ("deck", Episodes, "show", show_the_truth),
-        ("grid", Episodes, "show", mask_the_wrong_words),
+        ("deck", RevealEpisodes, "observe", show_the_truth),
+        ("grid", RevealEpisodes, "mask", mask_the_wrong_words),
         ("deck", DeckViewer, "summaries", with_all_open),
         ("grid", LiveViewer, "features", with_all_open),
         ("grid pixels", LiveViewer, "_joined", with_all_open),
@@ -124,8 +123,8 @@ def check_comparison():
 def test_in_a_comparison_neither_the_order_nor_the_briefing_tells_the_word(monkeypatch):
     check_comparison()
     with monkeypatch.context() as planted:
-        in_order = solo_play.Deal(np.arange(1000), np.arange(1000))
-        planted.setattr(solo_comparison, "deal_drawings", lambda *_: in_order)
+        in_order = playing.Deal(np.arange(1000), np.arange(1000))
+        planted.setattr(evaluation, "deal_drawings", lambda *_: in_order)
         with pytest.raises(AssertionError):
             check_comparison()
     monkeypatch.setattr("pixo_ai.tasks.reveal.library.TRAIN", "play_val")

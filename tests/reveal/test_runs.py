@@ -6,7 +6,6 @@ import pytest
 
 import pixo_ai
 from pixo_ai import PixoError, PixoWarning
-from pixo_ai.runs.sweeps import objective
 
 QUICK = {"task": "reveal", "split": "play_val", "curve": [], "games": 300}
 TINY = QUICK | {"steps": 600, "baselines": [], "threads": 1}
@@ -41,7 +40,7 @@ def test_a_comparisons_figures_are_those_of_its_episodes(pixo, no_plots):
     assert all(run.latex(name) for name in run.tables if name != "episodes")
     assert run.figures == ["accuracy_curves", "where_agents_look"]
     assert Path("run/report.html").read_text().count("<img") == 2
-    assert objective(run) == rows["fixed"]["mean_return"]
+    assert run.reporter.objective() == rows["fixed"]["mean_return"]
 
 
 def test_under_a_budget_the_curve_runs_over_budgets():
@@ -71,8 +70,8 @@ def test_a_function_is_an_agent_and_its_faults_are_laid_at_its_door():
         ("compare task=reveal players=3", "players=3 is for task=board"),
         ("compare cost=0.4", "is for task=reveal"),
         ("compare task=reveal agents=[greedy]", "stopping"),
-        ("compare task=reveal agents=[fixed@no_memory]", "only a seat of the board game"),
-        ("train task=reveal algorithm=lookahead", "is for the board game"),
+        ("compare task=reveal agents=[fixed@no_memory]", "unknown setting of a seat in task=reveal"),
+        ("train task=reveal algorithm=lookahead", "unknown algorithm 'lookahead' for task=reveal"),
         ("train task=reveal budget=9", "from 0 to 4"),
     ],
 )
@@ -162,3 +161,24 @@ def test_results_say_who_named_the_words(tmp_path, no_plots):
     assert f"it names {half['own_accuracy']:.1%} itself, and its eyes another" in repr(played)
     assert f"its eyes name {fixed['accuracy']:.1%}" in repr(run)
     assert "the agent in " in (tmp_path / "run/report.html").read_text()
+
+
+def test_a_stopped_comparison_plays_only_what_is_left(tmp_path, monkeypatch):
+    class Counting:
+        keeps_games_apart, batches, stop_at = True, 0, None
+
+        def act(self, decisions):
+            Counting.batches += int(decisions.new_game[0])
+            if Counting.batches == Counting.stop_at:
+                raise KeyboardInterrupt
+            return decisions.sample(decisions.mask)
+
+    monkeypatch.setattr("pixo_ai.tasks.reveal.evaluation.DRAWINGS_A_PIECE", 10)
+    settings = {"agents": [Counting, "fixed"], "task": "reveal", "games": 40, "cost": [0.2, 0.4], "curve": []}
+    whole = pixo_ai.compare(**settings).results()
+    Counting.batches, Counting.stop_at = 0, 7  # four pieces, at two costs each
+    with pytest.raises(KeyboardInterrupt):
+        pixo_ai.compare(out=tmp_path / "a", **settings)
+    Counting.batches, Counting.stop_at = 0, None
+    assert pixo_ai.compare(resume=tmp_path / "a", **settings).results() == whole
+    assert Counting.batches == 2

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from pixo_ai.tasks.reveal.frontier import Frontier, mean_return, return_differences
+from pixo_ai.harness.statistics import mean_return, return_differences
+from pixo_ai.tasks.reveal.frontier import Frontier
 
 SHARES, COST = np.array([0, 0.5, 1]), 2.0
 
@@ -22,8 +23,8 @@ def test_the_intervals_cover_the_truth_95_times_in_100():
         frontier, is_right, shares = simulate(np.random.default_rng(seed), 300)
         returns = is_right - COST * shares
         estimates = (
-            mean_return(returns, COST),
-            return_differences([(returns, frontier.is_right[1] - COST / 2, COST)])[0][0],
+            mean_return(returns, (-COST, 1)),
+            return_differences([(returns, frontier.is_right[1] - COST / 2, (-COST, 1))])[0][0],
             frontier.accuracy_gained(is_right, shares),
             frontier.share_saved(is_right, shares),
         )
@@ -41,5 +42,5 @@ def test_a_fixed_view_gains_and_saves_nothing_and_an_accuracy_out_of_reach_has_n
 
 
 def test_one_drawing_says_nothing_and_a_dear_region_widens_the_range():
-    (gap, low, high), _ = return_differences([(np.array([1.0]), np.array([-2.0]), COST)])[0]
+    (gap, low, high), _ = return_differences([(np.array([1.0]), np.array([-2.0]), (-COST, 1))])[0]
     assert (gap, low, high) == (3, -3, 3)

@@ -25,13 +25,11 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_an_editor_and_the_package_know_the_same_names():
-    source = ast.parse(Path(pixo_ai.__file__).read_text())
-    typed = next(node for node in source.body if isinstance(node, ast.If)).body
-    homes = {alias.name: node.module for node in typed for alias in node.names}
-    assert sorted(homes) == sorted(pixo_ai.__all__) == [name for name in dir(pixo_ai) if name != "__version__"]
-    for name, home in homes.items():
-        assert getattr(pixo_ai, name) is getattr(sys.modules[home], name)
+def test_every_name_that_an_editor_knows_is_there():
+    stub = ast.parse(Path(pixo_ai.__file__).with_suffix(".pyi").read_text())
+    names = [alias.name for node in stub.body if isinstance(node, ast.ImportFrom) for alias in node.names]
+    assert sorted(names) == dir(pixo_ai)
+    assert [getattr(pixo_ai, name).__name__.rpartition(".")[2] for name in names] == names
 
 
 def test_scripted_play_needs_no_torch():
@@ -50,7 +48,7 @@ def test_a_training_gives_its_tables_and_figures_after_a_move():
     assert pixo_ai.compare([run], "greedy", 4, max_turns=9).matches[0].agent == "a"
     shutil.move("a", "moved")
     run = pixo_ai.load_run("moved")
-    assert run.tables == ["matches", "differences", "styles", "drawers", "seating", "splits", "games", "metrics"]
+    assert run.tables == ["matches", "differences", "splits", "seating", "styles", "drawers", "games", "metrics"]
     assert {"clip_fraction", "explained_variance"} < set(run.table("metrics"))
     assert run.table("games").groupby("agent")["won"].mean()["policy"] == run.table("matches")["win_rate"][0]
     assert run.latex("matches") == Path("moved/matches.tex").read_text()

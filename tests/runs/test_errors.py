@@ -37,7 +37,7 @@ def test_one_drawing_starts_from_its_own_pretrained(pixo):
     )
     policy, pretrained = pixo_ai.load_run("a").results["returns"]
     assert policy["mean_return"] == pretrained["mean_return"] > 0.4
-    assert "learned task=reveal, and this is task=board" in pixo(
+    assert "another task: task=reveal, and this is task=board" in pixo(
         "train", "experiment=plain_ppo", "ppo.start=a", fails=True
     )
 

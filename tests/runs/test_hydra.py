@@ -75,7 +75,25 @@ def test_a_suggestion_is_made_only_when_it_is_near(pixo):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help_lists_every_key(pixo, command):
-    shown = pixo(command, "--help")
-    assert all(f"  {name}=" in shown for name in keys_of(command))
-    assert [name for name, key in keys_of(command).items() if not key.meaning and "final_" not in name] == []
+def test_every_key_has_a_meaning_and_is_in_the_help_of_some_experiment(pixo, command):
+    asked = {"train": ["", "task=reveal", *(f"experiment={name}" for name in ("dqn", "plain_ppo", "eyes", "hand"))]}
+    presets = asked.get(command, ["", "task=reveal"] if command == "compare" else [""])
+    shown = "".join(pixo(command, *preset.split(), "--help") for preset in [*presets, "data=quickdraw"])
+    assert [name for name in keys_of(command) if f"  {name}=" not in shown and name != "options"] == []
+    assert [name for name, key in keys_of(command).items() if not key.meaning] == []
+
+
+@pytest.mark.parametrize(
+    ("asked", "shown", "left_out"),
+    [
+        ("", ["players=4", "ppo.imitate=greedy", "ppo.rounds=0"], ["cost", "dqn.tau", "ppo.rollout", "vision.size"]),
+        ("experiment=dqn", ["dqn.tau=0.05", "steps=2500000", "ppo.start=null"], ["ppo.clip", "generator.grid"]),
+        ("task=reveal", ["cost=null", "ppo.copies=0", "ppo.rollout=16"], ["players", "opponents", "ppo.rounds"]),
+        ("experiment=eyes", ["vision.views=", "steps=10000"], ["ppo.clip", "players", "games", "generator.grid"]),
+    ],
+)
+def test_help_shows_only_what_an_experiment_reads_with_its_values(pixo, asked, shown, left_out):
+    text = pixo("train", *asked.split(), "--help")
+    assert [key for key in shown if f"  {key}" not in text] == []
+    assert [key for key in left_out if f"  {key}=" in text] == []
+    assert "\nthe run:\n" in text

@@ -14,7 +14,7 @@ from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.parts import Part
 from pixo_ai.core.sources import source_hash
 from pixo_ai.drawings.doodles import doodles
-from pixo_ai.harness.players import load_player
+from pixo_ai.tasks.board.agents.loading import load_player
 
 BRIEF = {"experiment": "plain_ppo", "steps": 100, "games": 4, "max_turns": 15, "split": "play_val", "baselines": []}
 QUICK = ("field=greedy", "games=8", "max_turns=30", "data.split=play_val")

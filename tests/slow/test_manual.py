@@ -11,6 +11,7 @@ from pixo_ai.cli.main import EXPERIMENTS, parser
 from pixo_ai.core.paths import shipped
 from pixo_ai.runs.compose import compose_config, compose_with_hydra
 from pixo_ai.runs.overrides import checked_overrides, key_of
+from pixo_ai.runs.tasks import task_part
 from pixo_ai.runs.unread import unread_keys, unused_parts
 
 pytestmark = pytest.mark.slow
@@ -37,8 +38,9 @@ def test_the_python_examples_run_and_print_what_the_page_shows(page, tmp_path):
         assert output in ran.stdout
 
 
-def test_every_command_in_the_docs_is_one_that_pixo_takes():
+def test_every_command_in_the_docs_is_one_that_pixo_takes(monkeypatch):
     """Many take minutes or need a download, so they are parsed and composed here, and other tests run their like."""
+    monkeypatch.syspath_prepend(shipped("examples"))
     text = "\n".join(page.read_text().replace("\\\n", "") for page in PAGES)
     lines = {*re.findall(r"^pixo (.*)", text, re.MULTILINE), *re.findall(r"`pixo (\w+ [^`]*)`", text)}
     assert len(lines) > 20
@@ -55,5 +57,6 @@ def test_every_command_in_the_docs_is_one_that_pixo_takes():
             overrides = checked_overrides(command, arguments)
             config = compose_config(command, overrides)
             if not config["resume"]:
-                assert not unread_keys(command, config).keys() & set(map(key_of, overrides)), line
+                task = task_part(config["task"]) if "task" in config else None
+                assert not unread_keys(command, config, task).keys() & set(map(key_of, overrides)), line
                 assert not unused_parts(config, {}), line

@@ -2,8 +2,6 @@
 # experiment=plain_ppo on one drawing. An episode is short and its reward is the measure, so nothing is discounted.
 name: reveal_ppo
 algorithm: ppo
-features: raw
-network: mlp
 reward: win
 steps: 2_000_000
 baselines: [random, fixed, stopping]
@@ -20,8 +18,5 @@ ppo:
   entropy: 0.03
   final_entropy: 0.002
   value_weight: 1.0
-  privileged_critic: false
-  afterstates: false
-  lookahead: false
 dqn:
   gamma: 1.0  # for algorithm=dqn

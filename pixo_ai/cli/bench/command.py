@@ -10,10 +10,11 @@ from importlib import import_module
 from pixo_ai.cli.terminal import show_table
 from pixo_ai.core.errors import check_choice, check_number
 from pixo_ai.core.progress import progress
+from pixo_ai.runs.tasks import built_in_tasks
 
-HOMES = dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "environments")
-HOMES |= {"rendering": "drawings", "deck": "drawings", "ppo": "learners", "training": "training"}
-HOMES |= {"reveal": "reveal", "hand": "hands", "scale": "drawings"}
+OWN = {"rendering": "drawings", "deck": "drawings", "training": "training", "hand": "hands", "scale": "drawings"}
+HOMES = {name: module for task in built_in_tasks().values() for name, module in task.benchmarks.items()}
+HOMES |= {name: f"pixo_ai.cli.bench.{module}" for name, module in OWN.items()}
 ONLY_BY_NAME = ("scale",)  # it takes minutes
 
 
@@ -30,7 +31,7 @@ def bench(options: Namespace) -> None:
     seconds, figures = check_number("--seconds", options.seconds, 0, 600), []
     with redirect_stdout(sys.stderr), progress("Measuring", len(names)) as advance:  # some peers print as they load
         for name in names:
-            figures += getattr(import_module(f"pixo_ai.cli.bench.{HOMES[name]}"), name)(seconds)
+            figures += getattr(import_module(HOMES[name]), name)(seconds)
             advance(1)
     if options.json:
         print(json.dumps({"cores": os.cpu_count(), "figures": figures}, indent=1))

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pixo_ai.cli.bench.timing import Figure, Work, figure, rates
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.doodles import doodles
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
 from pixo_ai.eyes.deck import DEPTH
+from pixo_ai.harness.timing import Figure, Work, figure, rates
 
 SAMPLE = 130_701
 PREPARE_AND_TRAIN = """

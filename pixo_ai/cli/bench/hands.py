@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pixo_ai.cli.bench.timing import Figure, figure, rates
 from pixo_ai.hands.loading import load_hand
+from pixo_ai.harness.timing import Figure, figure, rates
 
 
 def hand(seconds: float) -> Iterator[Figure]:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from pixo_ai.cli.bench.timing import Figure, Work, figure, rates
-from pixo_ai.learning.threads import torch_threads
-from pixo_ai.learning.training import Training
+from pixo_ai.harness.evaluator import torch_threads
+from pixo_ai.harness.task import TRAIN
+from pixo_ai.harness.timing import Figure, Work, figure, rates
+from pixo_ai.learning.training import training_of
+from pixo_ai.runs.comparing import task_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.training import training_config
-from pixo_ai.tasks.board.tournament.matches import Conditions
 
 OVERRIDES = ("experiment=first_run", "ppo.start=pretrained", "device=cpu")
 # It ends by itself if the benchmark is killed.
@@ -31,8 +32,11 @@ def busy_process() -> Iterator[None]:
 
 def training(seconds: float) -> Iterator[Figure]:
     """It starts from `pretrained`, so that the lookahead tries about as many actions in each round as in the others."""
-    config = training_config(Job.from_overrides("train", OVERRIDES))
-    run, batches = Training(config, Conditions(split="play_train")), count()
+    job = Job.from_overrides("train", OVERRIDES)
+    task = task_of(job).on(TRAIN)
+    config = training_config(job, task)
+    run = training_of(config, task)
+    batches = count()
 
     def with_threads(threads: int) -> Work:
         def one_batch() -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import torch
 from torch import Tensor, nn
 
-from pixo_ai.tasks.board.agents.learned.network import masked_log_softmax
+from pixo_ai.learning.networks import masked_log_softmax
 
 
 @dataclass

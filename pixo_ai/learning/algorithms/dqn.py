@@ -18,6 +18,9 @@ def best_legal(scores: Tensor, masks: Tensor) -> Tensor:
 
 
 class DQN(Algorithm):
+    title = "Double DQN"
+    settings_class = DQNConfig
+
     def __init__(self, network: nn.Module, config: DQNConfig) -> None:
         super().__init__(network)
         self.config, self.games, self.rollout = config, config.games, config.rollout

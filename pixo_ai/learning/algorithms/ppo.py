@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from pixo_ai.learning.algorithms.base import Algorithm, Experience
 from pixo_ai.learning.config import PPOConfig
-from pixo_ai.tasks.board.agents.learned.network import masked_log_softmax
+from pixo_ai.learning.networks import masked_log_softmax
 
 MAX_GRADIENT_NORM = 0.5
 FIGURES = ("policy_loss", "value_loss", "entropy", "approximate_kl", "clip_fraction")
@@ -18,6 +18,9 @@ def explained_variance(values: Tensor, returns: Tensor) -> float:
 
 
 class PPO(Algorithm):
+    title = "Plain PPO"
+    settings_class = PPOConfig
+
     def __init__(self, network: nn.Module, config: PPOConfig) -> None:
         super().__init__(network)
         self.config, self.games, self.rollout = config, config.games, config.rollout

@@ -6,13 +6,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pixo_ai.drawings.doors import DOORS, door_letters
+from pixo_ai.harness.results import Row, interval
 from pixo_ai.harness.statistics import win_rate
 from pixo_ai.play.reports.statistics import crossed_accuracy
 from pixo_ai.play.reports.study import StudyReport
-from pixo_ai.play.studies.files import Row
 from pixo_ai.reports.pages import Cells
 from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, styled
-from pixo_ai.tasks.board.tournament.results import interval
 
 
 class BoardReport(StudyReport):

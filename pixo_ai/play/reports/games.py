@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.harness.results import Row, interval
 from pixo_ai.harness.statistics import win_rate
 from pixo_ai.play.reports.copies import without_copies
-from pixo_ai.play.studies.files import Row
 from pixo_ai.reports.pages import Section
 from pixo_ai.tasks.board.game.checking import Record, check_record, read_record
-from pixo_ai.tasks.board.tournament.results import interval
 from pixo_ai.tasks.board.views.replay import keys_of, names_of
 
 

@@ -10,16 +10,16 @@ from matplotlib.figure import Figure
 
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.intervals import Estimate, mean_share
+from pixo_ai.harness.results import Row, interval, return_interval
+from pixo_ai.harness.statistics import as_return, as_share, mean_return
 from pixo_ai.play.reports.statistics import crossed_accuracy
 from pixo_ai.play.reports.study import StudyReport
 from pixo_ai.play.reports.transcripts import Transcript
-from pixo_ai.play.studies.files import Row
 from pixo_ai.play.studies.reveal import saved_agents
-from pixo_ai.reports.pages import Cells
-from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.tournament.results import interval
-from pixo_ai.tasks.reveal.frontier import as_return, as_share, mean_return
-from pixo_ai.tasks.reveal.results import return_interval, terms
+from pixo_ai.reports.pages import Cells, short
+from pixo_ai.reports.style import MARKERS, error_bars, in_percent, panels, styled
+from pixo_ai.tasks.reveal.playing import bounds_at
+from pixo_ai.tasks.reveal.results import terms
 from pixo_ai.tasks.reveal.tables import ends_of
 
 PEOPLE = "people"
@@ -52,10 +52,10 @@ class RevealReport(StudyReport):
         rows = []
         for who, (right, opened) in played.items():
             if who in (PEOPLE, THEIR_VIEWS):
-                mean = as_return(crossed_accuracy(as_share(returns[who], cost)), cost)
+                mean = as_return(crossed_accuracy(as_share(returns[who], bounds_at(cost))), bounds_at(cost))
                 accuracy = crossed_accuracy(right)
             else:
-                mean = mean_return(np.nanmean(returns[who], 0), cost)
+                mean = mean_return(np.nanmean(returns[who], 0), bounds_at(cost))
                 accuracy = mean_share(np.nanmean(right, 0))
             lead = (None, None, None) if who == PEOPLE else _lead_over(returns[PEOPLE], returns[who], cost)
             row: Row = {"who": who} | {key: self.labels[key] for key in ("pattern", "cost", "budget")}

@@ -9,8 +9,8 @@ from typing import ClassVar
 import numpy as np
 from matplotlib.figure import Figure
 
+from pixo_ai.harness.results import Row
 from pixo_ai.play.reports.transcripts import Transcript
-from pixo_ai.play.studies.files import Row
 from pixo_ai.reports.pages import Cells, Section
 
 GUESS_COLUMNS = ("typed", "guess", "correct", "eyes_guess", "eyes_correct", "seconds")

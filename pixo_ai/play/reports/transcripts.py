@@ -9,8 +9,9 @@ from typing import Any
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.run_folders import read_json
+from pixo_ai.harness.results import Row
 from pixo_ai.play.reports.copies import without_copies
-from pixo_ai.play.studies.files import LABELS, PARTICIPANTS, MoveFormat, Row, is_look
+from pixo_ai.play.studies.files import LABELS, PARTICIPANTS, MoveFormat, is_look
 
 SHOWN_HASH = 6
 

@@ -4,7 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from pixo_ai.drawings.doors import DOORS, VIEWS
-from pixo_ai.play.studies.files import Guess, MoveFormat, Row
+from pixo_ai.harness.results import Row
+from pixo_ai.play.studies.files import Guess, MoveFormat
 from pixo_ai.play.studies.study import Place, Study
 from pixo_ai.play.table.materials import BoardMaterials
 

@@ -14,9 +14,9 @@ from pydantic import BaseModel, ValidationError
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.text import parse_json, read_text
+from pixo_ai.harness.results import Row
 from pixo_ai.play.defaults import Begun
 
-Row = dict[str, Any]
 PARTICIPANTS = "participants"
 # Every move carries these of its study, so that no report pools it with another's.
 LABELS = ("study", "eyes", "vocabulary", "data", "seed", "trials")

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.files import write_atomically
 from pixo_ai.core.run_folders import read_json, write_json
-from pixo_ai.play.studies.files import Row, is_look
+from pixo_ai.harness.results import Row
+from pixo_ai.play.studies.files import is_look
 from pixo_ai.play.studies.study import Place, Study
 from pixo_ai.play.web.links import hash_of, new_name, new_token, unknown_link
 from pixo_ai.play.web.refusals import DeadLinkError, FullError, RefusedError

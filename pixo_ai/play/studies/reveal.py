@@ -15,19 +15,23 @@ from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.run_folders import read_json, write_json
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.drawings import drawings_of
+from pixo_ai.harness.entrants import entrants_of
+from pixo_ai.harness.evaluator import Schedule
+from pixo_ai.harness.results import Row
+from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.play.defaults import Begun, default_source
 from pixo_ai.play.materials import Choices, Materials
-from pixo_ai.play.studies.files import Guess, MoveFormat, Row
+from pixo_ai.play.studies.files import Guess, MoveFormat
 from pixo_ai.play.studies.study import Place, Study, StudyPlan
 from pixo_ai.play.web.refusals import RefusedError
-from pixo_ai.tasks.board.tournament.matches import deal_seeds
 from pixo_ai.tasks.reveal.agents.fits import shipped_file
-from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED
+from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED, RevealRoster
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.evaluation import introduce_solo, players_of
+from pixo_ai.tasks.reveal.evaluation import RevealEvaluation
 from pixo_ai.tasks.reveal.playing import Deal, play_drawings
 from pixo_ai.tasks.reveal.rules import RevealRules, RevealSenses
 from pixo_ai.tasks.reveal.setup import RevealConditions
+from pixo_ai.tasks.reveal.task import Reveal
 from pixo_ai.tasks.reveal.viewers import BEST_WORD
 
 SIDE = 384  # of a picture, in pixels
@@ -70,8 +74,10 @@ class RevealMaterials(Materials):
         built_in = list(USUAL_AGENTS)
         if eyes is None and shipped_file(rules.pattern.name, POLICY).exists():
             built_in.append(PRETRAINED)
-        self.players = players_of([*built_in, *agents], self.conditions)
-        for caveat in introduce_solo(self.players, self.conditions).caveats:
+        entrants = entrants_of([*built_in, *agents], RevealRoster(rules.pattern).load)
+        evaluation = RevealEvaluation(Reveal.at(self.conditions), entrants, Schedule())
+        self.players = evaluation.players
+        for caveat in evaluation.introduction.caveats:
             notify(caveat)
 
     @classmethod

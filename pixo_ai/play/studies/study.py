@@ -12,8 +12,9 @@ import numpy as np
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.run_folders import read_json, write_json
+from pixo_ai.harness.results import Row
 from pixo_ai.play.materials import Materials
-from pixo_ai.play.studies.files import PARTICIPANTS, MoveFormat, Row, study_folder
+from pixo_ai.play.studies.files import PARTICIPANTS, MoveFormat, study_folder
 
 TaskMaterials = TypeVar("TaskMaterials", bound=Materials)
 NAME = re.compile(r"\w[\w-]{0,63}")

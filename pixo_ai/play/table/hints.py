@@ -1,9 +1,9 @@
 """What `pretrained` would do in a person's place."""
 
-from pixo_ai.harness.players import load_player
 from pixo_ai.play.table.sitting import Sitting
 from pixo_ai.play.web.refusals import RefusedError
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.beliefs import best_word

@@ -17,9 +17,9 @@ from pixo_ai.eyes.deck import DEPTH, Deck
 from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.library import load_deck
 from pixo_ai.eyes.loading import load_classifier
-from pixo_ai.harness.players import BASELINES, load_player
 from pixo_ai.play.defaults import Begun, default_eyes, default_source
 from pixo_ai.play.materials import Choices, Materials
+from pixo_ai.tasks.board.agents.loading import BASELINES, load_player
 from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
 from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 

@@ -15,11 +15,11 @@ from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.files import write_atomically
 from pixo_ai.drawings.drawing import points_of, strokes_of
 from pixo_ai.drawings.render import SHEET, render
-from pixo_ai.harness.players import load_player
 from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.web.links import new_name
 from pixo_ai.play.web.refusals import RefusedError
 from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.record import Line, write_record
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS, Rules

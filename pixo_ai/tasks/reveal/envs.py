@@ -1,20 +1,47 @@
-"""One drawing, as a Gymnasium environment."""
+"""`PixoReveal-v0`: the harness's two adapters, with the keywords of one drawing."""
 
 from typing import Any
 
-import gymnasium
 import numpy as np
+from gymnasium.vector import AutoresetMode
 
-from pixo_ai.core.errors import PixoError
-from pixo_ai.tasks.reveal.learner import METADATA, LearnerEpisodes, info_of, observation_of
+from pixo_ai.harness.env import TaskEnv
+from pixo_ai.harness.rewards import WIN
+from pixo_ai.harness.vector_env import TaskVectorEnv
+from pixo_ai.tasks.reveal.episodes import RevealEpisodes
+from pixo_ai.tasks.reveal.setup import read_settings
+from pixo_ai.tasks.reveal.task import Reveal
+
+ENV_NAME = "pixo_reveal_v0"
 
 
-class PixoRevealEnv(gymnasium.Env):
+class WithDrawings:
+    """What both environments tell of their drawings."""
+
+    episodes: RevealEpisodes
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.episodes.viewer.words
+
+    @property
+    def ids(self) -> Any:
+        return self.episodes.viewer.ids
+
+    @property
+    def slices(self) -> dict[str, slice]:
+        return dict(self.episodes.setup.slices)
+
+    def secrets(self) -> np.ndarray:
+        return np.stack([self.episodes.state["drawing"], self.episodes.state["word"]], 1)
+
+
+class PixoRevealEnv(WithDrawings, TaskEnv):
     """`PixoReveal-v0`: uncover regions of one drawing, each at a price, and then guess its word.
 
     Action `i` uncovers region `i`, and costs that region's share of `cost`. The next action says the eyes' best word,
     and with `guess="words"` an action for each of `words` follows. A guess ends the episode, and pays 1 if it is right.
-    `info` holds the `action_mask` and `illegal_action`.
+    `info` holds the `action_mask` and `illegal_action`. `reset(options={"drawing": i})` deals the drawing `ids[i]`.
 
     The observation is a float32 vector, whose parts `slices` names: which regions are `open`; the eyes' five highest
     probabilities (`belief`), what is left for all other words (`rest`), and the numbers of those five words
@@ -23,6 +50,7 @@ class PixoRevealEnv(gymnasium.Env):
     Args:
         illegal: With `"replace"`, a random legal action stands in for an illegal one. With `"raise"`, it is an error.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        reward: `"win"`, or a function of `pixo_ai.Transitions`, also as `"module:function"`.
         **settings: See below.
 
     Settings:
@@ -43,46 +71,49 @@ class PixoRevealEnv(gymnasium.Env):
         >>> observation[env.unwrapped.slices["belief"]]
     """
 
-    metadata = METADATA
+    metadata = TaskEnv.metadata | {"name": ENV_NAME}
 
-    def __init__(self, illegal: str = "replace", render_mode: str | None = None, **settings: Any) -> None:
-        self.episodes, self.render_mode = LearnerEpisodes(1, illegal, render_mode, settings), render_mode
-        self.words, self.slices = self.episodes.viewer.words, dict(self.episodes.setup.slices)
-        self.ids = self.episodes.viewer.ids
-        self.observation_space = self.episodes.observation_space
-        self.action_space = gymnasium.spaces.Discrete(self.episodes.setup.actions)
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """Deal the drawing of this seed, or the one whose place in `ids` is `options["drawing"]`."""
-        self.episodes.reset(seed, self.episodes.rows, (options or {}).get("drawing"))
-        super().reset(seed=None if seed is None else int(seed))
-        return self._shown(np.zeros(1, np.bool_))
-
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Uncover a region, or guess."""
-        if self.episodes.state["over"][0]:
-            raise PixoError("the guess has ended this episode. Call reset() for the next.")
-        rewards, illegal = self.episodes.play(np.asarray(action).reshape(-1))
-        observation, info = self._shown(illegal)
-        return observation, float(rewards[0]), bool(self.episodes.state["over"][0]), False, info
-
-    def _shown(self, illegal: np.ndarray) -> tuple[Any, dict[str, Any]]:
-        shown = self.episodes.show()
-        self.episodes.camera.follow()
-        info = {key: value[0] if value.ndim > 1 else value.item() for key, value in info_of(shown, illegal).items()}
-        return observation_of(shown, 0), info
-
-    def action_masks(self) -> np.ndarray:
-        """Which actions are legal now, under the name that sb3-contrib looks for."""
-        return self.episodes.mask[0].copy()
+    def __init__(
+        self, illegal: str = "replace", render_mode: str | None = None, reward: Any = WIN, **settings: Any
+    ) -> None:
+        super().__init__(Reveal.at(read_settings(settings)), illegal, reward, render_mode)
 
     def state(self) -> np.ndarray:
         """What is hidden: the number of the drawing in its split, and that of its word."""
-        return self.episodes.secrets()[0]
+        return self.secrets()[0]
 
-    def render(self) -> Any:
-        """What is open and what the eyes believe, in the `render_mode` that was asked for."""
-        return self.episodes.camera.frame()
 
-    def close(self) -> None:
-        self.episodes.camera.close()
+class PixoRevealVectorEnv(WithDrawings, TaskVectorEnv):
+    """Many episodes of `PixoReveal-v0`. Episode `i` of a batch with seed `s` is the single one of seed `s + i`.
+
+    Args:
+        num_envs: How many, up to 1,048,576.
+        illegal: With `"replace"`, a random legal action stands in for an illegal one. With `"raise"`, it is an error.
+        autoreset_mode: `"next_step"`, `"same_step"` or `"disabled"`, as in the board game's vector environment.
+        render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
+        reward: `"win"`, or a function of `pixo_ai.Transitions`, also as `"module:function"`.
+        **settings: Those of `PixoReveal-v0`, whose `help()` describes them, with the actions and the observation.
+
+    Example:
+        >>> envs = gymnasium.make_vec("pixo_ai:PixoReveal-v0", 1024, pattern="strokes", cost=[0.2, 0.4])
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, info = envs.step(info["action_mask"].argmax(1))
+    """
+
+    metadata = TaskVectorEnv.metadata | {"name": ENV_NAME}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        illegal: str = "replace",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        reward: Any = WIN,
+        **settings: Any,
+    ) -> None:
+        task = Reveal.at(read_settings(settings))
+        super().__init__(task, num_envs, illegal, autoreset_mode, reward=reward, render_mode=render_mode)
+
+    def state(self) -> np.ndarray:
+        """What is hidden: for each episode, the number of its drawing in the split, and that of its word."""
+        return self.secrets()

@@ -1,48 +1,69 @@
 """Compare agents on single drawings: at the costs that were asked for, and along a curve of others."""
 
 import copy
-import uuid
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import name_of
-from pixo_ai.core.progress import progress
 from pixo_ai.eyes.drawings import caveats
 from pixo_ai.eyes.loading import described_eyes, source_hashes
-from pixo_ai.harness.entrants import entrants_of
+from pixo_ai.harness.entrants import Entrant
+from pixo_ai.harness.evaluator import FITTED_ON_PLAY, Entry, Evaluation, Introduction, Piece, joined
+from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.players import Player
-from pixo_ai.harness.workers import spread
-from pixo_ai.tasks.board.tournament.evaluation import FITTED_ON_PLAY, Introduction
+from pixo_ai.harness.task import TRAIN
 from pixo_ai.tasks.reveal.agents import fits
 from pixo_ai.tasks.reveal.agents.baselines import Adaptive, Fitted
-from pixo_ai.tasks.reveal.agents.loading import load_solo_player
 from pixo_ai.tasks.reveal.agents.orders import share_of
 from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
 from pixo_ai.tasks.reveal.frontier import Frontier
 from pixo_ai.tasks.reveal.library import NothingToFitError
-from pixo_ai.tasks.reveal.playing import (
-    DRAWINGS_A_PIECE,
-    RevealOutcomes,
-    RevealPiece,
-    deal_drawings,
-    laid_entries,
-    play_solo_piece,
-)
+from pixo_ai.tasks.reveal.playing import Deal, RevealOutcomes, deal_drawings, play_drawings
 from pixo_ai.tasks.reveal.results import RevealComparison
-from pixo_ai.tasks.reveal.rules import CURVE, RevealRules
+from pixo_ai.tasks.reveal.rules import RevealRules
 from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
+from pixo_ai.tasks.reveal.task import Reveal
+from pixo_ai.tasks.reveal.viewers import RememberingViewer, Viewer
+
+DRAWINGS_A_PIECE = 1024
 
 
-def players_of(specs: Any, conditions: RevealConditions) -> list[Player]:
-    players = [load_solo_player(spec, conditions.rules.pattern, name) for name, spec in entrants_of(specs)]
-    for place, player in enumerate(players):
-        if isinstance(player.agent, Adaptive) and conditions.setup_for(player.needs).viewer.feature_size:
-            players[place] = replace(player, needs=player.needs | {"observe": "features"})
-    return players
+def player_of(entrant: Entrant, conditions: RevealConditions) -> Player:
+    """`adaptive` reads the eyes' features where they have any."""
+    player = entrant.load()
+    if isinstance(player.agent, Adaptive) and conditions.setup_for(player.needs).viewer.feature_size:
+        return replace(player, needs=player.needs | {"observe": "features"})
+    return player
+
+
+@dataclass
+class RevealEntry(Entry):
+    """One agent under each of some rules. A piece's arrays are `[rules, drawings]`."""
+
+    entrant: Entrant
+    conditions: RevealConditions
+    settings: list[RevealRules]
+
+    def start(self) -> None:
+        self.player = player_of(self.entrant, self.conditions)
+        self.setup = self.conditions.setup_for(self.player.needs)
+        self.isolation = Isolation([self.player], DRAWINGS_A_PIECE, has_repeats=False)
+
+    def play(self, deal: Deal) -> Piece:
+        viewer = self.setup.viewer if self.setup.rules.pattern.views else RememberingViewer(self.setup.viewer)
+        played = [self._under(rules, deal, viewer) for rules in self.settings]
+        return Piece({name: np.stack([arrays[name] for arrays in played]) for name in played[0]})
+
+    def _under(self, rules: RevealRules, deal: Deal, viewer: Viewer) -> dict[str, np.ndarray]:
+        def play_rows(rows: slice) -> RevealOutcomes:
+            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation)
+
+        return joined([part.arrays for part in self.isolation.play(play_rows, len(deal.drawings))])
 
 
 def _other_terms(player: Player, rules: RevealRules) -> str | None:
@@ -54,29 +75,6 @@ def _other_terms(player: Player, rules: RevealRules) -> str | None:
     if min(rules.costs) < min(learned) or max(rules.costs) > max(learned):
         return f"{player.name} learned at cost={learned}, so it may misjudge others."
     return None
-
-
-def introduce_solo(players: Sequence[Player], conditions: RevealConditions) -> Introduction:
-    """Load all that the players need before any plays."""
-    usual, seated, hashes = conditions.setup_for({}), {}, {"pattern": conditions.rules.pattern.hash}
-    notes: list[str | None] = []
-    parts: dict[str, Any] = {}
-    for player in players:
-        setup = conditions.setup_for(player.needs)
-        eyes, viewer = setup.senses.eyes, setup.viewer
-        if list(viewer.ids) != list(usual.viewer.ids):
-            raise PixoError(f"the eyes of {player.name} hold other drawings than the rest. Give them all one data=.")
-        seated[player.name] = vars(setup.senses) | {"eyes": name_of(eyes), "privileged": player.privileged}
-        hashes |= {"data": viewer.about["data"]} | player.hashes() | source_hashes(eyes)
-        hashes["eyes" if eyes == usual.senses.eyes else f"eyes ({name_of(eyes)})"] = viewer.about["eyes"]
-        parts |= {player.name: player.described(), name_of(eyes): described_eyes(eyes)}
-        notes += caveats(conditions.source, viewer.deck) + [FITTED_ON_PLAY] * (conditions.split == "play_train")
-        notes += [player.other_eyes(viewer.deck), player.known_drawings(viewer.deck), _other_terms(player, setup.rules)]
-        if isinstance(player.agent, Fitted):
-            copy.copy(player.agent).prepare(RevealBriefing.of(setup))  # fitted once, here, and not in every worker
-            notes += [] if player.agent.refit else fits.caveats(setup.training)
-    parts = {name: part for name, part in parts.items() if part}
-    return Introduction(seated, list(dict.fromkeys(filter(None, notes))), hashes, parts)
 
 
 def _curve_of(player: Player, rules: RevealRules, costs: Sequence[float]) -> list[RevealRules]:
@@ -105,54 +103,94 @@ def _frontier(setup: RevealSetup, drawings: np.ndarray, refit: bool) -> Frontier
     return Frontier(share_of(setup.rules.pattern, views), is_right.T)
 
 
-def compare_solo(
-    players: Sequence[Player],
-    conditions: RevealConditions,
-    curve: Sequence[float] = CURVE,
-    seed: int = 0,
-    drawings: int | None = None,
-    workers: int = 1,
-    ray: str | None = None,
-    expected: bool = False,
-) -> RevealComparison:
-    """On the whole split, or on so many `drawings` of it. Caveats are given as warnings, unless they are `expected`."""
-    seated, notes, hashes, _ = introduce_solo(players, conditions)
-    for note in () if expected else notes:
-        notify(note)
-    rules, setup = conditions.rules, conditions.setup_for({})
-    deal, asked = deal_drawings(setup.viewer, seed, drawings), [replace(rules, costs=(cost,)) for cost in rules.costs]
-    curves = {player.name: _curve_of(player, rules, curve) for player in players}
-    token = uuid.uuid4().hex
-    pieces = [
-        RevealPiece(
-            f"{token}{player.name}",
-            player,
-            conditions,
-            deal.part(slice(start, start + DRAWINGS_A_PIECE)),
-            list(dict.fromkeys(asked + curves[player.name])),
+class RevealEvaluation(Evaluation):
+    """On the whole split, or on as many of its drawings as the schedule has `games`."""
+
+    task: Reveal
+
+    @cached_property
+    def players(self) -> list[Player]:
+        return [player_of(entrant, self.task.conditions) for entrant in self.entrants]
+
+    @cached_property
+    def setup(self) -> RevealSetup:
+        """For an agent with no needs."""
+        return self.task.conditions.setup_for({})
+
+    @cached_property
+    def deal(self) -> Deal:
+        return deal_drawings(self.setup.viewer, self.schedule.seed, self.schedule.games)
+
+    def introduce(self) -> Introduction:
+        introduction = Introduction(hashes={"pattern": self.setup.rules.pattern.hash})
+        for player in self.players:
+            self._introduce(player, introduction)
+        return introduction
+
+    def _introduce(self, player: Player, introduction: Introduction) -> None:
+        setup = self.task.conditions.setup_for(player.needs)
+        eyes, viewer = setup.senses.eyes, setup.viewer
+        if list(viewer.ids) != list(self.setup.viewer.ids):
+            raise PixoError(f"the eyes of {player.name} hold other drawings than the rest. Give them all one data=.")
+        introduction.seated[player.name] = vars(setup.senses) | {"eyes": name_of(eyes), "privileged": player.privileged}
+        introduction.hashes |= {"data": viewer.about["data"]} | player.hashes() | source_hashes(eyes)
+        introduction.hashes["eyes" if eyes == self.setup.senses.eyes else f"eyes ({name_of(eyes)})"] = viewer.about[
+            "eyes"
+        ]
+        introduction.describe(player.name, player.described())
+        introduction.describe(name_of(eyes), described_eyes(eyes))
+        introduction.note(*caveats(setup.source, viewer.deck), FITTED_ON_PLAY if setup.split == TRAIN else None)
+        introduction.note(player.other_eyes(viewer.deck), player.known_split(viewer.about["split"]))
+        introduction.note(_other_terms(player, setup.rules))
+        if isinstance(player.agent, Fitted):
+            copy.copy(player.agent).prepare(RevealBriefing.of(setup))  # fitted once, here, and not in every worker
+            if not player.agent.refit:
+                introduction.note(*fits.caveats(setup.training))
+
+    def _asked(self) -> list[RevealRules]:
+        return [replace(self.setup.rules, costs=(cost,)) for cost in self.setup.rules.costs]
+
+    def _curve(self, player: Player) -> list[RevealRules]:
+        return _curve_of(player, self.setup.rules, self.task.curve)
+
+    def _settings(self, player: Player) -> list[RevealRules]:
+        return list(dict.fromkeys(self._asked() + self._curve(player)))
+
+    def entries(self) -> list[tuple[Entry, Sequence[Any]]]:
+        starts = range(0, len(self.deal.drawings), DRAWINGS_A_PIECE)
+        deals = [self.deal.part(slice(start, start + DRAWINGS_A_PIECE)) for start in starts]
+        return [
+            (RevealEntry(self.sent(entrant), self.task.conditions, self._settings(player)), deals)
+            for entrant, player in zip(self.entrants, self.players, strict=True)
+        ]
+
+    def conclude(self, played: list[list[Piece]]) -> RevealComparison:
+        outcomes, curves = {}, {}
+        for player, pieces in zip(self.players, played, strict=True):
+            arrays = joined([piece.arrays for piece in pieces], axis=1)
+            found = {
+                rules: RevealOutcomes(
+                    rules.costs[0], rules.budget, **{name: rows[place] for name, rows in arrays.items()}
+                )
+                for place, rules in enumerate(self._settings(player))
+            }
+            outcomes[player.name] = [found[rules] for rules in self._asked()]
+            curves[player.name] = [found[rules] for rules in self._curve(player)]
+        viewer, drawings = self.setup.viewer, self.deal.drawings
+        refit = any(isinstance(player.agent, Fitted) and player.agent.refit for player in self.players)
+        return RevealComparison(
+            rules=self.setup.rules,
+            split=self.task.split,
+            outcomes=outcomes,
+            curves=curves,
+            frontier=_frontier(self.setup, drawings, refit) if self.task.curve else None,
+            ids=[viewer.ids[drawing] for drawing in drawings],
+            words=[viewer.words[word] for word in viewer.word[drawings]],
+            vocabulary=viewer.words,
+            agents=self.introduction.seated,
+            caveats=self.introduction.caveats,
+            hashes=self.introduction.hashes,
         )
-        for player in players
-        for start in range(0, len(deal.drawings), DRAWINGS_A_PIECE)
-    ]
-    found: dict[tuple[str, RevealRules], list[RevealOutcomes]] = {}
-    with progress("Playing", len(pieces)) as advance:
-        for piece, played in zip(pieces, spread(play_solo_piece, pieces, workers, ray), strict=True):
-            for setting, outcomes in zip(piece.settings, played, strict=True):
-                found.setdefault((piece.player.name, setting), []).append(outcomes)
-            advance(1)
-    laid_entries.clear()
-    viewer = setup.viewer
-    refit = any(isinstance(player.agent, Fitted) and player.agent.refit for player in players)
-    return RevealComparison(
-        rules=rules,
-        split=conditions.split,
-        outcomes={name: [RevealOutcomes.joined(found[name, setting]) for setting in asked] for name in curves},
-        curves={name: [RevealOutcomes.joined(found[name, setting]) for setting in own] for name, own in curves.items()},
-        frontier=_frontier(setup, deal.drawings, refit) if curve else None,
-        ids=[viewer.ids[drawing] for drawing in deal.drawings],
-        words=[viewer.words[word] for word in viewer.word[deal.drawings]],
-        vocabulary=viewer.words,
-        agents=seated,
-        caveats=notes,
-        hashes=hashes,
-    )
+
+    def alone(self, split: str) -> "RevealEvaluation":
+        return RevealEvaluation(self.task.on(split).at_first_cost(), self.entrants[:1], self.schedule)

@@ -1,35 +1,10 @@
-"""Intervals for the task of one drawing. Their unit is the drawing, and all agents have met the same ones."""
+"""An agent against the best fixed views, with intervals whose unit is the drawing."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.core.intervals import Estimate, mean_gap, mean_share, paired_differences
-
-
-def as_share(returns: np.ndarray, cost: float) -> np.ndarray:
-    """A return lies from minus the cost to 1. On a scale of 0 to 1, the board game's intervals hold for it."""
-    return (returns + cost) / (1 + cost)
-
-
-def as_return(shares: Estimate, cost: float) -> Estimate:
-    return Estimate(*(share * (1 + cost) - cost for share in shares))
-
-
-def mean_return(returns: np.ndarray, cost: float) -> Estimate:
-    return as_return(mean_share(as_share(returns, cost).clip(0, 1)), cost)
-
-
-def return_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray, float]]) -> list[tuple[Estimate, float]]:
-    """For two agents' returns and their cost: the difference and its p-value, corrected for all the pairs."""
-    found = paired_differences(
-        [(as_share(first, cost)[:, None], as_share(second, cost)[:, None]) for first, second, cost in pairs]
-    )
-    return [
-        (Estimate(*(end * (1 + cost) for end in estimate)), p_value)
-        for (estimate, p_value), (_, _, cost) in zip(found, pairs, strict=True)
-    ]
+from pixo_ai.core.intervals import Estimate, mean_gap
 
 
 class Frontier(NamedTuple):

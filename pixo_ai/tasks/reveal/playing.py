@@ -1,27 +1,26 @@
-"""Let agents play every drawing of a split once, all in the same shuffled order and with the same random streams."""
+"""Let an agent play drawings once each. All agents get the same shuffled order, and the same random streams."""
 
-import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoWarning
-from pixo_ai.core.parts import blamed
-from pixo_ai.harness.isolation import Isolation
+from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.players import Player
-from pixo_ai.tasks.board.agents.dispatch import AgentError, Casting
-from pixo_ai.tasks.board.tournament.evaluation import one_thread
-from pixo_ai.tasks.board.tournament.matches import deal_seeds
+from pixo_ai.harness.returns import play_out
+from pixo_ai.harness.seeds import deal_seeds
+from pixo_ai.harness.statistics import Bounds
+from pixo_ai.harness.stepper import Stepper
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing, RevealDecisions
-from pixo_ai.tasks.reveal.episodes import Episodes
-from pixo_ai.tasks.reveal.rules import RevealRules
-from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
-from pixo_ai.tasks.reveal.viewers import RememberingViewer, Viewer
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
+from pixo_ai.tasks.reveal.episodes import RevealEpisodes
+from pixo_ai.tasks.reveal.setup import RevealSetup
+from pixo_ai.tasks.reveal.viewers import Viewer
 
-DRAWINGS_A_PIECE = 1024
+
+def bounds_at(cost: float) -> Bounds:
+    """Of a return."""
+    return -cost, 1.0
 
 
 @dataclass
@@ -44,11 +43,9 @@ class RevealOutcomes:
     def scores(self) -> np.ndarray:
         return self.returns
 
-    @classmethod
-    def joined(cls, parts: Sequence["RevealOutcomes"]) -> "RevealOutcomes":
-        arrays = [name for name, value in vars(parts[0]).items() if isinstance(value, np.ndarray)]
-        joined: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in arrays}
-        return replace(parts[0], **joined)
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
 
 class Deal(NamedTuple):
@@ -65,35 +62,19 @@ def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
     return Deal(drawings, deal_seeds(seed, len(drawings)))
 
 
-def _actions_of(player: Player, agent: Any, decisions: RevealDecisions) -> np.ndarray:
-    count = len(decisions)
-    with blamed(f"the agent {player.name}"):
-        actions = np.asarray(agent.act(decisions))
-    if actions.shape != (count,) or actions.dtype.kind not in "iu":
-        raise AgentError(
-            f"the agent {player.name} must return {count} whole numbers, one for each decision, but it returned "
-            f"{actions.dtype} of shape {actions.shape}."
-        )
-    return actions
-
-
 def play_drawings(
     player: Player, setup: RevealSetup, deal: Deal, viewer: Viewer | None = None, casting: Casting | None = None
 ) -> RevealOutcomes:
     """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own."""
-    (cost,), episodes = setup.rules.costs, Episodes(setup, len(deal.drawings), viewer)
-    episodes.deal(episodes.rows, deal.seeds, deal.drawings)
-    briefing = RevealBriefing.of(setup, len(episodes.rows), episodes.viewer if player.privileged else None)
+    (cost,) = setup.rules.costs
+    episodes = RevealEpisodes(setup, len(deal.drawings), viewer)
+    stepper = Stepper(episodes)
+    stepper.start(stepper.rows, deal.seeds)
+    episodes.choose(stepper.rows, {"drawing": deal.drawings})
+    briefing = RevealBriefing.of(setup, episodes.count, episodes.viewer if player.privileged else None)
     agent = (casting or Casting()).agent_for(player, briefing)
-    state, actions = episodes.state, np.zeros(len(episodes.rows), np.int64)
-    while len(rows := np.flatnonzero(~state["over"])):
-        actions[rows] = _actions_of(player, agent, RevealDecisions.of(episodes, rows, player.privileged))
-        if len(illegal := np.flatnonzero(episodes.is_illegal(actions))):
-            raise AgentError(
-                f"the agent {player.name} broke a rule: {episodes.refusal(illegal[0], actions[illegal[0]])} Choose "
-                "among the actions that decisions.mask allows."
-            )
-        episodes.step(actions)
+    actions = play_out(player, agent, stepper, setup.slices).columns["action"]
+    state = episodes.state
     return RevealOutcomes(
         cost=cost,
         budget=setup.rules.budget,
@@ -103,42 +84,3 @@ def play_drawings(
         is_right=state["said"] == state["word"],
         is_own_word=actions > setup.rules.guess,
     )
-
-
-class RevealPiece(NamedTuple):
-    """One agent on some drawings, under each of some rules."""
-
-    entry: str  # unique, so that a process prepares the agent once for all its pieces
-    player: Player
-    conditions: RevealConditions
-    deal: Deal
-    settings: list[RevealRules]
-
-
-class LaidEntry:
-    """What a process keeps for all the pieces of one agent."""
-
-    def __init__(self, piece: RevealPiece) -> None:
-        self.player, self.isolation = piece.player, Isolation([piece.player], DRAWINGS_A_PIECE)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PixoWarning)  # the comparison has given them already
-            self.setup = piece.conditions.setup_for(piece.player.needs)
-
-    def play(self, deal: Deal, rules: RevealRules, viewer: Viewer) -> RevealOutcomes:
-        def play_rows(rows: slice) -> RevealOutcomes:
-            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation)
-
-        return RevealOutcomes.joined(self.isolation.play(play_rows, len(deal.drawings)))
-
-
-laid_entries: dict[str, LaidEntry] = {}
-
-
-def play_solo_piece(piece: RevealPiece) -> list[RevealOutcomes]:
-    if piece.entry not in laid_entries:
-        laid_entries.clear()
-        laid_entries[piece.entry] = LaidEntry(piece)
-    laid = laid_entries[piece.entry]
-    viewer = laid.setup.viewer if laid.setup.rules.pattern.views else RememberingViewer(laid.setup.viewer)
-    with one_thread():
-        return [laid.play(piece.deal, rules, viewer) for rules in piece.settings]

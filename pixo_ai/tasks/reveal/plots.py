@@ -7,15 +7,18 @@ from matplotlib.figure import Figure
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.patterns import restore_pattern
-from pixo_ai.reports.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
-from pixo_ai.tasks.board.tournament.results import Row, label
+from pixo_ai.harness.results import Row
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.score_plots import agent_label
+from pixo_ai.reports.style import COLOURS, GREY, LINES, MARKERS, error_bars, in_percent, panels, styled
 from pixo_ai.tasks.reveal.results import terms
+from pixo_ai.tasks.reveal.rules import REVEAL
 
 MAPS_A_ROW, MAP_SIDE, MOST_LABELLED = 6, 96, 25
 
 
 def _rows(results: Row, key: str) -> dict[str, list[Row]]:
-    if "returns" not in results:
+    if results.get("task") != REVEAL:
         raise PixoError("this plot takes the results of task=reveal.")
     by_agent: dict[str, list[Row]] = {}
     for row in results[key]:
@@ -26,10 +29,6 @@ def _rows(results: Row, key: str) -> dict[str, list[Row]]:
 def _sample(results: Row) -> str:
     first = results["returns"][0]
     return f"pattern={short(first['pattern'])}, {first['drawings']:,} drawings of {first['split']}"
-
-
-def _named(results: Row, agent: str) -> str:
-    return short(agent, 24) + label(results, agent).removeprefix(agent)
 
 
 def _curve(axes: Any, rows: list[Row], key: str, place: int, name: str | None = None) -> None:
@@ -59,7 +58,7 @@ def accuracy_curves(results: Row) -> Figure:
         gained.set(ylabel="Gain over the best fixed views, paired")
     # A privileged agent lies so far above that its gain would flatten all the others'.
     for place, (agent, rows) in enumerate(curves.items()):
-        _curve(level, rows, "accuracy", place, _named(results, agent))
+        _curve(level, rows, "accuracy", place, agent_label(results, agent, 24))
         if frontier and not rows[0]["privileged"]:
             _curve(gained, rows, "gained", place)
     level.set(ylabel="Named rightly", ylim=(0, None))
@@ -84,7 +83,7 @@ def where_agents_look(results: Row) -> Figure:
         figure, axes = panels(title)
         for place, (agent, rows) in enumerate(looks.items()):
             shares, marker = [row["share"] for row in rows], MARKERS[place % len(MARKERS)]
-            axes.plot(range(1, pattern.regions + 1), shares, marker=marker, label=_named(results, agent))
+            axes.plot(range(1, pattern.regions + 1), shares, marker=marker, label=agent_label(results, agent, 24))
         axes.set(xlabel="Part of the ink, in the order drawn", ylabel="Episodes that uncovered it")
         in_percent(axes.yaxis)
         figure.legend(loc="outside lower center", ncols=3)
@@ -97,7 +96,7 @@ def where_agents_look(results: Row) -> Figure:
     for axes, (agent, rows) in zip(grid.flat, looks.items(), strict=False):
         heat = np.where(masks.any(0), np.take([row["share"] for row in rows], masks.argmax(0)), np.nan)
         image = axes.imshow(heat, vmin=0, vmax=1, interpolation="nearest")
-        axes.set_title(_named(results, agent), fontsize=9)
+        axes.set_title(agent_label(results, agent, 24), fontsize=9)
         for mask, row in zip(masks[: MOST_LABELLED * (len(masks) <= MOST_LABELLED)], rows, strict=False):
             if len(pixels := np.argwhere(mask)) and mask[tuple(middle := pixels.mean(0).astype(int))]:
                 colour = "black" if row["share"] > 0.5 else "white"

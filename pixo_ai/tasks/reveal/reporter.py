@@ -1,12 +1,20 @@
-"""The reports of `train` and `compare` for the task of one drawing."""
+"""The report of a comparison or a training on single drawings."""
 
-from pixo_ai.reports.pages import Report, Section
-from pixo_ai.tasks.board.tournament.results import Row, label
-from pixo_ai.tasks.board.views import match_plots
-from pixo_ai.tasks.board.views.match_plots import Curve
-from pixo_ai.tasks.reveal import plots as solo_plots
-from pixo_ai.tasks.reveal import tables as solo_tables
-from pixo_ai.tasks.reveal.results import leading_return, return_interval, terms, who_named
+from collections.abc import Sequence
+from functools import partial
+from statistics import fmean
+
+import numpy as np
+
+from pixo_ai.core.intervals import Estimate
+from pixo_ai.harness.results import Row, label, return_interval
+from pixo_ai.harness.statistics import Bounds, across_runs
+from pixo_ai.reports.pages import Cells, Section
+from pixo_ai.reports.reporter import Figures
+from pixo_ai.reports.task_reporter import CORRECTED, TaskReporter
+from pixo_ai.tasks.reveal import tables
+from pixo_ai.tasks.reveal.playing import bounds_at
+from pixo_ai.tasks.reveal.results import terms, who_named
 
 RETURNS = (
     "A right guess pays 1, and each region costs its share of the cost. Every agent plays the same drawings, once "
@@ -19,37 +27,103 @@ CURVES = (
     "is the part of what the line uncovers for the same accuracy that the agent does without. Each interval holds at "
     "95% on its own, and no privileged agent's gain is drawn."
 )
-PAIRED = (
-    "Differences in return on the same drawings. The intervals hold all together at 95% (Bonferroni), and the p-values "
-    "are corrected for the number of comparisons (Holm)."
+POOLED = (
+    "The mean over the seeds of runs that are otherwise alike. Their drawings are the same or overlap, so Student's t "
+    "interval over the seeds cannot cover other drawings. The 95% interval here adds a run's own reach over drawings "
+    "to it, as the root of the sum of their squares. With a single seed it covers the drawings alone."
 )
+READABLE = {"curves": tables.curves, "seating": tables.seating}
 
 
-def solo_lead(results: Row) -> str:
-    row = leading_return(results["returns"], "training" in results)
-    return (
-        f"{label(results, row['agent'])} returns {return_interval(row)} at {terms(row)} with pattern={row['pattern']}. "
-        f"Of {row['drawings']:,} drawings in {row['split']}, {who_named(row)}, and it uncovers {row['opened']:.1%} of "
-        "each on average."
-    )
+class RevealReporter(TaskReporter):
+    csv_tables = ("returns", "curves")
 
+    method = RETURNS
+    paired_method = f"Differences in return on the same drawings. {CORRECTED}"
+    pooled_method = POOLED
 
-def return_curves(groups: dict[str, list[Curve]], keys: list[str], against: str = "step") -> object:
-    return match_plots.learning_curves(groups, keys, "Mean return", against)
+    def subject(self) -> str:
+        return "One drawing"
 
+    def title(self) -> str:
+        return f"PIXO {self.results['kind']}: one drawing"
 
-def solo_report(results: Row, curve: Curve = ()) -> Report:
-    sections = [Section("Returns", RETURNS, solo_tables.returns(results), [solo_plots.accuracy_curves(results)])]
-    if "training" in results:
-        story = f"{results['training']['story']} If play_train and play_val part, it is memorising its drawings."
-        keys = [key for key in curve[0] if key.endswith("_return") and key != "episode_return"]
-        plot = return_curves({"policy": [curve]}, keys)
-        sections.append(Section("Training", story, solo_tables.returns(results, "splits"), [plot]))
-    if results["differences"]:
-        sections.append(Section("Paired differences", PAIRED, solo_tables.differences(results)))
-    sections.append(Section("Where each agent looks", figures=[solo_plots.where_agents_look(results)]))
-    if results["curves"]:
-        sections.append(Section("The points of the curves", CURVES, solo_tables.curves(results)))
-    sections.append(Section("How each saw and guessed", table=solo_tables.seating(results)))
-    title = "PIXO training: one drawing" if "training" in results else "PIXO comparison: one drawing"
-    return Report(title, solo_lead(results), sections, results["caveats"])
+    def caption(self) -> str:
+        return f"One drawing, with pattern={self.results['returns'][0]['pattern']}."
+
+    def leading(self, rows: Sequence[Row], key: str) -> Row:
+        return super().leading([row for row in rows if row["cost"] == rows[0]["cost"]], key)
+
+    def lead(self) -> str:
+        row = self.leading(self.results["returns"], self.score)
+        return (
+            f"{self.pooled_claim(row)}. Of {row['drawings']:,} drawings in {row['split']}, {who_named(row)}, and it "
+            f"uncovers {row['opened']:.1%} of each on average."
+        )
+
+    def tables(self) -> dict[str, list[Row]]:
+        return super().tables() | {name: self.results[name] for name in ("curves", "looks")}
+
+    def cells(self, name: str) -> list[Cells]:
+        return READABLE[name](self.results) if name in READABLE else super().cells(name)
+
+    def score_cells(self, row: Row) -> Cells:
+        return tables.return_cells(self.results, row)
+
+    def gap_cells(self, row: Row) -> Cells:
+        return {"Terms": terms(row)} | super().gap_cells(row)
+
+    def shown(self) -> Sequence[str]:
+        return super().shown() if self.is_training else ("returns", "seating")
+
+    def score_figures(self) -> Figures:
+        from pixo_ai.tasks.reveal.plots import accuracy_curves, where_agents_look
+
+        return {plot.__name__: partial(plot, self.results) for plot in (accuracy_curves, where_agents_look)}
+
+    def further_sections(self) -> list[Section]:
+        sections = [Section("Where each agent looks", figures=[self.score_figures()["where_agents_look"]()])]
+        if self.results["curves"]:
+            sections.append(Section("The points of the curves", CURVES, self.cells("curves")))
+        return [*sections, Section("How each saw and guessed", table=self.cells("seating"))]
+
+    def bounds(self, row: Row) -> Bounds:
+        return bounds_at(row["cost"])
+
+    def pooled_estimate(self, rows: Sequence[Row], seeds: int) -> Estimate:
+        """All seeds play the same drawings, so a run's own reach over drawings is added to that over the seeds."""
+        mean, own_low, own_high = (fmean(row[key] for row in rows) for key in ("mean_return", "low", "high"))
+        if seeds == 1:
+            return Estimate(mean, own_low, own_high)
+        least, most = self.bounds(rows[0])
+        _, low, high = across_runs(np.array([row["mean_return"] for row in rows]), (least, most))
+        down, up = float(np.hypot(mean - low, mean - own_low)), float(np.hypot(high - mean, own_high - mean))
+        return Estimate(mean, max(mean - down, least), min(mean + up, most))
+
+    def pooled_row(self, rows: Sequence[Row]) -> Row:
+        row = {key: rows[0][key] for key in ("agent", "pattern", "cost", "budget", "split", "drawings", "privileged")}
+        row["seeds"] = len(rows)
+        row |= zip(("mean_return", "low", "high"), self.pooled_estimate(rows, len(rows)), strict=True)
+        for key in ("accuracy", "opened", "own_words", "own_accuracy"):
+            values = [one[key] for one in rows]
+            row[key] = None if None in values else fmean(values)
+        return row
+
+    def pooled_cells(self, row: Row) -> Cells:
+        return {
+            "Agent": label(self.results, row["agent"]),
+            "Terms": f"{row['pattern']}, {terms(row)}",
+            "Seeds": str(row["seeds"]),
+            "Mean return (95% interval)": return_interval(row),
+            "Named": f"{row['accuracy']:.1%}",
+            "Words chosen by": tables.chosen_by(row),
+            "Uncovered": f"{row['opened']:.1%}",
+            "Split": row["split"],
+        }
+
+    def can_compete(self, row: Row, first: Row) -> bool:
+        """Returns on other terms do not compare."""
+        return all(row[key] == first[key] for key in ("pattern", "cost", "budget", "split"))
+
+    def pooled_claim(self, row: Row) -> str:
+        return f"{super().pooled_claim(row)} at {terms(row)} with pattern={row['pattern']}"

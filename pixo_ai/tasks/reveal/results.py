@@ -3,23 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
-from pixo_ai.core.intervals import Estimate, mean_share, paired_differences
-from pixo_ai.tasks.board.tournament.results import Row, label
-from pixo_ai.tasks.reveal.frontier import Frontier, mean_return, return_differences
-from pixo_ai.tasks.reveal.playing import RevealOutcomes
-from pixo_ai.tasks.reveal.rules import RevealRules
+from pixo_ai.core.intervals import mean_share, paired_differences
+from pixo_ai.core.tables import write_csv
+from pixo_ai.harness.results import (
+    COMPARISON,
+    EPISODES,
+    Comparison,
+    Row,
+    difference_columns,
+    label,
+    return_interval,
+    with_interval,
+)
+from pixo_ai.harness.statistics import mean_return, return_differences
+from pixo_ai.tasks.reveal.frontier import Frontier
+from pixo_ai.tasks.reveal.playing import RevealOutcomes, bounds_at
+from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules
 
 EPISODE_COLUMNS = (
     *("agent", "cost", "id", "word", "guess", "correct"),
     *("view", "opened", "return", "privileged", "named_by"),
 )
-
-
-def _named(name: str, estimate: Estimate | None) -> Row:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
 
 
 def return_row(agent: str, pattern: str, split: str, outcomes: RevealOutcomes) -> Row:
@@ -30,15 +38,15 @@ def return_row(agent: str, pattern: str, split: str, outcomes: RevealOutcomes) -
     """
     row = {"agent": agent, "pattern": pattern, "cost": outcomes.cost, "budget": outcomes.budget, "split": split}
     row["drawings"] = len(outcomes.views)
-    row |= zip(("mean_return", "low", "high"), mean_return(outcomes.returns, outcomes.cost), strict=True)
-    row |= _named("accuracy", mean_share(outcomes.is_right))
+    row |= zip(("mean_return", "low", "high"), mean_return(outcomes.returns, bounds_at(outcomes.cost)), strict=True)
+    row |= with_interval("accuracy", mean_share(outcomes.is_right))
     row["own_words"] = float(outcomes.is_own_word.mean())
     row["own_accuracy"] = float((outcomes.is_own_word & outcomes.is_right).mean())
     return row | {"opened": float(outcomes.opened.mean()), "regions": float(np.bitwise_count(outcomes.views).mean())}
 
 
 @dataclass(repr=False)
-class RevealComparison:
+class RevealComparison(Comparison):
     """What `compare` returns for `task="reveal"`: agents on the same drawings. Print it for their returns.
 
     Attributes:
@@ -72,10 +80,12 @@ class RevealComparison:
             for agent, other in combinations(self.outcomes, 2)
             for first, second in zip(self.outcomes[agent], self.outcomes[other], strict=True)
         ]
-        found = return_differences([(first.returns, second.returns, first.cost) for *_, first, second in pairs])
+        found = return_differences(
+            [(first.returns, second.returns, bounds_at(first.cost)) for *_, first, second in pairs]
+        )
         return [
             {"agent": agent, "other": other, "cost": first.cost, "budget": first.budget}
-            | dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True))
+            | difference_columns(estimate, p_value)
             for (agent, other, first, _), (estimate, p_value) in zip(pairs, found, strict=True)
         ]
 
@@ -87,7 +97,13 @@ class RevealComparison:
         elif self.frontier:
             gained = self.frontier.accuracy_gained(outcomes.is_right, outcomes.opened)
             saved = self.frontier.share_saved(outcomes.is_right, outcomes.opened)
-        return _named("gained", gained) | _named("saved", saved)
+        return with_interval("gained", gained) | with_interval("saved", saved)
+
+    def scores(self) -> list[Row]:
+        return [self._row(agent, one) for agent, own in self.outcomes.items() for one in own]
+
+    def write(self, folder: Path) -> None:
+        write_csv(folder / EPISODES, self.episodes(), EPISODE_COLUMNS)
 
     def results(self) -> Row:
         """All the figures, as `results.json` holds them and as the plots take them.
@@ -98,7 +114,9 @@ class RevealComparison:
         """
         frontier = zip(*self.frontier, strict=True) if self.frontier else ()
         return {
-            "returns": [self._row(agent, one) for agent, own in self.outcomes.items() for one in own],
+            "kind": COMPARISON,
+            "task": REVEAL,
+            "returns": self.scores(),
             "differences": self.differences(),
             "curves": [
                 self._row(agent, one) | self._against_fixed(one) for agent, own in self.curves.items() for one in own
@@ -151,17 +169,6 @@ def terms(row: Row) -> str:
     """What an episode cost and allowed."""
     if row["budget"] is None:
         return f"cost={row['cost']:g}"
-    return f"budget={row['budget']}" + f" cost={row['cost']:g}" * bool(row["cost"])
-
-
-def return_interval(row: Row, key: str = "mean_return") -> str:
-    sign = "+" if key == "difference" else ""
-    return f"{row[key]:{sign}.3f} ({row['low']:{sign}.3f} to {row['high']:{sign}.3f})"
-
-
-def leading_return(rows: Sequence[Row], is_training: bool, key: str = "mean_return") -> Row:
-    """The result of a run, at its first cost: that of a training's policy, or of the best honest agent."""
-    first = [row for row in rows if row["cost"] == rows[0]["cost"]]
-    if is_training:
-        return next(row for row in first if row["agent"] == "policy")
-    return max(first, key=lambda row: (not row["privileged"], row[key]))
+    if row["cost"]:
+        return f"budget={row['budget']} cost={row['cost']:g}"
+    return f"budget={row['budget']}"

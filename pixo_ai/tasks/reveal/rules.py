@@ -8,7 +8,7 @@ import numpy as np
 from pixo_ai.core.errors import PixoError, check_choice, check_integer, check_number
 from pixo_ai.drawings.patterns import Pattern, load_pattern
 
-BOARD, REVEAL = TASKS = ("board", "reveal")
+REVEAL = "reveal"
 USUAL_COST, MAX_COST, MAX_COSTS = 0.4, 100, 64
 CURVE = (0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.2, 1.6)  # the costs along the curves of a report
 MODES = {"guess": ("assisted", "words"), "observe": ("beliefs", "pixels", "features")}

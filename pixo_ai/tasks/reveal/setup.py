@@ -50,6 +50,19 @@ class RevealConditions:
         return RevealSetup(self.rules, senses, self.source, self.split, viewer, copies)
 
 
+def read_settings(settings: Mapping[str, Any]) -> RevealConditions:
+    """From an environment's keywords."""
+    settings = without_omegaconf(settings)
+    for name in settings:
+        check_choice("setting", name, [*RULE_KEYS, *REVEAL_SENSES, "data", "words", "split"])
+    if by_seat := [name for name in REVEAL_SENSES if isinstance(settings.get(name), list)]:
+        raise PixoError(f"task=reveal has one player, so {by_seat[0]} takes one value. Give an agent its own with @.")
+    rules = RevealRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})
+    senses = RevealSenses(**{name: settings[name] for name in REVEAL_SENSES if name in settings})
+    source = Source.of(settings.get("data"), settings.get("words"))
+    return RevealConditions(rules, senses, source, settings.get("split", "play_train"))
+
+
 class RevealSetup:
     """Shared by batches of episodes, and never changed."""
 
@@ -66,17 +79,6 @@ class RevealSetup:
         self.slices = slices_for(rules.pattern.regions, viewer.feature_size * (senses.observe == "features"))
         self.size, self.actions = size_of(self.slices), rules.guess + 1 + len(viewer.words) * (senses.guess == "words")
         self.training = TrainingSet(rules.pattern, senses.eyes, viewer.about["eyes"], source, viewer.words, split)
-
-    @classmethod
-    def of(cls, **settings: Any) -> "RevealSetup":
-        """From an environment's keywords."""
-        settings = without_omegaconf(settings)
-        for name in settings:
-            check_choice("setting", name, [*RULE_KEYS, *REVEAL_SENSES, "data", "words", "split"])
-        rules = RevealRules.of(**{name: settings[name] for name in RULE_KEYS if name in settings})
-        senses = RevealSenses(**{name: settings[name] for name in REVEAL_SENSES if name in settings})
-        source = Source.of(settings.get("data"), settings.get("words"))
-        return RevealConditions(rules, senses, source, settings.get("split", "play_train")).setup_for({})
 
     def __deepcopy__(self, memo: object) -> "RevealSetup":
         return self

@@ -35,37 +35,51 @@ def deal(episodes: np.ndarray, rows: np.ndarray, seeds: np.ndarray, first: np.nd
 
 @compiled
 def advance(
-    episodes: np.ndarray, actions: np.ndarray, best_words: np.ndarray, shares: np.ndarray, rewards: np.ndarray
+    episodes: np.ndarray,
+    rows: np.ndarray,
+    actions: np.ndarray,
+    best_words: np.ndarray,
+    shares: np.ndarray,
+    rewards: np.ndarray,
 ) -> None:
-    """Play a legal action in each episode that is not over."""
+    """Play a legal action in each of some episodes."""
     regions = len(shares)
-    for row in range(len(episodes)):
-        episode, action = episodes[row], actions[row]
-        if episode.over:
-            rewards[row] = 0
-        elif action < regions:
+    for place in range(len(rows)):
+        episode, action = episodes[rows[place]], actions[place]
+        if action < regions:
             episode["view"] |= 1 << action
             episode.opened += 1
-            rewards[row] = 0 - episode.cost * shares[action]
+            rewards[place] = 0 - episode.cost * shares[action]
         else:
-            episode.said = np.int64(best_words[row]) if action == regions else action - regions - 1
+            episode.said = np.int64(best_words[rows[place]]) if action == regions else action - regions - 1
             episode.over = True
-            rewards[row] = episode.said == episode.word
+            rewards[place] = episode.said == episode.word
 
 
 @compiled
 def show(
-    episodes: np.ndarray, rows: np.ndarray, is_open: np.ndarray, mask: np.ndarray, is_ordered: bool, budget: int
+    episodes: np.ndarray, rows: np.ndarray, summaries: np.ndarray, regions: int, shown: int, observations: np.ndarray
 ) -> None:
-    """Fill in which regions are open, and which actions are legal."""
-    regions = is_open.shape[1]
+    """Fill in which regions are open, the first `shown` columns of each summary, and the cost."""
+    for place in range(len(rows)):
+        episode = episodes[rows[place]]
+        for region in range(regions):
+            observations[place, region] = episode["view"] >> region & 1
+        for column in range(shown):
+            observations[place, regions + column] = summaries[rows[place], column]
+        observations[place, regions + shown] = episode.cost
+
+
+@compiled
+def fill_mask(
+    episodes: np.ndarray, rows: np.ndarray, regions: int, is_ordered: bool, budget: int, mask: np.ndarray
+) -> None:
     for place in range(len(rows)):
         episode = episodes[rows[place]]
         may_uncover = not episode.over and episode.opened != budget
         for region in range(regions):
-            bit = episode["view"] >> region & 1
-            is_open[place, region] = bit
-            mask[place, region] = may_uncover & (bit == 0) & ((region == episode.opened) | (not is_ordered))
+            is_closed = (episode["view"] >> region & 1) == 0
+            mask[place, region] = may_uncover & is_closed & ((region == episode.opened) | (not is_ordered))
         # After the end a guess stays legal, and is ignored, so that sampling from the mask still works.
         may_guess = budget == NO_BUDGET or episode.opened == budget
         for action in range(regions, mask.shape[1]):

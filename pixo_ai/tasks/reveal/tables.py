@@ -1,8 +1,8 @@
 """Results on single drawings as rows of text, for the terminal, the reports and LaTeX alike."""
 
+from pixo_ai.harness.results import Row, interval, label, return_interval
 from pixo_ai.reports.pages import Cells
-from pixo_ai.tasks.board.tournament.results import Row, interval, label
-from pixo_ai.tasks.reveal.results import return_interval, terms
+from pixo_ai.tasks.reveal.results import terms
 from pixo_ai.tasks.reveal.rules import REVEAL_SENSES
 
 
@@ -32,10 +32,8 @@ def _figures(results: Row, row: Row) -> Cells:
     }
 
 
-def returns(results: Row, key: str = "returns") -> list[Cells]:
-    return [
-        _figures(results, row) | {"Drawings": f"{row['drawings']:,}", "Split": row["split"]} for row in results[key]
-    ]
+def return_cells(results: Row, row: Row) -> Cells:
+    return _figures(results, row) | {"Drawings": f"{row['drawings']:,}", "Split": row["split"]}
 
 
 def curves(results: Row) -> list[Cells]:
@@ -44,19 +42,6 @@ def curves(results: Row) -> list[Cells]:
         | {"Points over fixed": "" if row["gained"] is None else interval(ends_of(row, "gained"), "difference")}
         | {"Saved at equal accuracy": "" if row["saved"] is None else interval(ends_of(row, "saved"), "saved")}
         for row in results["curves"]
-    ]
-
-
-def differences(results: Row) -> list[Cells]:
-    return [
-        {
-            "Agent": label(results, row["agent"]),
-            "Minus": label(results, row["other"]),
-            "Terms": terms(row),
-            "Return (interval)": return_interval(row, "difference"),
-            "p, corrected": "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}",
-        }
-        for row in results["differences"]
     ]
 
 

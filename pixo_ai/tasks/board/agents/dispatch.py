@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import FAULTS, IllegalActionError, PixoError
-from pixo_ai.harness.agents import Briefing, Decisions
+from pixo_ai.core.errors import FAULTS, IllegalActionError
+from pixo_ai.harness.agents import AgentError
+from pixo_ai.harness.casting import Casting, place_of
 from pixo_ai.harness.players import Player
+from pixo_ai.tasks.board.agents.protocol import Decisions, briefing_for
 from pixo_ai.tasks.board.game.rules import SEATS
 from pixo_ai.tasks.board.table.setup import Senses
 from pixo_ai.tasks.board.table.table import Step, Table
 
 CALLER = -1  # a seat that none of the dispatcher's agents plays
-
-
-class AgentError(PixoError):
-    """An agent raised, or played an illegal action."""
 
 
 def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
@@ -31,33 +29,6 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
         step.status["stream"][which],
         step.sheets[which, : senses.sheet_count] if step.sheets is not None and senses.sees_pixels else None,
     )
-
-
-class Casting:
-    """Gives each role of a batch its agent, prepared."""
-
-    def __init__(self) -> None:
-        self.seated: list[Any] = []
-
-    def agent_for(self, player: Player, briefing: Any) -> Any:
-        """The player's own object, or a copy if that has another role, and so another briefing."""
-        agent = player.agent
-        if any(agent is other for other in self.seated):
-            agent = copy.deepcopy(agent)
-        self.prepare(player.name, agent, briefing)
-        self.seated.append(agent)
-        return agent
-
-    @staticmethod
-    def prepare(name: str, agent: Any, briefing: Any) -> None:
-        if not hasattr(agent, "prepare"):
-            return
-        try:
-            agent.prepare(briefing)
-        except PixoError:
-            raise
-        except FAULTS as error:
-            raise AgentError(f"the agent {name} raised {error!r} in prepare(){_place(error)}.") from error
 
 
 class Dispatcher:
@@ -77,8 +48,7 @@ class Dispatcher:
         """The number of a role, which is made if it is new."""
         if (player, senses) in self.roles:
             return self.roles.index((player, senses))
-        setup = self.table.setup
-        briefing = Briefing(setup.rules, senses, setup.words, setup.train_deck_of(senses), self.role.size)
+        briefing = briefing_for(self.table.setup, senses, self.role.size)
         self.agents.append(self.casting.agent_for(player, briefing))
         self.roles.append((player, senses))
         return len(self.roles) - 1
@@ -142,7 +112,7 @@ class Dispatcher:
             actions = np.asarray(self._act(role, step, which))
         except FAULTS as error:
             games = self._blame(role, step, which)
-            raise AgentError(f"the agent {name} raised {error!r}{_place(error)}, in {games}.") from error
+            raise AgentError(f"the agent {name} raised {error!r}{place_of(error)}, in {games}.") from error
         if actions.shape != which.shape or actions.dtype.kind not in "iu":
             raise AgentError(
                 f"the agent {name} must return {len(which)} whole numbers, one for each decision, but in "
@@ -162,10 +132,3 @@ class Dispatcher:
     def _seeds(self, step: Step, which: np.ndarray) -> str:
         seed = self.table.games["seed"][step.rows[which[0]]]
         return f"the game with seed {seed}" if len(which) == 1 else f"a batch that starts with the game of seed {seed}"
-
-
-def _place(error: BaseException) -> str:
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    return f" at {trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno}" if trace else ""

@@ -7,12 +7,17 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from pixo_ai.core.errors import PixoError, check_flag
-from pixo_ai.tasks.board.envs.common import METADATA, NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
-from pixo_ai.tasks.board.envs.manual import with_shared_help
-from pixo_ai.tasks.board.envs.rendering import Camera
+from pixo_ai.harness.camera import METADATA, Camera
+from pixo_ai.harness.rewards import WIN, Transitions, own_reward
+from pixo_ai.harness.seeds import episode_seeds
+from pixo_ai.harness.stepper import NOT_RESET
+from pixo_ai.tasks.board.envs.manual import ENV_NAME, with_shared_help
+from pixo_ai.tasks.board.envs.rendering import TableFrames
+from pixo_ai.tasks.board.envs.rewards import PROGRESS, REWARDS, ProgressReward
+from pixo_ai.tasks.board.envs.spaces import SeatSpaces
 from pixo_ai.tasks.board.game.record import Line
 from pixo_ai.tasks.board.table.privileged import full_state, state_bounds
-from pixo_ai.tasks.board.table.setup import Setup
+from pixo_ai.tasks.board.table.setup import Setup, read_settings
 from pixo_ai.tasks.board.table.table import Step, Table
 
 
@@ -38,16 +43,19 @@ class PixoAEC(AECEnv):
         >>> env.step(env.action_space(env.agent_selection).sample(seen["action_mask"]))
     """
 
-    metadata = METADATA | {"is_parallelizable": False}
+    metadata = METADATA | {"name": ENV_NAME, "is_parallelizable": False}
 
     def __init__(self, *, nest_sheets: bool = False, **settings: Any) -> None:
         super().__init__()
         self.nests_sheets = check_flag("nest_sheets", nest_sheets)
-        rules, senses, source, split = read_keywords(settings)
-        self.shaping = shaping_for(settings, 1, rules.players)
+        rules, senses, source, split = read_settings(settings, also=("render_mode", "reward"))
+        reward = settings.get("reward", WIN)
+        self.own_reward = own_reward(reward, REWARDS)
+        self.shaping = ProgressReward(1, rules.players) if reward == PROGRESS else None
         self.table = Table(Setup(rules, senses, source, split), recorded=1)
-        self.words, self.render_mode = self.table.setup.words, settings.get("render_mode")
-        self.camera = Camera(self.table, self.render_mode)
+        self.words = self.table.setup.words
+        self.render_mode = settings.get("render_mode")
+        self.camera = Camera(TableFrames(self.table), self.render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
         self.seat_spaces = {
             agent: SeatSpaces(self.table, [kind]) for agent, kind in zip(self.possible_agents, senses, strict=True)
@@ -73,11 +81,12 @@ class PixoAEC(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal the game of this seed. With no seed, deal one that follows from the last."""
-        self.seeds = game_seeds(seed, self.seeds, 1)
+        self.seeds = episode_seeds(seed, self.seeds, 1)
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.unpaid: dict[str, tuple[np.ndarray, np.ndarray]] = {}  # for a user's reward: what each last saw and did
         step = self.table.reset(self.seeds, senses=np.arange(len(self.agents)))
         if self.shaping:
             self.shaping.start(step)
@@ -90,19 +99,25 @@ class PixoAEC(AECEnv):
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
         else:
-            step = self.table.step(np.asarray(action).reshape(-1))
+            actions = np.array(action).reshape(-1)
+            seen = self._vector(self.agent_selection) if self.own_reward else None
+            step = self.table.step(actions)
+            if seen is not None:
+                self.unpaid[self.agent_selection] = seen, actions.astype(np.int64)
             self._cumulative_rewards[self.agent_selection] = 0.0
             self._arrive(step)
 
     def _arrive(self, step: Step) -> None:
         seat, _, rewards, _, terminated, truncated = step.status.item()
         self.agent_selection, self.unread = self.possible_agents[seat], step
-        if terminated or truncated or self.shaping:
+        if terminated or truncated or self.shaping or self.own_reward:
             loss = -terminated / (len(self.agents) - 1)
             self.rewards = {agent: 1.0 if won > 0 else loss for agent, won in zip(self.agents, rewards, strict=False)}
             if self.shaping:
                 for agent, change in zip(self.agents, self.shaping.change(step)[0].tolist(), strict=True):
                     self.rewards[agent] += change
+            for agent in self.agents if terminated or truncated else [self.agent_selection]:
+                self._pay_own_reward(agent, terminated, truncated)
             self._accumulate_rewards()
         if terminated or truncated:
             self.terminations, self.truncations = (
@@ -111,6 +126,17 @@ class PixoAEC(AECEnv):
             )
             self.unread = None
         self.camera.follow()
+
+    def _vector(self, agent: str) -> np.ndarray:
+        return self.table.observe(self.possible_agents.index(agent)).observation[:, : self.seat_spaces[agent].size]
+
+    def _pay_own_reward(self, agent: str, terminated: bool, truncated: bool) -> None:
+        """For the step from an agent's last decision to now, in place of the game's."""
+        if self.own_reward and agent in self.unpaid:
+            seen, actions = self.unpaid.pop(agent)
+            paid = np.array([self.rewards[agent]], np.float32)
+            steps = Transitions(seen, actions, paid, self._vector(agent), np.array([terminated]), np.array([truncated]))
+            self.rewards[agent] = self.own_reward(steps).item()
 
     def observe(self, agent: str) -> dict[str, Any]:
         """What an agent knows now. Its mask allows nothing unless it is to act."""

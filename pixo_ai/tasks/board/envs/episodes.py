@@ -1,4 +1,4 @@
-"""A batch of games as one learner sees them, with agents in the other seats. Both Gymnasium environments are this."""
+"""A batch of games as one learner sees them, with agents in the other seats."""
 
 from typing import Any
 
@@ -6,22 +6,31 @@ import numpy as np
 from gymnasium import spaces
 
 from pixo_ai.core.chance import Purpose, random_numbers
-from pixo_ai.core.containers import without_omegaconf
-from pixo_ai.core.errors import IllegalActionError, PixoError, check_choice, check_integer, notify
-from pixo_ai.harness.players import Player, load_player
-from pixo_ai.harness.replacing import ReplacedActions
+from pixo_ai.core.errors import PixoError, check_integer, notify
+from pixo_ai.harness.agents import random_legal
+from pixo_ai.harness.episodes import Episodes, Observations, Transition
+from pixo_ai.harness.players import Player
 from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher
-from pixo_ai.tasks.board.agents.scripted.baselines import random_legal
-from pixo_ai.tasks.board.envs.common import NOT_RESET, SeatSpaces, game_seeds, read_keywords, shaping_for
-from pixo_ai.tasks.board.envs.rendering import Camera
+from pixo_ai.tasks.board.agents.loading import load_player
+from pixo_ai.tasks.board.envs.rendering import TableFrames
+from pixo_ai.tasks.board.envs.rewards import ProgressReward
+from pixo_ai.tasks.board.envs.spaces import SeatSpaces
 from pixo_ai.tasks.board.game.actions import Action
+from pixo_ai.tasks.board.table.privileged import full_state
 from pixo_ai.tasks.board.table.setup import Setup, distinct
+from pixo_ai.tasks.board.table.stepping import NO_ACTION, STATUS
 from pixo_ai.tasks.board.table.table import NOTHING, Step, Table
+from pixo_ai.tasks.board.tournament.matches import Conditions
+
+Lineups = dict[int, list[Player | None]]  # for each seat that the learner may take, who sits where
 
 
-def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[int, list[Player | None]]:
-    """For each seat that the learner may take, who sits where."""
+def lineups_of(opponents: Any, seat: int | None, players: int) -> Lineups:
+    """From an environment's `opponents` and `seat`."""
     listed = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * (players - 1)
+    if seat is None and len(listed) == players and None in listed:
+        seat = listed.index(None)
+    learners = range(players) if seat is None else [check_integer("seat", seat, 0, players - 1)]
     if len(listed) not in (players, players - 1):
         raise PixoError(
             f"opponents lists {len(listed)} agents. Give one, one for each of the {players} seats, or one for "
@@ -39,118 +48,103 @@ def seated_opponents(opponents: Any, players: int, learners: list[int]) -> dict[
     return lineups
 
 
-class LearnerGames:
-    def __init__(
-        self, count: int, recorded: int, opponents: Any, seat: int | None, illegal: str, settings: dict[str, Any]
-    ) -> None:
-        rules, usual, source, split = read_keywords(settings)
-        opponents = without_omegaconf(opponents)
-        if (
-            seat is None
-            and isinstance(opponents, list | tuple)
-            and len(opponents) == rules.players
-            and None in opponents
-        ):
-            seat = opponents.index(None)
-        seats = list(range(rules.players)) if seat is None else [check_integer("seat", seat, 0, rules.players - 1)]
-        self.replaces = check_choice("illegal", illegal, ["replace", "raise"]) == "replace"
-        self.plays_all, self.players = opponents is None, rules.players
-        self.shaping = shaping_for(settings, count, rules.players)
-        lineups = seated_opponents(opponents, rules.players, seats)
-        self.seats = np.array(seats)
+class BoardEpisodes(Episodes):
+    """A step plays the learner's action, and then the opponents' until the learner is next to decide.
+
+    The table deals, plays and observes in one compiled call. So a reset only notes its seeds, and whatever comes next
+    makes the deal, and the observations of the latest call are kept until they are asked for.
+
+    Args:
+        count: Of games.
+        conditions: Their rules, seats and drawings.
+        lineups: With nobody in them, the learner plays every seat.
+        is_shaped: Whether the change in a seat's lead is added to its reward.
+        recorded: How many of the games keep their events.
+    """
+
+    def __init__(self, count: int, conditions: Conditions, lineups: Lineups, is_shaped: bool, recorded: int) -> None:
+        self.players = conditions.rules.players
+        self.plays_all = not any(any(lineup) for lineup in lineups.values())
+        self.seats = np.array(list(lineups))
         senses = [
-            [rival.senses(kind) if rival else kind for rival, kind in zip(row, usual, strict=True)]
-            for row in lineups.values()
+            [rival.senses(usual) if rival else usual for rival, usual in zip(lineup, conditions.seats, strict=True)]
+            for lineup in lineups.values()
         ]
         kinds = distinct(kind for row in senses for kind in row)
-        self.table = Table(Setup(rules, kinds, source, split), count, recorded)
-        self.dispatcher, self.camera = Dispatcher(self.table), Camera(self.table, settings.get("render_mode"))
+        self.table = Table(Setup(conditions.rules, kinds, conditions.source, conditions.split), count, recorded)
+        self.dispatcher = Dispatcher(self.table)
         self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
         self.roles = np.array(
             [
-                [
-                    self.dispatcher.add(rival, kind) if rival else CALLER
-                    for rival, kind in zip(row, row_senses, strict=True)
-                ]
-                for row, row_senses in zip(lineups.values(), senses, strict=True)
+                [self.dispatcher.add(rival, kind) if rival else CALLER for rival, kind in zip(*row, strict=True)]
+                for row in zip(lineups.values(), senses, strict=True)
             ]
         )
         for player, kind in self.dispatcher.roles:
             if caveat := player.other_eyes(self.table.setup.deck_of(kind)):
                 notify(caveat)
-        self.spaces = SeatSpaces(self.table, usual if self.plays_all else [usual[seat] for seat in seats])
+        shown_to = range(self.players) if self.plays_all else lineups
+        self.spaces = SeatSpaces(self.table, [conditions.seats[seat] for seat in shown_to])
         parts = self.spaces.parts()
-        self.observation_space = spaces.Dict(parts) if self.spaces.sheet_count else parts["observation"]
-        self.replaced = ReplacedActions()
-        self.seeds: np.ndarray | None = None
+        space = spaces.Dict(parts) if self.spaces.sheet_count else parts["observation"]
+        super().__init__(count, space, self.spaces.actions)
+
+        self.frames = TableFrames(self.table)
+        self.shaping = ProgressReward(count, self.players) if is_shaped else None
         self.seat = np.zeros(count, np.int64)  # the learner's; with no opponents, the seat that was last shown
-        self.mask = np.zeros((count, self.spaces.actions), np.bool_)
+        self.status = np.zeros(count, STATUS)
+        self.masks = np.zeros((count, self.table.action_count), np.bool_)
+        self.undealt = NOTHING
+        self.latest: Step | None = None  # of all games, until its observations are handed out
+        self.out: np.ndarray | None = None
 
-    def reset(self, seed: Any, rows: np.ndarray | None = None) -> Step:
-        """Start new games in all rows, or in some, and show those."""
-        seeds = game_seeds(seed, self.seeds, len(self.seat))
-        if rows is None:
-            self.seeds, rows = seeds, self.table.rows
-        elif self.seeds is None:
-            raise PixoError(NOT_RESET)
-        self.seeds[rows] = seeds[rows]
-        self.deal(rows)
-        step = self.settle(self.table.play(NOTHING, rows))
-        if self.shaping:
-            self.shaping.start(step)
-        return step
-
-    def deal(self, rows: np.ndarray) -> None:
-        assert self.seeds is not None
-        choice = random_numbers(self.seeds[rows], Purpose.LEARNER) % len(self.seats)
+    def reset(self, rows: np.ndarray, seeds: np.ndarray) -> None:
+        self._deal()
+        choice = random_numbers(seeds, Purpose.LEARNER) % len(self.seats)
         self.seat[rows] = self.seats[choice]
         self.dispatcher.role[rows, : self.players] = self.roles[choice]
-        self.table.start(self.seeds[rows], rows, self.senses[choice])
+        self.table.start(seeds, rows, self.senses[choice])
+        self.undealt = rows
 
-    def step(
-        self, actions: Any, ended: np.ndarray, out: np.ndarray | None = None
-    ) -> tuple[Step, np.ndarray, np.ndarray]:
-        """Play the actions, but deal anew in the rows that have `ended`.
+    def _deal(self) -> None:
+        """Bring the games that have been reset to the learner's first decision."""
+        if not len(rows := self.undealt):
+            return
+        step = self._settled(self.table.play(NOTHING, rows))
+        if self.shaping:
+            self.shaping.start(step)
+        if self.latest is not None and len(rows) < self.count:
+            self.latest.put(rows, step)
 
-        Also gives the reward of the seat that played each action, and whether the action was illegal. `out` must be
-        as wide as the table's observations.
-        """
-        if self.seeds is None:
-            raise PixoError(NOT_RESET)
-        illegal, actions = np.zeros(len(self.seat), np.bool_), self.table.checked(actions, self.table.rows)
-        self.replaced.moves += len(actions) - len(ended)
-        try:
-            actions = self.table.legal(actions, self.table.rows, ended)
-        except IllegalActionError:
-            illegal = self.stand_in(actions := actions.copy(), ended)
-            actions = self.table.legal(actions, self.table.rows, ended)
-            self.replaced.count(0, int(illegal.sum()))
-        if len(ended):
-            self.seeds[ended] = random_numbers(self.seeds[ended], Purpose.NEXT_GAME)
-            self.deal(ended)
-        played = self.seat
-        step = self.settle(self.table.play(actions, self.table.rows, out))
+    def lend(self, out: np.ndarray | None) -> None:
+        self.out = out if self.table.size == self.spaces.size else None  # else an opponent is shown more
+
+    def step(self, rows: np.ndarray, actions: np.ndarray) -> Transition:
+        every_action = np.full(self.count, NO_ACTION, np.int64)
+        every_action[self._some(rows)] = actions
+        every_action[self.status["terminated"] | self.status["truncated"]] = NO_ACTION  # even before the learner's turn
+        played, dealt = self.seat, self.undealt
+        step = self._settled(self.table.play(every_action, self.table.rows, self.out))
+        self.out = None
         if self.shaping:
             change = self.shaping.change(step)
-            change[ended] = 0
+            change[dealt] = 0
             step.status["rewards"][:, : self.players] += change
-        return step, step.status["rewards"][step.rows, played], illegal
+        some = self._some(rows)
+        return (
+            step.status["rewards"][rows, played[some]],
+            step.status["terminated"][some],
+            step.status["truncated"][some],
+        )
 
-    def show(self) -> Step:
-        """All games, as they were last shown."""
-        return self.table.observe(self.seat)._replace(mask=self.mask.copy())
+    def _some(self, rows: np.ndarray) -> np.ndarray | slice:
+        """A slice copies nothing."""
+        return slice(None) if len(rows) == self.count else rows
 
-    def stand_in(self, actions: np.ndarray, ended: np.ndarray) -> np.ndarray:
-        """Replace illegal actions by legal ones, unless they are to raise or lie outside the action space."""
-        now, is_known = self.table.observe(), (actions >= 0) & (actions < self.spaces.actions)
-        illegal = is_known & ~now.mask[now.rows, actions * is_known] & self.replaces
-        illegal[ended] = False
-        actions[illegal] = random_legal(now.mask[illegal], now.status["stream"][illegal])
-        return illegal
-
-    def settle(self, step: Step) -> Step:
+    def _settled(self, step: Step) -> Step:
         """Let the opponents play. A game that ends on their turn is shown to the learner, not to whoever ended it."""
-        step = step if self.plays_all else self.dispatcher.play_on(step)
+        if not self.plays_all:
+            step = self.dispatcher.play_on(step)
         over = step.over.nonzero()[0]
         if len(over):
             elsewhere = over[step.seat[over] != self.seat[step.rows[over]]]
@@ -158,26 +152,54 @@ class LearnerGames:
                 rows = step.rows[elsewhere]
                 step.put(elsewhere, self.table.observe(self.seat[rows], rows))
             step.mask[over, Action.PASS] = True  # so that sampling from the mask still works; the action is ignored
-        if len(step.rows) == len(self.seat):
-            self.seat, self.mask = step.seat.copy(), step.mask[:, : self.spaces.actions].copy()
+        if len(step.rows) == self.count:
+            self.seat = step.seat.copy()
+            self.status = step.status
+            self.masks = step.mask
+            self.latest = step
         else:
-            self.seat[step.rows], self.mask[step.rows] = step.seat, step.mask[:, : self.spaces.actions]
+            self.seat[step.rows] = step.seat
+            self.status[step.rows] = step.status
+            self.masks[step.rows] = step.mask
+        self.undealt = NOTHING
         return step
 
-    def observation(self, step: Step, rows: int | slice = slice(None)) -> Any:
-        vector = step.observation[rows, : self.spaces.size]
-        return (
-            {"observation": vector, "sheets": step.sheets[rows, : self.spaces.sheet_count]}
-            if self.spaces.sheet_count and step.sheets is not None
-            else vector
-        )
+    def observe(self, rows: np.ndarray) -> Observations:
+        self._deal()
+        if self.latest is None:
+            step = self.table.observe(self.seat[rows], rows)
+        elif len(rows) == self.count:
+            step, self.latest = self.latest, None
+        else:
+            step = self.latest.take(rows)
+        vectors = step.observation[:, : self.spaces.size]
+        if step.sheets is None or not self.spaces.sheet_count:
+            return vectors
+        return {"observation": vectors, "sheets": step.sheets[:, : self.spaces.sheet_count]}
 
-    def info(self, step: Step, illegal: np.ndarray) -> dict[str, np.ndarray]:
-        info = {
-            "action_mask": step.mask[:, : self.spaces.actions].view(np.int8),
-            "seat": step.seat.copy(),
-            "illegal_action": illegal,
-        }
+    def mask(self, rows: np.ndarray) -> np.ndarray:
+        self._deal()
+        return self.masks[self._some(rows), : self.actions]
+
+    def info(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        info = {"seat": self.seat[rows]}
         if self.plays_all:
-            info["rewards"] = step.status["rewards"][:, : self.players].copy()
+            info["rewards"] = self.status["rewards"][self._some(rows), : self.players].copy()
         return info
+
+    def hidden(self, rows: np.ndarray) -> np.ndarray:
+        """Every seat's observation and every hidden word."""
+        self._deal()
+        return np.stack([full_state(self.table, row) for row in rows.tolist()])
+
+    def stand_in(self, rows: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+        return random_legal(self.masks[rows], self.status["stream"][rows])
+
+    def why_illegal(self, row: int, action: int) -> str:
+        return self.table.why_illegal(row, action)
+
+    def text(self, row: int) -> str:
+        return self.frames.text(row)
+
+    def picture(self, row: int) -> np.ndarray:
+        return self.frames.picture(row)

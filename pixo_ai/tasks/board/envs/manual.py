@@ -4,6 +4,7 @@ import inspect
 from typing import TypeVar
 
 Documented = TypeVar("Documented")
+ENV_NAME = "pixo_v0"
 
 SHARED = """
 Settings:
@@ -25,7 +26,7 @@ Settings:
         no pixels.
     split: `"play_train"` (the default), `"play_val"`, `"play_test"` or `"all"`.
     words: A list of the words to keep. The default is all of them.
-    reward: `"win"` (the default) or `"progress"`.
+    reward: `"win"` (the default), `"progress"`, or a function of `pixo_ai.Transitions`, also as `"module:function"`.
     render_mode: `"ansi"`, `"rgb_array"`, or `"human"`, which shows every step in a window, or prints it where there
         is no display.
 

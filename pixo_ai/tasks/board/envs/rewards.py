@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from pixo_ai.harness.rewards import WIN
 from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.table import Step
 
-REWARDS = ("win", "progress")
+PROGRESS = "progress"
+REWARDS = (WIN, PROGRESS)
 
 
 def progress_potential(observation: np.ndarray) -> np.ndarray:

@@ -16,15 +16,15 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from pixo_ai.learning.algorithms.ppo import explained_variance
-from pixo_ai.learning.config import PPOConfig
-from pixo_ai.learning.policy import Policy
+from pixo_ai.learning.networks import device_of
 from pixo_ai.nn.devices import autocast
 from pixo_ai.nn.modes import allow_gradients, refresh_statistics
 from pixo_ai.nn.muon import Muon
 from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.tasks.board.agents.learned.features import ODDS
-from pixo_ai.tasks.board.agents.learned.network import device_of
+from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.lookahead.rollout import Rollout
 
 MAX_GRADIENT_NORM = 1.0
@@ -52,15 +52,17 @@ def gae(
     return advantage
 
 
-def rewards_of(rollout: Rollout, config: PPOConfig) -> np.ndarray:
+def rewards_of(rollout: Rollout, config: LookaheadConfig) -> np.ndarray:
     """The game's reward, and potential-based shaping, which leaves the best policy as it is (Ng et al., 1999)."""
     following = at_next_step(rollout.potential, rollout.length, rollout.final_potential)
     reward = config.shaping * (config.gamma * following - rollout.potential)
+    if rollout.own_rewards is not None:
+        return reward + rollout.own_rewards
     reward[rollout.length.cumsum() - 1] += rollout.reward
     return reward
 
 
-def step_weights(rollout: Rollout, config: PPOConfig) -> np.ndarray:
+def step_weights(rollout: Rollout, config: LookaheadConfig) -> np.ndarray:
     """How much each step counts. Where a race is all but decided, advantages and their noise are small alike.
 
     Such steps teach as much as others, so they are scaled up, by a rough and public reckoning of the chance to win.
@@ -72,7 +74,9 @@ def step_weights(rollout: Rollout, config: PPOConfig) -> np.ndarray:
     return weights / weights.mean()
 
 
-def advantages_and_returns(rollout: Rollout, values: np.ndarray, config: PPOConfig) -> tuple[np.ndarray, np.ndarray]:
+def advantages_and_returns(
+    rollout: Rollout, values: np.ndarray, config: LookaheadConfig
+) -> tuple[np.ndarray, np.ndarray]:
     """Each action's weight in the objective, `[steps, actions]`, and the critic's targets."""
     rewards, is_decision = rewards_of(rollout, config), rollout.is_decision
     # The policy trusts the critic more than the critic trusts itself: most of what follows an action is luck.
@@ -137,7 +141,9 @@ def imitation_loss(log_probabilities: Tensor, batch: Minibatch) -> dict[str, Ten
 
 
 class LookaheadPPO:
-    def __init__(self, policy: Policy, config: PPOConfig, precision: torch.dtype) -> None:
+    settings_class = LookaheadConfig
+
+    def __init__(self, policy: BoardPolicy, config: LookaheadConfig, precision: torch.dtype) -> None:
         self.policy, self.config, self.precision = policy, config, precision
         self.device = device_of(policy.network)
         self.is_compiled = policy.compiles and self.device.type == "cpu" and precision == torch.float32

@@ -12,13 +12,15 @@ import torch
 from torch import nn
 
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.harness.evaluator import torch_threads
 from pixo_ai.harness.players import Player
+from pixo_ai.harness.rewards import OwnReward
 from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.learning.league import League
-from pixo_ai.learning.threads import LEAST_GAMES, plays_in_any_thread, share_out, torch_threads
 from pixo_ai.nn.checkpoints import section, set_weights, weights_of
 from pixo_ai.tasks.board.lookahead.algorithm import LookaheadPPO
+from pixo_ai.tasks.board.lookahead.league import League
 from pixo_ai.tasks.board.lookahead.rollout import GameCollector, Players, Rollout, Seats
+from pixo_ai.tasks.board.lookahead.threads import LEAST_GAMES, plays_in_any_thread, share_out
 from pixo_ai.tasks.board.table.setup import Setup
 from pixo_ai.tasks.board.tournament.matches import Conditions
 
@@ -44,11 +46,18 @@ class LeagueLearner:
         algorithm: LookaheadPPO,
         league: League,
         teacher: Player | None,
+        reward: OwnReward | None = None,
     ) -> None:
-        self.config, self.conditions, self.algorithm = config, conditions, algorithm
-        self.league, self.teacher = league, teacher
-        counts, eyes = config.ppo.player_counts or (conditions.rules.players,), config.ppo.table_eyes or ((),)
-        for seat in config.ppo.seats or ():
+        self.config = config
+        self.ppo = ppo = algorithm.config
+        self.conditions = conditions
+        self.algorithm = algorithm
+        self.league = league
+        self.teacher = teacher
+        self.reward = reward
+        counts = ppo.player_counts or (conditions.rules.players,)
+        eyes = ppo.table_eyes or ((),)
+        for seat in ppo.seats or ():
             check_integer("each of ppo.seats", seat, 0, min(counts) - 1)
         if teacher and teacher.privileged:
             raise PixoError(f"{teacher.name} is privileged, so a policy cannot imitate it. Try ppo.imitate=tactician.")
@@ -58,12 +67,12 @@ class LeagueLearner:
         self.networks: list[nn.Module] = []
         self.optimisers = [*algorithm.network_optimisers, *algorithm.encoder_optimisers]
         players = [league.learner, *league.fixed.values(), *([teacher] if teacher else [])]
-        self.is_threaded = all(map(plays_in_any_thread, players))
+        self.is_threaded = all(map(plays_in_any_thread, players)) and not reward
         self.ahead: tuple[int, Batch, Rollout] | None = None  # the next batch, if it has been played, and its number
         self.stored_actor: dict[str, np.ndarray] = {}  # the weights that had played it, from a checkpoint
 
     def _laid_for(self, players: int, eyes: tuple[Any, ...]) -> tuple[Conditions, Setup]:
-        usual, ppo = self.conditions, self.config.ppo
+        usual, ppo = self.conditions, self.ppo
         rules = replace(usual.rules, players=players, max_turns=min(usual.rules.max_turns, ppo.horizon))
         seats = tuple(islice(cycle(usual.seats), players))
         if eyes:
@@ -81,7 +90,7 @@ class LeagueLearner:
 
     def deal(self, number: int, progress: float) -> Batch:
         """Draw a batch's games and opponents, for the policy as it is now."""
-        ppo, (conditions, setup) = self.config.ppo, self.tables[number % len(self.tables)]
+        ppo, (conditions, setup) = self.ppo, self.tables[number % len(self.tables)]
         rng, players = np.random.default_rng([self.config.seed, number, 2]), conditions.rules.players
         actor = replace(self.league.learner, agent=self.algorithm.policy.frozen())
         if self.stored_actor:
@@ -107,7 +116,7 @@ class LeagueLearner:
 
         def play(seats: Seats) -> Rollout:
             players = copy.deepcopy(batch.players) if count > 1 else batch.players
-            return GameCollector(players, seats, self.config.ppo, batch.conditions, batch.setup).play()
+            return GameCollector(players, seats, self.ppo, batch.conditions, batch.setup, self.reward).play()
 
         if count == 1:
             return play(batch.seats)
@@ -116,7 +125,7 @@ class LeagueLearner:
 
     def learn(self, number: int, progress: float, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
         """Play one batch of games, and learn from it. Returns its number of steps, and its figures."""
-        overlap, threads = self.config.ppo.overlap, torch.get_num_threads()
+        overlap, threads = self.ppo.overlap, torch.get_num_threads()
         collectors, updaters = share_out(threads, overlap, self.algorithm.device) if self.is_threaded else (1, threads)
         ahead, self.ahead = self.ahead, None
         if ahead is None or ahead[0] != number:

@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pixo_ai.harness.agents import Decisions, draw
+from pixo_ai.harness.agents import draw
 from pixo_ai.harness.players import Player
-from pixo_ai.learning.config import PPOConfig
-from pixo_ai.learning.policy import Policy
+from pixo_ai.harness.rewards import OwnReward, Transitions
 from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher, decisions_of
 from pixo_ai.tasks.board.agents.learned.pixels import doors_seen
+from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
+from pixo_ai.tasks.board.agents.protocol import Decisions
 from pixo_ai.tasks.board.envs.rewards import progress_potential
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES, SEATS
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.lookahead.trials import Lookahead, Seating, critic_features, low_uniform
 from pixo_ai.tasks.board.table.setup import Setup
 from pixo_ai.tasks.board.table.table import Step, Table
@@ -39,6 +41,7 @@ class Steps:
     log_probabilities: np.ndarray
     potential: np.ndarray
     expected_advantages: np.ndarray | None  # from the lookahead
+    observation: np.ndarray | None  # for a user's reward
 
     @property
     def is_decision(self) -> np.ndarray:
@@ -55,6 +58,7 @@ class Rollout(Steps):
     final_value: np.ndarray  # where the game was truncated, and else 0
     final_potential: np.ndarray
     labelled: LabelledSheets | None
+    own_rewards: np.ndarray | None = None  # a user's, for each step, in place of `reward`
 
     @classmethod
     def joined(cls, parts: list["Rollout"]) -> "Rollout":
@@ -92,8 +96,18 @@ def _in_order(parts: list[Any], places: list[np.ndarray]) -> Any:
 
 
 class GameCollector:
-    def __init__(self, players: Players, seats: Seats, config: PPOConfig, conditions: Conditions, setup: Setup) -> None:
-        self.config, self.is_taught = config, players.teacher is not None
+    def __init__(
+        self,
+        players: Players,
+        seats: Seats,
+        config: LookaheadConfig,
+        conditions: Conditions,
+        setup: Setup,
+        reward: OwnReward | None = None,
+    ) -> None:
+        self.config = config
+        self.reward = reward
+        self.is_taught = players.teacher is not None
         self.looks_ahead = config.lookahead and not self.is_taught
         self.table = Table(setup, len(seats.seeds))
         self.rivals, self.own, self.teachers = (Dispatcher(self.table) for _ in range(3))
@@ -148,7 +162,7 @@ class GameCollector:
         place[np.argsort(episode, kind="stable")] = np.arange(len(episode))
         places = np.split(place, np.cumsum([len(part) for part in self.episodes])[:-1])
         columns = {name: _in_order([getattr(part, name) for part in self.kept], places) for name in vars(self.kept[0])}
-        return Rollout(
+        rollout = Rollout(
             **columns,
             length=length,
             game=game,
@@ -157,10 +171,28 @@ class GameCollector:
             final_potential=final_potential,
             labelled=LabelledSheets(*map(np.concatenate, zip(*self.labelled, strict=True))) if self.labelled else None,
         )
+        if self.reward:
+            rollout.own_rewards = self.reward(self.transitions(rollout, seat))
+            rollout.observation = None
+        return rollout
+
+    def transitions(self, rollout: Rollout, seat: np.ndarray) -> Transitions:
+        """From each decision to the seat's next one. A training with a user's reward keeps no afterstates."""
+        assert rollout.observation is not None
+        last = rollout.length.cumsum() - 1
+        end = self.table.observe(seat, rollout.game)
+        following = np.roll(rollout.observation, -1, 0)
+        following[last] = end.observation[:, : following.shape[1]]
+        rewards = np.zeros(len(following), np.float32)
+        rewards[last] = rollout.reward
+        terminated, truncated = np.zeros((2, len(following)), np.bool_)
+        terminated[last] = end.status["terminated"]
+        truncated[last] = end.status["truncated"]
+        return Transitions(rollout.observation, rollout.action.copy(), rewards, following, terminated, truncated)
 
     def decide(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
         decisions, rows = decisions_of(step, which, self.own.roles[role][1]), step.rows[which]
-        policy: Policy = self.own.agents[role]
+        policy: BoardPolicy = self.own.agents[role]
         mask, expected = decisions.mask[:, :CHOICES], None
         # Saying the eyes' best word is no decision of the network's.
         kept = slice(None) if mask.shape == decisions.mask.shape else mask.any(1)
@@ -184,6 +216,7 @@ class GameCollector:
             log_probabilities=log_probabilities[kept],
             potential=progress_potential(decisions.observation)[kept],
             expected_advantages=expected,
+            observation=decisions.observation[kept, : policy.interface.columns] if self.reward else None,
         )
         self.keep(decisions.games[kept], steps)
         if decisions.sheets is not None and policy.encoder:
@@ -206,6 +239,7 @@ class GameCollector:
             log_probabilities=zeros,
             potential=progress_potential(left.observation),
             expected_advantages=zeros if self.looks_ahead else None,
+            observation=None,
         )
         self.keep(left.rows * SEATS + left.seat, steps)
 

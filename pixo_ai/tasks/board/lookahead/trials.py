@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pixo_ai.learning.config import PPOConfig
-from pixo_ai.learning.policy import Policy
 from pixo_ai.tasks.board.agents.dispatch import CALLER, Dispatcher
+from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
 from pixo_ai.tasks.board.envs.rewards import progress_potential
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.table.privileged import privileged_features
 from pixo_ai.tasks.board.table.table import Table
 
@@ -31,7 +31,7 @@ def low_uniform(streams: np.ndarray) -> np.ndarray:
     return (streams % LOW_BITS + 0.5) / LOW_BITS
 
 
-def critic_features(table: Table, rows: np.ndarray, seats: np.ndarray, config: PPOConfig) -> np.ndarray:
+def critic_features(table: Table, rows: np.ndarray, seats: np.ndarray, config: LookaheadConfig) -> np.ndarray:
     """What the critic knows beyond the observation. Without a privileged critic, that is nothing."""
     privileged = privileged_features(table, rows, seats)
     return privileged if config.privileged_critic else np.zeros_like(privileged)
@@ -60,7 +60,7 @@ def _play_rounds(seating: Seating, seats: np.ndarray, turns: np.ndarray) -> None
 
 
 def _values_after(
-    actions: np.ndarray, policy: Policy, seating: Seating, rows: np.ndarray, config: PPOConfig
+    actions: np.ndarray, policy: BoardPolicy, seating: Seating, rows: np.ndarray, config: LookaheadConfig
 ) -> np.ndarray:
     table = seating.own.table
     copies, then = table.what_if(actions, rows)
@@ -110,7 +110,7 @@ class Lookahead:
         config: The training's.
     """
 
-    def __init__(self, policy: Policy, seating: Seating, config: PPOConfig) -> None:
+    def __init__(self, policy: BoardPolicy, seating: Seating, config: LookaheadConfig) -> None:
         self.policy, self.seating, self.config = policy, seating, config
         # The game that each copy is of.
         self.origins = np.zeros(WAITING_DECISIONS + len(seating.own.table.games), np.int64)

@@ -30,7 +30,7 @@ class HeldOut(NamedTuple):
 def _with_eyes(field: Entrant, eyes: str) -> Entrant:
     name = f"{field.name}@eyes={eyes}"
     spec = parse_agent(os.fspath(field.spec)) if isinstance(field.spec, str | os.PathLike) else field.spec
-    return Entrant(name, Seated(name, spec, {"eyes": eyes}))
+    return field._replace(name=name, spec=Seated(name, spec, {"eyes": eyes}))
 
 
 def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) -> tuple[list[HeldOut], list[str]]:

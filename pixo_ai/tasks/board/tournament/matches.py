@@ -1,18 +1,17 @@
 """A match: an agent plays as many games in each seat, against copies of a field."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.arrays import load_arrays, save_arrays
-from pixo_ai.core.chance import Purpose, random_numbers
-from pixo_ai.core.errors import check_integer
 from pixo_ai.core.migrations import migrated_tallies
 from pixo_ai.drawings.source import Source
+from pixo_ai.harness.casting import Casting
+from pixo_ai.harness.evaluator import Piece
 from pixo_ai.harness.players import Player
-from pixo_ai.tasks.board.agents.dispatch import Casting, Dispatcher
+from pixo_ai.harness.seeds import deal_seeds
+from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.game.record import Line
 from pixo_ai.tasks.board.game.rules import NOBODY, Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup, distinct
@@ -69,16 +68,15 @@ class Outcomes:
     def truncated(self) -> np.ndarray:
         return self.winner == NOBODY
 
-    def save(self, path: Path) -> None:
+    def piece(self) -> Piece:
         arrays = {name: array for name, array in vars(self).items() if name != "records"}
-        save_arrays(path, "outcomes", arrays | {"tallies": self.tallies.view(np.int32)}, {"records": self.records})
+        return Piece(arrays | {"tallies": self.tallies.view(np.int32)}, self.records)
 
     @classmethod
-    def load(cls, path: Path) -> "Outcomes":
-        arrays, header = load_arrays(path, "outcomes")
-        stored = arrays["tallies"].reshape(*arrays["winner"].shape, -1)
+    def of(cls, piece: Piece) -> "Outcomes":
+        stored = piece.arrays["tallies"].reshape(*piece.arrays["winner"].shape, -1)
         tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
-        return cls(**arrays | {"tallies": tallies[..., 0]}, records=header["records"])
+        return cls(**piece.arrays | {"tallies": tallies[..., 0]}, records=list(piece.records))
 
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
@@ -88,12 +86,6 @@ class Outcomes:
             if name != "records"
         }
         return cls(**arrays, records=[record for part in parts for record in part.records])
-
-
-def deal_seeds(seed: int, deals: int) -> np.ndarray:
-    """The first deals of a seed are the same however many are asked for, and two seeds share none."""
-    first = random_numbers(np.array([check_integer("seed", seed, 0, 2**63 - 1)]), Purpose.NEXT_GAME, 1)
-    return random_numbers(first + np.arange(deals), Purpose.NEXT_GAME, 2)
 
 
 def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndarray:

@@ -1,20 +1,26 @@
 """What a tournament found, as the plain rows that `results.json`, the reports and the notebooks share."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from pixo_ai.core.intervals import paired_differences
+from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.doors import DOORS
+from pixo_ai.harness.results import COMPARISON, Comparison, Row, difference_columns, interval, label
 from pixo_ai.harness.statistics import variance_saved, win_rate
+from pixo_ai.tasks.board.agents.protocol import BOARD
+from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.tasks.board.table.tally import BY_DOORS_CLOSED
 from pixo_ai.tasks.board.tournament.matches import Outcomes
 
-Row = dict[str, Any]
+GAMES = "games.csv"
 TRUNCATED = "some games were truncated at max_turns. They count as not won, which lowers those matches' win rates."
 
 
@@ -107,7 +113,7 @@ class HeldOutMatches(NamedTuple):
 
 
 @dataclass(repr=False)
-class Tournament:
+class Tournament(Comparison):
     """What `compare` returns: matches that were all played on the same deals. Print it for their win rates.
 
     Attributes:
@@ -146,7 +152,7 @@ class Tournament:
                 "agent": first.agent,
                 "other": second.agent,
                 "field": first.field if first.field == second.field else None,
-                **dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True)),
+                **difference_columns(estimate, p_value),
             }
             for (first, second), (estimate, p_value) in zip(pairs, found, strict=True)
         ]
@@ -155,20 +161,31 @@ class Tournament:
         """All the figures, as `results.json` holds them and as the plots take them.
 
         Returns:
-            A dict of `matches`, `differences`, `rules`, `agents` and `caveats`. Each match has its `agent`, `field`,
-            `players`, `split`, `games` and `deals`; how many games were `truncated`; its `win_rate`, with a 95%
-            interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`, `style` and `privileged`.
-            `drawers` says how each agent's drawings fared in each match. With a hand or drafts, `held_out` has its
-            figures against guessers with other eyes.
+            A dict of its `kind` and `task`, `matches`, `differences`, `rules`, `agents` and `caveats`. Each match has
+            its `agent`, `field`, `players`, `split`, `games` and `deals`; how many games were `truncated`; its
+            `win_rate`, with a 95% interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`,
+            `style` and `privileged`. `drawers` says how each agent's drawings fared in each match. With a hand or
+            drafts, `held_out` has its figures against guessers with other eyes.
 
         Example:
             >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
         """
-        rows = [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
+        rows = self.scores()
         about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats + truncation(rows)}
         drawers = [{"agent": one.agent, "field": one.field, **drawer_of(one.outcomes.tallies)} for one in self.matches]
         held_out = {"held_out": [check.row() for check in self.held_out]} if self.held_out else {}
-        return {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out, **about}
+        figures = {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out}
+        return {"kind": COMPARISON, "task": BOARD, **figures, **about}
+
+    def scores(self) -> list[Row]:
+        return [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
+
+    def write(self, folder: Path) -> None:
+        write_csv(folder / GAMES, self.games())
+        for number, match in enumerate(self.matches):
+            names = "-".join(re.sub(r"\W+", "_", name)[-40:] for name in (match.agent, match.field))
+            for game, record in enumerate(match.outcomes.records):
+                write_record(folder / "games" / f"{number}-{names}-{game}.jsonl", record)
 
     def privileged(self, match: Match) -> list[str]:
         """The names of those in a match who were shown the hidden state.
@@ -204,11 +221,12 @@ class Tournament:
 
     def __repr__(self) -> str:
         results = self.results()
-        lines = [
-            f"{label(results, row['agent'])} against {label(results, row['field'])}: {interval(row)}"
-            + f", with {row['truncated']:,} of {row['games']:,} games truncated" * bool(row["truncated"])
-            for row in results["matches"]
-        ]
+        lines = []
+        for row in results["matches"]:
+            line = f"{label(results, row['agent'])} against {label(results, row['field'])}: {interval(row)}"
+            if row["truncated"]:
+                line += f", with {row['truncated']:,} of {row['games']:,} games truncated"
+            lines.append(line)
         return "\n".join(lines + [held_out_line(row) for row in results.get("held_out", ())])
 
 
@@ -222,22 +240,3 @@ def held_out_line(row: Row) -> str:
 def truncation(rows: Sequence[Row]) -> list[str]:
     """The caveat of some matches, if any game of theirs was truncated."""
     return [TRUNCATED] if any(row["truncated"] for row in rows) else []
-
-
-def leading_match(rows: Sequence[Row], is_training: bool, key: str = "win_rate") -> Row:
-    """The result of a run: a training's first match of its policy, or the hardest match of the best honest agent."""
-    if is_training:
-        return next(row for row in rows if row["agent"] == "policy")
-    honest = [row for row in rows if not row["privileged"]] or rows
-    hardest = {row["agent"]: row for row in sorted(honest, key=lambda row: -row[key])}
-    return max(hardest.values(), key=lambda row: row[key])
-
-
-def label(results: Row, name: str) -> str:
-    return f"{name} (privileged)" if results.get("agents", {}).get(name, {}).get("privileged") else name
-
-
-def interval(row: Row, key: str = "win_rate") -> str:
-    if key == "difference":
-        return f"{100 * row[key]:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})"
-    return f"{row[key]:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"

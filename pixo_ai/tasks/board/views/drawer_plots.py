@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.drawings.source import generated_kind
-from pixo_ai.reports.style import COLOURS, GREY, in_percent, panels, short, styled
+from pixo_ai.harness.results import Row, label
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.style import COLOURS, GREY, in_percent, panels, styled
 from pixo_ai.tasks.board.game.record import Line
-from pixo_ai.tasks.board.tournament.results import Row, label
 from pixo_ai.tasks.board.views.board import sheet_of
 from pixo_ai.tasks.board.views.replay_drafts import drafts_of, hands_drawings
 

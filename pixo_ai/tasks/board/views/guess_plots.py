@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from pixo_ai.core.intervals import mean_share
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.reports.style import GREY, LINES, MARKERS, error_bars, in_percent, panels, short, styled
+from pixo_ai.reports.pages import short
+from pixo_ai.reports.style import GREY, LINES, MARKERS, error_bars, in_percent, panels, styled
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
 
 BINS, FEWEST = 10, 20

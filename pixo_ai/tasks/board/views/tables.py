@@ -1,36 +1,21 @@
 """Results as rows of text, for the terminal, the reports and LaTeX alike."""
 
-from pixo_ai.drawings.doors import DOORS, VIEWS, door_letters
+from collections.abc import Sequence
+
+from pixo_ai.harness.results import Row, interval, label
 from pixo_ai.reports.pages import Cells
 from pixo_ai.tasks.board.table.setup import SENSES, Senses
-from pixo_ai.tasks.board.tournament.results import Row, interval, label
 
 
-def matches(results: Row, key: str = "matches") -> list[Cells]:
-    return [
-        {
-            "Agent": label(results, row["agent"]),
-            "Field": label(results, row["field"]),
-            "Wins (95% interval)": interval(row),
-            "Games": f"{row['games']:,}",
-            "Truncated": f"{row['truncated']:,}",
-            "Split": row["split"],
-        }
-        for row in results[key]
-    ]
-
-
-def differences(results: Row) -> list[Cells]:
-    return [
-        {
-            "Agent": label(results, row["agent"]),
-            "Minus": label(results, row["other"]),
-            "Against": label(results, row["field"] or "each other"),
-            "Points (interval)": interval(row, "difference"),
-            "p, corrected": "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}",
-        }
-        for row in results["differences"]
-    ]
+def match_cells(results: Row, row: Row) -> Cells:
+    return {
+        "Agent": label(results, row["agent"]),
+        "Field": label(results, row["field"]),
+        "Wins (95% interval)": interval(row),
+        "Games": f"{row['games']:,}",
+        "Truncated": f"{row['truncated']:,}",
+        "Split": row["split"],
+    }
 
 
 def seating(results: Row) -> list[Cells]:
@@ -106,32 +91,10 @@ def held_out(results: Row) -> list[Cells]:
     ]
 
 
-def accuracy_cells(row: Row) -> Cells:
-    top5 = {"top5": row["top5"], "low": row.get("top5_low"), "high": row.get("top5_high")}
-    return {
-        "Top-1 (95% interval)": interval(row, "top1"),
-        "Top-5": interval(top5, "top5") if "top5_low" in row else f"{row['top5']:.1%}",
-        "Calibration error": f"{row['ece']:.3f}" if "ece" in row else "",
-        "Drawings": f"{row['n']:,}",
-    }
-
-
-def views(results: Row) -> list[Cells]:
-    """Each set of doors, and after those with as many doors open, their mean."""
-    means, table = {row["doors"]: row for row in results.get("open_doors", ())}, []
-    for count in range(DOORS + 1):
-        alike = [view for view in range(VIEWS) if view.bit_count() == count]
-        rows = {door_letters(view) or "none": results["masks"][str(view)] for view in alike}
-        if len(alike) > 1 and count in means:
-            rows[f"any {count} (mean)"] = means[count]
-        table += [{"Open": name, **accuracy_cells(row)} for name, row in rows.items()]
-    return table
-
-
-def flat_matches(results: Row) -> list[Row]:
+def flat_matches(matches: Sequence[Row]) -> list[Row]:
     """For `matches.csv`: numbers as numbers, and a column for each entry of a list."""
     rows = []
-    for match in results["matches"]:
+    for match in matches:
         row: Row = {}
         for name, value in ({name: value for name, value in match.items() if name != "style"} | match["style"]).items():
             if name == "privileged":

@@ -5,9 +5,10 @@ from typing import cast
 import numpy as np
 
 from pixo_ai.core.errors import check_flag
+from pixo_ai.harness.agents import TaskDecisions
 from pixo_ai.tasks.reveal.agents.fits import gains_fit, order_fit
 from pixo_ai.tasks.reveal.agents.orders import share_of
-from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing, RevealDecisions
+from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
 from pixo_ai.tasks.reveal.agents.stopping import StoppingChain
 from pixo_ai.tasks.reveal.viewers import NO_WORD, TRUE_PROBABILITY, Viewer
 
@@ -16,7 +17,7 @@ class Baseline:
     def prepare(self, briefing: RevealBriefing) -> None:
         self.rules, self.pattern = briefing.rules, briefing.rules.pattern
 
-    def toward(self, views: np.ndarray, decisions: RevealDecisions) -> np.ndarray:
+    def toward(self, views: np.ndarray, decisions: TaskDecisions) -> np.ndarray:
         """Uncover what each view still lacks, and then guess."""
         lacking = self.pattern.open_in(views) & (decisions["open"] == 0)
         return np.where(lacking.any(1), lacking.argmax(1), self.rules.guess)
@@ -33,7 +34,7 @@ class Fitted(Baseline):
         self.refit = check_flag("refit", refit)
 
     def or_guess(
-        self, regions: np.ndarray, chain: StoppingChain, decisions: RevealDecisions, promises: np.ndarray
+        self, regions: np.ndarray, chain: StoppingChain, decisions: TaskDecisions, promises: np.ndarray
     ) -> np.ndarray:
         """The regions, where the budget or the chain says to go on."""
         opened = np.count_nonzero(decisions["open"], 1)
@@ -48,7 +49,7 @@ class Fitted(Baseline):
 class Random(Baseline):
     """Any closed region or the guess, each as likely as another."""
 
-    def act(self, decisions: RevealDecisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         return decisions.sample(decisions.mask[:, : self.rules.guess + 1])
 
 
@@ -59,7 +60,7 @@ class Fixed(Fitted):
         super().prepare(briefing)
         self.views = order_fit(briefing.training, self.refit).views
 
-    def act(self, decisions: RevealDecisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         costs, which = np.unique(decisions["cost"][:, 0], return_inverse=True)
         return self.toward(np.array([self.views.best(cost, self.rules.budget) for cost in costs])[which], decisions)
 
@@ -72,7 +73,7 @@ class Stopping(Fitted):
         views, self.chain = order_fit(briefing.training, self.refit)
         self.order = np.append(views.order, self.rules.guess)
 
-    def act(self, decisions: RevealDecisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         regions = self.order[np.count_nonzero(decisions["open"], 1)]
         return self.or_guess(regions, self.chain, decisions, np.zeros(len(decisions)))
 
@@ -86,7 +87,7 @@ class Adaptive(Fitted):
         known = {word: number for number, word in enumerate(words)}
         self.numbers = np.array([*(known.get(word, NO_WORD) for word in briefing.words), NO_WORD])
 
-    def act(self, decisions: RevealDecisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         from pixo_ai.tasks.reveal.agents.gains import Seen, choose
 
         features = decisions["features"] if self.network.sizes["features"] else decisions.observation[:, :0]
@@ -112,7 +113,7 @@ class Oracle(Baseline):
         self.hidden = cast(Viewer, briefing.hidden)
         self.targets = np.zeros(briefing.capacity, np.int64)
 
-    def act(self, decisions: RevealDecisions) -> np.ndarray:
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
         if len(new := cast(np.ndarray, decisions.state)[decisions.new_game]):
             self.targets[decisions.games[decisions.new_game]] = self.best_views(new["drawing"], new["cost"])
         return self.toward(self.targets[decisions.games], decisions)

@@ -1,14 +1,8 @@
-"""What an agent is given in the task of one drawing. It is the board game's protocol, with this task's slices."""
+"""What an agent is given in the task of one drawing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-
-from pixo_ai.core.chance import Purpose
-from pixo_ai.core.errors import check_choice
-from pixo_ai.harness.agents import Decisions
-from pixo_ai.tasks.reveal.episodes import Episodes
 from pixo_ai.tasks.reveal.layout import Slices, size_of
 from pixo_ai.tasks.reveal.library import TrainingSet
 from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules, RevealSenses
@@ -31,6 +25,7 @@ class RevealBriefing:
     """
 
     task: ClassVar[str] = REVEAL
+    only_appends: ClassVar[bool] = True
     rules: RevealRules
     senses: RevealSenses
     words: tuple[str, ...]
@@ -53,31 +48,3 @@ class RevealBriefing:
     def train_deck(self) -> Any:
         """`play_train` as its eyes see it, true words included. It is loaded when it is asked for."""
         return self.training.viewer().deck
-
-
-@dataclass
-class RevealDecisions(Decisions):
-    """`decisions["open"]`, `"belief"`, `"rest"`, `"candidates"`, `"cost"` and `"features"` have a row for each."""
-
-    slices: Slices = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, episodes: Episodes, rows: np.ndarray, is_privileged: bool = False) -> "RevealDecisions":
-        shown, state = episodes.show(rows), episodes.state[rows]
-        return cls(
-            observation=shown.observation,
-            mask=shown.mask,
-            games=rows.copy(),
-            new_game=state["opened"] == 0,
-            streams=episodes.streams(rows, Purpose.AGENT),
-            sheets=shown.sheets,
-            state=state if is_privileged else None,
-            slices=dict(episodes.setup.slices),
-        )
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        return self.observation[:, self.slices[check_choice("slice of the observation", name, self.slices)]]
-
-    def with_best_words(self, actions: np.ndarray) -> np.ndarray:
-        """As they are, since saying the best word is always an action of its own here."""
-        return actions

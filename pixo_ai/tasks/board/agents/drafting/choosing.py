@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from pixo_ai.core.paths import shipped
-from pixo_ai.harness.agents import Decisions
 from pixo_ai.tasks.board.agents.drafting.features import (
     CIRCUMSTANCES,
     QUALITIES,
@@ -16,6 +15,7 @@ from pixo_ai.tasks.board.agents.drafting.features import (
     layout_of,
     qualities,
 )
+from pixo_ai.tasks.board.agents.protocol import Decisions
 
 TUNED = "data/embedded/drafts.json"
 Scorer = Callable[[np.ndarray, int], np.ndarray]  # from observations and the number of drafts to a score for each

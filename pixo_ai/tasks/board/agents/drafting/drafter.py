@@ -9,9 +9,10 @@ import numpy as np
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, read_header, save_arrays
 from pixo_ai.core.errors import PixoError
-from pixo_ai.harness.agents import Agent, Briefing, Decisions
+from pixo_ai.harness.agents import Agent
 from pixo_ai.tasks.board.agents.drafting.choosing import with_best_drafts
 from pixo_ai.tasks.board.agents.drafting.features import VERSION, draft_features, position_features
+from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 
 KIND = "drafter"
 USUAL_DRAFTS = 8

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pixo_ai.drawings.doors import DOORS, VIEWS
-from pixo_ai.harness.agents import Decisions
+from pixo_ai.tasks.board.agents.protocol import Decisions
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES, DRAWER_POINTS, ROUND_POINTS, SEATS
 from pixo_ai.tasks.board.game.state import Phase

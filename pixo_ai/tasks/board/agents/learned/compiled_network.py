@@ -14,6 +14,7 @@ import numpy as np
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.doors import DOORS
+from pixo_ai.learning.networks import ILLEGAL
 from pixo_ai.tasks.board.agents.learned.compiled_layers import (
     Layer,
     add_product,
@@ -25,7 +26,7 @@ from pixo_ai.tasks.board.agents.learned.compiled_layers import (
 )
 from pixo_ai.tasks.board.agents.learned.feature_columns import OpponentFeatures
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
-from pixo_ai.tasks.board.agents.learned.network import ILLEGAL, Scorer, SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import Scorer, SharedNetwork
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS
 from pixo_ai.tasks.board.table.memory import copy_array

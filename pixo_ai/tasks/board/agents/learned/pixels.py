@@ -12,8 +12,8 @@ from pixo_ai.drawings.render import PAPER
 from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.calibration import softmax
 from pixo_ai.eyes.config import ClassifierConfig
-from pixo_ai.harness.agents import Decisions
-from pixo_ai.tasks.board.agents.learned.network import device_of
+from pixo_ai.learning.networks import device_of
+from pixo_ai.tasks.board.agents.protocol import Decisions
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import SHOWN, named
 

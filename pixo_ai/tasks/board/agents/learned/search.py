@@ -5,17 +5,21 @@ its own observation.
 """
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_integer, check_number
-from pixo_ai.core.parts import name_of
-from pixo_ai.harness.agents import Agent, Briefing, Decisions
+from pixo_ai.core.parts import name_of, resolve_part
+from pixo_ai.harness.agents import Agent
+from pixo_ai.learning.roster import POLICY_FILE
 from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
+from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
+from pixo_ai.tasks.board.agents.shipped import POLICIES
 from pixo_ai.tasks.board.game.rules import BOXES, MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, WRONG_SCALE, Layout, as_records, named
@@ -39,13 +43,15 @@ class PolicySearch(Agent):
     """
 
     def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
-        # Imported here, since loading imports this class, and must not import torch.
-        from pixo_ai.harness.players import load_player
-        from pixo_ai.learning.policy import Policy
+        from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy  # it needs torch
 
-        self.worlds, self.turns = check_integer("worlds", worlds, 1, 4096), check_integer("turns", turns, 0, 1000)
-        self.prior, agent = check_number("prior", prior, 0), load_player(policy).agent
-        if not isinstance(agent, Policy) or not agent.compiles or agent.encoder:
+        self.worlds = check_integer("worlds", worlds, 1, 4096)
+        self.turns = check_integer("turns", turns, 0, 1000)
+        self.prior = check_number("prior", prior, 0)
+        agent = resolve_part("policy", policy, POLICIES, stored=True).build()
+        if isinstance(agent, Path):
+            agent = BoardPolicy.load(agent / POLICY_FILE if agent.is_dir() else agent)
+        if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder:
             raise PixoError(
                 f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
                 "not. Try champion."

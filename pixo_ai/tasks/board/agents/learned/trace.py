@@ -6,7 +6,7 @@ It is built from the seat's own observations alone, so it misses doors that open
 
 import numpy as np
 
-from pixo_ai.harness.agents import Decisions
+from pixo_ai.tasks.board.agents.protocol import Decisions
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import SHOWN
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.compiled import compiled
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.harness.agents import Agent, Briefing, Decisions
+from pixo_ai.harness.agents import Agent, random_legal
 from pixo_ai.tasks.board.agents.drafting.choosing import ease, tuned_worths, with_best_drafts, worth
+from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
 from pixo_ai.tasks.board.agents.scripted.plain import act_plainly
 from pixo_ai.tasks.board.agents.scripted.position import POSITION
@@ -34,22 +34,6 @@ def tuned(agent: str, penalty: int) -> Any:
     """What tuning found for this penalty, or else for the nearest that was tuned."""
     by_penalty = _tuned()[agent]
     return by_penalty[min(by_penalty, key=lambda known: abs(int(known) - penalty))]
-
-
-@compiled
-def pick_legal(masks: np.ndarray, streams: np.ndarray, listed: np.ndarray, actions: np.ndarray) -> None:
-    for index in range(len(actions)):
-        mask, legal = masks[index], np.uint64(0)
-        for action in range(len(mask)):
-            listed[legal] = action  # and kept only if it is legal, since the processor could not predict a branch
-            legal += np.uint64(mask[action])
-        actions[index] = listed[streams[index] % np.int64(legal)] if legal else 0
-
-
-def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:
-    actions, listed = np.empty(len(masks), np.int64), np.empty(masks.shape[1], np.int64)
-    pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), listed, actions)
-    return actions
 
 
 class Random(Agent):

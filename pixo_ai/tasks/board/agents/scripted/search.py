@@ -8,7 +8,7 @@ from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.records import Records
-from pixo_ai.harness.agents import Briefing, Decisions
+from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.agents.scripted.fitting import DeckStatistics
 from pixo_ai.tasks.board.agents.scripted.plain import best_legal

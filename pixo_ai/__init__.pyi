@@ -1,0 +1,40 @@
+# The public names. Editors read them here, and so does the package.
+from . import pixo_v0 as pixo_v0
+from . import plots as plots
+from .core.errors import PixoError as PixoError
+from .core.errors import PixoWarning as PixoWarning
+from .drawings.reader import read_drawings as read_drawings
+from .eyes.classifier import sheets as sheets
+from .eyes.deck import Deck as Deck
+from .eyes.loading import load_classifier as load_classifier
+from .hands.loading import load_hand as load_hand
+from .harness.agents import Agent as Agent
+from .harness.conformance import check_task as check_task
+from .harness.env import TaskEnv as TaskEnv
+from .harness.episodes import Episodes as Episodes
+from .harness.function_agents import FunctionAgent as FunctionAgent
+from .harness.gymnasium_task import GymnasiumTask as GymnasiumTask
+from .harness.rewards import Transitions as Transitions
+from .harness.statistics import across_seeds as across_seeds
+from .harness.task import Task as Task
+from .harness.vector_env import TaskVectorEnv as TaskVectorEnv
+from .learning.algorithms.base import Algorithm as Algorithm
+from .learning.algorithms.base import Experience as Experience
+from .learning.networks import masked_log_softmax as masked_log_softmax
+from .play.watching import watch as watch
+from .reports.task_reporter import TaskReporter as TaskReporter
+from .runs.api import compare as compare
+from .runs.api import reveal as reveal
+from .runs.api import train as train
+from .runs.decks import load_deck as load_deck
+from .runs.run import Run as Run
+from .runs.run import load_run as load_run
+from .tasks.board.agents.protocol import Briefing as Briefing
+from .tasks.board.agents.protocol import Decisions as Decisions
+from .tasks.board.game.actions import Action as Action
+from .tasks.board.game.rules import Rules as Rules
+from .tasks.board.game.state import Phase as Phase
+from .tasks.board.table.layout import named as named
+from .tasks.board.tournament.results import Tournament as Tournament
+
+__version__: str

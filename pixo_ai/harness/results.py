@@ -1,0 +1,59 @@
+"""What every comparison gives, and the words for its figures."""
+
+from pathlib import Path
+from typing import Any
+
+from pixo_ai.core.intervals import Estimate
+
+Row = dict[str, Any]
+COMPARISON, TRAINING, EYES, HAND = "comparison", "training", "eyes", "hand"  # the kinds of run
+EPISODES = "episodes.csv"
+
+
+class Comparison:
+    """What `compare` returns. Print it for its leading figures."""
+
+    def results(self) -> Row:
+        """All the figures, as `results.json` holds them. They name their `kind` and their `task`."""
+        raise NotImplementedError
+
+    def scores(self) -> list[Row]:
+        """The rows of the results' main table."""
+        raise NotImplementedError
+
+    def write(self, folder: Path) -> None:
+        """Write the files that hold single games or episodes."""
+        raise NotImplementedError
+
+
+def with_interval(name: str, estimate: Estimate | None) -> Row:
+    """The columns `NAME`, `NAME_low` and `NAME_high`."""
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or (None,) * 3, strict=True))
+
+
+def difference_columns(estimate: Estimate, p_value: float) -> Row:
+    return dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True))
+
+
+def label(results: Row, name: str) -> str:
+    """An agent's name, marked if it was shown what is hidden."""
+    return f"{name} (privileged)" if results.get("agents", {}).get(name, {}).get("privileged") else name
+
+
+def interval(row: Row, key: str = "win_rate") -> str:
+    """A share in percent, or a difference in points, with its interval."""
+    if key == "difference":
+        return f"{100 * row[key]:+.1f} ({100 * row['low']:+.1f} to {100 * row['high']:+.1f})"
+    return f"{row[key]:.1%} ({100 * row['low']:.1f} to {100 * row['high']:.1f})"
+
+
+def return_interval(row: Row, key: str = "mean_return") -> str:
+    """With three decimals, or more for a task whose returns are small."""
+    sign = "+" if key == "difference" else ""
+    is_tiny = 0 < max(abs(row["low"]), abs(row["high"])) < 1e-3
+    style = sign + (".3g" if is_tiny else ".3f")
+    return f"{row[key]:{style}} ({row['low']:{style}} to {row['high']:{style}})"
+
+
+def p_text(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"

@@ -1,0 +1,110 @@
+"""A task: all that differs between one game and another."""
+
+import copy
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, Self
+
+from pixo_ai.core.errors import check_choice
+from pixo_ai.core.parts import import_class
+from pixo_ai.drawings.splits import ALL, SPLITS
+from pixo_ai.harness.agents import RandomAgent, Slices
+from pixo_ai.harness.episodes import Episodes
+from pixo_ai.harness.options import Option, options_of
+
+TRAIN, VALIDATION, TEST = "play_train", "play_val", "play_test"
+NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Task:
+    """The base of tasks. Write `episodes`, and yours is trained on, compared, pooled and reported as ours are.
+
+    The keywords of its `__init__` are its options, and become keys of the commands. Keep each in an attribute of the
+    same name. One that is called `data` is given a list of the drawings that `data=` names, if it names any.
+
+    Attributes:
+        name: What results and policies call it. By default, the name of its class.
+        version: Raise it when the observations or the actions change. A policy of another version is refused.
+        split: `play_train` in a training, and in a comparison the split that was asked for. Each has seeds of its
+            own. A task that has data must deal only that split's.
+        return_range: The least and the most that an episode can return, if that is known. Intervals then hold even
+            where nearly all episodes end alike.
+        slices: Names for parts of the observation vector, for `decisions[name]`.
+        baselines: Its agents, by their names. `random` is always there.
+        features: Its features, by their names, beside `raw`.
+        networks: Its networks, by their names, beside `mlp`.
+        algorithms: Its algorithms, by their names, beside `ppo` and `dqn`.
+        batch: How many episodes a comparison plays side by side. That is also the piece that it resumes by.
+        reporter: A subclass of `TaskReporter`, for tables, figures or a leading sentence of its own.
+
+    Example:
+        >>> class Maze(pixo_ai.Task):
+        ...     def episodes(self, count):
+        ...         return MazeEpisodes(count)
+        >>> pixo_ai.train(task=Maze)
+    """
+
+    name = ""
+    version = 0
+    split = TRAIN
+    return_range: tuple[float, float] | None = None
+    slices: Slices = NOTHING
+    baselines: Mapping[str, Any] = NOTHING
+    features: Mapping[str, Any] = NOTHING
+    networks: Mapping[str, Any] = NOTHING
+    algorithms: Mapping[str, Any] = NOTHING
+    batch = 1024
+
+    # Each of these four is None for the harness's own class, or else a subclass of that, which may be given as
+    # `module:Class` so that it is imported only when it is needed.
+    roster: Any = None  # learning.roster.Roster: how its agents are found and seated
+    evaluation: Any = None  # harness.evaluator.Evaluation: how a comparison is cut into pieces, and what they score
+    training: Any = None  # learning.training.Training: what a policy is shown, and where it learns
+    reporter: Any = None  # reports.task_reporter.TaskReporter
+
+    has_opponents = False
+    settings_groups: Mapping[str, type] = NOTHING  # subclasses of the algorithms' settings, such as those of `ppo`
+    benchmarks: Mapping[str, str] = NOTHING  # for `pixo bench`: each name, and the module with a function of that name
+    adjusted: Mapping[str, Any] = NOTHING  # the values that it has chosen for options that were left alone
+
+    def __init_subclass__(cls) -> None:
+        if "name" not in vars(cls):
+            cls.name = cls.__name__
+
+    def episodes(self, count: int) -> Episodes:
+        """A new batch.
+
+        Args:
+            count: How many episodes run side by side.
+        """
+        raise NotImplementedError("a task needs an episodes(count) method")
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Its keys, with their defaults."""
+        return options_of(cls)
+
+    def on(self, split: str) -> Self:
+        """The same task, on another split.
+
+        Args:
+            split: `play_train`, `play_val`, `play_test` or `all`.
+        """
+        other = copy.copy(self)
+        object.__setattr__(other, "split", check_choice("split", split, [*SPLITS, ALL]))  # it may be frozen
+        return other
+
+
+def seam_of(task: Task | type[Task], name: str, usual: Any) -> Any:
+    """The class that a task gives for one of its four seams, or else the usual one."""
+    given = getattr(task, name) or usual
+    return import_class(given) if isinstance(given, str) else given
+
+
+def baselines_of(task: Task) -> dict[str, Any]:
+    return {"random": RandomAgent, **task.baselines}
+
+
+def option_values(task: Task) -> dict[str, Any]:
+    """Those of its options that it keeps as attributes."""
+    return {name: getattr(task, name) for name in task.options() if hasattr(task, name)}

@@ -1,0 +1,1 @@
+"""What `pixo bench` measures of the board game."""
