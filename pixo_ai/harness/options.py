@@ -48,7 +48,7 @@ def options_of(
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             continue
         default = None if parameter.default is parameter.empty else parameter.default
-        if callable(factories.get(name)):
+        if name in factories and factories[name] in (dict, list):
             default = factories[name]()
         names = PART if name in parts else AGENTS if name in agents else None
         options[name] = Option(list(default) if isinstance(default, tuple) else default, owner, name, names)

@@ -258,7 +258,7 @@ def test_a_task_that_takes_data_gets_the_drawings_and_its_run_records_them():
         def __init__(self, data=None):
             super().__init__(size=len({drawing.word for drawing in data}))
 
-    pixo_ai.compare("oracle", task=Drawn, data="doodles", words=["circle", "square", "star"], games=4, out="a")
+    pixo_ai.compare("oracle", task=Drawn, data="doodles", words=["sun", "fish", "star"], games=4, out="a")
     run = pixo_ai.load_run("a")
     assert run.results["return_range"] == [-6, 0]
     assert set(run.manifest["hashes"]) == {"task", "data"}
