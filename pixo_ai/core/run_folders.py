@@ -15,8 +15,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.files import write_atomically
 from pixo_ai.core.migrations import migrated_manifest, migrated_results
@@ -62,6 +60,8 @@ def holding(folder: Path, advice: str = "Wait for it, or choose another folder."
     """The system drops the lock with the process, however that ends."""
     busy = PixoError(f"another process is working in {folder}. {advice}")
     if sys.platform == "win32":  # which cannot lock a folder
+        from filelock import FileLock, Timeout  # it brings in asyncio, which adds 5 MB
+
         name = uuid.uuid5(uuid.NAMESPACE_URL, folder.resolve().as_uri())
         lock = FileLock(Path(tempfile.gettempdir(), f"pixo-{name}.lock"))
         try:
