@@ -24,9 +24,9 @@ from .learning.networks import masked_log_softmax as masked_log_softmax
 from .play.watching import watch as watch
 from .reports.task_reporter import TaskReporter as TaskReporter
 from .runs.api import compare as compare
+from .runs.api import load_deck as load_deck
 from .runs.api import reveal as reveal
 from .runs.api import train as train
-from .runs.decks import load_deck as load_deck
 from .runs.run import Run as Run
 from .runs.run import load_run as load_run
 from .tasks.board.agents.protocol import Briefing as Briefing

@@ -17,7 +17,8 @@ class Alone(Restricted):
         super().__init__("pretrained_buzzer")
 
     def forbid(self, decisions: Decisions, allowed: np.ndarray) -> None:
-        closed, confidence = DOORS - decisions["open"].sum(2), decisions["belief"][..., 0]
+        closed = DOORS - decisions["open"].sum(2)
+        confidence = decisions["belief"][..., 0]
         players = decisions["present"].sum(1, keepdims=True)
         penalty = decisions["rules"][:, 4:] * (decisions["progress"][:, :1] > 0)  # a pawn on its start loses nothing
         gain = confidence * points_if_right(closed, players, self.contested) - (1 - confidence) * penalty

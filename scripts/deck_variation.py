@@ -27,8 +27,11 @@ def joined(first: Deck, second: Deck) -> Deck:
 
 def wins_by_deck(agent: str, field: str, decks: int, games: int, per_word: int | None) -> np.ndarray:
     """`[decks, deals]`: the share of each deal's games that the agent won. Every deck has deals of its own."""
-    players, conditions, rng = (load_player(agent), load_player(field)), Conditions(), np.random.default_rng(0)
-    setup, other = conditions.setup_for(*players), Conditions(split="play_val").setup_for(*players)
+    players = (load_player(agent), load_player(field))
+    conditions = Conditions()
+    rng = np.random.default_rng(0)
+    setup = conditions.setup_for(*players)
+    other = Conditions(split="play_val").setup_for(*players)
     pools = [joined(*pair) for pair in zip(setup.decks, other.decks, strict=True)]
     counts = np.bincount(setup.decks[0].word) if per_word is None else np.full(len(setup.words), per_word)
     by_word = [np.flatnonzero(pools[0].word == word) for word in range(len(counts))]
@@ -47,7 +50,8 @@ def wins_by_deck(agent: str, field: str, decks: int, games: int, per_word: int |
 def deck_deviation(shares: np.ndarray) -> np.ndarray:
     """The standard deviation that is due to the deck, and the ends of its 95% interval."""
     decks, deals = shares.shape
-    between, luck = shares.mean(1).var(ddof=1), shares.var(1, ddof=1).mean() / deals
+    between = shares.mean(1).var(ddof=1)
+    luck = shares.var(1, ddof=1).mean() / deals
     factors = np.array([1, *(decks - 1) / stats.chi2.ppf([0.975, 0.025], decks - 1)])
     return np.sqrt(np.maximum(between * factors - luck, 0))
 

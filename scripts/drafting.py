@@ -51,7 +51,8 @@ class Explorer(Tactician):
     def act(self, decisions: Decisions) -> np.ndarray:
         if len(rows := features.drafting_rows(decisions)):
             seen = decisions.observation[rows]
-            position, draft = features.position_features(seen), features.draft_features(seen, 1)[:, 0]
+            position = features.position_features(seen)
+            draft = features.draft_features(seen, 1)[:, 0]
             self.noted.append((decisions.games[rows], position.astype(np.float16), draft.astype(np.float16)))
         return super().act(decisions)
 
@@ -61,7 +62,9 @@ class Explorer(Tactician):
 
 def collect(players: int, games: int, rng: np.random.Generator) -> Choices:
     """The choices of all seats in some games on `play_train`, rounded up to whole batches."""
-    explorer, senses, batches = Explorer(), Senses(drafts=2), []
+    explorer = Explorer()
+    senses = Senses(drafts=2)
+    batches = []
     table = Table(Setup(Rules(players=players), [senses], split="play_train"), min(games, GAMES_A_BATCH))
     dispatcher = Dispatcher(table, [(Player("explorer", explorer), senses)])
     dispatcher.role[:] = 0
@@ -72,7 +75,8 @@ def collect(players: int, games: int, rng: np.random.Generator) -> Choices:
             episode, position, draft = map(np.concatenate, zip(*explorer.noted, strict=True))
             order = np.argsort(episode, kind="stable")
             game, seat = np.divmod(episode[order], SEATS)
-            is_last, won = np.diff(episode[order], append=-1) != 0, table.games["winner"][game] == seat
+            is_last = np.diff(episode[order], append=-1) != 0
+            won = table.games["winner"][game] == seat
             batches.append(Choices(position[order], draft[order], is_last, won))
             advance(len(table.rows))
     return Choices.joined(batches)
@@ -109,7 +113,8 @@ def _rows_of(array: np.ndarray, rows: np.ndarray | slice) -> Tensor:
 def estimate_advantages(choices: Choices, rng: np.random.Generator, trace: float = 0.4) -> np.ndarray:
     """How much better each choice turned out than its position promised. The critic is fitted to these choices."""
     critic = nn.Sequential(nn.Linear(choices.position.shape[1], WIDTH), nn.SiLU(), nn.Linear(WIDTH, 1), nn.Flatten(0))
-    count, returns = len(choices.won), choices.won.astype(np.float32)
+    count = len(choices.won)
+    returns = choices.won.astype(np.float32)
 
     def loss(rows: np.ndarray) -> Tensor:
         logits = critic(_rows_of(choices.position, rows))
@@ -150,11 +155,13 @@ def fit_network(
 def fit_worths(choices: Choices, gains: np.ndarray, ridge: float = 300.0) -> np.ndarray:
     """The tactician's `[CIRCUMSTANCES, QUALITIES]`, by ridge regression."""
     shape = len(features.CIRCUMSTANCES), len(features.QUALITIES) + 1  # a constant takes what no draft changes
-    gram, moments = ridge * np.eye(math.prod(shape)), np.zeros(math.prod(shape))
+    gram = ridge * np.eye(math.prod(shape))
+    moments = np.zeros(math.prod(shape))
     for rows in np.array_split(np.arange(len(gains)), len(gains) // (8 * MINIBATCH) + 1):
         qualities = np.pad(choices.draft[rows, : shape[1] - 1].astype(np.float32), ((0, 0), (0, 1)), constant_values=1)
         terms = (choices.position[rows, : shape[0], None].astype(np.float32) * qualities[:, None]).reshape(
             len(rows), -1
         )
-        gram, moments = gram + terms.T @ terms, moments + gains[rows] @ terms
+        gram = gram + terms.T @ terms
+        moments = moments + gains[rows] @ terms
     return np.linalg.solve(gram, moments).reshape(shape)[:, :-1]

@@ -33,7 +33,8 @@ def game() -> Image.Image:
 
 
 def samples() -> dict[str, list[np.ndarray]]:
-    hand, rng = pixo_ai.load_hand(), np.random.default_rng(0)
+    hand = pixo_ai.load_hand()
+    rng = np.random.default_rng(0)
     return {word: hand.points([word] * 4, rng) for word in SHOWN_WORDS}
 
 

@@ -53,7 +53,8 @@ def always_placed(hand: Hand, players: int, guessers: str, placements: list[str]
     conditions = Conditions(Rules(players=players))
     setup = conditions.setup_for(agent, field)
     # Each place in a drawing's group gets the beliefs about one of those placements, in turn.
-    drawn, numbers = setup.beliefs.drawings[:, len(setup.decks[0]) :], [PLACEMENTS.index(name) for name in placements]
+    drawn = setup.beliefs.drawings[:, len(setup.decks[0]) :]
+    numbers = [PLACEMENTS.index(name) for name in placements]
     rows = np.arange(drawn.shape[1])
     drawn[:] = drawn[:, rows - rows % len(PLACEMENTS) + np.resize(numbers, len(rows))]
     seeds = deal_seeds(0, games // players)

@@ -58,7 +58,8 @@ def as_shipped(name: str, runs: list[str], drawings: Collection) -> Eyes | Ensem
 
 
 def eyes(options: argparse.Namespace) -> None:
-    drawings, is_packed = drawings_of(Source(options.data), "a deck"), options.name not in UNPACKED
+    drawings = drawings_of(Source(options.data), "a deck")
+    is_packed = options.name not in UNPACKED
     classifier = as_shipped(options.name, options.runs, drawings)
     splits = PLAY_SPLITS if classifier.pattern.views else ()
     decks = {split: build_deck(classifier, drawings, split, DEPTHS.get(options.name, SHALLOW)) for split in splits}

@@ -32,10 +32,12 @@ PARTS = (fits.ORDER, fits.GAINS, POLICY)
 
 
 def fit(options: argparse.Namespace, kind: str, path: Path) -> None:
-    rules, senses = RevealRules.of(options.pattern), RevealSenses(options.eyes)
+    rules = RevealRules.of(options.pattern)
+    senses = RevealSenses(options.eyes)
     conditions = RevealConditions(rules, senses, Source.of(options.data), "play_train")
     plain = conditions.setup_for({}).viewer
-    drawings, is_grid = np.random.default_rng(0).permutation(len(plain)), not plain.pattern.views
+    drawings = np.random.default_rng(0).permutation(len(plain))
+    is_grid = not plain.pattern.views
     if kind == fits.ORDER:
         fits.write_order(path, plain, drawings, 2 * options.effort if is_grid else fits.DECK_BEAM)
         return

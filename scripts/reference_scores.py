@@ -46,12 +46,15 @@ class Standardised(BaseFeaturesExtractor):
 
     def __init__(self, space: gymnasium.spaces.Box) -> None:
         super().__init__(space, space.shape[0])
-        env, rng, seen = gymnasium.make_vec("pixo_ai:Pixo-v0", 64), np.random.default_rng(0), []
+        env = gymnasium.make_vec("pixo_ai:Pixo-v0", 64)
+        rng = np.random.default_rng(0)
+        seen = []
         _, info = env.reset(seed=0)
         for _ in range(60):
             observations, *_, info = env.step((rng.random(info["action_mask"].shape) * info["action_mask"]).argmax(1))
             seen.append(torch.from_numpy(observations))
-        self.mean, self.scale = torch.cat(seen).mean(0), 1 / (torch.cat(seen).std(0) + 0.1)
+        self.mean = torch.cat(seen).mean(0)
+        self.scale = 1 / (torch.cat(seen).std(0) + 0.1)
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         return (observations - self.mean) * self.scale
@@ -64,7 +67,8 @@ def win_rate(agent: Any, games: int, split: str, seed: int, field: str = "greedy
 def train_peer(seed: int, folder: Path) -> None:
     """With the reward, inputs and width of `plain_ppo`, and a discount that suits its fewer steps."""
     torch.set_num_threads(1)
-    spent, curve = 0.0, list[dict[str, float]]()
+    spent = 0.0
+    curve = list[dict[str, float]]()
     model = MaskablePPO(
         "MlpPolicy",
         DummyVecEnv([make_env] * PEER_ENVIRONMENTS),
@@ -120,7 +124,8 @@ def summarise(root: Path) -> None:
     curves = {}
     for method in (*METHODS, PEER):
         if method != "first_run" and (runs := finished(method, root)):
-            rates, curves[method] = np.array([rate for rate, _ in runs]), [curve for _, curve in runs]
+            rates = np.array([rate for rate, _ in runs])
+            curves[method] = [curve for _, curve in runs]
             mean, low, high = pixo_ai.across_seeds(rates[:, None])
             steps, seconds = (np.mean([curve[-1][key] for curve in curves[method]]) for key in ("step", "cpu_seconds"))
             print(

@@ -22,7 +22,10 @@ MOVER = "pretrained"
 
 
 def train(folder: Path, games: Mapping[int, int] = GAMES, seed: int = 0) -> None:
-    rng, choices, gains, prices = np.random.default_rng(seed), [], [], {}
+    rng = np.random.default_rng(seed)
+    choices = []
+    gains = []
+    prices = {}
     torch.manual_seed(seed)
     for players, count in games.items():
         choices.append(collect(players, count, rng))
@@ -33,7 +36,8 @@ def train(folder: Path, games: Mapping[int, int] = GAMES, seed: int = 0) -> None
             for circumstance, row in zip(CIRCUMSTANCES, worths, strict=True)
         }
     write_atomically(folder / "drafts.json", json.dumps(prices, indent=1) + "\n")
-    weights, mover = fit_network(Choices.joined(choices), np.concatenate(gains), rng), load_player(MOVER)
+    weights = fit_network(Choices.joined(choices), np.concatenate(gains), rng)
+    mover = load_player(MOVER)
     about = {"mover": MOVER, "split": "play_train", "eyes": mover.learned["eyes"]}
     Drafter(weights, mover.agent, about).save(folder / "drafter.safetensors")
 

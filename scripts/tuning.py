@@ -24,9 +24,11 @@ def _arena(penalty: int) -> Callable[[Player, Player, np.ndarray], float]:
 
 def tune_threshold(penalty: int, deals: int = 1000) -> float:
     """A best response to `greedy`, and then twice to the threshold found before."""
-    win_rate, best = _arena(penalty), -1.0
+    win_rate = _arena(penalty)
+    best = -1.0
     for stage in range(3):
-        rival, seeds = load_player(Threshold(best)), deal_seeds(stage, deals)
+        rival = load_player(Threshold(best))
+        seeds = deal_seeds(stage, deals)
         grid = np.arange(0, 0.9, 0.1) if stage == 0 else np.clip(best + np.arange(-0.15, 0.16, 0.05), 0, 0.95)
         rates = [win_rate(load_player(Threshold(float(least))), rival, seeds) for least in grid]
         # The top of a fitted parabola is steadier than the luckiest point.
@@ -46,7 +48,8 @@ def tune_tactician(
 
     Each generation tries `pairs` of opposite changes to the weights, and plays both on the same `deals`.
     """
-    win_rate, rng = _arena(penalty), np.random.default_rng(seed)
+    win_rate = _arena(penalty)
+    rng = np.random.default_rng(seed)
     first, scale = np.array(list(FIRST_WEIGHTS.values())).T
     centre = first if start is None else np.array([start[name] for name in FIRST_WEIGHTS])
 
@@ -56,7 +59,8 @@ def tune_tactician(
     with progress("Tuning the tactician", generations) as advance:
         for generation in range(generations):
             rivals = [load_player(Tactician(named(centre)))] * 3 + [load_player("threshold")]
-            noise, gradient = rng.standard_normal((pairs, len(centre))), np.zeros_like(centre)
+            noise = rng.standard_normal((pairs, len(centre)))
+            gradient = np.zeros_like(centre)
             for pair, direction in enumerate(noise):
                 seeds = deal_seeds(int(rng.integers(2**62)), deals)
                 up, down = (load_player(Tactician(named(centre + sign * scale * direction))) for sign in (1, -1))

@@ -1,5 +1,5 @@
 # @package _global_
-# Against one frozen agent. What it wins above a fair share is a lower bound on how exploitable that agent is.
+# Against one frozen agent. What it wins above chance level is a lower bound on how exploitable that agent is.
 name: best_response
 steps: 3_000_000
 opponents: [pretrained]

@@ -30,10 +30,12 @@ def _caption(drawing: Drawing, hand: Hand) -> tuple[str, str]:
 
 
 def draw(options: Namespace) -> None:
-    path, suffix = options.out, options.out.suffix.lower()
+    path = options.out
+    suffix = options.out.suffix.lower()
     if suffix not in (*LINES, *PICTURES) or path.is_dir():
         raise PixoError(f"--out must name a file that ends in .ndjson for strokes or .png for a picture, not {path}.")
-    count, most = check_integer("-n", options.count, 1), MOST if suffix in LINES else MOST_IN_A_PICTURE
+    count = check_integer("-n", options.count, 1)
+    most = MOST if suffix in LINES else MOST_IN_A_PICTURE
     if count * len(options.words) > most:
         raise PixoError(f"a {suffix} file takes up to {most:,} drawings, not {count * len(options.words):,}. Lower -n.")
     if path.exists() and options.data and path.resolve().is_relative_to(Path(options.data).expanduser().resolve()):
@@ -49,4 +51,5 @@ def draw(options: Namespace) -> None:
             picture.save(temporary, PICTURES[suffix])
     for caveat in hand.caveats:
         notify(caveat)
-    say(f"Wrote {len(drawings):,} drawing{'s' * (len(drawings) > 1)} by the hand {hand.name} to {path}.")
+    count = "1 drawing" if len(drawings) == 1 else f"{len(drawings):,} drawings"
+    say(f"Wrote {count} by the hand {hand.name} to {path}.")

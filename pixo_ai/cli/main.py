@@ -108,7 +108,8 @@ def dispatch(arguments: Sequence[str]) -> None:
 
 
 def show_notices() -> None:
-    usual, shown = warnings.showwarning, set()
+    usual = warnings.showwarning
+    shown = set()
 
     def show(message: Any, category: type[Warning], *place: Any, **options: Any) -> None:
         if category is not PixoWarning:

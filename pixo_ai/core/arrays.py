@@ -30,9 +30,11 @@ def _pack(array: np.ndarray) -> np.ndarray:
 
 
 def _unpack(packed: Mapping[str, np.ndarray], layouts: Mapping[str, Any]) -> dict[str, np.ndarray]:
-    arrays, room = {}, MAX_PACKED
+    arrays = {}
+    room = MAX_PACKED
     for name, (type_name, shape) in layouts.items():
-        dtype, unpacker = np.dtype(type_name), zlib.decompressobj()
+        dtype = np.dtype(type_name)
+        unpacker = zlib.decompressobj()
         size = math.prod(shape) * dtype.itemsize
         room -= size
         if dtype.kind not in "biuf" or size < 0 or room < 0:
@@ -65,7 +67,8 @@ def read_header(path: Path, kind: str) -> dict[str, Any]:
     try:
         with safetensors.safe_open(path, framework="numpy") as stored:
             about = json.loads((stored.metadata() or {})["pixo"])
-        stored_kind, version = about.pop("kind"), int(about.pop("format"))
+        stored_kind = about.pop("kind")
+        version = int(about.pop("format"))
     except (safetensors.SafetensorError, KeyError, ValueError, TypeError, AttributeError):
         raise PixoError(f"{path} is damaged, or is not a pixo-ai {kind} file. Copy or make it again.") from None
     if stored_kind != kind:

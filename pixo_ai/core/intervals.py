@@ -21,7 +21,8 @@ def wilson(rate: float, count: float, z: float = Z) -> tuple[float, float]:
     """Wilson's interval for a rate that was seen in `count` independent trials."""
     middle = rate + z * z / (2 * count)
     reach = z * sqrt(rate * (1 - rate) / count + z * z / (4 * count**2))
-    low, high = (middle - reach) / (1 + z * z / count), (middle + reach) / (1 + z * z / count)
+    low = (middle - reach) / (1 + z * z / count)
+    high = (middle + reach) / (1 + z * z / count)
     return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
 
 
@@ -42,7 +43,8 @@ def mean_gap(gaps: np.ndarray, alpha: float = ALPHA) -> tuple[Estimate, float]:
     """The mean of independent differences, of about the size of a win, with Student's interval and its p-value."""
     from scipy import special  # it takes longer to import than most commands run
 
-    gap, count = float(gaps.mean()), len(gaps)
+    gap = float(gaps.mean())
+    count = len(gaps)
     if count < 2:
         return Estimate(gap, -np.inf, np.inf), 1.0
     # As in `win_rate`, a least spread keeps identical results from giving an interval of no width.
@@ -56,7 +58,8 @@ def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[t
 
     The intervals hold all together (Bonferroni), and the p-values are corrected by Holm's method.
     """
-    estimates, raw = [], []
+    estimates = []
+    raw = []
     for first, second in pairs:
         (gap, low, high), p_value = mean_gap(first.mean(1) - second.mean(1), ALPHA / len(pairs))
         estimates.append(Estimate(gap, max(low, -1.0), min(high, 1.0)))
@@ -65,6 +68,7 @@ def paired_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[t
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    order, corrected = np.argsort(p_values), np.zeros(len(p_values))
+    order = np.argsort(p_values)
+    corrected = np.zeros(len(p_values))
     corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
     return np.minimum(corrected, 1).tolist()

@@ -16,7 +16,8 @@ class Metrics:
     """Its rows go into each checkpoint, so that a resumed run neither loses nor repeats one."""
 
     def __init__(self, folder: Path, rows: list[dict[str, float]], step: int) -> None:
-        self.path, self.rows = folder / METRICS, rows
+        self.path = folder / METRICS
+        self.rows = rows
         self.board: Any = None
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter

@@ -204,7 +204,8 @@ def resolve_part(kind: str, spec: Any, built_in: Mapping[str, Any] | None = None
         built_in: The built-in names. Each stands for a class, a path, or a `module:Class` to import when it is needed.
         stored: Whether a run folder or a file can stand for this kind. The `target` is then its path.
     """
-    part, built_in = spec if isinstance(spec, Part) else Part(name_of(spec), spec), built_in or {}
+    part = spec if isinstance(spec, Part) else Part(name_of(spec), spec)
+    built_in = built_in or {}
     target = part.target
     if part.reference is not None:
         return part
@@ -254,7 +255,9 @@ def _check_import(reference: Any, arguments: Any, what: str) -> None:
 
 def recall_part(kind: str, described: Mapping[str, Any], built_in: Mapping[str, Any], path: Path) -> Part:
     """A part that a file names, and not the user. So we say which module it imports, and whether that has changed."""
-    reference, arguments, what = described["target"], described["arguments"], f"the {kind} of {path}"
+    reference = described["target"]
+    arguments = described["arguments"]
+    what = f"the {kind} of {path}"
     if described.get("hash") in _objects:
         return _objects[described["hash"]]
     if reference not in built_in:

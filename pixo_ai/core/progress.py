@@ -14,8 +14,11 @@ class Progress:
     """Call it to move on by an amount, and to give the latest figures by their names."""
 
     def __init__(self, description: str, total: float, done: float) -> None:
-        self.description, self.total, self.done = description, total, done
-        self.done_before, self.started = done, time.monotonic()
+        self.description = description
+        self.total = total
+        self.done = done
+        self.done_before = done
+        self.started = time.monotonic()
         self.figures: dict[str, float] = {}
 
     def __call__(self, amount: float, **figures: float) -> None:

@@ -51,7 +51,8 @@ class Snapshot:
 
     def __init__(self, thing: Any, read_only: Sequence[Any] = ()) -> None:
         self.shared = {id(one): one for one in read_only}
-        shared, stream = self.shared, io.BytesIO()
+        shared = self.shared
+        stream = io.BytesIO()
         places = {identity: place for place, identity in enumerate(shared)}
 
         class Pickler(pickle.Pickler):

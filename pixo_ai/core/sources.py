@@ -37,7 +37,8 @@ def file_of(module: str) -> Path | None:
 
 
 def is_installed(module: str) -> bool:
-    path, libraries = file_of(module), [sysconfig.get_path("purelib"), *site.getsitepackages()]
+    path = file_of(module)
+    libraries = [sysconfig.get_path("purelib"), *site.getsitepackages()]
     return path is not None and any(map(path.is_relative_to, libraries))
 
 

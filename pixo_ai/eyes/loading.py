@@ -102,7 +102,7 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
     Args:
         eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own
             as `module:Class` or an object.
-        device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the processor, or the command's `device`.
+        device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the CPU, or the command's `device`.
 
     Returns:
         Eyes with `words`, and `predict(drawings, doors)`, which gives probabilities `[drawings, words]`.

@@ -48,7 +48,7 @@ def convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, pad
 
 
 class Linear(nn.Linear):
-    """Large predictions go through oneDNN, since torch's usual library is three times slower on AMD's processors."""
+    """Large predictions go through oneDNN, since torch's usual library is three times slower on AMD's CPUs."""
 
     def forward(self, input: Tensor) -> Tensor:
         is_plain = input.is_cpu and not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))

@@ -171,7 +171,7 @@ class EyesTraining(SupervisedTraining):
         """bfloat16, if that gives the first batch about the gradients that float32 does.
 
         On a CPU, torch's convolutions in bfloat16 are silently wrong for some shapes, such as a kernel of 5 with a
-        stride of 3 on maps of 2x2. Which ones depends on the processor, and a user's network may have any.
+        stride of 3 on maps of 2x2. Which ones depends on the CPU, and a user's network may have any.
         """
         with self._blaming():
             exact = self._gradients(torch.float32)

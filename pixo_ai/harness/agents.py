@@ -127,7 +127,8 @@ def pick_legal(masks: np.ndarray, streams: np.ndarray, listed: np.ndarray, actio
 
 def random_legal(masks: np.ndarray, streams: np.ndarray) -> np.ndarray:
     """A legal action for each row, by its random integer. It is quicker than `draw`."""
-    actions, listed = np.empty(len(masks), np.int64), np.empty(masks.shape[1], np.int64)
+    actions = np.empty(len(masks), np.int64)
+    listed = np.empty(masks.shape[1], np.int64)
     pick_legal(np.ascontiguousarray(masks).view(np.bool_), np.ascontiguousarray(streams), listed, actions)
     return actions
 

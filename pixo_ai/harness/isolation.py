@@ -141,7 +141,8 @@ class Isolation(Casting):
 
     def _in_batches(self, play_rows: Callable[[slice], Played], rows: range) -> list[Played]:
         """A batch in which a copy has changed does not count, and is played again."""
-        played, start = [], rows.start
+        played = []
+        start = rows.start
         while start < rows.stop:
             size = max(COPIES_BYTES // max(sum(self.remembering.values()) * self.seats**2, 1), 1)
             stop = min(start + size, rows.stop)
@@ -165,7 +166,8 @@ def _scores(parts: Sequence[Scored]) -> np.ndarray:
 
 def _have_changed(first: np.ndarray, replayed: np.ndarray, again: np.ndarray) -> bool:
     """Whether some games went otherwise when they were replayed, by more than the luck between two replays."""
-    change, luck = replayed != first, again != replayed
+    change = replayed != first
+    luck = again != replayed
     if not luck.any():
         return bool(change.any())
     _, p_of_gain = mean_gap(replayed - first)

@@ -107,7 +107,8 @@ def parse_agent(text: str, look_up: Callable[[str], Any] = str) -> Seated:
         key, is_setting, value = suffix.partition("=")
         is_part = os.path.exists(suffix) or (not is_setting and look_up(suffix) != suffix)
         if not (is_part or is_setting) and suffix.startswith("no_") and suffix.isidentifier():
-            key, value = suffix.removeprefix("no_"), "none"
+            key = suffix.removeprefix("no_")
+            value = "none"
         elif is_part or not is_setting:
             key, value = "eyes", suffix
         if key in SEAT_PARTS:

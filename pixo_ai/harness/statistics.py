@@ -16,7 +16,8 @@ def win_rate(won: np.ndarray) -> Estimate:
     The spread is taken to be at least that of one imagined deal, won or lost in every seat, so that a few deals that
     happen to agree do not pass for certainty.
     """
-    shares, deals = won.mean(1), len(won)
+    shares = won.mean(1)
+    deals = len(won)
     rate = float(shares.mean())
     if deals < 2:
         return Estimate(rate, 0.0, 1.0)
@@ -65,7 +66,8 @@ def return_differences(pairs: Sequence[tuple[np.ndarray, np.ndarray, Bounds | No
 
     The intervals hold all together (Bonferroni), and the p-values are corrected by Holm's method.
     """
-    estimates, raw = [], []
+    estimates = []
+    raw = []
     for first, second, bounds in pairs:
         scale = float(np.ptp(bounds) if bounds else np.ptp(first - second) or np.ptp([first, second]))
         (gap, low, high), p_value = _scaled_gap(first - second, scale, ALPHA / len(pairs))

@@ -161,7 +161,8 @@ class Stepper:
         before = vectors_of(self.episodes.observe(rows)).copy() if self.reward else None
         rewards, terminated, truncated = self.episodes.step(rows, actions)
         rewards = np.asarray(rewards, np.float32)
-        terminated, truncated = np.array(terminated, np.bool_), np.array(truncated, np.bool_)
+        terminated = np.array(terminated, np.bool_)
+        truncated = np.array(truncated, np.bool_)
         if not rewards.shape == terminated.shape == truncated.shape == rows.shape:
             raise PixoError("a task's step must return rewards, terminated and truncated, each with one for each row.")
         self.steps[slice(None) if rows is self.rows else rows] += 1

@@ -19,7 +19,8 @@ def rates(seconds: float, *works: Work) -> list[float]:
         work()
     for _ in range(ROUNDS):
         for work, own in zip(works, found, strict=True):
-            started, done = time.perf_counter(), 0
+            started = time.perf_counter()
+            done = 0
             while not done or time.perf_counter() - started < seconds / ROUNDS:
                 done += work()
             own.append(done / (time.perf_counter() - started))
@@ -34,10 +35,12 @@ def leduc_work() -> Work:
     """The peer of our vector environments."""
     import pyspiel
 
-    game, rng = pyspiel.load_game("leduc_poker"), random.Random(0)
+    game = pyspiel.load_game("leduc_poker")
+    rng = random.Random(0)
 
     def work() -> int:
-        state, decisions = game.new_initial_state(), 0
+        state = game.new_initial_state()
+        decisions = 0
         while not state.is_terminal():
             if not state.is_chance_node():
                 state.observation_tensor()

@@ -32,7 +32,10 @@ def checked_batch(algorithm: Any, steps: int) -> tuple[int, int]:
 
 class EnvLearner:
     def __init__(self, network: nn.Module, algorithm: Algorithm, collectors: list[EnvCollector], rollout: int) -> None:
-        self.network, self.algorithm, self.collectors, self.rollout = network, algorithm, collectors, rollout
+        self.network = network
+        self.algorithm = algorithm
+        self.collectors = collectors
+        self.rollout = rollout
         attributes = vars(algorithm).values()
         self.networks = [one for one in attributes if isinstance(one, nn.Module) and one is not network]
         self.optimisers = [one for one in attributes if isinstance(one, torch.optim.Optimizer)]

@@ -57,8 +57,10 @@ class EnvCollector:
     def collect(self, network: torch.nn.Module, algorithm: Algorithm, steps: int, progress: float) -> Experience:
         if len(self.played) >= STEPS_BETWEEN_RESETS:
             self.reset(self.resets + 1)
-        (features, masks), self.finished_returns = self.seen(self.observation, self.info), []
-        shape, device = (steps, self.env.num_envs), device_of(network)
+        (features, masks) = self.seen(self.observation, self.info)
+        self.finished_returns = []
+        shape = (steps, self.env.num_envs)
+        device = device_of(network)
         batch = Experience(
             features=torch.empty(*shape, features.shape[1]),
             masks=torch.empty(*shape, masks.shape[1], dtype=torch.bool),

@@ -41,6 +41,7 @@ def scaled(features: np.ndarray, scaling: np.ndarray) -> np.ndarray:
     """A copy, if there is anything to scale. `scaling` is a `Scaling` as a float32 array."""
     if not len(scaling):
         return features
-    features, columns = features.copy(), scaling[:, 0].astype(np.int64)
+    features = features.copy()
+    columns = scaling[:, 0].astype(np.int64)
     features[:, columns] = (features[:, columns] - scaling[:, 1]) / scaling[:, 2]
     return features

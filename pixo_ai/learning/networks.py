@@ -37,7 +37,8 @@ class MLP(nn.Module):
         self.body = nn.Sequential()
         for size in [inputs] + [width] * (depth - 1):
             self.body.extend([nn.Linear(size, width), nn.LayerNorm(width), nn.ReLU()])
-        self.actor, self.critic = nn.Linear(width, actions), nn.Linear(width, 1)
+        self.actor = nn.Linear(width, actions)
+        self.critic = nn.Linear(width, 1)
         for linear in self.modules():
             if isinstance(linear, nn.Linear):
                 nn.init.orthogonal_(linear.weight, 0.01 if linear in (self.actor, self.critic) else 2**0.5)
@@ -47,7 +48,8 @@ class MLP(nn.Module):
 
     def standardise(self, features: Tensor) -> None:
         """Fix the inputs' mean and scale, once, from a sample of random play."""
-        self.mean, self.scale = features.mean(0), 1 / (features.std(0) + LEAST_SCALE)
+        self.mean = features.mean(0)
+        self.scale = 1 / (features.std(0) + LEAST_SCALE)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.body(torch.addcmul(-self.mean * self.scale, features, self.scale))

@@ -33,7 +33,7 @@ def fed(
     Args:
         batch_at: A pure function of the step. Threads gain only where it lets go of the GIL, as compiled code does.
         steps: Those that are left.
-        device: On the processor, a batch is made when it is needed, since the network has the cores.
+        device: On the CPU, a batch is made when it is needed, since the network has the cores.
     """
     if device.type == "cpu":
         yield from (list(batch_at(step)) for step in steps)
@@ -87,7 +87,7 @@ class SupervisedTraining(ABC):
 
     @abstractmethod
     def batch_at(self, step: int) -> Sequence[Tensor]:
-        """On the processor. It may be asked ahead, and from another thread."""
+        """On the CPU. It may be asked ahead, and from another thread."""
 
     @abstractmethod
     def loss_of(self, batch: Sequence[Tensor]) -> Tensor:

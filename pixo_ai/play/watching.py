@@ -57,19 +57,22 @@ class Watcher(Agent):
         self.player = load_player(agent)
         self.needs, self.privileged, self.learned = self.player.needs, self.player.privileged, self.player.learned
         self.keeps_games_apart = self.player.keeps_games_apart
-        self.guesses, self.closes = Notes(), Notes()
+        self.guesses = Notes()
+        self.closes = Notes()
 
     def prepare(self, briefing: Briefing) -> None:
         if hasattr(self.player.agent, "prepare"):
             self.player.agent.prepare(briefing)
 
     def act(self, decisions: Decisions) -> np.ndarray:
-        actions, rows = np.asarray(self.player.agent.act(decisions)), np.arange(len(decisions))
+        actions = np.asarray(self.player.agent.act(decisions))
+        rows = np.arange(len(decisions))
         guessable = decisions.mask[:, Action.GUESS : Action.GUESS + BOXES] * decisions["phase"][:, Phase.GUESS, None]
         is_open = (decisions["open"] @ decisions["face"][:, :DOORS, None])[..., 0]
         closable = is_open * (1 - decisions["drawer"][..., 0]) * decisions["phase"][:, Phase.DOOR, None]
         for noted, offered in ((self.guesses, guessable), (self.closes, closable)):
-            box, habit = (offered * decisions["belief"][..., 0]).argmax(1), np.zeros(len(rows), HABIT)
+            box = (offered * decisions["belief"][..., 0]).argmax(1)
+            habit = np.zeros(len(rows), HABIT)
             habit["confidence"], habit["closed"] = (
                 decisions["belief"][rows, box, 0],
                 DOORS - decisions["open"][rows, box].sum(1),

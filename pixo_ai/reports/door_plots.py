@@ -202,7 +202,8 @@ def accuracy_by_share(results: Row) -> Figure:
     title = f"Accuracy against the share uncovered, {short(results['pattern'])}\n{sample}; 95% intervals"
     figure, grid = panels(title, 8.4 if gaps else 5.6, columns=2 if gaps else 1, squeeze=False)
     for number, (name, rows) in enumerate(curves.items()):
-        shares, style = [row["share"] for row in rows], _style(number) | {"color": COLOURS[number % len(COLOURS)]}
+        shares = [row["share"] for row in rows]
+        style = _style(number) | {"color": COLOURS[number % len(COLOURS)]}
         bars = error_bars([(row["top1"], row["low"], row["high"]) for row in rows])
         grid[0, 0].errorbar(shares, *bars, label=short(name), **style)
         if name in gaps:

@@ -23,7 +23,8 @@ def accuracy_cells(row: Row) -> Cells:
 
 def views(results: Row) -> list[Cells]:
     """Each set of doors, and after those with as many doors open, their mean."""
-    means, table = {row["doors"]: row for row in results.get("open_doors", ())}, []
+    means = {row["doors"]: row for row in results.get("open_doors", ())}
+    table = []
     for count in range(DOORS + 1):
         alike = [view for view in range(VIEWS) if view.bit_count() == count]
         rows = {door_letters(view) or "none": results["masks"][str(view)] for view in alike}

@@ -62,7 +62,8 @@ def sheet_of_samples(samples: Mapping[str, Sequence[np.ndarray]]) -> "Figure":
 
     words = list(samples)[:: -(-len(samples) // SHEET_WORDS)]
     columns = min(len(words), 3)
-    rows, step = -(-len(words) // columns), 1.15 * CANVAS
+    rows = -(-len(words) // columns)
+    step = 1.15 * CANVAS
 
     @styled
     def plot() -> "Figure":

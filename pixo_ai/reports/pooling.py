@@ -56,7 +56,8 @@ class Pool:
         rivals = [(group, row) for group, row in rivals if not row["privileged"]] or rivals
         candidates = []
         for group, row in rivals:
-            scale, validation = task.scale(row), group.validation(task.score)
+            scale = task.scale(row)
+            validation = group.validation(task.score)
             validation = None if validation is None else scale * validation
             candidates.append(Candidate(scale * row[task.pooled_score], row["split"], validation))
         place, how = choose(candidates, "groups" if len(rivals) == len(led) else "groups on those terms")

@@ -56,7 +56,8 @@ def _series(curve: Any, against: str, key: str) -> np.ndarray:
 
 def _aligned(runs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The places that all runs reached, and their `[places, runs]` values there. None is carried past its ends."""
-    start, end = max(places[0] for places, _ in runs), min(places[-1] for places, _ in runs)
+    start = max(places[0] for places, _ in runs)
+    end = min(places[-1] for places, _ in runs)
     shared = np.unique(np.clip(runs[0][0], start, end)) if start <= end else np.zeros(0)
     return shared, np.array([np.interp(shared, *run) for run in runs]).T
 

@@ -20,7 +20,8 @@ class Selection:
             self.chooser, self.shown = (reveal.part_of(deck, np.arange(start, len(deck), 2)) for start in (0, 1))
             self.caption = f"Chosen on half of {split}, and shown on the other half"
         else:
-            self.chooser, self.shown = chosen_on, deck
+            self.chooser = chosen_on
+            self.shown = deck
             self.caption = f"Chosen on {chosen_on.about['split']}, and shown on {split}"
 
     def best(self, scores: np.ndarray, most: int) -> tuple[list[int], list[int]]:

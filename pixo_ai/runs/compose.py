@@ -118,9 +118,11 @@ def expand_globs(overrides: Sequence[str], composed: DictConfig) -> list[str]:
     search_path = ConfigSearchPathImpl()
     for source in composed.hydra.runtime.config_sources:
         search_path.append(source.provider, f"{source.schema}://{source.path}")
-    repository, expanded = ConfigRepository(search_path), []
+    repository = ConfigRepository(search_path)
+    expanded = []
     for text, override in zip(overrides, OverridesParser.create().parse_overrides(list(overrides)), strict=True):
-        group, value = override.key_or_group, override.value()
+        group = override.key_or_group
+        value = override.value()
         if isinstance(value, Glob):
             options = value.filter(repository.get_group_options(group))
             if not options:

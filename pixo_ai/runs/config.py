@@ -56,7 +56,9 @@ def resumed_config(command: str, config: Config, overrides: Sequence[str]) -> Co
     """The run's own config. What was asked for again must agree with it."""
     folder = Path(config["resume"]).expanduser()
     saved = read_config(folder)
-    now, then, defaults = flatten(absolute_data(config)), flatten(saved), flatten(default_config(command))
+    now = flatten(absolute_data(config))
+    then = flatten(saved)
+    defaults = flatten(default_config(command))
     if command_of(saved) != command:
         raise PixoError(f"{folder} is not a run of `pixo {command}`. Use `pixo {command_of(saved)}`.")
     if unknown := [key for key in then if key not in defaults and not key.startswith(OPEN_GROUPS)]:

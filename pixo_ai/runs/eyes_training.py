@@ -39,7 +39,8 @@ def _network(job: Job) -> tuple[dict[str, Any], str | None]:
 
 
 def _eyes_config(job: Job) -> EyesConfig:
-    config, settings = job.config, dict(job.config["vision"])
+    config = job.config
+    settings = dict(job.config["vision"])
     network, start = _network(job)
     shape = ClassifierConfig(**network, **{key: settings.pop(key) for key in SHAPE_KEYS}, pattern=job.pattern.stored())
     settings |= {key: config[key] for key in ("steps", "seed", "device", "precision", "checkpoint_seconds")}
@@ -47,7 +48,8 @@ def _eyes_config(job: Job) -> EyesConfig:
 
 
 def work(job: Job) -> Run | None:
-    config, pattern = _eyes_config(job), job.pattern
+    config = _eyes_config(job)
+    pattern = job.pattern
     job.leave_unread(config.unread())
     config = _eyes_config(job)  # without what a preset gave in vain
     pick_device(config.device)  # one that is absent is refused before the drawings are read

@@ -35,9 +35,13 @@ def _hand_config(config: dict[str, Any]) -> HandConfig:
 def work(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. Train a hand in one process.")
-    config, split, judge = _hand_config(job.config), job.config["data"]["split"], job.part("eyes")
-    drawings, eyes = drawings_of(job.source, "experiment=hand"), load_classifier(judge)
-    theirs, training = held_out(drawings, split), HandTraining(drawings, config)
+    config = _hand_config(job.config)
+    split = job.config["data"]["split"]
+    judge = job.part("eyes")
+    drawings = drawings_of(job.source, "experiment=hand")
+    eyes = load_classifier(judge)
+    theirs = held_out(drawings, split)
+    training = HandTraining(drawings, config)
     job.used_device(described(training.device, training.precision))
     with job.opened({"data": drawings.hash, "eyes": eyes.hash}, {}) as folder:
         job.announce(f"Training a hand for {len(drawings.words)} words. Writing to {folder}.")

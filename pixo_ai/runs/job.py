@@ -140,7 +140,8 @@ class Job:
 
     def agents(self, key: str) -> Any:
         """Like `part`, for one agent or a list, each of which may ask for a seat with `@`."""
-        names, objects = self.value(key), self.objects.get(key, {})
+        names = self.value(key)
+        objects = self.objects.get(key, {})
         if isinstance(names, list):
             return [self._agent(name, objects) for name in names]
         return self._agent(names, objects)

@@ -59,7 +59,8 @@ class Keywords:
             check_key(self.command, key, [*GROUPS[self.command], *self.own])
             if isinstance(value, Mapping):
                 value = [self.keep(key, str(name), agent) for name, agent in value.items()]
-            self.overrides.append(f"{'++' * key.startswith('parts.')}{key}={self.text(key, value)}")
+            prefix = "++" if key.startswith("parts.") else ""  # whether or not a preset has defined it
+            self.overrides.append(f"{prefix}{key}={self.text(key, value)}")
 
     def add_data(self, data: Any) -> None:
         if isinstance(data, Source):
@@ -79,7 +80,8 @@ class Keywords:
         return name
 
     def name_for(self, key: str, thing: Any) -> str:
-        name, number = name_of(thing), 1
+        name = name_of(thing)
+        number = 1
         # Results never name two things alike, but only agents have names that a user must choose.
         others = [named for other, named in self.objects.items() if other not in self.agent_keys]
         while key not in self.agent_keys and any(named.get(name, thing) is not thing for named in others):

@@ -65,8 +65,11 @@ def _eyes(job: Job, pattern: Pattern) -> dict[str, Any]:
 
 
 def work(job: Job) -> Run:
-    config, pattern, source = job.config, job.pattern, job.source
-    split, all_words = config["data"]["split"], check_flag("all_words", config["all_words"])
+    config = job.config
+    pattern = job.pattern
+    source = job.source
+    split = config["data"]["split"]
+    all_words = check_flag("all_words", config["all_words"])
     placements = list(
         dict.fromkeys(check_choice("placement", one, PLACEMENTS) for one in _listed(config["placements"]))
     )
@@ -75,7 +78,8 @@ def work(job: Job) -> Run:
         raise PixoError(f"placements are judged through doors, so they go with pattern=quadrants, not {pattern.name}.")
     hashes: dict[str, str] = {}
     parts: dict[str, Any] = {}
-    decks, placed = {}, {}
+    decks = {}
+    placed = {}
     for name, eyes in _eyes(job, pattern).items():
         hashes |= source_hashes(eyes)
         parts |= {name: described} if (described := described_eyes(eyes)) else {}

@@ -65,7 +65,8 @@ def checked_overrides(command: str, overrides: Sequence[str], sweeping: bool = F
     own = own_keys([task.strip("'\"") for task in tasks], [*keys_of(command), *GROUPS[command]])
     checked = []
     for override in overrides:
-        key, value = key_of(override), override.partition("=")[2]
+        key = key_of(override)
+        value = override.partition("=")[2]
         if key.startswith("hydra"):
             checked.append(f"{key}={_value_for(command, key, value, sweeping)}" if key in PATHS else override)
             continue

@@ -95,10 +95,8 @@ def sweep(command: str, overrides: Sequence[str], work: Work) -> Path:
     def task(config: DictConfig) -> float:
         return run_job(command, work, config)
 
-    usual, sys.argv = (
-        sys.argv,
-        [sys.argv[0], "-m", *for_hydra(kept), f"hydra.sweep.dir={quoted(str(folder.absolute()))}"],
-    )
+    usual = sys.argv
+    sys.argv = [sys.argv[0], "-m", *for_hydra(kept), f"hydra.sweep.dir={quoted(str(folder.absolute()))}"]
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that an error reaches our own handler
     try:
         hydra.main(str(shipped("configs")), command, version_base="1.3")(task)()

@@ -57,7 +57,8 @@ def _take_settings(job: Job, asked: TrainingConfig, training: Training) -> None:
     changed: dict[str, Any] = {"precision": training.config.precision}
     reasons = {}
     for group in SETTINGS_GROUPS:
-        then, now = vars(getattr(asked, group)), vars(getattr(training.config, group))
+        then = vars(getattr(asked, group))
+        now = vars(getattr(training.config, group))
         for name in job.config[group]:
             key = f"{group}.{name}"
             if name not in now:

@@ -30,7 +30,8 @@ def _keys_of_task(task: type) -> list[str]:
 
 def _of_other_tasks(command: str, config: Config, task: Part) -> Reasons:
     """Such a key is a conflict even in a preset, which was then written for another task."""
-    keys, values = keys_of(command), flatten(config)
+    keys = keys_of(command)
+    values = flatten(config)
     read = _keys_of_task(task.target) if task.is_built_in else []
     foreign = {
         key: f"is for task={name}, and this is task={task.name}"

@@ -28,7 +28,8 @@ def bench(options: Namespace) -> None:
         for name in options.names or HOMES
         if options.names or name not in ONLY_BY_NAME
     ]
-    seconds, figures = check_number("--seconds", options.seconds, 0, 600), []
+    seconds = check_number("--seconds", options.seconds, 0, 600)
+    figures = []
     with redirect_stdout(sys.stderr), progress("Measuring", len(names)) as advance:  # some peers print as they load
         for name in names:
             figures += getattr(import_module(HOMES[name]), name)(seconds)

@@ -52,10 +52,12 @@ def deck(seconds: float) -> Iterator[Figure]:
     from pixo_ai.eyes.loading import load_classifier
 
     def work(eyes: Classifier, each_word: int) -> Work:
-        drawings, columns = list(doodles(each_word)), list(range(len(eyes.words)))
+        drawings = list(doodles(each_word))
+        columns = list(range(len(eyes.words)))
         return lambda: len(look(eyes, eyes.sheets(drawings), np.zeros(len(drawings), int), columns, DEPTH)["word"])
 
-    eyes, shape = load_classifier(), ClassifierConfig("resnet18")
+    eyes = load_classifier()
+    shape = ClassifierConfig("resnet18")
     resnet = Eyes(shape.build(len(eyes.words)), shape, eyes.words, {})
     ours, peer, keen = rates(seconds, work(eyes, 40), work(resnet, 1), work(load_classifier("keen"), 40))
     yield figure("Building a deck, all 16 views", "drawings/s", ours, "ResNet-18", peer)
@@ -69,7 +71,8 @@ def _prepare_and_train(count: int) -> tuple[float, float]:
         with (data := Path(folder, "drawings.ndjson")).open("w") as file:
             file.writelines(f'{next(lines)}, "key_id": "{number}"}}\n' for number in range(count))
         command = [sys.executable, "-c", PREPARE_AND_TRAIN, str(data), f"{folder}/run", str(count // 10_000)]
-        started, peak = time.perf_counter(), 0
+        started = time.perf_counter()
+        peak = 0
         with subprocess.Popen(command, env=os.environ | {"PIXO_CACHE": f"{folder}/cache"}) as child:
             while child.poll() is None:
                 status = Path(f"/proc/{child.pid}/status").read_text().splitlines()
@@ -83,6 +86,7 @@ def _prepare_and_train(count: int) -> tuple[float, float]:
 def scale(seconds: float) -> Iterator[Figure]:
     if sys.platform != "linux":
         raise PixoError("the scale benchmark reads /proc, so it needs Linux.")
-    small, large = _prepare_and_train(SAMPLE), _prepare_and_train(10 * SAMPLE)
+    small = _prepare_and_train(SAMPLE)
+    large = _prepare_and_train(10 * SAMPLE)
     for unit, few, many in zip(("seconds", "private MB"), small, large, strict=True):
         yield figure(f"Preparing and training on {10 * SAMPLE:,} drawings", unit, many, f"{SAMPLE:,} drawings", few)

@@ -9,7 +9,8 @@ from pixo_ai.harness.timing import Figure, figure, rates
 
 
 def hand(seconds: float) -> Iterator[Figure]:
-    learned, rng = load_hand(), np.random.default_rng(0)
+    learned = load_hand()
+    rng = np.random.default_rng(0)
     words = list(learned.words or ())
     ours, peer = rates(seconds, lambda: len(learned.draw(words * 3, rng)), lambda: len(learned.draw(["cat"], rng)))
     yield figure("The learned hand, every word three times", "drawings/s", ours, "one drawing at a time", peer)

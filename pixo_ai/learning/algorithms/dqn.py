@@ -23,7 +23,9 @@ class DQN(Algorithm):
 
     def __init__(self, network: nn.Module, config: DQNConfig) -> None:
         super().__init__(network)
-        self.config, self.games, self.rollout = config, config.games, config.rollout
+        self.config = config
+        self.games = config.games
+        self.rollout = config.rollout
         self.target_network = copy.deepcopy(network).requires_grad_(False)
         self.optimiser = torch.optim.Adam(network.parameters(), config.learning_rate, fused=True)
         self.replay_buffer: dict[str, Tensor] = {}
@@ -62,7 +64,8 @@ class DQN(Algorithm):
         return sample["rewards"] + self.config.gamma * next_values * ~sample["terminated"]
 
     def update(self, batch: Experience, progress: float) -> dict[str, float]:
-        config, history = self.config, []
+        config = self.config
+        history = []
         self.optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - progress)
         self.remember(batch.flat())
         self.network.train()  # it takes no ratio of probabilities, so dropout does no harm

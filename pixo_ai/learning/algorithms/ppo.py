@@ -23,7 +23,9 @@ class PPO(Algorithm):
 
     def __init__(self, network: nn.Module, config: PPOConfig) -> None:
         super().__init__(network)
-        self.config, self.games, self.rollout = config, config.games, config.rollout
+        self.config = config
+        self.games = config.games
+        self.rollout = config.rollout
         self.optimiser = torch.optim.Adam(network.parameters(), config.learning_rate, eps=1e-5, fused=True)
 
     @torch.no_grad()
@@ -31,21 +33,25 @@ class PPO(Algorithm):
         """Generalised advantage estimation (Schulman et al., 2016)."""
         gamma, gae_lambda = self.config.gamma, self.config.gae_lambda
         # The next step's value is known already, except where a game or the batch was cut off.
-        next_values, is_cut_off = batch.values.roll(-1, 0), batch.truncated.clone()
+        next_values = batch.values.roll(-1, 0)
+        is_cut_off = batch.truncated.clone()
         is_cut_off[-1] = True
         next_values[is_cut_off] = self.network(batch.next_features[is_cut_off])[1].flatten()
         deltas = batch.rewards + gamma * next_values * ~batch.terminated - batch.values
-        goes_on, advantages = ~(batch.terminated | batch.truncated), deltas.clone()
+        goes_on = ~(batch.terminated | batch.truncated)
+        advantages = deltas.clone()
         for step in reversed(range(len(deltas) - 1)):
             advantages[step] += gamma * gae_lambda * goes_on[step] * advantages[step + 1]
         return advantages
 
     def update(self, batch: Experience, progress: float) -> dict[str, float]:
-        config, history = self.config, []
+        config = self.config
+        history = []
         self.optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - progress)
         entropy_weight = config.entropy + progress * (config.final_entropy - config.entropy)
 
-        advantages, batch = self.advantages(batch).flatten(), batch.flat()
+        advantages = self.advantages(batch).flatten()
+        batch = batch.flat()
         returns = advantages + batch.values
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
@@ -68,7 +74,8 @@ class PPO(Algorithm):
                 nn.utils.clip_grad_norm_(self.network.parameters(), MAX_GRADIENT_NORM)
                 self.optimiser.step()
 
-                approximate_kl, clip_fraction = (ratio - 1 - log_ratio).mean(), (clipped != ratio).float().mean()
+                approximate_kl = (ratio - 1 - log_ratio).mean()
+                clip_fraction = (clipped != ratio).float().mean()
                 history.append(torch.stack([policy_loss, value_loss, entropy, approximate_kl, clip_fraction]).detach())
 
         figures = dict(zip(FIGURES, torch.stack(history).mean(0).tolist(), strict=True))

@@ -18,12 +18,15 @@ EPISODES, WHOLE_EPISODES = 1024, 128  # the whole network takes no less for each
 
 def episode_work(env: PixoRevealVectorEnv) -> Work:
     """The step in which an episode starts again is no decision."""
-    rng, info, resting = np.random.default_rng(0), env.reset(seed=0)[1], 0
+    rng = np.random.default_rng(0)
+    info = env.reset(seed=0)[1]
+    resting = 0
 
     def work() -> int:
         nonlocal info, resting
         _, _, terminated, _, info = env.step(random_legal(info["action_mask"], rng.integers(2**31, size=env.num_envs)))
-        decisions, resting = env.num_envs - resting, int(np.count_nonzero(terminated))
+        decisions = env.num_envs - resting
+        resting = int(np.count_nonzero(terminated))
         return decisions
 
     return work
@@ -34,7 +37,8 @@ def _unencoded(settings: dict[str, Any]) -> PixoRevealVectorEnv:
     from pixo_ai.eyes.live_decks import SheetDeck
 
     env = PixoRevealVectorEnv(WHOLE_EPISODES, **settings)
-    deck, drawings = env.episodes.viewer.deck, drawings_of(settings["data"], "a benchmark")
+    deck = env.episodes.viewer.deck
+    drawings = drawings_of(settings["data"], "a benchmark")
     contents = {name: getattr(deck, name) for name in ("words", "ids", "word", "about", "eyes", "columns")}
     sheets = drawings.sheets(drawings.rows(deck.about["split"]), deck.eyes.size)
     env.episodes.viewer = LiveViewer(SheetDeck(**contents, sheets=sheets))
@@ -45,7 +49,8 @@ def reveal(seconds: float) -> Iterator[Figure]:
     ours, peer = rates(seconds, episode_work(PixoRevealVectorEnv(EPISODES)), leduc_work())
     yield figure("PixoReveal-v0, 1,024 of quadrants", DECISIONS, ours, "OpenSpiel's leduc_poker", peer)
     settings: dict[str, Any] = {"pattern": "grid4", "data": Source(DOODLES)}
-    encoded, whole = PixoRevealVectorEnv(EPISODES, **settings), _unencoded(settings)
+    encoded = PixoRevealVectorEnv(EPISODES, **settings)
+    whole = _unencoded(settings)
     with torch_threads(1):
         ours, peer = rates(seconds, episode_work(encoded), episode_work(whole))
     yield figure("PixoReveal-v0, 1,024 of grid4", DECISIONS, ours, "the whole network at each step", peer)

@@ -165,7 +165,8 @@ class RevealEvaluation(Evaluation):
         ]
 
     def conclude(self, played: list[list[Piece]]) -> RevealComparison:
-        outcomes, curves = {}, {}
+        outcomes = {}
+        curves = {}
         for player, pieces in zip(self.players, played, strict=True):
             arrays = joined([piece.arrays for piece in pieces], axis=1)
             found = {

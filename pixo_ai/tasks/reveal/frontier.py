@@ -25,7 +25,8 @@ class Frontier(NamedTuple):
 
     def accuracy_gained(self, is_right: np.ndarray, opened: np.ndarray) -> Estimate:
         """Over the curve, at the agent's own mean share. Past its last view the curve is level."""
-        share, slope = float(opened.mean()), 0.0
+        share = float(opened.mean())
+        slope = 0.0
         theirs = self.is_right[-1].astype(np.float64)
         if share < self.shares[-1]:
             theirs, slope = self._segment(int(np.searchsorted(self.shares, share, "right")) - 1, share)
@@ -34,7 +35,8 @@ class Frontier(NamedTuple):
 
     def share_saved(self, is_right: np.ndarray, opened: np.ndarray) -> Estimate | None:
         """The part of what the curve uncovers for the same accuracy that the agent does without, if it gets there."""
-        accuracy, accuracies = is_right.mean(), self.is_right.mean(1)
+        accuracy = is_right.mean()
+        accuracies = self.is_right.mean(1)
         if not accuracies[0] < accuracy <= accuracies.max() or len(is_right) < 2:
             return None
         place = int((accuracies >= accuracy).argmax()) - 1

@@ -22,7 +22,8 @@ def size_of(slices: Slices) -> int:
 
 
 def bounds(slices: Slices, words: int) -> tuple[np.ndarray, np.ndarray]:
-    low, high = np.zeros(size_of(slices), np.float32), np.ones(size_of(slices), np.float32)
+    low = np.zeros(size_of(slices), np.float32)
+    high = np.ones(size_of(slices), np.float32)
     ranges = {"candidates": (NO_WORD, words - 1), "cost": (0, MAX_COST), "features": (-MAX_FEATURE, MAX_FEATURE)}
     for name in ranges.keys() & slices.keys():
         low[slices[name]], high[slices[name]] = ranges[name]

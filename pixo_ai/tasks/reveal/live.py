@@ -9,7 +9,7 @@ from pixo_ai.nn.devices import full_precision
 from pixo_ai.tasks.reveal.layout import MAX_FEATURE
 from pixo_ai.tasks.reveal.viewers import BELIEF, CANDIDATES, COLUMNS, DEPTH, NO_WORD, REST, TRUE_PROBABILITY, Viewer
 
-TOGETHER = {"cpu": 512, "cuda": 32_768}  # beliefs; a processor is fastest on what stays in its cache
+TOGETHER = {"cpu": 512, "cuda": 32_768}  # beliefs; a CPU is fastest on what stays in its cache
 
 
 class LiveViewer(Viewer):
@@ -29,7 +29,8 @@ class LiveViewer(Viewer):
         is_open = self.pattern.open_in(views)
         row, region = is_open.nonzero()
         places = torch.from_numpy(drawings[row] * self.pattern.regions + region).to(self.device)
-        parts, counts = self.deck.encodings.flatten(0, 1).index_select(0, places).float(), is_open.sum(1)
+        parts = self.deck.encodings.flatten(0, 1).index_select(0, places).float()
+        counts = is_open.sum(1)
         starts = torch.from_numpy(counts.cumsum() - counts).to(self.device)
         return torch.nn.functional.embedding_bag(
             torch.arange(len(parts), device=self.device), parts, starts, mode="sum"
@@ -44,10 +45,12 @@ class LiveViewer(Viewer):
     @torch.no_grad()
     @full_precision()
     def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:
-        summaries, depth = np.zeros((len(drawings), COLUMNS), np.float32), min(DEPTH, len(self.words))
+        summaries = np.zeros((len(drawings), COLUMNS), np.float32)
+        depth = min(DEPTH, len(self.words))
         summaries[:, CANDIDATES] = NO_WORD
         for part in self._parts(len(drawings)):
-            beliefs, own = self._beliefs(drawings[part], views[part]), summaries[part]
+            beliefs = self._beliefs(drawings[part], views[part])
+            own = summaries[part]
             truth = torch.from_numpy(self.word[drawings[part], None].astype(np.int64)).to(self.device)
             chances, words = beliefs.topk(depth)
             own[:, BELIEF][:, :depth], own[:, CANDIDATES][:, :depth] = chances.cpu().numpy(), words.cpu().numpy()

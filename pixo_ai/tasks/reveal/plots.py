@@ -46,7 +46,8 @@ def accuracy_curves(results: Row) -> Figure:
     Args:
         results: What `compare(task="reveal").results()` or a run's `results` gives.
     """
-    curves, frontier = _rows(results, "curves") or _rows(results, "returns"), results["frontier"]
+    curves = _rows(results, "curves") or _rows(results, "returns")
+    frontier = results["frontier"]
     varied = "cost" if results["returns"][0]["budget"] is None else "budget"
     title = f"Accuracy against the share uncovered, as the {varied} varies\n{_sample(results)}; 95% intervals"
     figure, grid = panels(title, 8.4 if frontier else 5.6, 4, columns=2 if frontier else 1, squeeze=False, sharex=True)
@@ -77,18 +78,21 @@ def where_agents_look(results: Row) -> Figure:
     Args:
         results: What `compare(task="reveal").results()` or a run's `results` gives.
     """
-    looks, pattern = _rows(results, "looks"), restore_pattern(results["pattern"])
+    looks = _rows(results, "looks")
+    pattern = restore_pattern(results["pattern"])
     title = f"How often each region is uncovered, at {terms(results['returns'][0])}\n{_sample(results)}"
     if pattern.is_ordered:
         figure, axes = panels(title)
         for place, (agent, rows) in enumerate(looks.items()):
-            shares, marker = [row["share"] for row in rows], MARKERS[place % len(MARKERS)]
+            shares = [row["share"] for row in rows]
+            marker = MARKERS[place % len(MARKERS)]
             axes.plot(range(1, pattern.regions + 1), shares, marker=marker, label=agent_label(results, agent, 24))
         axes.set(xlabel="Part of the ink, in the order drawn", ylabel="Episodes that uncovered it")
         in_percent(axes.yaxis)
         figure.legend(loc="outside lower center", ncols=3)
         return figure
-    columns, lines = min(len(looks), MAPS_A_ROW), -(-len(looks) // MAPS_A_ROW)
+    columns = min(len(looks), MAPS_A_ROW)
+    lines = -(-len(looks) // MAPS_A_ROW)
     figure, grid = panels(title, max(1.2 + 1.45 * columns, 4.6), 0.7 + 1.7 * lines, lines, columns, squeeze=False)
     masks = pattern.masks(MAP_SIDE)
     for axes in grid.flat:

@@ -46,7 +46,8 @@ class Frame:
     def picture(self) -> np.ndarray:
         from PIL import Image, ImageDraw, ImageFont
 
-        setup, episode = self.setup, np.atleast_1d(self.episode)
+        setup = self.setup
+        episode = np.atleast_1d(self.episode)
         if setup.source.name == EMBEDDED:
             sheet = np.where(self.doors(SIDE), PAPER, DOOR_GREY).astype(np.uint8)
         else:

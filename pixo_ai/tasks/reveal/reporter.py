@@ -97,7 +97,8 @@ class RevealReporter(TaskReporter):
             return Estimate(mean, own_low, own_high)
         least, most = self.bounds(rows[0])
         _, low, high = across_runs(np.array([row["mean_return"] for row in rows]), (least, most))
-        down, up = float(np.hypot(mean - low, mean - own_low)), float(np.hypot(high - mean, own_high - mean))
+        down = float(np.hypot(mean - low, mean - own_low))
+        up = float(np.hypot(high - mean, own_high - mean))
         return Estimate(mean, max(mean - down, least), min(mean + up, most))
 
     def pooled_row(self, rows: Sequence[Row]) -> Row:

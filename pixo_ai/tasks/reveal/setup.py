@@ -39,7 +39,8 @@ class RevealConditions:
 
     def setup_for(self, needs: Mapping[str, Any], copies: int = 0) -> "RevealSetup":
         """`copies` adds so many distorted ones of each drawing."""
-        senses, pattern = replace(self.senses, **needs), self.rules.pattern
+        senses = replace(self.senses, **needs)
+        pattern = self.rules.pattern
         senses = replace(senses, eyes=eyes_for(pattern, senses.eyes))
         if senses.observe == "pixels":
             drawings_of(self.source, 'observe="pixels"')
@@ -74,10 +75,15 @@ class RevealSetup:
                 f'observe="features" gives the encodings of a grid\'s cells, and the eyes {name_of(senses.eyes)} keep '
                 f'none for pattern={rules.pattern.name}. Use observe="pixels", or pattern=grid4.'
             )
-        self.rules, self.senses, self.source, self.split = rules, senses, source, split
-        self.viewer, self.copies = viewer, copies
+        self.rules = rules
+        self.senses = senses
+        self.source = source
+        self.split = split
+        self.viewer = viewer
+        self.copies = copies
         self.slices = slices_for(rules.pattern.regions, viewer.feature_size * (senses.observe == "features"))
-        self.size, self.actions = size_of(self.slices), rules.guess + 1 + len(viewer.words) * (senses.guess == "words")
+        self.size = size_of(self.slices)
+        self.actions = rules.guess + 1 + len(viewer.words) * (senses.guess == "words")
         self.training = TrainingSet(rules.pattern, senses.eyes, viewer.about["eyes"], source, viewer.words, split)
 
     def __deepcopy__(self, memo: object) -> "RevealSetup":

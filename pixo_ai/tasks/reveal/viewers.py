@@ -28,8 +28,12 @@ class Viewer:
     feature_size = 0
 
     def __init__(self, deck: Any, pattern: Pattern) -> None:
-        self.deck, self.pattern = deck, pattern
-        self.words, self.ids, self.word, self.about = deck.words, deck.ids, deck.word, deck.about
+        self.deck = deck
+        self.pattern = pattern
+        self.words = deck.words
+        self.ids = deck.ids
+        self.word = deck.word
+        self.about = deck.about
 
     def __len__(self) -> int:
         return len(self.word)
@@ -58,7 +62,8 @@ class Viewer:
 class DeckViewer(Viewer):
     def __init__(self, deck: Deck, pattern: Pattern) -> None:
         super().__init__(deck, pattern)
-        kept, rest = deck.top_probabilities.astype(np.float32), deck.rest.astype(np.float32)
+        kept = deck.top_probabilities.astype(np.float32)
+        rest = deck.rest.astype(np.float32)
         depth = min(DEPTH, kept.shape[-1])
         table = np.zeros((*rest.shape, COLUMNS), np.float32)
         table[..., CANDIDATES] = NO_WORD
@@ -66,7 +71,8 @@ class DeckViewer(Viewer):
         table[..., CANDIDATES][..., :depth] = deck.top_words[..., :depth]
         table[..., REST] = np.minimum(rest + kept[..., depth:].sum(-1), 1)
         table[..., TRUE_PROBABILITY] = deck.true_probability
-        self.views, self.table = rest.shape[1], table.reshape(-1, COLUMNS)
+        self.views = rest.shape[1]
+        self.table = table.reshape(-1, COLUMNS)
 
     def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:
         places = np.bitwise_count(views) if self.pattern.is_ordered else views
@@ -81,7 +87,8 @@ class RememberingViewer(Viewer):
 
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(viewer.deck, viewer.pattern)
-        self.viewer, self.feature_size = viewer, viewer.feature_size
+        self.viewer = viewer
+        self.feature_size = viewer.feature_size
         self.known: dict[tuple[int, int], np.ndarray] = {}
 
     def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:

@@ -37,7 +37,8 @@ class Dispatcher:
     def __init__(
         self, table: Table, roles: Sequence[tuple[Player, Senses]] = (), casting: Casting | None = None
     ) -> None:
-        self.table, self.casting = table, casting or Casting()
+        self.table = table
+        self.casting = casting or Casting()
         self.role = np.full((len(table.games), SEATS), CALLER)
         self.roles: list[tuple[Player, Senses]] = []
         self.agents: list[Any] = []
@@ -56,7 +57,8 @@ class Dispatcher:
     def at_copies(self, copies: Table, rows: np.ndarray) -> "Dispatcher":
         """The same agents, in the same seats of copies of some games. They must keep no memory of a game."""
         other = copy.copy(self)
-        other.table, other.role = copies, self.role[rows]
+        other.table = copies
+        other.role = self.role[rows]
         return other
 
     def roles_to_act(self, step: Step) -> np.ndarray:
@@ -88,7 +90,8 @@ class Dispatcher:
 
     def play_on(self, step: Step) -> Step:
         """Let the agents play until each game is over or waits for the caller. `step` is updated in place."""
-        places, latest = np.arange(len(step.rows)), step
+        places = np.arange(len(step.rows))
+        latest = step
         while True:
             roles = self.roles_to_act(latest)
             is_agents = roles != CALLER

@@ -26,7 +26,8 @@ FIRST_STEP = "from pixo_ai import pixo_v0; e = pixo_v0.env(); e.reset(); e.step(
 
 
 def vector_work(games: int, threads: int = 1) -> Work:
-    env, rng = PixoVectorEnv(games, opponents=None, threads=threads), np.random.default_rng(0)
+    env = PixoVectorEnv(games, opponents=None, threads=threads)
+    rng = np.random.default_rng(0)
     observations, info = env.reset(seed=0)
 
     def work() -> int:

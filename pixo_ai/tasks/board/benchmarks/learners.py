@@ -33,7 +33,8 @@ class Features(gymnasium.ObservationWrapper):
 
     def __init__(self) -> None:
         super().__init__(env := PixoEnv())
-        self.games, self.statistics = env.episodes, fit_deck(env.table.setup.train_decks[0])
+        self.games = env.episodes
+        self.statistics = fit_deck(env.table.setup.train_decks[0])
         self.action_masks = env.action_masks
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (FEATURES_SIZE + BOXES * PRIVILEGED_FEATURES,))
 
@@ -50,10 +51,8 @@ class Body(torch.nn.Module):
         self.network = SharedNetwork()
 
     def forward(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        features, privileged = (
-            inputs[:, :FEATURES_SIZE],
-            inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, PRIVILEGED_FEATURES),
-        )
+        features = inputs[:, :FEATURES_SIZE]
+        privileged = inputs[:, FEATURES_SIZE:].reshape(-1, BOXES, PRIVILEGED_FEATURES)
         logits, value = self.network.heads(features, True, privileged)
         return logits, value[:, None]
 
@@ -79,7 +78,8 @@ def ppo(seconds: float) -> Iterator[Figure]:
         opponents=("greedy",), algorithm="lookahead", features="tactical", network="shared", ppo=config
     )
     learner: Any = BoardTraining(method, Board()).learner
-    rng, times = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    times = []
     samples = len(learner.collect(learner.deal(0, 0)).action)
     steps = max(round(samples / config.minibatch), 1) * config.minibatch // ENVIRONMENTS
     peer = MaskablePPO(

@@ -109,7 +109,8 @@ class PixoAEC(AECEnv):
 
     def _arrive(self, step: Step) -> None:
         seat, _, rewards, _, terminated, truncated = step.status.item()
-        self.agent_selection, self.unread = self.possible_agents[seat], step
+        self.agent_selection = self.possible_agents[seat]
+        self.unread = step
         if terminated or truncated or self.shaping or self.own_reward:
             loss = -terminated / (len(self.agents) - 1)
             self.rewards = {agent: 1.0 if won > 0 else loss for agent, won in zip(self.agents, rewards, strict=False)}
@@ -143,7 +144,8 @@ class PixoAEC(AECEnv):
         if self.seeds is None:
             raise PixoError(NOT_RESET)
         if self.unread is not None and agent == self.agent_selection:
-            step, self.unread = self.unread, None
+            step = self.unread
+            self.unread = None
         else:
             step = self.table.observe(self.possible_agents.index(agent))
         seat = self.seat_spaces[agent]

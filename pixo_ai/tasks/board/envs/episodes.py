@@ -169,7 +169,8 @@ class BoardEpisodes(Episodes):
         if self.latest is None:
             step = self.table.observe(self.seat[rows], rows)
         elif len(rows) == self.count:
-            step, self.latest = self.latest, None
+            step = self.latest
+            self.latest = None
         else:
             step = self.latest.take(rows)
         vectors = step.observation[:, : self.spaces.size]

@@ -32,7 +32,8 @@ class TableFrames:
         from pixo_ai.tasks.board.table.frames import as_picture
 
         game, setup = self.table.games[row], self.table.setup
-        sheets, labels = {}, {}
+        sheets = {}
+        labels = {}
         for box in np.flatnonzero(game["on_board"] * game["open_doors"]).tolist():
             drawing = self.table.beliefs.drawings[0, game["drawing"][box]]
             word = best_word(game, drawing, len(setup.words), box, game["open_doors"][box], 0)

@@ -16,7 +16,8 @@ def progress_potential(observation: np.ndarray) -> np.ndarray:
     Args:
         observation: One observation, or a batch of them.
     """
-    steps, players = named(observation, "steps_left"), named(observation, "present").sum(-1)
+    steps = named(observation, "steps_left")
+    players = named(observation, "present").sum(-1)
     return steps[..., 1:].sum(-1) / (players - 1) - steps[..., 0]
 
 

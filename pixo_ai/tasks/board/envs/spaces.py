@@ -28,7 +28,8 @@ class SeatSpaces:
             )
         self.sheet_count = max(kind.sheet_count for kind in senses)
         self.low, self.high = bounds(setup.rules, widest)
-        self.size, self.actions = widest.size, widest.actions
+        self.size = widest.size
+        self.actions = widest.actions
 
     def parts(self) -> dict[str, spaces.Space[Any]]:
         sheets = {"sheets": spaces.Box(0, 255, (self.sheet_count, SHEET, SHEET), np.uint8)} if self.sheet_count else {}

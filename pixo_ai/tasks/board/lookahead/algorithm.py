@@ -78,16 +78,19 @@ def advantages_and_returns(
     rollout: Rollout, values: np.ndarray, config: LookaheadConfig
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each action's weight in the objective, `[steps, actions]`, and the critic's targets."""
-    rewards, is_decision = rewards_of(rollout, config), rollout.is_decision
+    rewards = rewards_of(rollout, config)
+    is_decision = rollout.is_decision
     # The policy trusts the critic more than the critic trusts itself: most of what follows an action is luck.
     delta, advantage, error = (
         gae(rewards, values, rollout.length, rollout.final_value, config.gamma, weight)
         for weight in (0, config.gae_lambda, config.value_lambda)
     )
     if rollout.expected_advantages is None:
-        sampled, advantages = advantage[is_decision], np.zeros(rollout.mask.shape, np.float32)
+        sampled = advantage[is_decision]
+        advantages = np.zeros(rollout.mask.shape, np.float32)
     else:  # a lookahead replaces the first term of the advantage by its expectation over the actions
-        sampled, advantages = (advantage - delta)[is_decision], rollout.expected_advantages.copy()
+        sampled = (advantage - delta)[is_decision]
+        advantages = rollout.expected_advantages.copy()
     if len(sampled) > 1:  # one decision alone has no spread to be scaled by
         advantages[is_decision, rollout.action[is_decision]] += sampled - sampled.mean()
         weights = step_weights(rollout, config)
@@ -99,7 +102,8 @@ def minibatches(
     length: np.ndarray, size: int, whole_games: bool, rng: np.random.Generator | None = None
 ) -> Iterator[tuple[np.ndarray, list[int] | None]]:
     """Every step once, shuffled if there is an `rng`."""
-    order, total = rng.permutation if rng else np.arange, int(length.sum())
+    order = rng.permutation if rng else np.arange
+    total = int(length.sum())
     if not whole_games:
         # All of one size, since the CPU's kernels are generated anew for each; the last is filled up from the first.
         size = min(size, total)
@@ -144,7 +148,9 @@ class LookaheadPPO:
     settings_class = LookaheadConfig
 
     def __init__(self, policy: BoardPolicy, config: LookaheadConfig, precision: torch.dtype) -> None:
-        self.policy, self.config, self.precision = policy, config, precision
+        self.policy = policy
+        self.config = config
+        self.precision = precision
         self.device = device_of(policy.network)
         self.is_compiled = policy.compiles and self.device.type == "cpu" and precision == torch.float32
         weights = list(policy.network.parameters())
@@ -211,7 +217,9 @@ class LookaheadPPO:
         return means
 
     def update(self, rollout: Rollout, progress: float, imitating: bool, rng: np.random.Generator) -> dict[str, float]:
-        config, policy, history = self.config, self.policy, []
+        config = self.config
+        policy = self.policy
+        history = []
         for optimiser in self.network_optimisers:
             optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - progress)
         entropy_weight = config.entropy + progress * (config.final_entropy - config.entropy)
@@ -242,7 +250,8 @@ class LookaheadPPO:
         """A pixel policy's word loss: plain supervision, with the true words of sheets that it saw."""
         if self.policy.encoder is None or rollout.labelled is None or not len(rollout.labelled.words):
             return {}
-        (sheets, doors, words), losses = map(torch.from_numpy, rollout.labelled), []
+        (sheets, doors, words) = map(torch.from_numpy, rollout.labelled)
+        losses = []
         for chosen in torch.from_numpy(rng.permutation(len(words))).split(WORD_MINIBATCH):
             loss = cross_entropy(self.policy.encoder(sheets[chosen], doors[chosen]), words[chosen].to(self.device))
             gradient_step(self.encoder_optimisers, loss)

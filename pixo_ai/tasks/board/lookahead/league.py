@@ -26,9 +26,11 @@ def fixed_opponents(opponents: Sequence[Any]) -> dict[int, Player]:
 
 class League:
     def __init__(self, opponents: Sequence[Any], fixed: dict[int, Player], learner: Player) -> None:
-        self.learner, self.kinds, self.fixed = learner, opponents, fixed
+        self.learner = learner
+        self.kinds = opponents
+        self.fixed = fixed
         self.past: list[dict[str, np.ndarray]] = []
-        # The learner's wins against each kind, as a multiple of its fair share.
+        # The learner's wins against each kind, as a multiple of chance level.
         self.edge = np.ones(len(self.kinds))
 
     def chances(self) -> np.ndarray:

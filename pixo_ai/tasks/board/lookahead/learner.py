@@ -17,14 +17,33 @@ from pixo_ai.harness.players import Player
 from pixo_ai.harness.rewards import OwnReward
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.nn.checkpoints import section, set_weights, weights_of
+from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
 from pixo_ai.tasks.board.lookahead.algorithm import LookaheadPPO
 from pixo_ai.tasks.board.lookahead.league import League
 from pixo_ai.tasks.board.lookahead.rollout import GameCollector, Players, Rollout, Seats
-from pixo_ai.tasks.board.lookahead.threads import LEAST_GAMES, plays_in_any_thread, share_out
 from pixo_ai.tasks.board.table.setup import Setup
 from pixo_ai.tasks.board.tournament.matches import Conditions
 
+MOST_COLLECTORS = 8  # more would only wait for Python's lock
+LEAST_GAMES = 128  # of one collector, for the same reason
 DECISIONS_A_GAME = 50  # roughly, for one seat
+
+
+def plays_in_any_thread(player: Player) -> bool:
+    """Whether it is compiled code of ours, whose choice in one game does not depend on the others in its batch."""
+    if isinstance(player.agent, BoardPolicy):
+        return player.agent.compiles and not player.agent.own_parts and not player.agent.encoder
+    return player.part is not None and player.part.is_built_in
+
+
+def share_out(threads: int, overlap: bool, device: torch.device) -> tuple[int, int]:
+    """How many threads collect games, and how many torch has for an update.
+
+    Torch gets half at most. Its threads meet after every operation, so one that loses its core holds all of them up.
+    """
+    updaters = max(threads // 2, 1) if device.type == "cpu" else 1
+    collectors = threads - updaters if overlap and device.type == "cpu" else threads
+    return min(max(collectors, 1), MOST_COLLECTORS), updaters
 
 
 class Batch(NamedTuple):
@@ -86,17 +105,21 @@ class LeagueLearner:
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         self.league.restore(arrays)
-        self.ahead, self.stored_actor = None, section(arrays, "actor/")
+        self.ahead = None
+        self.stored_actor = section(arrays, "actor/")
 
     def deal(self, number: int, progress: float) -> Batch:
         """Draw a batch's games and opponents, for the policy as it is now."""
-        ppo, (conditions, setup) = self.ppo, self.tables[number % len(self.tables)]
-        rng, players = np.random.default_rng([self.config.seed, number, 2]), conditions.rules.players
+        ppo = self.ppo
+        (conditions, setup) = self.tables[number % len(self.tables)]
+        rng = np.random.default_rng([self.config.seed, number, 2])
+        players = conditions.rules.players
         actor = replace(self.league.learner, agent=self.algorithm.policy.frozen())
         if self.stored_actor:
             set_weights(actor.agent.modules, self.stored_actor)
             self.stored_actor = {}
-        fields, chances = self.league.fields(actor, rng), self.league.chances()
+        fields = self.league.fields(actor, rng)
+        chances = self.league.chances()
         is_self = np.array([rival is None for rival in fields])
         seats_a_game = chances @ np.where(is_self, players, len(ppo.seats or [0]))
         games = math.ceil(min(ppo.games, self.config.steps / DECISIONS_A_GAME / 4) / seats_a_game)
@@ -125,14 +148,18 @@ class LeagueLearner:
 
     def learn(self, number: int, progress: float, rng: np.random.Generator) -> tuple[int, dict[str, float]]:
         """Play one batch of games, and learn from it. Returns its number of steps, and its figures."""
-        overlap, threads = self.ppo.overlap, torch.get_num_threads()
+        overlap = self.ppo.overlap
+        threads = torch.get_num_threads()
         collectors, updaters = share_out(threads, overlap, self.algorithm.device) if self.is_threaded else (1, threads)
-        ahead, self.ahead = self.ahead, None
+        ahead = self.ahead
+        self.ahead = None
         if ahead is None or ahead[0] != number:
             batch = self.deal(number, progress)
             ahead = number, batch, self.collect(batch, collectors)
         _, batch, rollout = ahead
-        steps, won, imitating = int(rollout.is_decision.sum()), rollout.reward > 0, batch.players.teacher is not None
+        steps = int(rollout.is_decision.sum())
+        won = rollout.reward > 0
+        imitating = batch.players.teacher is not None
         progress_after = progress + steps / self.config.steps
         edge = won * batch.conditions.rules.players
         self.league.note(batch.seats.kind[rollout.game], edge, progress_after, progress)

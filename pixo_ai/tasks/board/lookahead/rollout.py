@@ -127,7 +127,8 @@ class GameCollector:
             for _, own_senses in self.own.roles:
                 self.teachers.add(players.teacher, own_senses)
         self.first = self.table.reset(seats.seeds, senses=senses)
-        seating, judges = Seating(self.own, self.rivals), self.own.agents if self.looks_ahead else []
+        seating = Seating(self.own, self.rivals)
+        judges = self.own.agents if self.looks_ahead else []
         self.lookaheads = [Lookahead(policy, seating, config) for policy in judges]  # for each of the learner's roles
         self.kept: list[Steps] = []
         self.episodes: list[np.ndarray] = []  # of the steps that are kept
@@ -135,16 +136,19 @@ class GameCollector:
 
     def play(self) -> Rollout:
         """The rivals play on until the learner is due in every game, so that its passes are few and large."""
-        rewards, step = np.zeros((len(self.table.games), SEATS), np.float32), self.rivals.play_on(self.first)
+        rewards = np.zeros((len(self.table.games), SEATS), np.float32)
+        step = self.rivals.play_on(self.first)
         while True:
             rewards[step.rows] = step.status["rewards"]
             if (over := step.over).all():
                 return self.rollout(rewards)
-            actions, roles = np.zeros(len(over), np.int64), self.own.roles_to_act(step)
+            actions = np.zeros(len(over), np.int64)
+            roles = self.own.roles_to_act(step)
             for role in range(len(self.own.roles)):
                 if len(which := np.flatnonzero(roles == role)):
                     actions[which] = self.decide(role, step, which)
-            seats, step = step.seat[~over], self.table.step(actions[~over], step.rows[~over])
+            seats = step.seat[~over]
+            step = self.table.step(actions[~over], step.rows[~over])
             for role in range(len(self.own.roles) if self.config.afterstates else 0):
                 has_left = (roles[~over] == role) & (step.seat != seats) & ~step.over
                 if has_left.any():
@@ -191,13 +195,15 @@ class GameCollector:
         return Transitions(rollout.observation, rollout.action.copy(), rewards, following, terminated, truncated)
 
     def decide(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
-        decisions, rows = decisions_of(step, which, self.own.roles[role][1]), step.rows[which]
+        decisions = decisions_of(step, which, self.own.roles[role][1])
+        rows = step.rows[which]
         policy: BoardPolicy = self.own.agents[role]
         mask, expected = decisions.mask[:, :CHOICES], None
         # Saying the eyes' best word is no decision of the network's.
         kept = slice(None) if mask.shape == decisions.mask.shape else mask.any(1)
         if self.is_taught:
-            features, log_probabilities = policy.perceive(decisions), np.zeros(mask.shape, np.float32)
+            features = policy.perceive(decisions)
+            log_probabilities = np.zeros(mask.shape, np.float32)
             actions = np.minimum(self.teachers.agents[role].act(decisions), CHOICES - 1)
         else:
             features, log_probabilities, _ = policy.think(decisions)
@@ -244,7 +250,9 @@ class GameCollector:
         self.keep(left.rows * SEATS + left.seat, steps)
 
     def keep_labelled(self, decisions: Decisions, sheets: np.ndarray) -> None:
-        (rows, seats), games, doors = np.divmod(decisions.games, SEATS), self.table.games, doors_seen(decisions)
+        (rows, seats) = np.divmod(decisions.games, SEATS)
+        games = self.table.games
+        doors = doors_seen(decisions)
         words = games["word"][rows[:, None], (games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES]
         is_kept = (doors > 0) & (decisions.streams % round(1 / LABELLED_SHARE) == 0)[:, None]
         self.labelled.append(LabelledSheets(sheets[:, :BOXES][is_kept], doors[is_kept], words[is_kept]))

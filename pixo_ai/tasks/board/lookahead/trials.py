@@ -111,14 +111,19 @@ class Lookahead:
     """
 
     def __init__(self, policy: BoardPolicy, seating: Seating, config: LookaheadConfig) -> None:
-        self.policy, self.seating, self.config = policy, seating, config
+        self.policy = policy
+        self.seating = seating
+        self.config = config
         # The game that each copy is of.
         self.origins = np.zeros(WAITING_DECISIONS + len(seating.own.table.games), np.int64)
-        self.copies, self.count, self.waiting = seating.own.table.copies(self.origins), 0, list[Waiting]()
+        self.copies = seating.own.table.copies(self.origins)
+        self.count = 0
+        self.waiting = list[Waiting]()
 
     def add(self, rows: np.ndarray, chances: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         """For the decisions that are due in `rows`: their `expected_advantages`, which are 0 until `finish`."""
-        is_tried, advantages = actions_to_try(chances, uniform, self.config.sure_trial), np.zeros_like(chances)
+        is_tried = actions_to_try(chances, uniform, self.config.sure_trial)
+        advantages = np.zeros_like(chances)
         if len(places := np.flatnonzero(is_tried.any(1))):
             free = slice(self.count, self.count + len(places))
             self.copies.overwrite(free, self.seating.own.table, rows[places])
@@ -133,11 +138,13 @@ class Lookahead:
         if not self.waiting:
             return
         is_tried = np.concatenate([part.is_tried for part in self.waiting])
-        values, seating = np.full(is_tried.shape, np.nan, np.float32), self.seating.at_copies(self.copies, self.origins)
+        values = np.full(is_tried.shape, np.nan, np.float32)
+        seating = self.seating.at_copies(self.copies, self.origins)
         for trials in np.array_split(np.argwhere(is_tried), -(-is_tried.sum() // TRIED_TOGETHER)):
             decision, action = np.ascontiguousarray(trials.T)
             values[decision, action] = _values_after(action, self.policy, seating, decision, self.config)
         ends = np.cumsum([len(part.places) for part in self.waiting])
         for part, own in zip(self.waiting, np.split(values, ends[:-1]), strict=True):
             part.advantages[part.places] = expected_advantages(own, part.chances, self.config.sure_trial)
-        self.count, self.waiting = 0, []
+        self.count = 0
+        self.waiting = []

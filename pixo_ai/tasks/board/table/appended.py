@@ -18,8 +18,10 @@ def show_word_ids(
     observation: np.ndarray,
 ) -> None:
     """Write what follows with guess="words". The row of any other seat gets zeros."""
-    count, words = len(rows), len(beliefs.first_drawing) - 1
-    ids, refuted = np.zeros(count, WORD_IDS), np.zeros((count, BOXES, words), np.float32)
+    count = len(rows)
+    words = len(beliefs.first_drawing) - 1
+    ids = np.zeros(count, WORD_IDS)
+    refuted = np.zeros((count, BOXES, words), np.float32)
     show_words(games, contexts, beliefs, rows, status, ids, refuted)
     observation[:, SIZE : SIZE + WORD_IDS_SIZE] = ids.view(np.float32).reshape(count, WORD_IDS_SIZE)
     observation[:, SIZE + WORD_IDS_SIZE : Layout(words).size] = refuted.reshape(count, BOXES * words)

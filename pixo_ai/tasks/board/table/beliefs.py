@@ -66,7 +66,8 @@ def stack_beliefs(decks: Sequence[Deck], train_decks: Sequence[Deck]) -> Beliefs
 
 @lru_cache(4)
 def drawing_beliefs(deck: Deck) -> np.ndarray:
-    drawings, depth = np.zeros(len(deck), DRAWING_BELIEFS), deck.top_words.shape[-1]
+    drawings = np.zeros(len(deck), DRAWING_BELIEFS)
+    depth = deck.top_words.shape[-1]
     top = np.maximum(deck.top_probabilities.astype(np.float32), LEAST)
     each = np.maximum(deck.rest.astype(np.float32), LEAST) / max(len(deck.words) - depth, 1)
     drawings["depth"], drawings["views"]["words"][..., :depth] = depth, deck.top_words
@@ -74,7 +75,8 @@ def drawing_beliefs(deck: Deck) -> np.ndarray:
     drawings["views"]["probabilities"][..., depth] = np.minimum(each, top[..., -1])
     is_true = deck.top_words == deck.word[:, None, None]
     is_true[:, 0] = False
-    rank, is_listed = is_true.argmax(-1), is_true.any(-1)
+    rank = is_true.argmax(-1)
+    is_listed = is_true.any(-1)
     drawings["own_rank"] = np.where(is_listed, rank, NOBODY)
     drawings["own_probability"] = np.take_along_axis(top, rank[..., None], -1)[..., 0] * is_listed
     drawing, view, place = np.nonzero(np.arange(depth) < drawings["own_rank"][..., None])
@@ -91,7 +93,7 @@ def believe(game: Game, drawing: DrawingBeliefs, words: int, box: int, view: int
     listed, total, each = 0, np.float32(0), np.float32(1)
     if view:  # with no door seen, the deck is not read at all
         for place in range(drawing.depth):
-            # A word is written whether or not it is kept, since the processor cannot predict which words are refuted.
+            # A word is written whether or not it is kept, since the CPU cannot predict which words are refuted.
             is_left = 1 - is_refuted(game, box, int(top.words[place]))
             if listed < SHOWN:
                 best[listed] = top.probabilities[place]

@@ -22,16 +22,17 @@ def as_text(scene: Scene) -> str:
     for seat, pawn in enumerate(scene["seats"]):
         done = 36 * pawn["progress"] // scene["lap"]
         road = f"[{'=' * done}o{'.' * (36 - done)}] {pawn['progress']:>2}/{scene['lap']}"
-        lines.append(
-            f"seat {seat} {COLOUR_NAMES[pawn['colour']]:<6} {road}  stock {pawn['stock']}" + "  away" * pawn["away"]
-        )
+        away = "  away" if pawn["away"] else ""
+        lines.append(f"seat {seat} {COLOUR_NAMES[pawn['colour']]:<6} {road}  stock {pawn['stock']}{away}")
     for number, box in enumerate(scene["boxes"]):
         doors = "".join("_" if box["open_doors"] >> door & 1 else LETTERS[door] for door in range(DOORS))
         shown = f"[{doors}] road door {LETTERS[box['road_door']]}" if box["on_board"] else "off the board"
         drawer = f"seat {box['drawer']}" if box["drawer"] >= 0 else "nobody yet"
-        lines.append(
-            f"box {number} by {drawer}: {shown}" + "  joker" * box["joker"] + "  shortcut blocked" * box["blocked"]
-        )
+        if box["joker"]:
+            shown += "  joker"
+        if box["blocked"]:
+            shown += "  shortcut blocked"
+        lines.append(f"box {number} by {drawer}: {shown}")
     return "\n".join(lines)
 
 
@@ -82,7 +83,8 @@ def as_picture(
     scene: Scene, rules: Rules, sheets: Mapping[int, np.ndarray], labels: Mapping[int, str], caption: str = ""
 ) -> np.ndarray:
     """`sheets` and `labels` are by box. Doors are drawn over the sheets, and a dot marks each road door."""
-    canvas, board = Canvas(), geometry(rules)
+    canvas = Canvas()
+    board = geometry(rules)
     canvas.line([*board.fields, board.fields[0]], ROAD, 0.014)
     for number, (box, centre, ends) in enumerate(zip(scene["boxes"], board.boxes, board.shortcuts, strict=True)):
         start, end = (np.array(board.fields[field]) for field in ends)

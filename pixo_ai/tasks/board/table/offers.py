@@ -19,7 +19,10 @@ class Offers:
     def __init__(
         self, setup: Setup, games: np.ndarray, contexts: np.ndarray, tallies: np.ndarray, recorded: int
     ) -> None:
-        self.setup, self.games, self.contexts, self.tallies = setup, games, contexts, tallies
+        self.setup = setup
+        self.games = games
+        self.contexts = contexts
+        self.tallies = tallies
         self.offers = np.zeros(len(games), Offer.dtype)
         self.history: list[dict[int, list[int]]] = [{} for _ in range(recorded)]  # by the number of the fill
 
@@ -30,8 +33,11 @@ class Offers:
     def copied(self, rows: np.ndarray, games: np.ndarray, contexts: np.ndarray, tallies: np.ndarray) -> "Offers":
         """Those of some rows, for copies of their games."""
         other = copy.copy(self)
-        other.games, other.contexts, other.tallies = games, contexts, tallies
-        other.offers, other.history = self.offers[rows], []
+        other.games = games
+        other.contexts = contexts
+        other.tallies = tallies
+        other.offers = self.offers[rows]
+        other.history = []
         return other
 
     def clear(self, rows: np.ndarray) -> None:

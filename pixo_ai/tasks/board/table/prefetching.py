@@ -27,7 +27,7 @@ def prefetch_position(game: Game) -> None:
 
 @inlined
 def prefetch_third(observation: Observation, third: int) -> None:
-    """Of one that is about to be written. The processor would stall if it were asked for all at once."""
+    """Of one that is about to be written. The CPU would stall if it were asked for all at once."""
     prefetch(observation, third * THIRD, (third + 1) * THIRD - LINE)
 
 

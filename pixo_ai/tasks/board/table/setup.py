@@ -2,24 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pixo_ai.core.containers import without_omegaconf
-from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.core.errors import PixoError, check_choice, check_integer, notify
 from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.eyes.drawings import drawings_of, load_sheets
-from pixo_ai.eyes.library import load_deck, load_train_deck
+from pixo_ai.eyes.library import load_deck, load_hands_deck, load_train_deck
 from pixo_ai.eyes.loading import DEFAULT_EYES
-from pixo_ai.hands.hand import Strokes
-from pixo_ai.hands.loading import DEALT
+from pixo_ai.hands.deck import Portfolio, load_portfolio
+from pixo_ai.hands.hand import Hand, Strokes
+from pixo_ai.hands.loading import DEALT, load_hand
 from pixo_ai.tasks.board.game.rules import MAX_WORDS, RULE_NAMES, Rules
 from pixo_ai.tasks.board.table.beliefs import drawing_beliefs, stack_beliefs
 from pixo_ai.tasks.board.table.drafts import Drawer, Drawers
-from pixo_ai.tasks.board.table.hands import hand_in_play
 from pixo_ai.tasks.board.table.layout import MAX_DRAFTS, Layout
 from pixo_ai.tasks.board.table.sheets import SHEET_COUNTS
 
@@ -158,6 +158,22 @@ def check_word_count(source: Source, split: str) -> None:
         )
 
 
+class HandInPlay(NamedTuple):
+    """A hand other than `dealt`."""
+
+    hand: Hand
+    portfolio: Portfolio
+    decks: list[Deck]  # one for each kind of eyes
+
+
+def hand_in_play(name: Any, source: Source, split: str, words: Sequence[str], eyes: Sequence[Any]) -> HandInPlay:
+    hand = load_hand(name, source, split)
+    portfolio = load_portfolio(hand, words, split)
+    for caveat in hand.caveats:
+        notify(caveat)
+    return HandInPlay(hand, portfolio, [load_hands_deck(portfolio, source, split, kind) for kind in eyes])
+
+
 class Setup:
     """Shared by tables, and never changed. A game's seats are given as indices into `senses`."""
 
@@ -170,7 +186,10 @@ class Setup:
         copies: int = 0,
         deck: Deck | None = None,  # in place of the source's, for games that an agent imagines
     ) -> None:
-        self.rules, self.senses, self.source, self.split = rules, tuple(senses), source or Source(), split
+        self.rules = rules
+        self.senses = tuple(senses)
+        self.source = source or Source()
+        self.split = split
         check_word_count(self.source, split)
         self.eyes = distinct(kind.eyes for kind in senses)
         self.sheets: np.ndarray | None = None
@@ -189,7 +208,8 @@ class Setup:
         self.drawers = self._seat_hands() if any(kind.draws for kind in senses) else None
 
     def _seat_hands(self) -> Drawers:
-        first_drawing, drawings = [self.beliefs.first_drawing], self.beliefs.drawings
+        first_drawing = [self.beliefs.first_drawing]
+        drawings = self.beliefs.drawings
         for _, portfolio, decks in self.hands:
             first_drawing.append(len(self.ids) + decks[0].first_drawing)
             self.ids = (*self.ids, *portfolio.key_ids)
@@ -197,7 +217,8 @@ class Setup:
         self.beliefs = self.beliefs._replace(drawings=drawings)
         if self.sheets is not None:
             self.sheets = self.with_hands_sheets(self.sheets)
-        groups, rows = [1, *(playing.hand.group for playing in self.hands)], []
+        groups = [1, *(playing.hand.group for playing in self.hands)]
+        rows = []
         for kind, layout in zip(self.senses, self.layouts, strict=True):
             hand = [DEALT, *self.hand_names].index(kind.hand)
             rows.append((hand, groups[hand], kind.drafts, layout.first_draft, layout.drafts_start))

@@ -63,7 +63,10 @@ class Step(NamedTuple):
 class Table:
     def __init__(self, setup: Setup, games: int = 1, recorded: int = 0) -> None:
         """The first `recorded` games keep their events, for `record`."""
-        self.setup, self.beliefs, self.ids, self.sheets = setup, setup.beliefs, setup.ids, setup.sheets
+        self.setup = setup
+        self.beliefs = setup.beliefs
+        self.ids = setup.ids
+        self.sheets = setup.sheets
         self.fresh_game = new_games(setup.rules)
         self.games = np.zeros(games, GAME)
         _as_bytes(self.games)[:] = _as_bytes(self.fresh_game)
@@ -71,7 +74,8 @@ class Table:
         self.contexts = np.zeros(games, GAME_CONTEXT)
         self.tallies = np.zeros((games, SEATS), TALLY)
         self.logs = np.zeros((max(recorded, 1), 512 if recorded else 0, EVENT_SIZE), np.int32)
-        self.rows, self.threads = np.arange(games), 1
+        self.rows = np.arange(games)
+        self.threads = 1
         # Each row is laid out for the seat that it is shown to, and padded to the widest.
         self.size = max(layout.size for layout in setup.layouts)
         self.action_count = max(layout.actions for layout in setup.layouts)
@@ -94,7 +98,8 @@ class Table:
 
     def add_drawing(self, key_id: str) -> int:
         """The number of a drawing that is yet to be made. No card deals it: the caller puts it into a game."""
-        number, self.ids = len(self.ids), (*self.ids, key_id)
+        number = len(self.ids)
+        self.ids = (*self.ids, key_id)
         if number == self.beliefs.drawings.shape[1]:
             blank = np.zeros((len(self.beliefs.drawings), SPARE_DRAWINGS), DRAWING_BELIEFS)
             blank["own_rank"], blank["views"]["probabilities"] = NOBODY, 1
@@ -117,7 +122,8 @@ class Table:
 
     def start(self, seeds: Any, rows: np.ndarray, senses: Any) -> None:
         """`reset` without its deal, which the next `play` makes in a resting row."""
-        each_seed, each_sense = np.empty(len(rows), np.int64), np.empty((len(rows), self.setup.rules.players), np.int64)
+        each_seed = np.empty(len(rows), np.int64)
+        each_sense = np.empty((len(rows), self.setup.rules.players), np.int64)
         each_seed[:], each_sense[:] = seeds, senses
         start_games(self.games, self.contexts, self.tallies, self.fresh_game, self.modes, rows, each_seed, each_sense)
         if self.offers:
@@ -157,7 +163,8 @@ class Table:
             is_legal[resting] = True
         if np.count_nonzero(is_legal) < len(rows):  # quicker than `all` for one game
             index = int(is_legal.argmin())
-            seed, reason = self.games["seed"][rows[index]], self.why_illegal(rows[index], actions[index])
+            seed = self.games["seed"][rows[index]]
+            reason = self.why_illegal(rows[index], actions[index])
             raise IllegalActionError(f"in the game with seed {seed}, {reason}", index)
         return actions
 
@@ -173,8 +180,10 @@ class Table:
     def copies(self, rows: np.ndarray) -> "Table":
         """A table with copies of some games. It records nothing, and its tallies start again."""
         other = copy.copy(self)
-        other.games, other.contexts = _copies(self.games, rows), _copies(self.contexts, rows)
-        other.rows, other.tallies = np.arange(len(rows)), np.zeros((len(rows), SEATS), TALLY)
+        other.games = _copies(self.games, rows)
+        other.contexts = _copies(self.contexts, rows)
+        other.rows = np.arange(len(rows))
+        other.tallies = np.zeros((len(rows), SEATS), TALLY)
         other.logs = np.zeros((1, 0, EVENT_SIZE), np.int32)
         other.offers = self.offers and self.offers.copied(rows, other.games, other.contexts, other.tallies)
         return other
@@ -188,7 +197,8 @@ class Table:
 
     def what_if(self, actions: np.ndarray, rows: np.ndarray) -> tuple["Table", Step]:
         """Copies of some games after a legal action each, and what the seat that played it then sees."""
-        other, seats = self.copies(rows), self.games["seat"][rows]
+        other = self.copies(rows)
+        seats = self.games["seat"][rows]
         return other, other._run(other.rows, self.checked(actions, rows), seats)
 
     def senses_of(self, row: int, seat: int) -> Senses:
@@ -232,12 +242,11 @@ class Table:
     ) -> Step:
         """Run the engine, and show the slices that every seat has."""
         count = len(rows)
-        status, mask = np.zeros(count, STATUS), np.zeros((count, self.action_count), np.bool_)
+        status = np.zeros(count, STATUS)
+        mask = np.zeros((count, self.action_count), np.bool_)
         records = np.ndarray(count, OBSERVATION, out)
-        shared, by_row = (
-            (self.games, self.contexts, self.tallies, self.beliefs, self.logs),
-            (rows, actions, seats, status, records, mask),
-        )
+        shared = (self.games, self.contexts, self.tallies, self.beliefs, self.logs)
+        by_row = (rows, actions, seats, status, records, mask)
         if not all(self._spread(step_games, shared, by_row)):
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._engine_step(rows, NOTHING, seats, out)

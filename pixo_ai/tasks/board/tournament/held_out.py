@@ -35,9 +35,11 @@ def _with_eyes(field: Entrant, eyes: str) -> Entrant:
 
 def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) -> tuple[list[HeldOut], list[str]]:
     """The checks that some matches need, and a caveat for each that cannot be made."""
-    checks, caveats = [], []
+    checks = []
+    caveats = []
     for agent, field in pairs:
-        player, rival = agent.load(), field.load()
+        player = agent.load()
+        rival = field.load()
         seats = [player.senses(seat) for seat in conditions.seats]
         used = [seat.eyes for seat in seats]
         if not any(seat.draws for seat in seats) or all(

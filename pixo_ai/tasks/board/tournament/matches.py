@@ -106,7 +106,8 @@ def play_deals(
     """One batch of a match. `seeds` are as `Outcomes.seeds`, and the first `records` games are recorded."""
     players = conditions.rules.players
     table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
-    cast, agent_seat = Dispatcher(table, casting=casting), table.rows % players
+    cast = Dispatcher(table, casting=casting)
+    agent_seat = table.rows % players
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
         for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):

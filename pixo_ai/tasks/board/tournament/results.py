@@ -44,7 +44,8 @@ def drawer_of(tallies: np.ndarray) -> Row:
     `named` is the share that its opponents' eyes name with all doors open. `guessed` has, for 0 to 4 open doors, the
     share of all its drawings that were guessed then.
     """
-    fills, opponents = max(int(tallies["fills"].sum()), 1), tallies.shape[1] - 1
+    fills = max(int(tallies["fills"].sum()), 1)
+    opponents = tallies.shape[1] - 1
     games = max(int(np.count_nonzero(tallies["fills"])), 1)  # a migrated piece has no counts of fills
     by_closed = tallies["guessed"].reshape(tallies.size, -1).sum(0)
     return {
@@ -203,7 +204,8 @@ class Tournament(Comparison):
             or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`.
         """
         for match in self.matches:
-            outcomes, privileged = match.outcomes, " ".join(self.privileged(match))
+            outcomes = match.outcomes
+            privileged = " ".join(self.privileged(match))
             for game, ((row, seat), winner) in enumerate(np.ndenumerate(outcomes.winner)):
                 deal = row if outcomes.is_duplicate else game
                 yield {

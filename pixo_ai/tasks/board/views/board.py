@@ -34,19 +34,23 @@ def picture_of(sheet: np.ndarray) -> str:
 
 def quadrant_pictures(sheet: np.ndarray) -> list[str]:
     """A picture for each door, so that a page can be sent one quadrant without the ink of the others."""
-    half, pictures = len(sheet) // 2, []
+    half = len(sheet) // 2
+    pictures = []
     for door in range(DOORS):
-        top, left = half * (door // 2), half * (door % 2)
+        top = half * (door // 2)
+        left = half * (door % 2)
         pictures.append(picture_of(sheet[top : top + half, left : left + half]))
     return pictures
 
 
 def narrate(line: Line, names: list[str], face: str | None) -> str:
     """An event as everybody at the table hears it. It never names a hidden word."""
-    event, who = line["event"], names[line["seat"]] if line["event"] in SPOKEN else ""
+    event = line["event"]
+    who = names[line["seat"]] if line["event"] in SPOKEN else ""
     box = f"the {COLOUR_NAMES[line['box']]} box" if event in ("fill", "door", "guess", "discard") else ""
     if event == "fill":
-        source, drafts = "stock" if line["source"] == "stock" else "a new card", line.get("drafts")
+        source = "stock" if line["source"] == "stock" else "a new card"
+        drafts = line.get("drafts")
         choice = f", with one of {len(drafts)} drafts" if isinstance(drafts, list) else ""
         return f"{names[line['drawer']]} fills {box} from {source}{choice}."
     if event == "roll":
@@ -70,7 +74,8 @@ def narrate(line: Line, names: list[str], face: str | None) -> str:
 
 
 def story_of(lines: list[Line], names: list[str]) -> list[str]:
-    story, face = [], None
+    story = []
+    face = None
     for line in lines:
         face = line["face"] if line["event"] == "roll" else face
         story.append(narrate(line, names, face))

@@ -61,7 +61,8 @@ def drafts(record: Sequence[Line], most: int = 6) -> Figure:
     fills = [line for line in record if drafts_of(line) and all(key in points for key in drafts_of(line))]
     if not (fills := fills[: check_integer("most", most, 1, 40)]):
         raise PixoError('this record holds no strokes of drafts. Give a seat a hand, as in hand="learned", drafts=8.')
-    columns, kind = max(len(line["drafts"]) for line in fills), generated_kind(key_id for _, key_id in points)
+    columns = max(len(line["drafts"]) for line in fills)
+    kind = generated_kind(key_id for _, key_id in points)
     title = "Drafts, and the one that was chosen" + (f"\nThe drawings are {kind}" if kind else "")
     figure, grid = panels(
         title, max(0.85 * columns + 0.4, 4), 0.85 * len(fills) + 0.6, len(fills), columns, squeeze=False

@@ -70,7 +70,8 @@ def habits(curves: Mapping[str, np.ndarray], what: str) -> Figure:
         groups = [group for number in range(BINS) if len(group := rows[bins == number]) >= FEWEST]
         bars = error_bars([mean_share(group["did"]) for group in groups])
         confidence = [group["confidence"].mean() for group in groups]
-        marker, label = MARKERS[place % len(MARKERS)], f"{short(name)} (n={len(rows):,})"
+        marker = MARKERS[place % len(MARKERS)]
+        label = f"{short(name)} (n={len(rows):,})"
         axes.errorbar(confidence, *bars, marker=marker, markersize=4, capsize=2, label=label)
     axes.set(xlabel="Confidence in the surest box on offer", ylabel=what, xlim=(0, 1), ylim=(-0.02, 1.02))
     in_percent(axes.xaxis)

@@ -18,13 +18,16 @@ def clipped(text: str, most: int) -> str:
 
 def with_legend(board: np.ndarray, title: str, entries: Sequence[str]) -> np.ndarray:
     """`entries` are by box, and each stands beside its box's colour."""
-    width, lines = board.shape[1], 1 + len(entries) // COLUMNS
+    width = board.shape[1]
+    lines = 1 + len(entries) // COLUMNS
     strip = Image.new("RGB", (width, lines * LINE + MARGIN), "white")
-    pen, font = ImageDraw.Draw(strip), ImageFont.load_default(15)
+    pen = ImageDraw.Draw(strip)
+    font = ImageFont.load_default(15)
     pen.text((MARGIN, MARGIN), title, INK, font, anchor="lm")
     for box, entry in enumerate(entries):
         row, column = divmod(box, COLUMNS)
-        x, y = MARGIN + column * (width - MARGIN) // COLUMNS, MARGIN + (1 + row) * LINE
+        x = MARGIN + column * (width - MARGIN) // COLUMNS
+        y = MARGIN + (1 + row) * LINE
         pen.rectangle((x, y - SWATCH // 2, x + SWATCH, y + SWATCH // 2), PALETTE[box])
         pen.text((x + SWATCH + SWATCH // 2, y), entry, INK, font, anchor="lm")
     return np.concatenate([board, np.asarray(strip)])

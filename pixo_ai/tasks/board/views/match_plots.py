@@ -75,9 +75,11 @@ def win_matrix(results: Row) -> Figure:
     figure, axes = panels(
         f"Win rates, with 95% intervals\n{sample(results)}", max(5, 2.6 + 0.85 * len(fields)), 1.9 + 0.45 * len(agents)
     )
-    rates, fair = np.full((len(agents), len(fields)), np.nan), 1 / rows[0]["players"]
+    rates = np.full((len(agents), len(fields)), np.nan)
+    fair = 1 / rows[0]["players"]
     for row in rows:
-        y, x = agents.index(row["agent"]), fields.index(row["field"])
+        y = agents.index(row["agent"])
+        x = fields.index(row["field"])
         rates[y, x], colour = row["win_rate"], "white" if abs(row["win_rate"] - fair) > 0.6 * fair else "black"
         axes.text(
             x,

@@ -60,9 +60,8 @@ def by_seat(start: Line, key: str) -> list[str | None]:
 
 def names_of(start: Line) -> list[str]:
     privileged = start["privileged"] if isinstance(start.get("privileged"), list) else []
-    return [
-        (name or "seat") + " (privileged)" * (seat in privileged) for seat, name in enumerate(by_seat(start, "agents"))
-    ]  # type: ignore[operator]
+    names = [name or "seat" for name in by_seat(start, "agents")]
+    return [f"{name} (privileged)" if seat in privileged else name for seat, name in enumerate(names)]  # type: ignore[operator]
 
 
 def find_deck(
@@ -78,7 +77,8 @@ def find_deck(
     words = start.get("words")
     if not (drawings and (name or given) and isinstance(words, list) and all(isinstance(word, str) for word in words)):
         return None
-    eyes, keys = load_classifier(name or given), [key for key in drawings if key[0] in words]
+    eyes = load_classifier(name or given)
+    keys = [key for key in drawings if key[0] in words]
     if eyes.hash != eyes_hash or not keys or not 2 <= len(words) <= MAX_WORDS // 2:
         return None
     sheets = render(*pack_together([drawings[key] for key in keys]), eyes.size)
@@ -111,9 +111,11 @@ class Replay:
         drawings: Mapping[Key, np.ndarray] | None = None,
     ) -> None:
         check_record(record)
-        self.record, start = record, record.lines[0]
+        self.record = record
+        start = record.lines[0]
         self.seat = check_integer("--seat", seat, 0, start["players"] - 1)
-        self.rules, self.keys = rules_of(start), keys_of(record)
+        self.rules = rules_of(start)
+        self.keys = keys_of(record)
         self.drawings = find_drawings(record, sources) | dict(drawings or {})
         self.names = [f"{name} {seat}" for seat, name in enumerate(names_of(start))]
         hashes = list(zip(by_seat(start, "eyes"), by_seat(start, "deck"), strict=True))
@@ -131,7 +133,8 @@ class Replay:
             }
             if deck and (drawn := find_deck(start, eyes_hash, None, unseen, eyes)) and drawn.words == deck.words:
                 self.rows[deck] |= places_in(drawn)
-        checker, story = Checker(record), story_of(record.lines, self.names)
+        checker = Checker(record)
+        story = story_of(record.lines, self.names)
         checker.words = list(next((deck.words for deck in self.rows), ()))
         self.frames = [self._frame(game, text) for text, (_, game) in zip(story, checker.states(), strict=True)]
 
@@ -145,7 +148,9 @@ class Replay:
         if place is None:
             return []
         deck, row = place
-        card, best, count = drawing_beliefs(deck)[row], np.zeros(SHOWN, np.float32), len(deck.words)
+        card = drawing_beliefs(deck)[row]
+        best = np.zeros(SHOWN, np.float32)
+        count = len(deck.words)
         believe(game, card, count, box, view, best)
         words = [best_word(game, card, count, box, view, place) for place in range(3)]
         return [
@@ -174,15 +179,16 @@ class Replay:
         }
         kind = generated_kind(key_id for _, key_id in self.keys)
         is_all = all(generated_kind([key_id]) for _, key_id in self.keys)
-        notes = [
-            "This record stops before the game's end." * (not self.record.is_finished),
-            f"{'The' if is_all else 'Some of the'} drawings are {kind}." if kind else "",
-            "Some drawings are not at hand; give --data to see them." * bool(set(self.keys) - set(self.drawings)),
-            "The record's eyes or deck are not at hand, so it shows no beliefs." * (not self.rows),
-        ]
-        return fill_template(
-            "replay.html", BOARD_TEMPLATES, title=self.record.path.name, notes=filter(None, notes), data=data
-        )
+        notes = []
+        if not self.record.is_finished:
+            notes.append("This record stops before the game's end.")
+        if kind:
+            notes.append(f"{'The' if is_all else 'Some of the'} drawings are {kind}.")
+        if set(self.keys) - set(self.drawings):
+            notes.append("Some drawings are not at hand; give --data to see them.")
+        if not self.rows:
+            notes.append("The record's eyes or deck are not at hand, so it shows no beliefs.")
+        return fill_template("replay.html", BOARD_TEMPLATES, title=self.record.path.name, notes=notes, data=data)
 
     def write_page(self, path: Path) -> None:
         write_atomically(path, self.page().encode(errors="replace"))

@@ -172,7 +172,8 @@ class BoardReporter(TaskReporter):
 
     def pooled_row(self, rows: Sequence[Row], seeds: int | None = None) -> Row:
         """The seeds of one match, or of the mean of several, if there are fewer `seeds` than rows."""
-        first, seeds = rows[0], seeds or len(rows)
+        first = rows[0]
+        seeds = seeds or len(rows)
         mean, low, high = self.pooled_estimate(rows, seeds)
         return {
             "agent": label(self.results, first["agent"]),

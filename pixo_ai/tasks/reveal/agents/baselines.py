@@ -15,7 +15,8 @@ from pixo_ai.tasks.reveal.viewers import NO_WORD, TRUE_PROBABILITY, Viewer
 
 class Baseline:
     def prepare(self, briefing: RevealBriefing) -> None:
-        self.rules, self.pattern = briefing.rules, briefing.rules.pattern
+        self.rules = briefing.rules
+        self.pattern = briefing.rules.pattern
 
     def toward(self, views: np.ndarray, decisions: TaskDecisions) -> np.ndarray:
         """Uncover what each view still lacks, and then guess."""
@@ -130,7 +131,9 @@ class Oracle(Baseline):
         return views[np.arange(len(views)), returns.argmax(1)]
 
     def greedy_views(self, drawings: np.ndarray) -> np.ndarray:
-        views, rows, budget = np.zeros_like(drawings), np.arange(len(drawings)), self.rules.budget
+        views = np.zeros_like(drawings)
+        rows = np.arange(len(drawings))
+        budget = self.rules.budget
         for step in range(self.pattern.regions if budget is None else budget):
             closed = (~self.pattern.open_in(views[rows])).nonzero()[1].reshape(len(rows), -1)
             larger = views[rows, None] | 1 << closed

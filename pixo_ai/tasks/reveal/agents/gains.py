@@ -119,7 +119,8 @@ def _explored(
     network: GainNetwork, viewer: Viewer, drawings: np.ndarray, config: GainsConfig, rng: np.random.Generator
 ) -> list[Tensor]:
     """The states along a path through each drawing, with which regions were tried and what each really added."""
-    views, states = np.zeros(len(drawings), np.int64), []
+    views = np.zeros(len(drawings), np.int64)
+    states = []
     summaries = viewer.summaries(drawings, views)
     for step in range(viewer.pattern.regions):
         if step >= WHOLE_STEPS and not viewer.pattern.views:
@@ -136,13 +137,16 @@ def _explored(
         after = np.zeros((*allowed.shape, COLUMNS), np.float32)
         after[row, region] = viewer.summaries(drawings[row], views[row] | 1 << region)
         states.append(network.tensors([*seen, allowed, _knowledge(after) - _knowledge(summaries)[:, None]]))
-        views, summaries = views | 1 << chosen, after[np.arange(len(chosen)), chosen]
+        views = views | 1 << chosen
+        summaries = after[np.arange(len(chosen)), chosen]
     return [torch.cat(column) for column in zip(*states, strict=True)]
 
 
 def fit_gains(viewer: Viewer, config: GainsConfig, seed: int = 0) -> GainNetwork:
-    """On the chosen device. The network comes back on the processor, rounded as a file holds it."""
-    rng, device, replay = np.random.default_rng(seed), pick_device(chosen_device()), list[list[Tensor]]()
+    """On the chosen device. The network comes back on the CPU, rounded as a file holds it."""
+    rng = np.random.default_rng(seed)
+    device = pick_device(chosen_device())
+    replay = list[list[Tensor]]()
     with torch.random.fork_rng([]), torch.enable_grad(), progress("Fitting the gains", config.rounds) as advance:
         torch.manual_seed(seed)
         sizes = (viewer.pattern.regions, len(viewer.words), viewer.feature_size, config.width, config.embedding)
@@ -167,7 +171,9 @@ def fit_gains(viewer: Viewer, config: GainsConfig, seed: int = 0) -> GainNetwork
 def fit_adaptive_chain(network: GainNetwork, viewer: Viewer, drawings: np.ndarray) -> StoppingChain:
     """For the paths that the network itself takes through some drawings."""
     shape = (len(drawings), viewer.pattern.regions + 1)
-    summaries, promises, shares = np.zeros((*shape, COLUMNS), np.float32), np.zeros(shape), np.zeros(shape)
+    summaries = np.zeros((*shape, COLUMNS), np.float32)
+    promises = np.zeros(shape)
+    shares = np.zeros(shape)
     for first in range(0, len(drawings), PATHS_TOGETHER):
         rows = slice(first, first + PATHS_TOGETHER)
         views = np.zeros(len(drawings[rows]), np.int64)
@@ -175,7 +181,8 @@ def fit_adaptive_chain(network: GainNetwork, viewer: Viewer, drawings: np.ndarra
             summaries[rows, step] = viewer.summaries(drawings[rows], views)
             seen = _seen(viewer, drawings[rows], views, summaries[rows, step])
             regions, promises[rows, step] = choose(network, seen, _allowed(viewer, seen.is_open), viewer.pattern.shares)
-            views, shares[rows, step] = views | 1 << regions, viewer.pattern.shares[regions]
+            views = views | 1 << regions
+            shares[rows, step] = viewer.pattern.shares[regions]
         summaries[rows, -1] = viewer.summaries(drawings[rows], views)
     return fit_chain(summaries[..., CONFIDENCE], viewer.is_right(drawings, summaries), shares[:, :-1], promises)
 

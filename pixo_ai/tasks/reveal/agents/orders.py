@@ -31,7 +31,8 @@ class FixedViews:
         """Every view that is the best at some cost, from none upward: the upper hull of accuracy against share."""
         hull = [int(self.shares.argmin())]
         while True:
-            added, gained = self.shares - self.shares[hull[-1]], self.accuracies - self.accuracies[hull[-1]]
+            added = self.shares - self.shares[hull[-1]]
+            gained = self.accuracies - self.accuracies[hull[-1]]
             slopes = np.where(added > 1e-9, gained / np.maximum(added, 1e-9), 0)
             if slopes.max() <= 0:
                 return self.views[hull]
@@ -81,7 +82,8 @@ def fit_views(viewer: Viewer, drawings: np.ndarray, beam: int) -> FixedViews:
 
     `drawings` must be shuffled, since the first few stand for them all where there are many views to try.
     """
-    pattern, kept = viewer.pattern, np.zeros(1, np.int64)
+    pattern = viewer.pattern
+    kept = np.zeros(1, np.int64)
     blank, whole = _accuracies(viewer, drawings, np.array([0, pattern.all_open]))
     found = {0: blank}
     with progress("Finding the best fixed views", pattern.regions) as advance:
@@ -94,7 +96,8 @@ def fit_views(viewer: Viewer, drawings: np.ndarray, beam: int) -> FixedViews:
             found.update(zip(views.tolist(), accuracies, strict=True))
             kept = _best(pattern, views, accuracies, whole, beam)
             advance(1)
-    views, accuracies = np.array(list(found)), np.array(list(found.values()))
+    views = np.array(list(found))
+    accuracies = np.array(list(found.values()))
     shares = share_of(pattern, views)
     order = _best_order(pattern, dict(zip(found, accuracies - whole * shares, strict=True)))
     return FixedViews(views, shares, accuracies, order)

@@ -34,7 +34,8 @@ class StoppingChain:
 
     def goes_on(self, cost: float) -> np.ndarray:
         """bool `[regions + 1, states]`: where what further regions will add is worth their cost."""
-        goes_on, values = np.zeros(self.accuracies.shape, np.bool_), self.accuracies[-1]
+        goes_on = np.zeros(self.accuracies.shape, np.bool_)
+        values = self.accuracies[-1]
         for opened in reversed(range(len(self.transitions))):
             chances = self.transitions[opened].astype(np.float64)
             going_on = chances @ values / chances.sum(1) - cost * self.next_shares[opened]
@@ -60,7 +61,8 @@ def fit_chain(
     drawings, steps = confidences.shape
     splits = 1 if promises is None or drawings < 10 * PROMISE_BINS * LEAST_IN_A_BIN else PROMISE_BINS
     bins = int(np.clip(drawings // (LEAST_IN_A_BIN * splits), 2, CONFIDENCE_BINS - 4 * (splits - 1)))
-    promises, count = np.zeros_like(confidences) if promises is None else promises, bins * splits
+    promises = np.zeros_like(confidences) if promises is None else promises
+    count = bins * splits
     chain = StoppingChain(
         confidence_edges=np.array([_quantiles(column, bins) for column in confidences.T], np.float32),
         promise_edges=np.zeros((steps, bins, splits - 1), np.float32),

@@ -42,7 +42,9 @@ class Drafter(Agent):
     """
 
     def __init__(self, weights: Mapping[str, np.ndarray], mover: Any, about: Mapping[str, Any]) -> None:
-        self.weights, self.mover, self.about = dict(weights), mover, dict(about)
+        self.weights = dict(weights)
+        self.mover = mover
+        self.about = dict(about)
         self.needs = {**getattr(mover, "needs", {}), "drafts": USUAL_DRAFTS}  # type: ignore[dict-item]
         self.privileged = getattr(mover, "privileged", False)
         digest = fingerprint(

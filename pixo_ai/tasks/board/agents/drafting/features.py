@@ -45,7 +45,8 @@ def _race_chances(steps: np.ndarray) -> np.ndarray:
 
 def circumstances(observations: np.ndarray) -> np.ndarray:
     """`[decisions, CIRCUMSTANCES]`."""
-    steps, players = _steps(observations), named(observations, "present").sum(1)
+    steps = _steps(observations)
+    players = named(observations, "present").sum(1)
     columns = {
         "always": np.ones(len(steps)),
         "leading": _race_chances(steps)[:, 0] - 1 / players,
@@ -61,8 +62,10 @@ def circumstances(observations: np.ndarray) -> np.ndarray:
 
 def position_features(observations: np.ndarray) -> np.ndarray:
     """`circumstances`, and the rest of what tells who will win."""
-    steps, present = _steps(observations), named(observations, "present")
-    is_own, on_board = named(observations, "drawer")[..., 0], named(observations, "on_board")
+    steps = _steps(observations)
+    present = named(observations, "present")
+    is_own = named(observations, "drawer")[..., 0]
+    on_board = named(observations, "on_board")
     closed = DOORS - named(observations, "open").sum(2)
     prospects = named(observations, "belief")[..., 0] * closed * on_board / DOORS
     own_ranks = (named(observations, "own_rank") @ MEAN_BY_DOORS) * on_board[..., None]

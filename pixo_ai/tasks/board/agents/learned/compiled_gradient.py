@@ -1,4 +1,4 @@
-"""The backward pass of `SharedNetwork`, compiled, for updates on a processor. It mirrors `compiled_network.py`.
+"""The backward pass of `SharedNetwork`, compiled, for updates on a CPU. It mirrors `compiled_network.py`.
 
 A `delta` is the gradient of the loss with respect to some activations. Losses and optimisers stay torch's.
 """
@@ -246,12 +246,13 @@ def backward(
     value_deltas: np.ndarray,
     room: np.ndarray,
 ) -> Gradients:
-    (features, mask, privileged), trunk, critic, of = inputs, at.trunk, at.critic, Gradients(network)
-    deltas, hidden, known = (
-        TrunkActivations(*map(np.empty_like, trunk)),
-        np.empty_like(critic.hidden),
-        np.empty_like(critic.known),
-    )
+    (features, mask, privileged) = inputs
+    trunk = at.trunk
+    critic = at.critic
+    of = Gradients(network)
+    deltas = TrunkActivations(*map(np.empty_like, trunk))
+    hidden = np.empty_like(critic.hidden)
+    known = np.empty_like(critic.known)
     back_through_value(of.value, network.is_shaped, features, critic, value_deltas, hidden, room)
     back_through_layer(of.critic, critic.known, critic.hidden, hidden, known)
     back_through_secrets(of.secrets, privileged, trunk.boxes, critic.secrets, known, deltas.boxes, room)
@@ -274,7 +275,8 @@ def backward(
 class CompiledPass(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, network: SharedNetwork, inputs: list[np.ndarray], *weights: Tensor) -> tuple[Tensor, ...]:
-        (features, mask, privileged), frozen = inputs, CompiledNetwork(network)
+        (features, mask, privileged) = inputs
+        frozen = CompiledNetwork(network)
         at = frozen.activations(len(features))
         log_probabilities, values = frozen(features, mask, privileged, at)
         context.weights = weights

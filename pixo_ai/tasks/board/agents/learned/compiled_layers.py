@@ -41,7 +41,9 @@ def _emit_block(
     builder: Any, block: tuple[int, int], first: Any, arrays: list[Any], bits: Any, into_matrix: bool
 ) -> None:
     """LLVM's code for one block of columns, from `first` on. Those of the vector stay in registers throughout."""
-    (registers, lanes), (vector, matrix, factors), index = block, arrays, ir.IntType(32)
+    (registers, lanes) = block
+    (vector, matrix, factors) = arrays
+    index = ir.IntType(32)
     register = ir.VectorType(ir.FloatType(), lanes)
     multiply_add = cgutils.get_or_insert_function(
         builder.module, ir.FunctionType(register, [register] * 3), f"llvm.fmuladd.v{lanes}f32"
@@ -51,7 +53,8 @@ def _emit_block(
         offsets = (builder.add(offset, offset.type(lanes * number)) for number in range(registers))
         return [builder.bitcast(builder.gep(array.data, [offset]), register.as_pointer()) for offset in offsets]
 
-    homes, left = places_in(vector, first), cgutils.alloca_once_value(builder, bits)
+    homes = places_in(vector, first)
+    left = cgutils.alloca_once_value(builder, bits)
     held = [cgutils.alloca_once_value(builder, builder.load(home, align=4)) for home in homes]
     with cgutils.for_range(builder, builder.ctpop(bits)):
         remaining = builder.load(left)

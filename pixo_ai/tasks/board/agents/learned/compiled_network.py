@@ -221,9 +221,12 @@ class CompiledNetwork:
     """A frozen copy of a shared network that has no memory. Several threads may call it at once."""
 
     def __init__(self, network: SharedNetwork) -> None:
-        self.width, self.inputs = network.width, network.inputs
-        box, opponent = layer_of(network.box[0]), layer_of(network.opponent[0])
-        first, second = layer_of(network.summary_layer(0)), layer_of(network.summary_layer(1))
+        self.width = network.width
+        self.inputs = network.inputs
+        box = layer_of(network.box[0])
+        opponent = layer_of(network.opponent[0])
+        first = layer_of(network.summary_layer(0))
+        second = layer_of(network.summary_layer(1))
         eyes = (network.table_eyes, network.opponent_eyes) if network.knows_eyes else (None, None)
         self.trunk = Trunk(box, opponent, first, second, weights_of(eyes[0]), weights_of(eyes[1]))
         self.heads = list(map(_head_of, scorers_of(network)))
@@ -243,7 +246,9 @@ class CompiledNetwork:
         def empty(*shape: int) -> np.ndarray:
             return np.empty((rows, *shape), np.float32)
 
-        width, narrow, (joined, wide) = self.width, self.width // 2, self.trunk.first.weights.shape
+        width = self.width
+        narrow = self.width // 2
+        (joined, wide) = self.trunk.first.weights.shape
         return Activations(
             TrunkActivations(*map(empty, (BOXES * width, OPPONENTS * narrow, joined, wide, wide))),
             [empty(things, len(head.context.bias)) for head, things in zip(self.heads, HEAD_THINGS, strict=True)],
@@ -266,13 +271,15 @@ class CompiledNetwork:
             raise PixoError(f"this network reads {self.inputs} features, not {features.shape[1]}.")
         log_probabilities = np.empty((0 if mask is None else len(features), CHOICES), np.float32)
         values = np.empty(0 if privileged is None else len(features), np.float32)
-        at, room = kept or self.activations(CHUNK), self.room()
+        at = kept or self.activations(CHUNK)
+        room = self.room()
         summary = at.trunk.summary
         for start in range(0, len(features), len(summary)):
             rows = slice(start, start + len(summary))
             summarise(self.trunk, features[rows], at.trunk)
             if mask is not None:
-                legal, logits = np.ascontiguousarray(mask[rows]), log_probabilities[rows]
+                legal = np.ascontiguousarray(mask[rows])
+                logits = log_probabilities[rows]
                 heads = zip(self.heads, at.things(features[rows]), HEAD_ACTIONS, at.heads, strict=True)
                 for head, things, actions, hidden in heads:
                     score(head, *things, actions, summary, legal, hidden, logits, room)

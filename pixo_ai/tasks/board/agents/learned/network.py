@@ -25,7 +25,8 @@ class Scorer(nn.Module):
 
     def __init__(self, inputs: int, summary: int, hidden: int, outputs: int) -> None:
         super().__init__()
-        self.thing, self.context = nn.Linear(inputs, hidden, bias=False), nn.Linear(summary, hidden)
+        self.thing = nn.Linear(inputs, hidden, bias=False)
+        self.context = nn.Linear(summary, hidden)
         self.out = nn.Linear(hidden, outputs)
 
     def forward(self, things: Tensor, summary: Tensor) -> Tensor:
@@ -47,10 +48,15 @@ class SharedNetwork(nn.Module):
             raise PixoError("network=shared takes features=tactical or informed, and picks no words. Try network=mlp.")
         check_integer("the network's width", width, 2, MAX_WIDTH)
         check_flag("the network's recurrent", recurrent)
-        self.width, self.recurrent, wide, narrow = width, recurrent, 2 * width, width // 2
-        self.inputs, self.knows_eyes = inputs, inputs > FEATURES_SIZE
+        self.width = width
+        self.recurrent = recurrent
+        wide = 2 * width
+        narrow = width // 2
+        self.inputs = inputs
+        self.knows_eyes = inputs > FEATURES_SIZE
         sizes = {name: shape[1] for name, shape in PARTS.items()}
-        self.box, self.opponent = layer(sizes["boxes"], width), layer(sizes["opponents"], narrow)
+        self.box = layer(sizes["boxes"], width)
+        self.opponent = layer(sizes["opponents"], narrow)
         self.summary = nn.Sequential(layer(sizes["table"] + width + narrow, wide), layer(wide, wide))
         self.box_actions = Scorer(width, wide, width, 2)
         self.pushes = Scorer(narrow, wide, narrow, 2)
@@ -59,14 +65,18 @@ class SharedNetwork(nn.Module):
         self.lone_actions = nn.Linear(wide, 2)
         # Only the critic reads privileged features, and nothing flows from it to an action. Stored weights bear
         # these two layers' names.
-        self.secrets, self.secret_boxes = nn.Linear(PRIVILEGED_FEATURES, narrow), nn.Linear(width, narrow, bias=False)
-        self.critic, self.value = layer(wide + narrow, width), nn.Linear(width, 2)
+        self.secrets = nn.Linear(PRIVILEGED_FEATURES, narrow)
+        self.secret_boxes = nn.Linear(width, narrow, bias=False)
+        self.critic = layer(wide + narrow, width)
+        self.value = nn.Linear(width, 2)
         self.is_shaped = False  # whether values may leave the range of the game's own rewards
         nn.init.zeros_(self.value.weight)
         if recurrent:
-            self.memory, self.recall = nn.GRU(width, MEMORY), nn.Linear(MEMORY, width)
+            self.memory = nn.GRU(width, MEMORY)
+            self.recall = nn.Linear(MEMORY, width)
         if self.knows_eyes:
-            self.table_eyes, self.opponent_eyes = nn.Linear(SEATS, wide, bias=False), nn.Linear(1, narrow, bias=False)
+            self.table_eyes = nn.Linear(SEATS, wide, bias=False)
+            self.opponent_eyes = nn.Linear(1, narrow, bias=False)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
@@ -91,7 +101,8 @@ class SharedNetwork(nn.Module):
         table, boxes, opponents, slots, doors = (
             part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
         )
-        boxes, others = self.box(boxes), self.opponent[0](opponents)
+        boxes = self.box(boxes)
+        others = self.opponent[0](opponents)
         if self.knows_eyes:
             others = others + self.opponent_eyes(eyes[:, 1:, None])
         others = others.relu() * opponents[..., :1]
@@ -105,7 +116,8 @@ class SharedNetwork(nn.Module):
         known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
         hidden = self.critic(torch.cat([summary, known], 1)).float()
         # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
-        odds, rivals = 2 * table[:, 0, ODDS].float(), 4 * table[:, 0, RIVALS].float()
+        odds = 2 * table[:, 0, ODDS].float()
+        rivals = 4 * table[:, 0, RIVALS].float()
         with torch.autocast(features.device.type, enabled=False):
             correction, offset = self.value(hidden).unbind(1)
         chance = (odds + correction).sigmoid()
@@ -114,7 +126,8 @@ class SharedNetwork(nn.Module):
     def logits(self, summary: Tensor, boxes: Tensor, others: Tensor, slots: Tensor, doors: Tensor) -> Tensor:
         door, guess = self.box_actions(boxes, summary).unbind(1)
         new_card, passing = self.lone_actions(summary).split(1, 1)
-        slot_actions, road_doors = self.slot_actions(slots, summary).flatten(1), self.road_doors(doors, summary)[:, 0]
+        slot_actions = self.slot_actions(slots, summary).flatten(1)
+        road_doors = self.road_doors(doors, summary)[:, 0]
         return torch.cat(
             [slot_actions, new_card, road_doors, door, self.pushes(others, summary).flatten(1), guess, passing], 1
         )

@@ -35,7 +35,9 @@ def rescaled(sheets: Tensor, size: int) -> Tensor:
 class PixelEncoder(nn.Module):
     def __init__(self, config: ClassifierConfig, words: Sequence[str]) -> None:
         super().__init__()
-        self.config, self.words, self.network = config, tuple(words), config.build(len(words))
+        self.config = config
+        self.words = tuple(words)
+        self.network = config.build(len(words))
         self.eval()
 
     def prepare(self, words: Sequence[str]) -> None:
@@ -44,7 +46,8 @@ class PixelEncoder(nn.Module):
 
     def forward(self, sheets: Tensor, doors: Tensor) -> Tensor:
         device = device_of(self)
-        scaled, mirrored = rescaled(sheets.to(device), self.config.size), torch.zeros(len(doors), dtype=torch.bool)
+        scaled = rescaled(sheets.to(device), self.config.size)
+        mirrored = torch.zeros(len(doors), dtype=torch.bool)
         return self.network(scaled, doors.to(device)[:, None], mirrored.to(device))[:, 0, self.columns]
 
     @torch.no_grad()

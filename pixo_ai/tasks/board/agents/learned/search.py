@@ -56,18 +56,23 @@ class PolicySearch(Agent):
                 f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
                 "not. Try champion."
             )
-        self.policy, self.in_imagination = agent.frozen(), agent.frozen()
-        self.needs, self.fixed_needs, self.learned = agent.needs, agent.fixed_needs, agent.learned
+        self.policy = agent.frozen()
+        self.in_imagination = agent.frozen()
+        self.needs = agent.needs
+        self.fixed_needs = agent.fixed_needs
+        self.learned = agent.learned
 
     def prepare(self, briefing: Briefing) -> None:
-        deck, senses = briefing.train_deck, Senses(memory=briefing.senses.memory)
+        deck = briefing.train_deck
+        senses = Senses(memory=briefing.senses.memory)
         if len(deck.words) > MAX_WORDS:
             raise PixoError(
                 f"play_train has over {MAX_WORDS} words, too many to imagine. Choose some with words=[...]."
             )
         self.policy.prepare(briefing)
         self.in_imagination.prepare(replace(briefing, senses=replace(senses, others_eyes="known")))
-        self.setup, self.new_game = Setup(briefing.rules, [senses], deck=deck), new_games(briefing.rules)
+        self.setup = Setup(briefing.rules, [senses], deck=deck)
+        self.new_game = new_games(briefing.rules)
         self.pool, self.stand_ins = pool_of(deck), stand_ins_of(deck, self.worlds)
 
     def act(self, decisions: Decisions) -> np.ndarray:
@@ -77,7 +82,8 @@ class PolicySearch(Agent):
         is_tried = scores > np.log(LEAST_CHANCE)
         is_in_turn = decisions["phase"][:, Phase.DOOR : Phase.GUESS + 1].any(1)
         searched = np.flatnonzero(is_in_turn & is_tried[:, 1])
-        actions, size = candidates[:, 0].copy(), max(GAMES_TOGETHER // self.worlds, 1)
+        actions = candidates[:, 0].copy()
+        size = max(GAMES_TOGETHER // self.worlds, 1)
         for start in range(0, len(searched), size):
             rows = searched[start : start + size]
             values = self.values_of(
@@ -107,14 +113,18 @@ class PolicySearch(Agent):
 
     def imagine(self, games: np.ndarray, observation: np.ndarray, stream: int) -> None:
         """Fill in games that fit an observation, and differ in their drawings and dice."""
-        seen, at, first = as_records(observation[None])[0], np.zeros(1, POSITION)[0], self.new_game.copy()
+        seen = as_records(observation[None])[0]
+        at = np.zeros(1, POSITION)[0]
+        first = self.new_game.copy()
         read(seen, at)
         colour = first["colour"][0, imagine(first[0], seen, at, self.setup.beliefs, self.pool, stream)]
         games.view(np.uint8).reshape(len(games), -1)[:] = first.view(np.uint8)
         games["seed"] = random_numbers(stream + np.arange(len(games)), Purpose.STAND_IN)
-        rng, door = np.random.default_rng(stream), 1 << at["face"] if at["phase"] == Phase.DOOR else 0
+        rng = np.random.default_rng(stream)
+        door = 1 << at["face"] if at["phase"] == Phase.DOOR else 0
         for offset in range(BOXES):
-            box, view = (colour + offset) % BOXES, int(at["seen"][offset])
+            box = (colour + offset) % BOXES
+            view = int(at["seen"][offset])
             if at["drawer"][offset] == 0:
                 drawings = self.stand_ins.for_own(
                     view, view | door, seen["own_rank"][offset], seen["own_probability"][offset]
@@ -130,7 +140,9 @@ class PolicySearch(Agent):
     def outcomes(self, table: Table, step: Step, accuracy: np.ndarray) -> np.ndarray:
         """Play on from a step that is shown to the searching seat. `accuracy` is of the eyes, clockwise from it."""
         # An imagined game starts in the turn whose number is one more than the seat's.
-        seats, last_turn, players = step.seat, step.seat + self.turns, self.setup.rules.players
+        seats = step.seat
+        last_turn = step.seat + self.turns
+        players = self.setup.rules.players
         if self.turns:
             playing = table.observe()
             while (goes_on := ~playing.over & (table.games["turn"] <= last_turn)[playing.rows]).any():

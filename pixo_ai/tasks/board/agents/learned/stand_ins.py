@@ -21,7 +21,8 @@ DECIDING = 10  # how much more the views that the next guesses will meet count, 
 
 class StandIns:
     def __init__(self, deck: Deck, worlds: int) -> None:
-        beliefs, self.worlds = drawing_beliefs(deck), worlds
+        beliefs = drawing_beliefs(deck)
+        self.worlds = worlds
         # By view, and then by drawing.
         self.confidence = np.ascontiguousarray(beliefs["views"]["probabilities"][..., 0].T)
         self.probability = np.ascontiguousarray(beliefs["own_probability"].T)

@@ -27,7 +27,9 @@ class Trace:
 
     def recall(self, decisions: Decisions) -> None:
         """Update the trace, and write it over the beliefs and candidate words of the decisions."""
-        kept, refuted, doors = self.kept[decisions.games], decisions["refuted"], decisions["seen"].sum(2)
+        kept = self.kept[decisions.games]
+        refuted = decisions["refuted"]
+        doors = decisions["seen"].sum(2)
         is_witnessed = (kept["witness"] >= 0) & (np.take_along_axis(refuted, kept["witness"][..., None], 2)[..., 0] > 0)
         is_same = (is_witnessed | (kept["clock"] == decisions["clock"])) & (decisions["on_board"] > 0)
         wrong = np.take_along_axis(refuted, kept["words"], 2)

@@ -47,8 +47,10 @@ class Scripted(Agent):
 
     def run(self, script: Callable[..., None], decisions: Decisions, *settings: Any) -> np.ndarray:
         actions = np.empty(len(decisions), np.int64)
-        seen, masks = as_records(decisions.observation), np.ascontiguousarray(decisions.mask)
-        positions, scores = np.zeros(1, POSITION), np.zeros(CHOICES)
+        seen = as_records(decisions.observation)
+        masks = np.ascontiguousarray(decisions.mask)
+        positions = np.zeros(1, POSITION)
+        scores = np.zeros(CHOICES)
         script(seen, masks, decisions.streams, positions, scores, actions, self.statistics, *settings)
         return with_best_drafts(decisions, decisions.with_best_words(actions), self.score_drafts)
 
@@ -106,10 +108,13 @@ class Oracle(Tactician):
 
     def act(self, decisions: Decisions) -> np.ndarray:
         assert decisions.state is not None
-        actions, phase, state = super().act(decisions), decisions["phase"].argmax(1), decisions.state
+        actions = super().act(decisions)
+        phase = decisions["phase"].argmax(1)
+        state = decisions.state
         drawer, is_open = decisions["drawer"], decisions["open"]
         steps = np.rint(decisions["steps_left"] * 6 * decisions["rules"][:, :1])
-        drawer_steps, closed = (drawer @ steps[..., None])[..., 0], DOORS - is_open.sum(2)
+        drawer_steps = (drawer @ steps[..., None])[..., 0]
+        closed = DOORS - is_open.sum(2)
         is_target = decisions["on_board"] * (1 - drawer[..., 0])
 
         def worth(closed: np.ndarray) -> np.ndarray:

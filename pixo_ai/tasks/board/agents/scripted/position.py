@@ -55,7 +55,7 @@ def whole(value: float) -> int:
 
 @compiled
 def read(seen: Observation, at: Position) -> None:
-    # Sums of one-hot flags, since a branch that the processor cannot predict costs more.
+    # Sums of one-hot flags, since a branch that the CPU cannot predict costs more.
     phase = face = mover = players = focus = np.float32(0)
     for index in range(Phase.WORD + 1):
         phase += index * seen.phase[index]  # type: ignore[assignment]

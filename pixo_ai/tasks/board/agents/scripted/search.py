@@ -129,7 +129,8 @@ def act_by_search(
 class Search(Tactician):
     def __init__(self, worlds: int = 64, turns: int = 3) -> None:
         super().__init__()
-        self.worlds, self.turns = worlds, turns
+        self.worlds = worlds
+        self.turns = turns
 
     def prepare(self, briefing: Briefing) -> None:
         super().prepare(briefing)
@@ -139,8 +140,10 @@ class Search(Tactician):
                 f"search imagines games on play_train, which has {len(deck.words)} words, and a game takes "
                 f"{MAX_WORDS} at most. Choose some with words=[...]."
             )
-        self.beliefs, self.pool = stack_beliefs([deck], [deck]), pool_of(deck)
-        self.games, self.contexts = new_games(briefing.rules, 3), np.zeros(1, GAME_CONTEXT)
+        self.beliefs = stack_beliefs([deck], [deck])
+        self.pool = pool_of(deck)
+        self.games = new_games(briefing.rules, 3)
+        self.contexts = np.zeros(1, GAME_CONTEXT)
         self.contexts["remembers"] = briefing.senses.memory == "full"
 
     def act(self, decisions: Decisions) -> np.ndarray:
