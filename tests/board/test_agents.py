@@ -191,5 +191,6 @@ class Remembers(Tactician):
         return super().act(decisions)
 
 
+@pytest.mark.slow
 def test_a_trace_of_its_own_observations_beats_having_no_memory():
     assert compare([Remembers()], "tactician", 2000, memory="none", split="play_val").matches[0].row()["low"] > 0.25

@@ -110,6 +110,7 @@ def test_a_truncated_game_counts_as_not_won():
     assert (row["truncated"], row["win_rate"]) == (8, 0)
 
 
+@pytest.mark.slow
 def test_processes_and_an_interruption_change_no_result(tmp_path, monkeypatch):
     class Stops(Agent):
         batches, keeps_games_apart = 0, True

@@ -22,6 +22,7 @@ def least_wins(agent, field, games, **settings):
     return tournament.results()["matches"][0]["low"]
 
 
+@pytest.mark.slow
 def test_information_opens_better_doors_than_threshold_which_guesses_alike():
     assert least_wins("information", "threshold", 12_000) > FAIR + 0.003
 

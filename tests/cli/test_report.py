@@ -10,6 +10,7 @@ def results(folder):
     return json.loads(Path(folder, "results.json").read_text())
 
 
+@pytest.mark.slow
 def test_a_sweep_becomes_one_report(pixo, monkeypatch):
     monkeypatch.setattr("sys.argv", ["pixo"])
     pixo(

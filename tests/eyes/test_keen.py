@@ -13,6 +13,7 @@ from pixo_ai.eyes.config import EyesConfig
 from pixo_ai.eyes.copies import sheets_in_chunks
 from pixo_ai.eyes.training import first_network
 from pixo_ai.harness.entrants import Entrant
+from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.table.setup import Senses
 from pixo_ai.tasks.board.tournament.held_out import plan_held_out
 from pixo_ai.tasks.board.tournament.matches import Conditions
@@ -46,7 +47,7 @@ def test_in_two_minds_it_alternates_with_sharp():
 
 @pytest.mark.parametrize(("own", "guessers"), [("sharp", "weak"), ("keen", "weak"), ("weak", "sharp")])
 def test_a_drawer_is_checked_by_eyes_that_share_no_weights_with_its_own(own, guessers):
-    pair = Entrant("drawer", "greedy@drafts=2"), Entrant("field", "greedy")
+    pair = Entrant("drawer", "greedy@drafts=2", load_player), Entrant("field", "greedy", load_player)
     (check,), _ = plan_held_out([pair], Conditions(seats=(Senses(own),) * 4, split="play_val"))
     assert check.eyes == guessers
 

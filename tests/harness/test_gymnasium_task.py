@@ -34,6 +34,7 @@ def test_ours_under_a_wrapper_is_masked_and_returns_what_it_does_by_hand():
     assert 0 < sum(episode["return"] for episode in episodes) < 70
 
 
+@pytest.mark.slow
 def test_the_board_under_a_wrapper_trains(no_pictures):
     task = task_of(lambda split: gymnasium.wrappers.TimeLimit(gymnasium.make("pixo_ai:Pixo-v0", split=split), 9))
     task.batch = 4

@@ -95,6 +95,7 @@ def mine():
 @pytest.mark.parametrize(
     "method", [{"ppo": {"imitate": None, "games": 32}}, {"experiment": "plain_ppo", "ppo": {"games": 32}}]
 )
+@pytest.mark.slow
 def test_a_policy_learns_it_and_is_judged_by_the_game(mine, no_pictures, method):
     run = pixo_ai.train(reward=mine, steps=12_000, games=16, baselines=[], split="play_val", **SHORT, **method)
     (match,) = run.results["matches"]

@@ -171,6 +171,7 @@ def test_a_stopped_comparison_plays_only_what_is_left(monkeypatch):
     assert pixo_ai.compare(resume="a", **settings).results() == whole
 
 
+@pytest.mark.slow
 def test_a_sweep_is_pooled_over_its_seeds(pixo, module):
     pixo("compare", "-m", f"task={module}", "agents=[counter]", "games=50", "seed=0,1,2", "size=4,5", "out=sweep")
     pixo("compare", f"task={module}", "agents=[counter]", "games=50", "seed=3", "out=sweep/default")

@@ -207,6 +207,7 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
     assert after[1].mean() > before[1].mean() + 0.002
 
 
+@pytest.mark.slow
 def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
     run = board_training(configured(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
     rollout, rng = first_batch(run), np.random.default_rng(0)

@@ -82,6 +82,7 @@ def curve(folder):
     ids=["lookahead", "sampled", "ppo", "dqn"],
 )
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_a_short_run_beats_its_starting_point(config, gain, seed):
     def win_rate(agent):
         return pixo_ai.compare(agent, "random", 1000, split="play_val", **SHORT_ROAD).results()["matches"][0][
@@ -97,6 +98,7 @@ def test_a_short_run_beats_its_starting_point(config, gain, seed):
 
 
 @pytest.mark.parametrize("config", [configured(BRIEF, steps=300), replace(PLAIN, steps=200)], ids=["lookahead", "ppo"])
+@pytest.mark.slow
 def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, config):
     seeds = {"a": 0, "b": 0, "c": 1}
     first, again, other = (weights(replace(config, seed=seed), tmp_path / name) for name, seed in seeds.items())

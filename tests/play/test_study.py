@@ -155,6 +155,7 @@ def test_a_damaged_line_is_named_with_its_fault(start, pixo, tmp_path, change, c
     assert f"line 1: this is no move of a study ({cause}" in pixo("report", "play", fails=True)
 
 
+@pytest.mark.slow
 def test_a_report_needs_none_of_the_servers_packages(start, tmp_path):
     take_part(start(PILOT), answers=0)
     code = (
