@@ -5,7 +5,7 @@ from typing import Any
 
 from pixo_ai.core.errors import some
 from pixo_ai.core.parts import CLASS_NAME
-from pixo_ai.harness.results import TRAINING, Row
+from pixo_ai.harness.results import COMPARISON, TRAINING, Row
 from pixo_ai.harness.task import VALIDATION
 from pixo_ai.reports.choosing import Candidate, choose
 from pixo_ai.reports.grouping import HASH, UNSET, Group, grouped, varying
@@ -121,9 +121,11 @@ def _differ(rows: Sequence[Row], keys: Sequence[str]) -> bool:
 
 
 def groups_section(groups: Sequence[Group]) -> Section:
-    table = [
-        {"Setting": key, **{group.name: group.settings.get(key, UNSET) for group in groups}} for key in varying(groups)
-    ]
+    """A comparison lacks all of a training's keys, so a key counts only if it differs among those that have it."""
+    kinds = [[group for group in groups if group.runs[0].results["kind"] == kind] for kind in (TRAINING, COMPARISON)]
+    within = {key for alike in kinds for key in varying(alike)}
+    keys = [key for key in varying(groups) if key in within or all(key in group.settings for group in groups)]
+    table = [{"Setting": key, **{group.name: group.settings.get(key, UNSET) for group in groups}} for key in keys]
     return Section("What sets the groups apart", "A group's name gives only enough to tell it from the others.", table)
 
 

@@ -98,6 +98,13 @@ def for_hydra(overrides: Sequence[str]) -> list[str]:
     return translated
 
 
+def from_hydra(overrides: Sequence[str]) -> list[str]:
+    """Undo `for_hydra`, for the command that a sweep's run records."""
+    named = f"++{OPTIONS}.{TARGET}="
+    texts = [override.replace(named, "task=") for override in overrides if override != f"task={OWN}"]
+    return [text.removeprefix("++") if text.startswith(f"++{OPTIONS}.") else text for text in texts]
+
+
 def compose_with_hydra(command: str, overrides: Sequence[str], sweeping: bool = False) -> DictConfig:
     """Unresolved, and with Hydra's own node."""
     register()

@@ -25,6 +25,7 @@ from pixo_ai.runs.compose import (
     expand_globs,
     explained,
     for_hydra,
+    from_hydra,
     plain,
     register,
 )
@@ -72,7 +73,7 @@ def run_job(command: str, work: Work, composed: DictConfig) -> float:
     own_files = [part for part in about.overrides.hydra if key_of(part) == "hydra.searchpath"]
     config = plain(command, composed) | {place: about.runtime.output_dir}
     with _preemptible():
-        run = work(command, config, [*about.overrides.task, *own_files])
+        run = work(command, config, [*from_hydra(about.overrides.task), *own_files])
     return run.reporter.objective() if run else float("nan")
 
 

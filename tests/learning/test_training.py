@@ -71,18 +71,22 @@ def curve(folder):
             0.08,
             marks=pytest.mark.slow,
         ),
-        (
+        pytest.param(
             replace(
                 RAW, steps=100_000, algorithm="ppo", ppo=PPOConfig(games=128, minibatch=512, gamma=0.9, gae_lambda=0.5)
             ),
             0.08,
+            marks=pytest.mark.slow,
         ),
-        (replace(RAW, steps=60_000, algorithm="dqn", dqn=DQNConfig(games=128, minibatch=256, width=64)), 0.08),
+        pytest.param(
+            replace(RAW, steps=60_000, algorithm="dqn", dqn=DQNConfig(games=128, minibatch=256, width=64)),
+            0.08,
+            marks=pytest.mark.slow,
+        ),
     ],
     ids=["lookahead", "sampled", "ppo", "dqn"],
 )
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
-@pytest.mark.slow
 def test_a_short_run_beats_its_starting_point(config, gain, seed):
     def win_rate(agent):
         return pixo_ai.compare(agent, "random", 1000, split="play_val", **SHORT_ROAD).results()["matches"][0][
