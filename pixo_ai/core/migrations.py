@@ -34,6 +34,8 @@ CONFIG_BEFORE: Stored = {
     "reward": "win",
     "trains": "policy",
     "scale_inputs": False,
+    "callbacks": [],
+    "snapshots": 0,
     "ppo": {
         "rollout": 32,
         "table_eyes": None,
@@ -191,7 +193,7 @@ def _policy(header: Stored) -> Stored:
 
 
 def _checkpoint(header: Stored) -> Stored:
-    return {"settings": None, "cpu_seconds": 0.0} | header
+    return {"settings": None, "cpu_seconds": 0.0, "ended_by": None} | header
 
 
 def _deck(header: Stored) -> Stored:

@@ -76,7 +76,15 @@ class Player(Named):
             return None
         return f"{self.name} learned with other eyes than it plays with here, so it may misjudge their confidence."
 
-    def known_split(self, split: str) -> str | None:
+    def caveats(self, split: str) -> list[str | None]:
+        """What a result of it on a split must say."""
+        caveats = [self._known_split(split)]
+        if "unfinished" in self.learned:
+            step, steps = self.learned["unfinished"]
+            caveats.append(f"{self.name} has not finished its training, and plays as at step {step:,} of {steps:,}.")
+        return caveats
+
+    def _known_split(self, split: str) -> str | None:
         """A caveat, if it may have learned from a split's drawings. Splits go by id, whatever folder holds them."""
         for known in self.known_splits:
             if known == split or ALL in (known, split):

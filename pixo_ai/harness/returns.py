@@ -118,7 +118,7 @@ class ReturnsEvaluation(Evaluation):
             introduction.seated[player.name] = {"privileged": player.privileged}
             introduction.hashes |= player.hashes()
             introduction.describe(player.name, player.described())
-            introduction.note(player.known_split(self.task.split))
+            introduction.note(*player.caveats(self.task.split))
         return introduction
 
     def entries(self) -> list[tuple[Entry, Sequence[Any]]]:

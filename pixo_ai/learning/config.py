@@ -111,6 +111,8 @@ class TrainingConfig(Settings):
         device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a CUDA card if torch can use one.
         precision: auto takes bfloat16 where the hardware and the algorithm have it, and else float32.
         checkpoint_seconds: The time between two checkpoints.
+        callbacks: Parts that are called with each logged row. If one returns true, the training ends there.
+        snapshots: How many times the policy is kept, at even intervals up to the end.
     """
 
     steps: Count = 1_500_000
@@ -124,11 +126,14 @@ class TrainingConfig(Settings):
     device: str = "auto"
     precision: str = "auto"
     checkpoint_seconds: Amount = 15
+    callbacks: tuple[Any, ...] = ()
+    snapshots: Annotated[int, Interval(ge=0, le=1000)] = 0
     ppo: PPOConfig = field(default_factory=PPOConfig)
     dqn: DQNConfig = field(default_factory=DQNConfig)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "opponents", listed(self.opponents))
+        for name in ("opponents", "callbacks"):
+            object.__setattr__(self, name, listed(getattr(self, name)))
         super().__post_init__()
 
 

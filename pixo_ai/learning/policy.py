@@ -117,9 +117,10 @@ class Policy(Agent):
         parts = {kind: remember_part(part) for kind, part in self.parts.items()}
         return {"parts": parts, "interface": asdict(self.interface)}
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, **remarks: Any) -> None:
+        """`remarks` join what its file says that it learned."""
         weights = weights_of(self.modules)
-        learned = self.learned | {"hash": fingerprint(*weights.values())}
+        learned = self.learned | remarks | {"hash": fingerprint(*weights.values())}
         save_arrays(path, "policy", weights, self.header() | {"learned": learned})
 
     @classmethod

@@ -10,11 +10,32 @@ from typing import Any
 from pixo_ai.core.arrays import read_header
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.parts import Part, name_of, resolve_part
+from pixo_ai.core.run_folders import read_manifest
 from pixo_ai.harness.function_agents import FunctionAgent
 from pixo_ai.harness.players import Player, Seated, another_task, parse_agent
 from pixo_ai.harness.task import Task, baselines_of, seam_of
 
 POLICY_FILE = "policy.safetensors"
+LATEST_FILE = "latest.safetensors"  # the policy at the last checkpoint, until the training has ended
+SNAPSHOTS = "snapshots"
+
+
+def snapshot_file(folder: Path, step: int) -> Path:
+    return folder / SNAPSHOTS / f"{step}.safetensors"
+
+
+def snapshots_in(folder: Path) -> list[Path]:
+    """In the order of their steps."""
+    return sorted((folder / SNAPSHOTS).glob("[0-9]*.safetensors"), key=lambda path: (len(path.name), path.name))
+
+
+def policy_file(path: Path) -> Path:
+    """That of a training's folder. One that has not ended has its latest, unless it diverged."""
+    if not path.is_dir():
+        return path
+    if (path / POLICY_FILE).exists() or not (path / LATEST_FILE).exists() or "diverged" in read_manifest(path):
+        return path / POLICY_FILE
+    return path / LATEST_FILE
 
 
 class Roster:
@@ -70,7 +91,7 @@ class Roster:
             from pixo_ai.learning.sb3 import load_model
 
             return load_model(path)
-        path = path / POLICY_FILE if path.is_dir() else path
+        path = policy_file(path)
         learned = read_header(path, "policy")["learned"]
         if learned["task"] != self.task:
             raise another_task(str(path), learned["task"], self.task)

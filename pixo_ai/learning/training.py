@@ -21,6 +21,7 @@ from pixo_ai.harness.rewards import WIN, own_reward
 from pixo_ai.harness.stepper import Stepper
 from pixo_ai.harness.task import TEST, TRAIN, VALIDATION, Task, seam_of
 from pixo_ai.harness.vector_env import TaskVectorEnv
+from pixo_ai.learning.callbacks import Callbacks
 from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
 from pixo_ai.learning.env_learner import EnvLearner, checked_batch
 from pixo_ai.learning.experience import EnvCollector, Perceive
@@ -57,6 +58,7 @@ class Training:
         unread: The keys that it does not read, each with the reason.
         hashes: Of all that a user can change between two runs with one config.
         curve: The rows of its learning curves, once it has run.
+        ended_by: The callback that ended it early, if one did.
     """
 
     rewards: Sequence[str] = (WIN,)  # those that the task itself can pay
@@ -71,11 +73,13 @@ class Training:
         self.algorithm = named_part("algorithm", config.algorithm, task, ALGORITHMS, task.algorithms)
         self.asked_parts = policy_parts(config, task, self.roster.policy_class())
         self.reward = own_reward(config.reward, self.rewards)
+        self.callbacks = Callbacks(config.callbacks)
         self.config, self.unread = self.settled(config)
         self.start = self.roster.load(config.ppo.start) if config.ppo.start else None
         self.device = pick_device(config.device)
         self.precision = torch.float32
         self.curve: Sequence[dict[str, float]] = ()
+        self.ended_by: str | None = None
 
         briefing, sample = self.sample()
         self.policy = self.first_policy(briefing, sample)
@@ -228,7 +232,10 @@ class Training:
         steps = f"{self.steps_made:,}" if self.curve else f"at least {self.config.steps:,}"
         features, network = (part.name for part in self.policy.parts.values())
         parts = f"features={features}, network={network} and reward={name_of(self.config.reward)}"
-        return " ".join([f"{self.method()}, with {parts}, for {steps} steps {self.where()}.", *self.remarks()])
+        sentences = [f"{self.method()}, with {parts}, for {steps} steps {self.where()}.", *self.remarks()]
+        if self.ended_by:
+            sentences.append(f"The callback {self.ended_by} ended it, of {self.config.steps:,} planned steps.")
+        return " ".join(sentences)
 
     def summary(self) -> dict[str, Any]:
         """What the results of a finished training say of it."""

@@ -10,7 +10,18 @@ from pixo_ai.harness.task import VALIDATION
 from pixo_ai.reports.pages import short
 from pixo_ai.reports.reporter import FinishedRun
 
-INCIDENTAL = ("seed", "out", "resume", "workers", "ray", "threads", "checkpoint_seconds", "records", "data.url")
+INCIDENTAL = (
+    "seed",
+    "out",
+    "resume",
+    "workers",
+    "ray",
+    "threads",
+    "checkpoint_seconds",
+    "records",
+    "snapshots",
+    "data.url",
+)
 EXPERIMENT, HASH, UNSET = "name", "hash of ", "unset"
 Settings = dict[str, str]
 

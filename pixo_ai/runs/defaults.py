@@ -24,7 +24,7 @@ NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pat
 OF_EVERY_TRAINING = ("steps", "seed", "device", "precision", "checkpoint_seconds")
 NAMING = {
     AGENTS: ("agents", "opponents", "baselines"),
-    PART: ("task", "eyes", "pattern", "features", "network", "algorithm", "reward", "teacher"),
+    PART: ("task", "eyes", "pattern", "features", "network", "algorithm", "reward", "callbacks", "teacher"),
 }
 
 

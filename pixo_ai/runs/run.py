@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.errors import check_choice
 from pixo_ai.core.run_folders import REPORT, RESULTS, read_manifest, read_results, unfinished_error
+from pixo_ai.learning.roster import snapshots_in
 from pixo_ai.reports.reporter import Reporter, latex_of
 from pixo_ai.runs.config import read_config
 from pixo_ai.runs.reporting import finished_run, reporter_of
@@ -61,6 +62,11 @@ class Run:
     def figures(self) -> list[str]:
         """The names that `figure` takes. Each of ours is that of a function in `pixo_ai.plots`."""
         return list(self.reporter.figures())
+
+    @property
+    def snapshots(self) -> list[Path]:
+        """The policy at the points that `snapshots=` asked for, from the first to the last. Each is an agent."""
+        return snapshots_in(Path(self))
 
     def table(self, name: str) -> "pandas.DataFrame":
         """One of its tables, with numbers as numbers.

@@ -46,7 +46,7 @@ def _group(job: Job, name: str, kind: Any) -> Any:
 
 def training_config(job: Job, task: Task) -> TrainingConfig:
     settings = {field.name: job.config[field.name] for field in fields(TrainingConfig)}
-    settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network", "reward")}
+    settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network", "reward", "callbacks")}
     settings["opponents"] = job.agents("opponents")
     settings |= {name: _group(job, name, kind) for name, kind in {**SETTINGS_GROUPS, **task.settings_groups}.items()}
     return TrainingConfig(**settings)

@@ -140,7 +140,7 @@ class RevealEvaluation(Evaluation):
         introduction.describe(player.name, player.described())
         introduction.describe(name_of(eyes), described_eyes(eyes))
         introduction.note(*caveats(setup.source, viewer.deck), FITTED_ON_PLAY if setup.split == TRAIN else None)
-        introduction.note(player.other_eyes(viewer.deck), player.known_split(viewer.about["split"]))
+        introduction.note(player.other_eyes(viewer.deck), *player.caveats(viewer.about["split"]))
         introduction.note(_other_terms(player, setup.rules))
         if isinstance(player.agent, Fitted):
             copy.copy(player.agent).prepare(RevealBriefing.of(setup))  # fitted once, here, and not in every worker

@@ -85,7 +85,7 @@ def _introduce(player: Player, conditions: Conditions, introduction: Introductio
         introduction.hashes |= source_hashes(eyes)
         introduction.describe(name_of(eyes), described_eyes(eyes))
         introduction.note(*caveats(conditions.source, deck))
-        introduction.note(player.other_eyes(deck), player.known_split(deck.about["split"]))
+        introduction.note(player.other_eyes(deck), *player.caveats(deck.about["split"]))
     if any(fitted.hash == deck.hash for fitted in setup.train_decks for deck in setup.decks):
         introduction.note(FITTED_ON_PLAY)
     introduction.hashes |= player.hashes()

@@ -14,7 +14,7 @@ from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_integer, check_number
 from pixo_ai.core.parts import name_of, resolve_part
 from pixo_ai.harness.agents import Agent
-from pixo_ai.learning.roster import POLICY_FILE
+from pixo_ai.learning.roster import policy_file
 from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
 from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
@@ -50,7 +50,7 @@ class PolicySearch(Agent):
         self.prior = check_number("prior", prior, 0)
         agent = resolve_part("policy", policy, POLICIES, stored=True).build()
         if isinstance(agent, Path):
-            agent = BoardPolicy.load(agent / POLICY_FILE if agent.is_dir() else agent)
+            agent = BoardPolicy.load(policy_file(agent))
         if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder:
             raise PixoError(
                 f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
