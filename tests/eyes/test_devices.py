@@ -58,6 +58,7 @@ def test_mps_is_taken_only_on_request(monkeypatch):
     assert [pick_device(name).type for name in ("auto", "mps")] == ["cpu", "mps"]
 
 
+@pytest.mark.skipif(not hasattr(torch.backends.cudnn, "conv"), reason="this torch has no such setting")
 def test_eyes_work_under_torchs_newer_setting_of_precision_and_leave_it_as_it_was():
     convolutions = torch.backends.cudnn.conv
     convolutions.fp32_precision = "ieee"

@@ -44,6 +44,10 @@ def test_a_run_prints_and_records_its_device_and_refuses_one_that_is_absent(pixo
     assert json.loads((tmp_path / "run/manifest.json").read_text())["devices"] == ["cpu in float32"]
 
 
+fakes_a_gpu = pytest.mark.skipif(torch.__version__ < "2.7", reason="its fake tensors need a real CUDA driver")
+
+
+@fakes_a_gpu
 @pytest.mark.parametrize("inputs", [FEATURES_SIZE, FEATURES_SIZE + 6])
 def test_the_shared_network_keeps_to_its_device(inputs):
     network = SharedNetwork(inputs, width=8)
@@ -53,6 +57,7 @@ def test_the_shared_network_keeps_to_its_device(inputs):
         assert {output.device.type for output in outputs} == {device_of(network).type} == {"cuda"}
 
 
+@fakes_a_gpu
 def test_dqn_keeps_to_its_device():
     dqn = DQN(MLP(5, 4, width=8), DQNConfig(capacity=8))
     kinds = {"features": (5,), "next_features": (5,), "masks": (4,), "next_masks": (4,)}

@@ -1,5 +1,7 @@
 """Each kind of thing that 2fad562 was the first to store opens, reports and goes on."""
 
+import json
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +70,8 @@ def test_a_finished_run_draws_all_its_figures(name):
 )
 def test_a_stopped_training_ends_as_the_unbroken_one_did(pixo, name, figure):
     assert len(rows(f"stopped_{name}/metrics.csv")) == 1
+    if version("torch") != json.loads(Path(name, "manifest.json").read_text())["versions"]["torch"]:
+        pytest.skip("another version of torch draws other random numbers")
     pixo("train", f"resume=stopped_{name}")
     then, now = rows(f"{name}/metrics.csv"), rows(f"stopped_{name}/metrics.csv")
     assert len(then) > 2
@@ -80,7 +84,7 @@ def test_a_stopped_tournament_ends_as_the_unbroken_one_did(pixo):
     pixo("compare", "resume=stopped_tournament")
     then, now = results("tournament"), results("stopped_tournament")
     assert wins(now) == wins(then)
-    assert now["held_out"] == then["held_out"]
+    assert now["held_out"] == [pytest.approx(row, abs=1e-9) for row in then["held_out"]]  # scipy's last digits vary
 
 
 def test_a_stopped_comparison_ends_as_the_unbroken_one_did(pixo):
