@@ -82,7 +82,8 @@ def members(kind: Any) -> dict[str, Any]:
     return {
         name: member
         for name, member in found.items()
-        if (inspect.isroutine(member) or inspect.isdatadescriptor(member)) and member.__doc__
+        if (inspect.isfunction(member) or inspect.ismethod(member) or inspect.isdatadescriptor(member))
+        and member.__doc__
     }
 
 

@@ -51,5 +51,5 @@ def draw(options: Namespace) -> None:
             picture.save(temporary, PICTURES[suffix])
     for caveat in hand.caveats:
         notify(caveat)
-    count = "1 drawing" if len(drawings) == 1 else f"{len(drawings):,} drawings"
-    say(f"Wrote {count} by the hand {hand.name} to {path}.")
+    written = "1 drawing" if len(drawings) == 1 else f"{len(drawings):,} drawings"
+    say(f"Wrote {written} by the hand {hand.name} to {path}.")

@@ -22,9 +22,6 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 
-Row = dict[str, Any]
-
-
 class Trial(NamedTuple):
     """How some eyes fared under one condition. Its arrays are `[drawings, views]`."""
 

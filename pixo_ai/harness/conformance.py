@@ -15,7 +15,7 @@ from pixo_ai.harness.agents import draw
 from pixo_ai.harness.episodes import taken, vectors_of
 from pixo_ai.harness.seeds import deal_seeds, streams_of
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.harness.task import Task
+from pixo_ai.harness.task import Task, on_some_split
 
 MAX_STEPS = 10_000
 History = list[Any]  # of one episode: all that was seen and paid, step by step
@@ -29,7 +29,7 @@ def check_task(task: Task, episodes: int = 8) -> None:
     It cannot tell whether an observation gives away what should be hidden.
 
     Args:
-        task: An instance, on the split to try.
+        task: An instance. It is tried on `play_train`, unless it comes from `task.on(split)`.
         episodes: How many to play.
 
     Example:
@@ -37,6 +37,7 @@ def check_task(task: Task, episodes: int = 8) -> None:
     """
     if not isinstance(task, Task):
         raise PixoError(f"{task!r} is not an instance of pixo_ai.Task. Give one, as in check_task(Maze()).")
+    task = on_some_split(task)
     seeds = deal_seeds(0, episodes)
     with blamed(f"the task {task.name}"):
         stepper = Stepper(task.episodes(episodes))

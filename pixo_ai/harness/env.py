@@ -10,14 +10,14 @@ from pixo_ai.harness.camera import METADATA, Camera
 from pixo_ai.harness.episodes import taken
 from pixo_ai.harness.rewards import WIN
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.harness.task import Task
+from pixo_ai.harness.task import Task, on_some_split
 
 
 class TaskEnv(gymnasium.Env):
     """Any task as a Gymnasium environment. `info` holds the `action_mask` and `illegal_action`.
 
     Args:
-        task: What is played, on its `split`.
+        task: What is played: on `play_train`, unless it comes from `task.on(split)`.
         illegal: With `"replace"`, a random legal action stands in for an illegal one. With `"raise"`, it is an error.
         reward: `"win"` for the task's own, or a function of `Transitions`, also as `"module:function"`.
         render_mode: `"ansi"`, `"rgb_array"` or `"human"`.
@@ -30,8 +30,8 @@ class TaskEnv(gymnasium.Env):
     metadata = METADATA
 
     def __init__(self, task: Task, illegal: str = "replace", reward: Any = WIN, render_mode: str | None = None) -> None:
-        self.task = task
-        self.episodes: Any = task.episodes(1)
+        self.task = on_some_split(task)
+        self.episodes: Any = self.task.episodes(1)
         self.stepper = Stepper(self.episodes, illegal, reward)
         self.camera = Camera(self.episodes, render_mode)
         self.render_mode = render_mode

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
-from pixo_ai.core.errors import check_choice
+from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import import_class
 from pixo_ai.drawings.splits import ALL, SPLITS
 from pixo_ai.harness.agents import RandomAgent, Slices
@@ -13,7 +13,20 @@ from pixo_ai.harness.episodes import Episodes
 from pixo_ai.harness.options import Option, options_of
 
 TRAIN, VALIDATION, TEST = "play_train", "play_val", "play_test"
+DATA = "data"  # the option that gets the drawings
 NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class NoSplitYet:
+    """A task that chose its data in `__init__` would keep that data on every split, and report it as theirs."""
+
+    def __get__(self, task: Any, kind: type) -> Any:
+        if task is None:
+            return self
+        raise PixoError(
+            f"the task {task.name} has no split until it is played. Read self.split in episodes(), and not in "
+            "__init__. To make episodes yourself, call task.on(split) first."
+        )
 
 
 class Task:
@@ -26,7 +39,7 @@ class Task:
         name: What results and policies call it. By default, the name of its class.
         version: Raise it when the observations or the actions change. A policy of another version is refused.
         split: `play_train` in a training, and in a comparison the split that was asked for. Each has seeds of its
-            own. A task that has data must deal only that split's.
+            own. A task that has data must deal only that split's, and can read it once `__init__` is over.
         return_range: The least and the most that an episode can return, if that is known. Intervals then hold even
             where nearly all episodes end alike.
         slices: Names for parts of the observation vector, for `decisions[name]`.
@@ -46,7 +59,7 @@ class Task:
 
     name = ""
     version = 0
-    split = TRAIN
+    split: str = NoSplitYet()  # type: ignore[assignment]
     return_range: tuple[float, float] | None = None
     slices: Slices = NOTHING
     baselines: Mapping[str, Any] = NOTHING
@@ -90,6 +103,8 @@ class Task:
         Args:
             split: `play_train`, `play_val`, `play_test` or `all`.
         """
+        if "split" in self.options():
+            raise PixoError(f"the harness sets the split of {self.name}. Take it out of __init__, and read self.split.")
         other = copy.copy(self)
         object.__setattr__(other, "split", check_choice("split", split, [*SPLITS, ALL]))  # it may be frozen
         return other
@@ -106,5 +121,10 @@ def baselines_of(task: Task) -> dict[str, Any]:
 
 
 def option_values(task: Task) -> dict[str, Any]:
-    """Those of its options that it keeps as attributes."""
-    return {name: getattr(task, name) for name in task.options() if hasattr(task, name)}
+    """Those of its options that it keeps as attributes, for its agents. Its data would give them the answers."""
+    return {name: getattr(task, name) for name in task.options() if hasattr(task, name) and name != DATA}
+
+
+def on_some_split(task: Task) -> Task:
+    """On `play_train`, unless it has been given another."""
+    return task if "split" in vars(task) else task.on(TRAIN)

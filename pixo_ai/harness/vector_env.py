@@ -13,7 +13,7 @@ from pixo_ai.harness.camera import METADATA, Camera
 from pixo_ai.harness.episodes import taken, vectors_of
 from pixo_ai.harness.rewards import WIN
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.harness.task import Task
+from pixo_ai.harness.task import Task, on_some_split
 
 MAX_ENVS = 2**20
 AUTORESET_MODES = {mode.name.lower(): mode for mode in AutoresetMode}
@@ -31,7 +31,7 @@ class TaskVectorEnv(VectorEnv):
     """Any task as a Gymnasium vector environment. Episode `i` of a batch with seed `s` is the single one of `s + i`.
 
     Args:
-        task: What is played, on its `split`.
+        task: What is played: on `play_train`, unless it comes from `task.on(split)`.
         num_envs: How many episodes, up to 1,048,576.
         illegal: With `"replace"`, a random legal action stands in for an illegal one. With `"raise"`, it is an error.
         autoreset_mode: A `gymnasium.vector.AutoresetMode`, or its name. With `"next_step"`, an episode that has ended
@@ -63,8 +63,8 @@ class TaskVectorEnv(VectorEnv):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         if max_episode_steps is not None:
             check_integer("max_episode_steps", max_episode_steps, 1)
-        self.task = task
-        self.episodes: Any = task.episodes(self.num_envs)
+        self.task = on_some_split(task)
+        self.episodes: Any = self.task.episodes(self.num_envs)
         self.stepper = Stepper(self.episodes, illegal, reward, max_episode_steps)
         self.camera = Camera(self.episodes, render_mode)
         self.render_mode = render_mode

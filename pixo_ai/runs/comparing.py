@@ -13,12 +13,12 @@ from pixo_ai.harness.evaluator import Evaluation, Schedule, evaluate
 from pixo_ai.harness.options import AGENTS, PART
 from pixo_ai.harness.results import Comparison, Row
 from pixo_ai.harness.returns import ReturnsEvaluation
-from pixo_ai.harness.task import Task, baselines_of, seam_of
+from pixo_ai.harness.task import DATA, Task, baselines_of, seam_of
 from pixo_ai.learning.roster import roster_of
 from pixo_ai.reports.task_reporter import TaskReporter
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
-from pixo_ai.runs.tasks import DATA, OPTIONS, TASKS, not_a_task, options_of_task
+from pixo_ai.runs.tasks import OPTIONS, TASKS, not_a_task, options_of_task
 
 UNFINISHED = "unfinished"  # the folder of a run in which its pieces wait
 
@@ -45,13 +45,14 @@ def task_of(job: Job) -> Task:
         raise not_a_task(part)
     if task.name in TASKS and not part.is_built_in:
         raise PixoError(f"{task.name} is the name of one of our tasks. Give {part.name} another.")
+    task = task.on(job.config["data"]["split"])
     job.adjust(dict(task.adjusted))
     if not part.is_built_in:
         # Written out, so that a run with a default and one that gives the same value are seeds of one experiment.
         usual = {name: option.default for name, option in options_of_task(part).items() if name != DATA}
         plain = {name: value for name, value in usual.items() if isinstance(value, bool | int | float | str)}
         job.config[OPTIONS] = plain | job.config[OPTIONS]
-    return task.on(job.config["data"]["split"])
+    return task
 
 
 def entrants(job: Job, key: str, task: Task) -> list[Entrant]:

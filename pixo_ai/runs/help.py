@@ -3,11 +3,11 @@
 from typing import Any
 
 from pixo_ai.core.parts import Part
-from pixo_ai.harness.task import seam_of
+from pixo_ai.harness.task import DATA, seam_of
 from pixo_ai.runs.compose import Config, flatten
 from pixo_ai.runs.defaults import POLICY, grouped_keys, keys_of
 from pixo_ai.runs.overrides import GROUPS
-from pixo_ai.runs.tasks import DATA, OPTIONS, options_of_task, own_keys, task_part
+from pixo_ai.runs.tasks import OPTIONS, options_of_task, own_keys, task_part
 from pixo_ai.runs.unread import unread_keys
 
 Explained = dict[str, tuple[Any, str]]  # for each key, its value and its meaning

@@ -7,12 +7,11 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, import_class, names_a_class, resolve_part
 from pixo_ai.harness.options import Option, options_of
-from pixo_ai.harness.task import Task
+from pixo_ai.harness.task import DATA, Task
 
 TASKS = {"board": "pixo_ai.tasks.board.task:Board", "reveal": "pixo_ai.tasks.reveal.task:Reveal"}
 OWN = "own"  # the preset of any other task
 OPTIONS = "options"  # the group of keys that holds its options, so that they clash with none of ours
-DATA = "data"
 
 
 def built_in_tasks() -> dict[str, type[Task]]:
@@ -37,7 +36,7 @@ def options_of_task(part: Part) -> dict[str, Option]:
     if not part.is_definition:
         return {}
     options = options_of(part.target) if inspect.isfunction(part.target) else part.target.options()
-    return {name: option for name, option in options.items() if name not in part.arguments and name != "split"}
+    return {name: option for name, option in options.items() if name not in part.arguments}
 
 
 def built_in_options() -> dict[str, Option]:

@@ -23,8 +23,6 @@ from pixo_ai.runs.defaults import POLICY, keys_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
 
-OVERRULED = "with no lookahead it takes another value; give ppo.lookahead=false to choose for yourself"
-
 
 def work(job: Job) -> Run | None:
     """Under `torchrun`, only the first process gets the run."""
@@ -67,7 +65,7 @@ def _take_settings(job: Job, asked: TrainingConfig, training: Training) -> None:
                 reasons[key] = f"it is no setting of task={training.task.name}"
             elif now[name] != then[name]:
                 changed[key] = now[name]
-                reasons[key] = OVERRULED
+                reasons[key] = f"this training takes {now[name]} for it"
     reasons |= training.unread
     job.leave_unread(reasons, {key: changed.get(key, job.value(key)) for key in reasons})
     job.adjust(changed)

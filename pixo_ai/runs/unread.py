@@ -9,9 +9,10 @@ from pixo_ai.drawings.source import QUICKDRAW
 from pixo_ai.eyes.loading import CALIBRATED
 from pixo_ai.harness.options import AGENTS, PART
 from pixo_ai.harness.results import EYES, HAND
+from pixo_ai.harness.task import DATA
 from pixo_ai.runs.compose import Config, command_of, flatten
 from pixo_ai.runs.defaults import OF_EVERY_TRAINING, POLICY, RunOptions, keys_of, keys_that_name
-from pixo_ai.runs.tasks import DATA, OPTIONS, built_in_tasks, options_of_task
+from pixo_ai.runs.tasks import OPTIONS, built_in_tasks, options_of_task
 
 Reasons = dict[str, str]  # for each key, why it is not read
 

@@ -264,3 +264,31 @@ def test_a_task_that_takes_data_gets_the_drawings_and_its_run_records_them():
     run = pixo_ai.load_run("a")
     assert run.results["return_range"] == [-6, 0]
     assert set(run.manifest["hashes"]) == {"task", "data"}
+
+
+def test_a_task_cannot_choose_its_data_before_it_has_a_split_or_show_it_to_an_agent():
+    class Early(Battleships):
+        def __init__(self):
+            super().__init__(size=4 + (self.split == "play_test"))
+
+    class Asking(Battleships):
+        def __init__(self, split="play_train"):
+            super().__init__()
+
+    for task, cause in ((Early, r"Read self.split in episodes"), (Asking, "Take it out of __init__")):
+        with pytest.raises(PixoError, match=cause):
+            pixo_ai.compare(task=task, games=2)
+
+    class Keeping(Battleships):
+        def __init__(self, data=None, size=5):
+            super().__init__(size)
+            self.data = data
+
+    class Spy(pixo_ai.Agent):
+        def prepare(self, briefing):
+            assert briefing.options == {"size": 5}
+
+        def act(self, decisions):
+            return decisions.mask.argmax(1)
+
+    pixo_ai.compare(Spy, task=Keeping, data="doodles", games=2)

@@ -21,6 +21,7 @@ AIDS = {
 }
 # Without a lookahead and afterstates, advantages need some of what really followed, and exploring takes more entropy.
 WITHOUT_LOOKAHEAD = {"gae_lambda": 0.3, "value_lambda": 0.5, "entropy": 0.03}
+OVERRULED = "with no lookahead it takes another value; give ppo.lookahead=false to choose for yourself"
 
 
 def _may_play_copies(opponent: Player) -> bool:
@@ -63,6 +64,7 @@ def fitted_to(
         if ppo.lookahead:
             usual = [key for key in WITHOUT_LOOKAHEAD if getattr(ppo, key) == getattr(LookaheadConfig, key)]
             changes |= {key: WITHOUT_LOOKAHEAD[key] for key in usual}
+            reasons |= dict.fromkeys(usual, OVERRULED)
             instead = " ".join(f"ppo.{key}={WITHOUT_LOOKAHEAD[key]}" for key in usual)
             advice = f" It takes {instead}; give ppo.lookahead=false to choose for yourself." if usual else ""
             notify(f"{reason}, so this run has none.{advice}")
