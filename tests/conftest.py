@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,14 @@ def pytest_runtest_setup(item):
 
         if not torch.cuda.is_available():
             pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_machine_code():
+    """A process looks for compiled code only as it imports it, so each worker would compile everything."""
+    if code_cache := sys.modules.get("pixo_ai.core.code_cache"):
+        for dispatcher in [one for one in code_cache._places if not one.signatures]:
+            code_cache._point_at_stored(dispatcher)
 
 
 @pytest.fixture(scope="session")
