@@ -101,7 +101,8 @@ def for_hydra(overrides: Sequence[str]) -> list[str]:
 def from_hydra(overrides: Sequence[str]) -> list[str]:
     """Undo `for_hydra`, for the command that a sweep's run records."""
     named = f"++{OPTIONS}.{TARGET}="
-    texts = [override.replace(named, "task=") for override in overrides if override != f"task={OWN}"]
+    texts = [override for override in overrides if override != f"task={OWN}"]
+    texts = [text.replace(named, "task=").replace("\\:", ":") if named in text else text for text in texts]
     return [text.removeprefix("++") if text.startswith(f"++{OPTIONS}.") else text for text in texts]
 
 

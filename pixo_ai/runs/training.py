@@ -81,7 +81,7 @@ def _train_policy(job: Job) -> Run:
     training = training_of(asked, task if task.split == ALL else task.on(TRAIN))
     task = training.reported_on(task)
     known = evaluation_of(job, task, baselines).introduction
-    if POLICY in known.seated:
+    if any(baseline.name == POLICY for baseline in baselines):
         raise PixoError("results call the trained agent policy, so give the other agent of that name another.")
     reporter = own_reporter(task)
     _take_settings(job, asked, training)

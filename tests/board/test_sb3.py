@@ -60,8 +60,8 @@ def test_a_model_without_masks_plays_its_own_choice_where_that_is_legal(name):
 @pytest.mark.parametrize(
     ("learned", "asked", "advice"),
     [
-        ("PixoReveal-v0", TASKS["Pixo-v0"], "another task.*Add task=reveal"),
-        ("Pixo-v0", TASKS["PixoReveal-v0"], "another task.*Leave out task=reveal"),
+        ("PixoReveal-v0", TASKS["Pixo-v0"], "566 and 40, so it learned another task"),
+        ("Pixo-v0", TASKS["PixoReveal-v0"], "566 inputs.*another task"),
         ("PixoReveal-v0", TASKS["PixoReveal-v0"] | {"pattern": "strokes"}, "16 inputs and 5 actions"),
     ],
 )

@@ -89,7 +89,7 @@ def test_a_policy_keeps_to_its_task_and_pattern_and_its_seeds_are_pooled(pixo, m
         pixo_ai.compare(runs[0], field="random", games=4)
     with pytest.raises(PixoError, match="learned pattern=quadrants"):
         pixo_ai.compare(runs[0], **QUICK | modes["strokes"])
-    with pytest.raises(PixoError, match="learned the board game"):
+    with pytest.raises(PixoError, match="another task: task=board"):
         pixo_ai.compare(pixo_ai.core.paths.shipped("data/embedded/policies/pretrained.safetensors"), **QUICK)
     with pytest.warns(PixoWarning, match="may misjudge"):
         pixo_ai.compare(runs[0], cost=0.8, **QUICK)
