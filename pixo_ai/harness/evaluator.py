@@ -18,7 +18,7 @@ from pixo_ai.core.errors import PixoWarning, check_integer, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.results import Comparison, Row
-from pixo_ai.harness.workers import spread
+from pixo_ai.harness.workers import MAX_WORKERS, spread
 
 MAX_GAMES = 10_000_000
 FITTED_ON_PLAY = (
@@ -47,7 +47,7 @@ class Schedule:
     def __post_init__(self) -> None:
         if self.games is not None:
             check_integer("games", self.games, 1, MAX_GAMES)
-        check_integer("workers", self.workers, 1, 1024)
+        check_integer("workers", self.workers, 1, MAX_WORKERS)
         check_integer("seed", self.seed, 0, 2**63 - 1)
 
 

@@ -12,7 +12,7 @@ from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_integer
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.splits import ALL, SPLITS
-from pixo_ai.harness.agents import AgentError, Slices, TaskBriefing, TaskDecisions
+from pixo_ai.harness.agents import AgentError, Slices, TaskBriefing
 from pixo_ai.harness.casting import Casting, actions_of
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.episodes import Episodes, vectors_of
@@ -52,7 +52,7 @@ def split_seeds(split: str, seed: int, count: int) -> np.ndarray:
     return random_numbers(deal_seeds(seed, count), Purpose.NEXT_GAME, 3 + [*SPLITS, ALL].index(split))
 
 
-def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices, kind: type = TaskDecisions) -> Played:
+def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices) -> Played:
     """Let a prepared agent play the episodes that have been started, to their ends."""
     started = np.flatnonzero(~stepper.is_over)
     actions = np.zeros(len(stepper.rows), np.int64)
@@ -63,7 +63,7 @@ def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices, kind:
         if not len(rows):
             columns = {"return": returns, "steps": stepper.steps, "truncated": is_truncated, "action": actions}
             return Played({name: column[started] for name, column in columns.items()})
-        actions[rows] = actions_of(player.name, agent, stepper.decisions(rows, slices, player.privileged, kind))
+        actions[rows] = actions_of(player.name, agent, stepper.decisions(rows, slices, player.privileged))
         try:
             rewards, terminated, truncated, _ = stepper.step(actions)
         except IllegalActionError as error:

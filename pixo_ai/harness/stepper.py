@@ -117,12 +117,10 @@ class Stepper:
     def info(self, rows: np.ndarray, mask: np.ndarray, illegal: np.ndarray) -> dict[str, np.ndarray]:
         return {"action_mask": mask.view(np.int8), "illegal_action": illegal, **self.episodes.info(rows)}
 
-    def decisions(
-        self, rows: np.ndarray, slices: Slices, is_privileged: bool = False, kind: Any = TaskDecisions
-    ) -> Any:
+    def decisions(self, rows: np.ndarray, slices: Slices, is_privileged: bool = False) -> TaskDecisions:
         """What an agent is given of some episodes."""
         observations, mask = self.show(rows)
-        return kind(
+        return TaskDecisions(
             observation=vectors_of(observations),
             mask=mask,
             games=rows.copy(),

@@ -87,7 +87,8 @@ class Reporter:
         Args:
             name: One of `tables` or `files`.
         """
-        rows = self.tables()[name] if name in self.tables() else self.read(name).to_dict("records")
+        tables = self.tables()
+        rows = tables[name] if name in tables else self.read(name).to_dict("records")
         return [
             {key: f"{cell:.4g}" if isinstance(cell, float) else str(cell) for key, cell in row.items()} for row in rows
         ]

@@ -13,9 +13,8 @@ from pixo_ai.drawings.splits import ALL
 from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.library import load_deck, load_live_deck
 from pixo_ai.eyes.loading import asks_calibration, is_embedded, source_hashes
+from pixo_ai.harness.task import TRAIN
 from pixo_ai.tasks.reveal.viewers import Viewer, deck_viewer
-
-TRAIN = "play_train"
 
 
 class NothingToFitError(PixoError):

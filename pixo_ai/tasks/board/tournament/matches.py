@@ -8,7 +8,7 @@ import numpy as np
 from pixo_ai.core.migrations import migrated_tallies
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.casting import Casting
-from pixo_ai.harness.evaluator import Piece
+from pixo_ai.harness.evaluator import Piece, joined
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
@@ -68,9 +68,11 @@ class Outcomes:
     def truncated(self) -> np.ndarray:
         return self.winner == NOBODY
 
+    def _arrays(self) -> dict[str, np.ndarray]:
+        return {name: array for name, array in vars(self).items() if name != "records"}
+
     def piece(self) -> Piece:
-        arrays = {name: array for name, array in vars(self).items() if name != "records"}
-        return Piece(arrays | {"tallies": self.tallies.view(np.int32)}, self.records)
+        return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records)
 
     @classmethod
     def of(cls, piece: Piece) -> "Outcomes":
@@ -80,11 +82,7 @@ class Outcomes:
 
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
-        arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts])
-            for name in vars(parts[0])
-            if name != "records"
-        }
+        arrays: dict[str, Any] = joined([part._arrays() for part in parts])
         return cls(**arrays, records=[record for part in parts for record in part.records])
 
 
