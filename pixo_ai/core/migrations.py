@@ -208,4 +208,4 @@ def migrated_header(kind: str, header: Stored) -> Stored:
 
 def migrated_tallies(stored: np.ndarray, counts: int) -> np.ndarray:
     """The `[row, seat, count]` tallies of a tournament's piece, with 0 for the counts that were not yet kept."""
-    return np.pad(stored, [(0, 0), (0, 0), (0, counts - stored.shape[-1])])
+    return np.pad(stored, [(0, 0)] * (stored.ndim - 1) + [(0, counts - stored.shape[-1])])

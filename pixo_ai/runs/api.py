@@ -59,7 +59,9 @@ def compare(
 
     Args:
         agents: One agent, a list, or a dict that names them. Each is a part: a name, a run, a class or an object.
-        field: The fixed opponents: one agent, or several. With none, every agent meets every other.
+        field: The fixed opponents: one agent, or a list with one for each match. A list inside that is one table of
+            different opponents. `"mixed"` draws tables from all the agents, and rates them. With none, every agent
+            meets every other.
         games: For each match, rounded up so that the agent has each seat as often.
         seed: Of the deals.
         records: How many of each match's games to keep as game records.

@@ -42,7 +42,7 @@ from pixo_ai.runs.overrides import key_of
 from pixo_ai.runs.reporting import finished_run, reporter_of
 from pixo_ai.runs.run import Run
 from pixo_ai.runs.tasks import built_in_options, task_part
-from pixo_ai.runs.unread import unread_keys, unused_parts
+from pixo_ai.runs.unread import texts_in, unread_keys, unused_parts
 
 Result = TypeVar("Result")
 
@@ -100,8 +100,8 @@ class Job:
                 "resume= in place of out=."
             )
         for key, value in flatten(self.config).items():
-            for text in value if isinstance(value, list) else [value]:
-                for name in str(text).replace("=", "@").split("@"):
+            for text in texts_in(value):
+                for name in text.replace("=", "@").split("@"):
                     is_code = names_a_class(name) or (key.endswith(TARGET) and "." in name)
                     if is_code and name not in self.line:
                         notify(f"{folder} names {name}, so its module is imported, and its code runs.")
@@ -140,19 +140,16 @@ class Job:
 
     def agents(self, key: str) -> Any:
         """Like `part`, for one agent or a list, each of which may ask for a seat with `@`."""
-        names = self.value(key)
-        objects = self.objects.get(key, {})
-        if isinstance(names, list):
-            return [self._agent(name, objects) for name in names]
-        return self._agent(names, objects)
+        return self._agent(self.value(key), self.objects.get(key, {}))
 
     def _agent(self, name: Any, objects: Mapping[str, Any]) -> Any:
+        if isinstance(name, list | tuple):
+            return [self._agent(one, objects) for one in name]
+        name = os.fspath(name) if isinstance(name, os.PathLike) else name
         if not isinstance(name, str):
             return name
         if name in objects:
-            given = objects[name]
-            is_text = isinstance(given, str | os.PathLike)
-            return Seated(name, self._agent(os.fspath(given), {}) if is_text else given, {})
+            return Seated(name, self._agent(objects[name], {}), {})
         return name if name in ("self", "past") else parse_agent(name, lambda inner: self._named(inner, {}))
 
     @property

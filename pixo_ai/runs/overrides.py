@@ -20,7 +20,7 @@ GROUPS = {
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
 NAMES = ("eyes", "data.words", "data.blocked", "ppo.start")  # and all that name agents
 SWEEP_FUNCTION = re.compile(r"(choice|glob|range|interval|sort|shuffle|tag|int|float|str)\(.*\)")
-ALTERNATIVE = re.compile(r"\[[^\]]*\]|[^,]+")
+ALTERNATIVE = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,]+")
 
 
 def quoted(text: str) -> str:
@@ -39,7 +39,8 @@ def _is_bare(value: str) -> bool:
 
 def _quoted_names(value: str) -> str:
     if items := re.fullmatch(r"\[([^'\"]*)\]", value):
-        return "[" + ",".join(quoted(item.strip()) for item in items[1].split(",") if item.strip()) + "]"
+        names = [item.strip() for item in ALTERNATIVE.findall(re.sub(r"(^|,)\s+", r"\1", items[1])) if item.strip()]
+        return "[" + ",".join(_quoted_names(name) if name[0] == "[" else quoted(name) for name in names) + "]"
     return quoted(value) if _is_bare(value) and not re.search(r"^\[|,", value) else value
 
 

@@ -87,12 +87,12 @@ def unread_keys(command: str, config: Config, task: Part | None) -> Reasons:
     return unread
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping | list):
         for inner in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(inner)
+            yield from texts_in(inner)
 
 
 def unused_parts(config: Config, objects: Mapping[str, Any]) -> list[str]:
@@ -101,7 +101,7 @@ def unused_parts(config: Config, objects: Mapping[str, Any]) -> list[str]:
     places = {key: value for key, value in flatten(config).items() if key in part_keys}
     labelled = {key: named for key, named in objects.items() if key in part_keys}
     used = set()
-    for text in _texts([places, labelled]):
+    for text in texts_in([places, labelled]):
         used |= {text, *text.replace("=", "@").split("@")}
     used |= {name.removesuffix(CALIBRATED) for name in used}
     return [name for name in config["parts"] if name not in used]

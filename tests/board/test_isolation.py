@@ -96,6 +96,21 @@ def test_a_cache_in_a_global_variable_is_refused():
         endings(CachingGlobally(), games=1000)
 
 
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_a_cache_gains_nothing_among_different_opponents(is_drawn):
+    def played(agent, games=24):
+        others = ["greedy", "threshold", "information"]
+        if is_drawn:
+            return endings(dict(zip("abcd", [agent, *others], strict=True)), "mixed", games)
+        return endings("random", {"table": [agent, "threshold", "threshold"]}, games)
+
+    with pytest.warns(PixoWarning, match="changes as it plays"):
+        assert played(Caching()) == played("greedy@guess=words")
+    GLOBAL_WORDS.clear()
+    with pytest.raises(PixoError, match="keeps state in a global variable"):
+        played(CachingGlobally(), 600)
+
+
 def test_a_return_at_one_cost_is_the_same_beside_others_and_in_a_second_comparison():
     agent = Remembering()
     returns = [compare(agent, cost=cost, **SINGLE).results()["returns"][-1] for cost in (0.4, [0.05, 0.4], 0.4)]

@@ -25,7 +25,8 @@ class Matches:
     """How a tournament is played.
 
     Args:
-        field: Fixed opponents: an agent, or a list of them.
+        field: Fixed opponents: an agent, or a list with one for each match. A list inside that is one table of
+            different opponents. `mixed` draws tables from all the agents, and rates them.
         records: How many of each match's games to write out.
         held_out: Whether an agent with a hand or drafts also meets guessers whose eyes it never used.
         duplicate: Whether each deal is played again with the agent in every seat. By default each game has its own.

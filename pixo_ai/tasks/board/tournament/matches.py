@@ -1,6 +1,7 @@
-"""A match: an agent plays as many games in each seat, against copies of a field."""
+"""A match: an agent plays as many games in each seat, against a field."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Outcomes:
     winner: np.ndarray
     turns: np.ndarray
     decisions: np.ndarray  # of all seats together
-    tallies: np.ndarray  # the agent's
+    tallies: np.ndarray  # the agent's, or from `play_tables` each seat's
     records: list[list[Line]]
 
     @property
@@ -68,6 +69,24 @@ class Outcomes:
     def truncated(self) -> np.ndarray:
         return self.winner == NOBODY
 
+    @property
+    def winning_places(self) -> np.ndarray:
+        """Counted clockwise from the agent, or from the first of a lineup."""
+        players = self.winner.shape[1]
+        return np.where(self.truncated, NOBODY, (self.winner - np.arange(players)) % players)
+
+    def of_places(self, rows: np.ndarray, places: np.ndarray) -> "Outcomes":
+        """What `play_tables` gave, as the match of whoever had these places in these rows. It has no records."""
+        seats = np.arange(self.winner.shape[1])
+        games = rows[:, None], (seats - places[:, None]) % len(seats)
+        seeds = self.seeds[rows] if self.is_duplicate else self.seeds[games]
+        tallies = self.tallies[(*games, seats)]
+        return Outcomes(seeds, self.winner[games], self.turns[games], self.decisions[games], tallies, [])
+
+    def of_first_place(self) -> "Outcomes":
+        seats = np.arange(self.winner.shape[1])
+        return replace(self, tallies=np.ascontiguousarray(self.tallies[:, seats, seats]))
+
     def _arrays(self) -> dict[str, np.ndarray]:
         return {name: array for name, array in vars(self).items() if name != "records"}
 
@@ -75,8 +94,9 @@ class Outcomes:
         return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records)
 
     @classmethod
-    def of(cls, piece: Piece) -> "Outcomes":
-        stored = piece.arrays["tallies"].reshape(*piece.arrays["winner"].shape, -1)
+    def of(cls, piece: Piece, has_each_seat: bool = False) -> "Outcomes":
+        rows, players = piece.arrays["winner"].shape
+        stored = piece.arrays["tallies"].reshape(rows, players, *[players] * has_each_seat, -1)
         tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
         return cls(**piece.arrays | {"tallies": tallies[..., 0]}, records=list(piece.records))
 
@@ -92,39 +112,52 @@ def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndar
     return deal_seeds(seed, rows) if duplicate else deal_seeds(seed, rows * players).reshape(rows, players)
 
 
-def play_deals(
-    agent: Player,
-    rival: Player,
+def play_tables(
+    seated: Sequence[Player],
+    lineups: np.ndarray,
     conditions: Conditions,
     setup: Setup,
     seeds: np.ndarray,
     records: int = 0,
     casting: Casting | None = None,
 ) -> Outcomes:
-    """One batch of a match. `seeds` are as `Outcomes.seeds`, and the first `records` games are recorded."""
+    """One batch, in which each lineup plays once from each seat.
+
+    Args:
+        seated: All who play.
+        lineups: `[row, place]` numbers of those, clockwise. In game `g` of a row, its first place has seat `g`.
+        conditions: The rules, and how each seat sees.
+        setup: For all of `seated`.
+        seeds: As `Outcomes.seeds`.
+        records: How many of the first games to record.
+        casting: What gives each player its agent.
+    """
     players = conditions.rules.players
     table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
     cast = Dispatcher(table, casting=casting)
-    agent_seat = table.rows % players
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
-        for player, rows in ((agent, agent_seat == seat), (rival, agent_seat != seat)):
-            cast.role[rows, seat] = cast.add(player, player.senses(usual))
-            senses[rows, seat] = setup.senses.index(player.senses(usual))
+        sitting = lineups[table.rows // players, (seat - table.rows) % players]
+        for number, player in enumerate(seated):
+            cast.role[sitting == number, seat] = cast.add(player, player.senses(usual))
+            senses[sitting == number, seat] = setup.senses.index(player.senses(usual))
     cast.play_on(table.reset(seeds.repeat(players) if seeds.ndim == 1 else seeds.ravel(), senses=senses))
 
     def record(row: int) -> list[Line]:
-        seated = [cast.roles[role][0] for role in cast.role[row, :players]]
-        privileged = [seat for seat, player in enumerate(seated) if player.privileged]
+        by_seat = [cast.roles[role][0] for role in cast.role[row, :players]]
+        privileged = [seat for seat, player in enumerate(by_seat) if player.privileged]
         return table.record(
-            row, agents=[player.name for player in seated], **({"privileged": privileged} if privileged else {})
+            row, agents=[player.name for player in by_seat], **({"privileged": privileged} if privileged else {})
         )
 
-    by_game = (
-        table.games["winner"],
-        table.games["turn"],
-        table.tallies["decisions"].sum(1),
-        table.tallies[table.rows, agent_seat],
-    )
-    winner, turns, decisions, tallies = (np.array(array).reshape(-1, players) for array in by_game)
+    by_game = (table.games["winner"], table.games["turn"], table.tallies["decisions"].sum(1))
+    winner, turns, decisions = (np.array(array).reshape(-1, players) for array in by_game)
+    tallies = np.ascontiguousarray(table.tallies[:, :players]).reshape(-1, players, players)
     return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]])
+
+
+def play_deals(agent: Player, rival: Player, conditions: Conditions, setup: Setup, seeds: np.ndarray) -> Outcomes:
+    """One batch of a match against copies of a rival. `seeds` are as `Outcomes.seeds`."""
+    lineups = np.ones((len(seeds), conditions.rules.players), np.int64)
+    lineups[:, 0] = 0
+    return play_tables([agent, rival], lineups, conditions, setup, seeds).of_first_place()

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from pixo_ai.core.intervals import paired_differences
+from pixo_ai.core.intervals import holm, paired_differences
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.results import COMPARISON, Comparison, Row, difference_columns, interval, label
@@ -18,9 +20,12 @@ from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.tasks.board.table.tally import BY_DOORS_CLOSED
+from pixo_ai.tasks.board.tournament.fields import MIXED
 from pixo_ai.tasks.board.tournament.matches import Outcomes
+from pixo_ai.tasks.board.tournament.ratings import Ratings
 
 GAMES = "games.csv"
+CHECKED = ("agent", "field", "win_rate", "low", "high")
 TRUNCATED = "some games were truncated at max_turns. They count as not won, which lowers those matches' win rates."
 
 
@@ -59,20 +64,45 @@ def drawer_of(tallies: np.ndarray) -> Row:
 
 @dataclass
 class Match:
-    """One agent against copies of a field."""
+    """One agent against a field.
+
+    Attributes:
+        agent: Its name.
+        field: The name of its opponents.
+        split: Of the drawings.
+        outcomes: Of every game.
+        names: Of all who played.
+        lineups: `[row, place]` numbers of those, clockwise from the agent.
+        is_drawn: Whether its tables were drawn by `field=mixed`.
+    """
 
     agent: str
     field: str
     split: str
     outcomes: Outcomes
+    names: list[str]
+    lineups: np.ndarray
+    is_drawn: bool = False
+
+    @property
+    def opponents(self) -> list[str]:
+        """One for each other seat, or all who could be drawn."""
+        if self.is_drawn:
+            return [name for name in self.names if name != self.agent]
+        return [self.names[number] for number in np.sort(self.lineups[0, 1:])]
+
+    @property
+    def is_against_copies(self) -> bool:
+        return not self.is_drawn and len(self.names) == 2
 
     def row(self) -> Row:
         """Its figures, as one entry of `Tournament.results()["matches"]`."""
         won, by_deal = self.outcomes.won, self.outcomes.won_by_deal
-        rate, low, high = win_rate(by_deal)
+        rate, low, high = win_rate(won if self.is_drawn else by_deal)  # the games of a drawn table share its luck
         return {
             "agent": self.agent,
             "field": self.field,
+            **({} if self.is_against_copies else {"opponents": self.opponents, "drawn": self.is_drawn}),
             "players": won.shape[1],
             "split": self.split,
             "games": won.size,
@@ -113,6 +143,51 @@ class HeldOutMatches(NamedTuple):
         }
 
 
+@dataclass
+class MixedTables:
+    """The tables of `field=mixed`, as `play_tables` took and played them, and the ratings that they give."""
+
+    names: list[str]
+    lineups: np.ndarray
+    outcomes: Outcomes
+
+    @cached_property
+    def fit(self) -> Ratings:
+        return Ratings(self.lineups, self.outcomes.winning_places, len(self.names))
+
+    def ratings(self) -> list[Row]:
+        """From the best to the worst."""
+        games = (self.fit.seats > 0).sum(0) * self.lineups.shape[1]
+        by_agent = zip(self.names, self.fit.estimates(), games, self.fit.wins.sum(0), strict=True)
+        rows = [
+            {"agent": name, "rating": rating, "low": low, "high": high, "games": int(played), "wins": int(wins)}
+            for name, (rating, low, high), played, wins in by_agent
+        ]
+        return sorted(rows, key=lambda row: -row["rating"])
+
+    def differences(self) -> list[Row]:
+        return [
+            {"agent": self.names[first], "other": self.names[second], **difference_columns(*found)}
+            for (first, second), found in self.fit.differences().items()
+        ]
+
+    def checks(self, matches: Sequence[Match]) -> list[Row]:
+        """What the ratings predict for each fixed match of rated agents, which the fit has not seen."""
+        rows = []
+        for match in matches:
+            if match.is_drawn or not set(match.names) <= set(self.names) or set(match.names) == {match.agent}:
+                continue
+            opponents = list(map(self.names.index, match.opponents))
+            predicted, variance = self.fit.predicted(self.names.index(match.agent), opponents)
+            won = match.outcomes.won_by_deal.mean(1)
+            variance += max(won.var(), predicted * (1 - predicted) / match.outcomes.won_by_deal.shape[1]) / len(won)
+            row = {key: value for key, value in match.row().items() if key in CHECKED}
+            p_value = 2 * special.ndtr(-abs(won.mean() - predicted) / np.sqrt(variance))
+            rows.append(row | {"predicted": predicted, "p_value": float(p_value)})
+        corrected = holm([row["p_value"] for row in rows])
+        return [row | {"p_value": p_value} for row, p_value in zip(rows, corrected, strict=True)]
+
+
 @dataclass(repr=False)
 class Tournament(Comparison):
     """What `compare` returns: matches that were all played on the same deals. Print it for their win rates.
@@ -124,6 +199,7 @@ class Tournament(Comparison):
         caveats: What a reader must know about these agents and drawings.
         hashes: Of the drawings, eyes, deck and agents that were in play.
         held_out: The matches of agents with a hand or drafts, played again with guessers whose eyes they never used.
+        mixed: The tables that `field=mixed` drew.
     """
 
     matches: list[Match]
@@ -132,6 +208,17 @@ class Tournament(Comparison):
     caveats: list[str]
     hashes: dict[str, str]
     held_out: list[HeldOutMatches] = field(default_factory=list)
+    mixed: MixedTables | None = None
+
+    def ratings(self) -> list[Row]:
+        """With `field=mixed`, each agent's rating in Luce's model, from the best to the worst.
+
+        Returns:
+            A row for each `agent`, with its `rating`, a 95% interval from `low` to `high`, and its `games` and `wins`.
+            An agent wins with its share of the ratings at its table, and their mean is 1.
+        """
+        rows = self.mixed.ratings() if self.mixed else []
+        return [row | {"privileged": self.agents[row["agent"]]["privileged"]} for row in rows]
 
     def differences(self) -> list[Row]:
         """Differences in win rate, paired by deal: of each two agents against one field, and against each other.
@@ -143,7 +230,7 @@ class Tournament(Comparison):
         """
         pairs = [
             (first, second)
-            for first, second in combinations(self.matches, 2)
+            for first, second in combinations([match for match in self.matches if not match.is_drawn], 2)
             if first.field == second.field or (first.agent, first.field) == (second.field, second.agent)
         ]
         wins = [(first.outcomes.won_by_deal, second.outcomes.won_by_deal) for first, second in pairs]
@@ -166,7 +253,8 @@ class Tournament(Comparison):
             its `agent`, `field`, `players`, `split`, `games` and `deals`; how many games were `truncated`; its
             `win_rate`, with a 95% interval from `low` to `high`; and `wins_by_seat`, `turns`, `variance_saved`,
             `style` and `privileged`. `drawers` says how each agent's drawings fared in each match. With a hand or
-            drafts, `held_out` has its figures against guessers with other eyes.
+            drafts, `held_out` has its figures against guessers with other eyes. With `field=mixed` there are
+            `ratings`, `rating_differences`, and `rating_checks`, which sets any other match beside its prediction.
 
         Example:
             >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
@@ -176,6 +264,10 @@ class Tournament(Comparison):
         drawers = [{"agent": one.agent, "field": one.field, **drawer_of(one.outcomes.tallies)} for one in self.matches]
         held_out = {"held_out": [check.row() for check in self.held_out]} if self.held_out else {}
         figures = {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out}
+        if self.mixed:
+            figures["ratings"] = self.ratings()
+            figures["rating_differences"] = self.mixed.differences()
+            figures["rating_checks"] = self.mixed.checks(self.matches)
         return {"kind": COMPARISON, "task": BOARD, **figures, **about}
 
     def scores(self) -> list[Row]:
@@ -187,6 +279,8 @@ class Tournament(Comparison):
             names = "-".join(re.sub(r"\W+", "_", name)[-40:] for name in (match.agent, match.field))
             for game, record in enumerate(match.outcomes.records):
                 write_record(folder / "games" / f"{number}-{names}-{game}.jsonl", record)
+        for game, record in enumerate(self.mixed.outcomes.records if self.mixed else ()):
+            write_record(folder / "games" / f"{MIXED}-{game}.jsonl", record)
 
     def privileged(self, match: Match) -> list[str]:
         """The names of those in a match who were shown the hidden state.
@@ -194,20 +288,23 @@ class Tournament(Comparison):
         Args:
             match: One of `matches`.
         """
-        return [name for name in dict.fromkeys((match.agent, match.field)) if self.agents[name]["privileged"]]
+        return [name for name in dict.fromkeys((match.agent, *match.opponents)) if self.agents[name]["privileged"]]
 
     def games(self) -> Iterator[Row]:
         """Every game, as `games.csv` holds it.
 
         Yields:
             The `agent` and `field`; the number of the `deal` and its `seed`; the agent's `seat`; the `winner`'s seat,
-            or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`.
+            or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`. Where the
+            `opponents` differ, they are listed clockwise from the agent. A drawn table's game is there for each of its
+            agents.
         """
         for match in self.matches:
             outcomes = match.outcomes
             privileged = " ".join(self.privileged(match))
             for game, ((row, seat), winner) in enumerate(np.ndenumerate(outcomes.winner)):
                 deal = row if outcomes.is_duplicate else game
+                clockwise = () if match.is_against_copies else match.lineups[row, 1:]
                 yield {
                     "agent": match.agent,
                     "field": match.field,
@@ -219,6 +316,7 @@ class Tournament(Comparison):
                     "truncated": int(winner < 0),
                     "turns": int(outcomes.turns[row, seat]),
                     "privileged": privileged,
+                    **({"opponents": " + ".join(match.names[one] for one in clockwise)} if len(clockwise) else {}),
                 }
 
     def __repr__(self) -> str:
@@ -229,7 +327,13 @@ class Tournament(Comparison):
             if row["truncated"]:
                 line += f", with {row['truncated']:,} of {row['games']:,} games truncated"
             lines.append(line)
+        lines += [f"{label(results, row['agent'])} is rated {rating_interval(row)}" for row in self.ratings()]
         return "\n".join(lines + [held_out_line(row) for row in results.get("held_out", ())])
+
+
+def rating_interval(row: Row, key: str = "rating") -> str:
+    style = "+.2f" if key == "difference" else ".2f"
+    return f"{row[key]:{style}} ({row['low']:{style}} to {row['high']:{style}})"
 
 
 def held_out_line(row: Row) -> str:

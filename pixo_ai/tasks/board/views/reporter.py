@@ -45,6 +45,12 @@ HELD_OUT = (
 
 
 READABLE = {"styles": tables.styles, "drawers": tables.drawers, "held_out": tables.held_out, "seating": tables.seating}
+READABLE |= {
+    "ratings": tables.ratings,
+    "rating_differences": tables.rating_differences,
+    "rating_checks": tables.rating_checks,
+}
+RATED = ("ratings", "rating_differences", "rating_checks")
 
 
 class BoardReporter(TaskReporter):
@@ -111,7 +117,10 @@ class BoardReporter(TaskReporter):
         figures = ("agent", "field", *self.results["matches"][0]["style"])
         styles = [{key: value for key, value in row.items() if key.startswith(figures)} for row in flat["matches"]]
         return (
-            usual | flat | {"styles": styles} | {name: self.results.get(name, []) for name in ("drawers", "held_out")}
+            usual
+            | flat
+            | {"styles": styles}
+            | {name: self.results.get(name, []) for name in ("drawers", "held_out", *RATED)}
         )
 
     def cells(self, name: str) -> list[Cells]:
@@ -125,7 +134,7 @@ class BoardReporter(TaskReporter):
         return {"Against": against, "Points (interval)": interval(row, "difference")}
 
     def shown(self) -> Sequence[str]:
-        return ("splits", "matches", "held_out") if self.is_training else ("matches", "held_out", "seating")
+        return ("splits", "matches", "held_out") if self.is_training else ("matches", "ratings", "held_out", "seating")
 
     def score_figures(self) -> Figures:
         from pixo_ai.tasks.board.views import drawer_plots, match_plots
@@ -178,6 +187,11 @@ class BoardReporter(TaskReporter):
         return {
             "agent": label(self.results, first["agent"]),
             "field": label(self.results, first["field"]) if seeds == len(rows) else ALL_FIELDS,
+            **(
+                {"opponents": " + ".join(first["opponents"]), "drawn": first["drawn"]}
+                if "opponents" in first and seeds == len(rows)
+                else {}
+            ),
             "players": first["players"],
             "split": first["split"],
             "seeds": seeds,
@@ -219,6 +233,10 @@ def _honest(rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def _rivals(row: Row, field: str) -> str:
+    if row.get("drawn"):
+        return "tables drawn from all the agents"
+    if "opponents" in row:
+        return field
     return f"{row['players'] - 1} \N{MULTIPLICATION SIGN} {field}"
 
 

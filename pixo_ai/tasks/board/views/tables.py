@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from pixo_ai.harness.results import Row, interval, label
+from pixo_ai.harness.results import Row, interval, label, p_text
 from pixo_ai.reports.pages import Cells
 from pixo_ai.tasks.board.table.setup import SENSES, Senses
+from pixo_ai.tasks.board.tournament.results import rating_interval
 
 
 def match_cells(results: Row, row: Row) -> Cells:
@@ -91,6 +92,44 @@ def held_out(results: Row) -> list[Cells]:
     ]
 
 
+def ratings(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Rating (95% interval)": rating_interval(row),
+            "Wins": f"{row['wins']:,}",
+            "Games": f"{row['games']:,}",
+        }
+        for row in results["ratings"]
+    ]
+
+
+def rating_differences(results: Row) -> list[Cells]:
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Minus": label(results, row["other"]),
+            "Rating (interval)": rating_interval(row, "difference"),
+            "p, corrected": p_text(row["p_value"]),
+        }
+        for row in results["rating_differences"]
+    ]
+
+
+def rating_checks(results: Row) -> list[Cells]:
+    """The worst predictions come first."""
+    return [
+        {
+            "Agent": label(results, row["agent"]),
+            "Field": label(results, row["field"]),
+            "Wins (95% interval)": interval(row),
+            "The ratings predict": f"{row['predicted']:.1%}",
+            "p, corrected": p_text(row["p_value"]),
+        }
+        for row in sorted(results["rating_checks"], key=lambda row: -abs(row["win_rate"] - row["predicted"]))
+    ]
+
+
 def flat_matches(matches: Sequence[Row]) -> list[Row]:
     """For `matches.csv`: numbers as numbers, and a column for each entry of a list."""
     rows = []
@@ -99,6 +138,8 @@ def flat_matches(matches: Sequence[Row]) -> list[Row]:
         for name, value in ({name: value for name, value in match.items() if name != "style"} | match["style"]).items():
             if name == "privileged":
                 row[name] = " ".join(value)
+            elif name == "opponents":
+                row[name] = " + ".join(value)
             elif isinstance(value, list):
                 row |= {f"{name}_{index}": entry for index, entry in enumerate(value)}
             else:
