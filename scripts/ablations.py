@@ -1,4 +1,4 @@
-"""`pretrained` with one kind of move forbidden. From a checkout: `agents=[scripts.ablations:NeverCloses]`."""
+"""An agent with one kind of move forbidden. From a checkout: `agents=[scripts.ablations:NeverCloses]`."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ class Restricted(Agent):
         self.agent = load_player(name).agent
 
     def prepare(self, briefing: Briefing) -> None:
+        self.first_free_door = briefing.first_free_door
         self.agent.prepare(briefing)
 
     def forbid(self, decisions: Decisions, allowed: np.ndarray) -> None:
@@ -26,6 +27,19 @@ class Restricted(Agent):
 class NeverCloses(Restricted):
     def forbid(self, decisions: Decisions, allowed: np.ndarray) -> None:
         allowed[:, Action.DOOR : Action.PUSH] &= (decisions["open"] * decisions["face"][:, None, :4]).sum(2) == 0
+        if self.first_free_door:
+            allowed[:, self.first_free_door :] &= decisions["open"].reshape(len(decisions), -1) == 0
+
+
+class TacticianNeverCloses(NeverCloses):
+    def __init__(self) -> None:
+        super().__init__("tactician")
+
+
+class TakesRolledDoor(Restricted):
+    def forbid(self, decisions: Decisions, allowed: np.ndarray) -> None:
+        if self.first_free_door:
+            allowed[:, self.first_free_door :] = False
 
 
 class NeverPasses(Restricted):

@@ -36,6 +36,7 @@ CONFIG_BEFORE: Stored = {
     "scale_inputs": False,
     "callbacks": [],
     "snapshots": 0,
+    "door_choice": "die",
     "ppo": {
         "rollout": 32,
         "table_eyes": None,

@@ -31,6 +31,7 @@ class TaskBriefing:
     """
 
     only_appends: ClassVar[bool] = False  # whether more slices and actions leave the first ones as they were
+    optional_actions: ClassVar[int] = 0  # how many of the last actions an agent can do without
     task: str
     sizes: tuple[int, int]
     options: Mapping[str, Any]

@@ -57,9 +57,12 @@ class ModelAgent(FunctionAgent):
 
     def prepare(self, briefing: Any) -> None:
         size, actions = briefing.sizes
-        if (size, actions) != (self.size, self.actions):
+        if size != self.size or self.actions not in (actions, actions - briefing.optional_actions):
             raise PixoError(
                 f"this model has {self.size} inputs and {self.actions} actions, and here there are {size} and "
                 f"{actions}, so it learned another task, or with other words, pattern or eyes. Give the task= and the "
                 "settings that it learned with."
             )
+
+    def act(self, decisions: TaskDecisions) -> np.ndarray:
+        return np.asarray(self.function(decisions.as_gymnasium(), decisions.mask[:, : self.actions]))

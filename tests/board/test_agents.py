@@ -39,6 +39,26 @@ def choice(agent, phase, face="P", doors=None, beliefs=None, progress=(), **rule
     )
 
 
+def free_door(box, letter):
+    return 40 + 4 * box + "PIXO".index(letter)
+
+
+@pytest.mark.parametrize("agent", ["greedy", "threshold", "information"])
+def test_with_free_doors_the_plain_agents_open_a_door_that_the_die_would_close(agent):
+    position = {"doors": dict.fromkeys(range(1, 6), "P"), "door_choice": "free"}
+    box, door = divmod(choice(agent, Phase.DOOR, **position) - 40, 4)
+    assert box > 0
+    assert door > 0
+    assert Action.DOOR < choice(BASELINES[agent](chooses_door=False), Phase.DOOR, **position) < Action.PUSH
+
+
+def test_with_free_doors_the_tactician_closes_a_door_that_was_not_rolled():
+    position = {"doors": {1: "X"}, "beliefs": {1: 0.97}, "door_choice": "free"}
+    assert choice("tactician", Phase.DOOR, **position) == free_door(1, "X")
+    assert choice("tactician", Phase.DOOR, "X", **position) == Action.DOOR + 1
+    assert choice(Tactician(chooses_door=False), Phase.DOOR, **position) < Action.PUSH
+
+
 def test_greedy_opens_the_most_telling_door_and_closes_one_only_when_it_must():
     assert choice("greedy", Phase.DOOR, doors={1: "P", 2: "I", 3: "IX", 5: "IXO"}) == Action.DOOR + 4
     assert choice("greedy", Phase.DOOR, doors={1: "P", 2: "P", 3: "P", 4: "P", 5: "IXO"}) == Action.DOOR + 5
@@ -66,7 +86,12 @@ def test_the_tactician_closes_a_door_before_a_sure_guess_and_hands_nobody_the_wi
 @pytest.mark.parametrize("players", [3, 5, 6])
 @pytest.mark.parametrize(
     "settings",
-    [{"memory": "none"}, {"guess": "words", "wrong_guess_penalty": 2, "data": "doodles", "words": ["sun", "star"]}],
+    [
+        {"memory": "none"},
+        {"guess": "words", "wrong_guess_penalty": 2, "data": "doodles", "words": ["sun", "star"]},
+        {"door_choice": "free"},
+        {"door_choice": "free", "guess": "words", "drafts": 3, "data": "doodles"},
+    ],
 )
 def test_every_agent_plays_legally_in_every_mode(players, settings):
     agents = [name for name in BASELINES if name != "search"] + [Search(worlds=2), "pretrained"]

@@ -11,7 +11,7 @@ from pixo_ai.tasks.board.envs.gymnasium_envs import PixoEnv
 from pixo_ai.tasks.board.table.layout import SIZE, Layout
 
 
-@pytest.mark.parametrize(("words", "knows_eyes", "drafts"), list(product((0, 2, 345), (False, True), (0, 4))))
+@pytest.mark.parametrize(("words", "knows_eyes", "drafts"), list(product((0, 2, 345), (False, True), (0, 4, 16))))
 def test_the_length_of_an_observation_tells_where_each_slice_lies(words, knows_eyes, drafts):
     layout = Layout(words, knows_eyes, drafts)
     names = ["candidates", "own_word", "held_word", "refuted"] * bool(words)
@@ -20,6 +20,8 @@ def test_the_length_of_an_observation_tells_where_each_slice_lies(words, knows_e
     columns = np.arange(layout.size)
     assert [column for name in names for column in named(columns, name).flat] == list(range(SIZE, layout.size))
     assert Layout.of(layout.size, layout.actions) == layout
+    free = Layout(words, knows_eyes, drafts, free_doors=True)
+    assert Layout.of(layout.size, layout.actions + 24) == free
     if not drafts:
         with pytest.raises(PixoError, match="drafts=2 or more"):
             named(columns, "draft_rank")

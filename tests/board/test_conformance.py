@@ -25,6 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MODES = [{}, {"memory": "none"}, {"eyes": "weak"}, {"guess": "words"}, {"observe": "pixels", "data": "doodles"}]
 MODES += [{"observe": "pixels", "guess": "words", "memory": "none", "data": "doodles", "words": ["sun", "Fish"]}]
 MODES += [{"observe": "pixels_with_own", "data": "doodles", "reward": "progress"}]
+MODES += [{"door_choice": "free"}]
 
 
 def make(**settings):
@@ -227,6 +228,8 @@ def test_any_folder_of_drawings_can_be_played(tmp_path):
         ({"words": ["cat", "dog"]}, "pixo fetch"),
         ({"data": "doodles", "words": ["hous", "sun"]}, "Did you mean 'house'"),
         ({"opponents": "gredy"}, "Did you mean 'greedy'"),
+        ({"door_choice": "fre"}, "Did you mean 'free'"),
+        ({"door_choice": "free", "guess": ["words", "assisted"] * 2}, "no one space fits"),
         ({"seat": 4}, "from 0 to 3"),
     ],
 )

@@ -80,6 +80,11 @@ def test_no_seat_is_given_what_it_may_not_know(players, memory, guess, observe):
     assert leaks(players=players, memory=memory, guess=guess, observe=observe, data="doodles") == 0
 
 
+def test_nor_with_free_doors():
+    seats = {"memory": ["full", "none"] * 2, "guess": ["words"] * 2 + ["assisted"] * 2, "drafts": [1, 3, 3, 1]}
+    assert leaks(every=4, door_choice="free", **seats, observe="pixels", data="doodles") == 0
+
+
 def test_nor_at_a_table_of_mixed_seats():
     seats = {
         "memory": ["full", "none"] * 2,

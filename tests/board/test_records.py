@@ -19,7 +19,9 @@ def check(lines):
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
-@pytest.mark.parametrize("rules", [{}, {"wrong_guess_penalty": 1, "max_turns": 60, "drawing_turns": 7}])
+@pytest.mark.parametrize(
+    "rules", [{}, {"wrong_guess_penalty": 1, "max_turns": 60, "drawing_turns": 7}, {"door_choice": "free"}]
+)
 def test_a_played_game_keeps_the_rules_with_or_without_its_optional_keys(players, rules):
     start, *events = record_of(players, players=players, **rules)
     assert [event["event"] for event in events[:7]] == ["fill"] * 6 + ["roll"]

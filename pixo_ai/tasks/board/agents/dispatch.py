@@ -20,7 +20,7 @@ CALLER = -1  # a seat that none of the dispatcher's agents plays
 
 def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     """Copies of some rows, cut to what a seat with these senses is shown."""
-    layout = senses.layout(step.words)
+    layout = senses.layout(step.words, step.free_doors)
     return Decisions(
         step.observation[which, : layout.size],
         step.mask[which, : layout.actions],

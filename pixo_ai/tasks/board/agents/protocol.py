@@ -7,7 +7,7 @@ import numpy as np
 
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.harness.agents import TaskDecisions
-from pixo_ai.tasks.board.game.actions import CHOICES
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import named
@@ -40,8 +40,18 @@ class Briefing:
     @property
     def sizes(self) -> tuple[int, int]:
         """The length of its seat's observation vector, and the number of its actions."""
-        layout = self.senses.layout(len(self.words))
+        layout = self.senses.layout(len(self.words), self.rules.free_doors)
         return layout.size, layout.actions
+
+    @property
+    def optional_actions(self) -> int:
+        """How many of the last actions an agent can do without: the free doors, if there are any."""
+        return FREE_DOORS if self.rules.free_doors else 0
+
+    @property
+    def first_free_door(self) -> int | None:
+        """Add `4 * box + door` to it for the action that moves that door. It is None where the die chooses."""
+        return self.senses.layout(len(self.words)).first_free_door if self.rules.free_doors else None
 
 
 def briefing_for(setup: Setup, senses: Senses, capacity: int = 0) -> Briefing:
@@ -74,8 +84,8 @@ class Decisions(TaskDecisions):
             actions: An action for each decision. It is changed in place, and returned.
         """
         if self.mask.shape[1] > CHOICES:
-            due = np.flatnonzero(self["phase"][:, Phase.WORD])
-            actions[due] = CHOICES + self["candidates"][due, self["focus"][due].argmax(1), 0]
+            if len(due := np.flatnonzero(self["phase"][:, Phase.WORD])):
+                actions[due] = CHOICES + self["candidates"][due, self["focus"][due].argmax(1), 0]
             undecided = np.flatnonzero((actions < CHOICES) & ~self.mask[:, :CHOICES].any(1))
             actions[undecided] = self.mask[undecided].argmax(1)
         return actions

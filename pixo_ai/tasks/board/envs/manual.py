@@ -12,6 +12,7 @@ Settings:
 
     players: From 3 to 6. The default is 4.
     sector_length, shortcut_from, shortcut_to, drawing_turns, max_turns, wrong_guess_penalty: See `pixo_ai.Rules`.
+    door_choice: `"die"` (the default), or `"free"`, where any letter on the die lets the player move any door.
     eyes: The classifier whose beliefs a seat is given: `"sharp"` (the default), another built-in name, a run folder,
         `"module:Class"` or an object.
     memory: `"full"` (the default), or `"none"` to see only behind the doors that are open now.
@@ -39,8 +40,8 @@ Observation space:
 
 Action space:
     `Discrete(40)`, which `pixo_ai.Action` lists. One more action follows for each word with `guess="words"`, and then
-    one for each draft. Only a few are legal at a time, so choose by the mask. The table makes any choice that has
-    only one legal answer.
+    one for each draft. With `door_choice="free"`, 24 come last: the doors P, I, X and O of each box. Only a few are
+    legal at a time, so choose by the mask. The table makes any choice that has only one legal answer.
 
 Rewards:
     With `reward="win"`, the winner gets 1 and each of the others `-1 / (players - 1)` when a pawn finishes. A game

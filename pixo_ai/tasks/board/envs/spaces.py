@@ -19,12 +19,13 @@ class SeatSpaces:
 
     def __init__(self, table: Table, senses: Sequence[Senses]) -> None:
         setup = table.setup
-        layouts = [kind.layout(len(setup.words)) for kind in senses]
+        layouts = [kind.layout(len(setup.words), setup.rules.free_doors) for kind in senses]
         widest = Layout(*map(max, zip(*map(astuple, layouts), strict=True)))
         if not all(layout.fits_in(widest) for layout in layouts):
             raise PixoError(
-                "the seats that you may play differ in guess or others_eyes, so no one space fits the slices that "
-                "follow. Give those settings one value, choose a seat with seat=, or use the PettingZoo environment."
+                "the seats that you may play differ in guess or others_eyes, or with free doors in drafts, so no one "
+                "space fits the slices and actions that follow. Give those settings one value, choose a seat with "
+                "seat=, or use the PettingZoo environment."
             )
         self.sheet_count = max(kind.sheet_count for kind in senses)
         self.low, self.high = bounds(setup.rules, widest)

@@ -1,11 +1,12 @@
 """Every choice that the rules give a player, in one flat numbering, and which of them are legal.
 
 Boxes and opponents are counted from the seat that acts: box 0 has its own colour, and opponent 1 plays next.
+
+With free doors, the engine reads the 24 numbers from `FREE_DOOR` on as a box and a door while a door is due, and as
+words while a word is. A seat's own free doors come after its words and drafts, so the table renumbers them.
 """
 
 from enum import IntEnum
-
-import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.drawings.doors import DOORS, LETTERS
@@ -18,6 +19,7 @@ class Action(IntEnum):
     """The first action of each kind. Add a slot, a door, a box, an opponent or a word to it.
 
     Boxes and opponents are counted clockwise from the seat that acts: box 0 has its colour, and opponent 1 plays next.
+    With `door_choice="free"`, a seat's last 24 actions move the doors P, I, X and O of box 0, then of box 1, and so on.
 
     Attributes:
         DROP: Actions 0 to 5 drop the word in that slot of the first card.
@@ -48,7 +50,8 @@ class Action(IntEnum):
     WORD = 40
 
 
-CHOICES = int(Action.WORD)  # the actions that are not words
+CHOICES = int(Action.WORD)  # the actions that every seat has
+FREE_DOOR, FREE_DOORS = CHOICES, BOXES * DOORS  # the first of them, and their number
 
 
 @inlined
@@ -61,6 +64,19 @@ def box_at(game: Game, seat: int, offset: int) -> int:
 @inlined
 def seat_at(game: Game, seat: int, offset: int) -> int:
     return seat + offset - game.players * (seat + offset >= game.players)
+
+
+@inlined
+def door_move(game: Game, action: int) -> tuple[int, int]:
+    """The box and the door that an action moves, when a door is due."""
+    if action >= FREE_DOOR:
+        return box_at(game, game.seat, (action - FREE_DOOR) // DOORS), (action - FREE_DOOR) % DOORS
+    return box_at(game, game.seat, action - Action.DOOR), game.face
+
+
+@inlined
+def chooses_door(game: Game) -> bool:
+    return game.free_doors != 0 and game.phase == Phase.DOOR
 
 
 @compiled
@@ -97,13 +113,15 @@ def legal_choices(game: Game) -> int:
 def is_legal(game: Game, action: int, words: int) -> bool:
     if game.phase == Phase.WORD:
         return CHOICES <= action < CHOICES + words
+    if FREE_DOOR <= action < FREE_DOOR + FREE_DOORS and chooses_door(game):
+        return game.on_board[door_move(game, action)[0]] != 0
     return 0 <= action < CHOICES and legal_choices(game) >> action & 1 == 1
 
 
 def legal_actions(game: Game, words: int) -> list[int]:
     if game["phase"] == Phase.WORD:
         return list(range(CHOICES, CHOICES + words))
-    return np.flatnonzero(legal_choices(game) >> np.arange(CHOICES) & 1).tolist()
+    return [action for action in range(FREE_DOOR + FREE_DOORS) if is_legal(game, action, words)]
 
 
 def describe(action: int) -> str:
@@ -125,11 +143,16 @@ def describe(action: int) -> str:
     }[kind]
 
 
-def why_illegal(game: Game, action: object, words: int) -> str:
+def why_illegal(game: Game, action: object, words: int, first_free_door: int = FREE_DOOR) -> str:
     if game["phase"] == Phase.OVER:
         return "the game is over, so no action is legal. Reset it first."
     if game["phase"] == Phase.WORD:
         legal = f"{CHOICES} to {CHOICES + words - 1} (say a word)"
     else:
-        legal = ", ".join(f"{other} ({describe(other)})" for other in legal_actions(game, words))
+        actions = legal_actions(game, words)
+        listed = [f"{other} ({describe(other)})" for other in actions if other < CHOICES]
+        for number in [other - FREE_DOOR for other in actions if other >= FREE_DOOR][::DOORS]:
+            first = first_free_door + number
+            listed.append(f"{first} to {first + DOORS - 1} (open or close door P, I, X or O of box {number // DOORS})")
+        legal = ", ".join(listed)
     return f"action {action} is illegal for seat {game['seat']} now. The legal actions are {legal}."

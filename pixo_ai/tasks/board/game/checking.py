@@ -13,10 +13,10 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.text import as_text, parse_json
-from pixo_ai.drawings.doors import LETTERS
-from pixo_ai.tasks.board.game.actions import Action, legal_choices
+from pixo_ai.drawings.doors import DOORS, LETTERS
+from pixo_ai.tasks.board.game.actions import FREE_DOOR, Action, legal_choices
 from pixo_ai.tasks.board.game.record import FORMAT, KEYS, LIMITS, MAX_LINES, MAX_SIZE, Line, lines_of
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, FACES, KEPT_WORDS, MAX_WORDS, RULE_NAMES, SEATS, Rules
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DIE, FACES, KEPT_WORDS, MAX_WORDS, NUMBERS, SEATS, Rules
 from pixo_ai.tasks.board.game.scripted import ScriptedGame
 from pixo_ai.tasks.board.game.state import Game, Phase, Slot
 
@@ -80,9 +80,10 @@ def rules_of(start: Any) -> Rules:
     if start["format"] != FORMAT:
         raise PixoError(f"this version reads records of format {FORMAT}, not {start.get('format')!r}. Upgrade pixo-ai.")
     settings = start.get("rules")
-    if not isinstance(settings, dict) or any(name not in settings for name in RULE_NAMES[1:]):
-        raise PixoError(f'"rules" must be an object with {", ".join(RULE_NAMES[1:])}.')
-    return Rules(start.get("players"), *(settings[name] for name in RULE_NAMES[1:]))  # type: ignore[arg-type]
+    if not isinstance(settings, dict) or any(name not in settings for name in NUMBERS[1:]):
+        raise PixoError(f'"rules" must be an object with {", ".join(NUMBERS[1:])}.')
+    numbers = {name: settings[name] for name in NUMBERS[1:]}
+    return Rules(start.get("players"), **numbers, door_choice=settings.get("door_choice", DIE))  # type: ignore[arg-type]
 
 
 def check_form(line: Any) -> None:
@@ -195,20 +196,28 @@ class Checker:
             self._push(line, seat)
         elif event == "pass":
             self.game.play(Action.PASS)
+        elif event == "door":
+            self._door(line, seat)
         else:
-            action = (Action.DOOR if event == "door" else Action.GUESS) + (
-                line["box"] - int(self.state["colour"][seat])
-            ) % BOXES
-            if not 0 <= line["box"] < BOXES or not legal_choices(self.state) >> action & 1:
-                why = (
-                    "must be on the board"
-                    if event == "door"
-                    else "must be on the board, another's, and in a round the round's"
-                )
-                raise PixoError(f"seat {seat} may not choose box {line['box']}: the box {why}.")
-            self.game.play(action)
-            if event == "guess":
-                self.game.play(Action.WORD + self._word(line["word"]))
+            offset = self._box(line, seat, Action.GUESS, "on the board, another's, and in a round the round's")
+            self.game.play(Action.GUESS + offset)
+            self.game.play(Action.WORD + self._word(line["word"]))
+
+    def _box(self, line: Line, seat: int, kind: Action, must_be: str) -> int:
+        """The line's box, as the seat counts."""
+        offset = (line["box"] - int(self.state["colour"][seat])) % BOXES
+        if not 0 <= line["box"] < BOXES or not legal_choices(self.state) >> kind + offset & 1:
+            raise PixoError(f"seat {seat} may not choose box {line['box']}: the box must be {must_be}.")
+        return offset
+
+    def _door(self, line: Line, seat: int) -> None:
+        offset = self._box(line, seat, Action.DOOR, "on the board")
+        if not self.game.rules.free_doors:
+            self.game.play(Action.DOOR + offset)
+        elif line.get("door") in tuple(LETTERS):
+            self.game.play(FREE_DOOR + DOORS * offset + LETTERS.index(line["door"]))
+        else:
+            raise PixoError(f'with free doors, a door needs "door", which is one of {", ".join(LETTERS)}.')
 
     def _fill(self, line: Line, seat: int) -> None:
         if line["road_door"] not in tuple(LETTERS):

@@ -6,7 +6,7 @@ decides, from `chance.py` or any other caller. Each leaves the game in its next 
 
 from pixo_ai.core.compiled import compiled
 from pixo_ai.drawings.doors import ALL_DOORS, DOORS
-from pixo_ai.tasks.board.game.actions import Action, box_at, seat_at
+from pixo_ai.tasks.board.game.actions import Action, box_at, door_move, seat_at
 from pixo_ai.tasks.board.game.board import lap, shortcut_length, step_forward
 from pixo_ai.tasks.board.game.rules import BOXES, DRAWER_POINTS, KEPT_WORDS, NOBODY, PLUS, ROUND_POINTS
 from pixo_ai.tasks.board.game.state import (
@@ -130,11 +130,11 @@ def roll(game: Game, face: int) -> None:
 
 
 @compiled
-def toggle_door(game: Game, box: int) -> None:
-    game.box = box
-    game.open_doors[box] ^= 1 << game.face
+def toggle_door(game: Game, box: int, door: int) -> None:
+    game.box, game.door = box, door
+    game.open_doors[box] ^= 1 << door
     game.seen_doors[box] |= game.open_doors[box]
-    emit(game, Event.DOOR, (game.seat, box, game.open_doors[box] >> game.face & 1))
+    emit(game, Event.DOOR, (game.seat, box, game.open_doors[box] >> door & 1, door if game.free_doors else NOBODY))
     if game.open_doors[box] == ALL_DOORS:
         go_round(game)
     else:
@@ -232,7 +232,10 @@ def end_game(game: Game) -> None:
 @compiled
 def play(game: Game, action: int) -> None:
     """Apply a legal action of the seat that is to act."""
-    if action >= Action.WORD:
+    if game.phase == Phase.DOOR:
+        box, door = door_move(game, action)
+        toggle_door(game, box, door)
+    elif action >= Action.WORD:
         say(game, action - Action.WORD)
     elif action == Action.PASS:
         emit(game, Event.PASS, (game.seat,))
@@ -243,8 +246,6 @@ def play(game: Game, action: int) -> None:
         push(game, seat_at(game, game.seat, action - Action.PUSH_BY_SHORTCUT + 1), shortcut_length(game))
     elif action >= Action.PUSH:
         push(game, seat_at(game, game.seat, action - Action.PUSH + 1), 1)
-    elif action >= Action.DOOR:
-        toggle_door(game, box_at(game, game.seat, action - Action.DOOR))
     elif action >= Action.ROAD_DOOR:
         turn_box(game, action - Action.ROAD_DOOR)
     elif action == Action.NEW_CARD:

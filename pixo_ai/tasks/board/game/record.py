@@ -42,6 +42,8 @@ def lines_of(events: np.ndarray, words: Sequence[str], ids: Sequence[str]) -> li
         line: Line = {"event": Event(kind).name.lower()}
         for key, value in zip(KEYS[kind], values, strict=False):
             line[key] = names[key][value] if key in names else None if value == NOBODY else value
+        if kind == Event.DOOR and (chosen := values[len(KEYS[kind])]) != NOBODY:  # only free doors are named
+            line["door"] = FACES[chosen]
         lines.append(line)
     return lines
 

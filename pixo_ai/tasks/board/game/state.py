@@ -6,7 +6,7 @@ import numpy as np
 
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Struct, array
-from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, COLOURS, MAX_WORDS, NOBODY, RULE_NAMES, SEATS, Rules
+from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, COLOURS, MAX_WORDS, NOBODY, NUMBERS, SEATS, Rules
 
 
 class Phase(IntEnum):
@@ -18,7 +18,7 @@ class Phase(IntEnum):
         DROP: With 4 or 5 players, a seat drops two of the six words of its first card, one at a time.
         FILL: A box's drawer chooses between a drawing from its stock and a new card.
         ROAD: The drawer turns the box that it has filled, and so chooses its road door.
-        DOOR: The die shows a letter. The mover opens or closes that door on a box.
+        DOOR: The die shows a letter. The mover opens or closes that door on a box, or with free doors any door.
         PUSH: The die shows `+` or `-`. The mover pushes an opponent a step forward or back.
         GUESS: The mover picks a box to guess at, or passes.
         ROUND: All four doors of a box are open, and a seat guesses at it or passes.
@@ -92,6 +92,7 @@ class Game(Struct):
     drawing_turns: int
     max_turns: int
     wrong_guess_penalty: int
+    free_doors: int
 
     phase: int
     seat: int  # who decides now
@@ -99,6 +100,7 @@ class Game(Struct):
     turn: int  # 0 while setting up
     face: int  # of the die, or NOBODY
     box: int  # the box that is being filled or guessed at, or was just touched
+    door: int  # the latest that was moved
     round_step: int  # how far a guessing round has gone from its opener, or NOBODY
     from_card: int  # whether the latest box was filled from a new card
     winner: int
@@ -133,9 +135,9 @@ GAME = Game.dtype
 def new_games(rules: Rules, count: int = 1) -> np.ndarray:
     """Games that wait for their first cards."""
     games = np.zeros(count, GAME)
-    for name in RULE_NAMES:
+    for name in (*NUMBERS, "free_doors"):
         games[name] = getattr(rules, name)
-    for name in ("face", "box", "round_step", "winner", "colour", "drawer", "word", "drawing", "road_door"):
+    for name in ("face", "box", "door", "round_step", "winner", "colour", "drawer", "word", "drawing", "road_door"):
         games[name] = NOBODY
     for seat, colour in enumerate(COLOURS[rules.players]):
         games["colour"][:, seat] = colour

@@ -12,7 +12,7 @@ from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.records import Struct, array
 from pixo_ai.drawings.doors import DOORS, VIEWS
-from pixo_ai.tasks.board.game.actions import CHOICES
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, FACES, SEATS, Rules
 from pixo_ai.tasks.board.game.state import Phase
 
@@ -114,11 +114,13 @@ class Layout:
         words: The size of the vocabulary if the seat picks its words, and else 0.
         knows_eyes: Whether it is told which eyes the others have.
         drafts: How many drafts it chooses among, or 0.
+        free_doors: Whether the rules let it choose the door.
     """
 
     words: int = 0
     knows_eyes: bool = False
     drafts: int = 0
+    free_doors: bool = False
 
     @classmethod
     def of(cls, size: int, actions: int) -> "Layout":
@@ -126,7 +128,8 @@ class Layout:
         knows_eyes, has_drafts = LATER_PARTS.get(size % BOXES, (False, False))
         flags = size - SIZE - WORD_IDS_SIZE - knows_eyes * EYES_SIZE - has_drafts * DRAFTS_SIZE
         words = max(flags // BOXES, 0)
-        return cls(words, knows_eyes, (actions - CHOICES - words) * has_drafts)
+        free_doors, drafts = divmod(actions - CHOICES - words, FREE_DOORS)  # drafts are fewer than doors
+        return cls(words, knows_eyes, drafts * has_drafts, free_doors > 0)
 
     @property
     def eyes_start(self) -> int:
@@ -146,13 +149,19 @@ class Layout:
         return CHOICES + self.words
 
     @property
-    def actions(self) -> int:
+    def first_free_door(self) -> int:
+        """With free doors, the action that moves door P of box 0."""
         return self.first_draft + self.drafts
+
+    @property
+    def actions(self) -> int:
+        return self.first_free_door + FREE_DOORS * self.free_doors
 
     def fits_in(self, other: "Layout") -> bool:
         """Whether all that it has lies at the same place in a layout that is no smaller."""
         eyes_fit = not self.knows_eyes or self.eyes_start == other.eyes_start
-        return eyes_fit and (not self.drafts or self.drafts_start == other.drafts_start)
+        doors_fit = not self.free_doors or self.first_free_door == other.first_free_door
+        return eyes_fit and doors_fit and (not self.drafts or self.drafts_start == other.drafts_start)
 
 
 def _columns(name: str, length: int) -> slice:

@@ -94,13 +94,15 @@ class Senses:
         """Whether the seat is shown any sheets."""
         return self.sheet_count > 0
 
-    def layout(self, words: int) -> Layout:
+    def layout(self, words: int, free_doors: bool = False) -> Layout:
         """What these settings append to the observation and the actions.
 
         Args:
             words: The size of the vocabulary.
+            free_doors: Whether the rules have `door_choice="free"`.
         """
-        return Layout(words * (self.guess == "words"), self.others_eyes == "known", self.drafts * (self.drafts > 1))
+        drafts = self.drafts * (self.drafts > 1)
+        return Layout(words * (self.guess == "words"), self.others_eyes == "known", drafts, free_doors)
 
     def described(self) -> dict[str, str]:
         """The settings as text, as results give them. The opt-in ones are left out while they have their defaults."""
@@ -199,7 +201,7 @@ class Setup:
         self.train_decks = [deck] if deck else [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)
-        self.layouts = [kind.layout(len(self.words)) for kind in senses]
+        self.layouts = [kind.layout(len(self.words), rules.free_doors) for kind in senses]
         self.accuracies = np.array([(deck.true_rank[:, 1:] == 0).mean() for deck in self.train_decks], np.float32)
         # The drawings of the hands are numbered on from those of the deck.
         self.ids: Sequence[str] = self.decks[0].ids

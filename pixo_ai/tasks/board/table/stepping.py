@@ -5,7 +5,7 @@ import numpy as np
 from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import RecordGrid, Records, Struct, array
-from pixo_ai.tasks.board.game.actions import CHOICES, is_legal, legal_choices
+from pixo_ai.tasks.board.game.actions import CHOICES, chooses_door, is_legal, legal_choices
 from pixo_ai.tasks.board.game.chance import take_chance
 from pixo_ai.tasks.board.game.engine import play
 from pixo_ai.tasks.board.game.rules import NOBODY, SEATS
@@ -51,7 +51,7 @@ def forced_action(game: Game, context: GameContext, beliefs: Beliefs) -> int:
         drawing = beliefs.drawings[context.eyes[seat], game.drawing[box]]
         return CHOICES + best_word(game, drawing, word_count(beliefs), box, visible_doors(game, context, seat, box), 0)
     legal, action = legal_choices(game), 0
-    if legal & legal - 1:
+    if legal & legal - 1 or chooses_door(game):
         return NO_ACTION
     while legal >> action > 1:
         action += 1

@@ -20,6 +20,7 @@ from pixo_ai.tasks.board.game.state import EVENT_SIZE, GAME, Event, Phase, new_g
 from pixo_ai.tasks.board.table.appended import show_eyes, show_word_ids
 from pixo_ai.tasks.board.table.beliefs import DRAWING_BELIEFS
 from pixo_ai.tasks.board.table.context import GAME_CONTEXT
+from pixo_ai.tasks.board.table.free_doors import renumber_free_doors, show_free_doors
 from pixo_ai.tasks.board.table.layout import OBSERVATION, SIZE
 from pixo_ai.tasks.board.table.offers import Offers
 from pixo_ai.tasks.board.table.setup import Senses, Setup
@@ -41,6 +42,7 @@ class Step(NamedTuple):
     mask: np.ndarray
     sheets: np.ndarray | None  # as many as any seat sees; a seat's own are the first `Senses.sheet_count`
     words: int  # in the vocabulary
+    free_doors: bool
 
     @property
     def seat(self) -> np.ndarray:
@@ -52,7 +54,8 @@ class Step(NamedTuple):
 
     def take(self, which: np.ndarray) -> "Step":
         sheets = None if self.sheets is None else self.sheets[which]
-        return Step(self.rows[which], self.status[which], self.observation[which], self.mask[which], sheets, self.words)
+        arrays = self.rows[which], self.status[which], self.observation[which], self.mask[which]
+        return Step(*arrays, sheets, self.words, self.free_doors)
 
     def put(self, which: np.ndarray, other: "Step") -> None:
         self.status[which], self.observation[which], self.mask[which] = other.status, other.observation, other.mask
@@ -79,6 +82,8 @@ class Table:
         # Each row is laid out for the seat that it is shown to, and padded to the widest.
         self.size = max(layout.size for layout in setup.layouts)
         self.action_count = max(layout.actions for layout in setup.layouts)
+        self.free_doors = setup.rules.free_doors
+        self.first_free_doors = np.array([layout.first_free_door for layout in setup.layouts])
         self.modes = np.array(
             [(setup.eyes.index(kind.eyes), kind.memory == "full", kind.guess == "words") for kind in setup.senses]
         )
@@ -150,13 +155,14 @@ class Table:
         return self._run(rows, actions, NOTHING, out)
 
     def legal(self, actions: Any, rows: np.ndarray, resting: np.ndarray = NOTHING) -> np.ndarray:
-        """The actions as the engine takes them. It raises if one is illegal, but at the places `resting`."""
+        """The actions as `play` takes them. It raises if one is illegal, but at the places `resting`."""
         actions = self.checked(actions, rows)
         if len(resting):
             actions = actions.copy()
             actions[resting] = NO_ACTION
         is_legal = np.zeros(len(rows), np.bool_)
-        self._spread(check_actions, (self.games, len(self.setup.words)), (rows, actions, is_legal))
+        renumbered = self._renumbered(rows, actions) if self.free_doors else actions
+        self._spread(check_actions, (self.games, len(self.setup.words)), (rows, renumbered, is_legal))
         if self.offers:
             self.offers.check(rows, actions, is_legal)
         if len(resting):
@@ -170,7 +176,8 @@ class Table:
 
     def why_illegal(self, row: int, action: object) -> str:
         reason = self.offers.why_illegal(row, action) if self.offers else None
-        return reason or why_illegal(self.games[row], action, len(self.setup.words))
+        first_free_door = self.first_free_doors[self.contexts["senses"][row, self.games["seat"][row]]]
+        return reason or why_illegal(self.games[row], action, len(self.setup.words), first_free_door)
 
     def observe(self, seats: Any = None, rows: np.ndarray | None = None) -> Step:
         """Show games to any of their seats. Only the seat that is to act has legal actions."""
@@ -237,6 +244,12 @@ class Table:
         running = [_pool(self.threads - 1, os.getpid()).submit(work, *shared, *part) for part in others]
         return [work(*shared, *first), *(part.result() for part in running)]
 
+    def _renumbered(self, rows: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """The actions, with free doors as the engine numbers them."""
+        actions = actions.copy()
+        renumber_free_doors(self.games, self.contexts, self.first_free_doors, rows, actions)
+        return actions
+
     def _engine_step(
         self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray, out: np.ndarray | None = None
     ) -> Step:
@@ -250,10 +263,13 @@ class Table:
         if not all(self._spread(step_games, shared, by_row)):
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._engine_step(rows, NOTHING, seats, out)
-        return Step(rows, status, np.ndarray((count, SIZE), np.float32, records), mask, None, len(self.setup.words))
+        observation = np.ndarray((count, SIZE), np.float32, records)
+        return Step(rows, status, observation, mask, None, len(self.setup.words), self.free_doors)
 
     def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray, out: np.ndarray | None = None) -> Step:
         offers = self.offers
+        if self.free_doors and len(actions):
+            actions = self._renumbered(rows, actions)
         if offers and len(actions):
             actions = offers.take(rows, actions)
         step = self._engine_step(rows, actions, seats, out if self.size == SIZE else None)
@@ -263,6 +279,8 @@ class Table:
             step = step._replace(observation=self._with_appended(rows, step.status, step.observation, out))
         if offers:
             offers.show(self.beliefs, rows, step.status, step.observation, step.mask)
+        if self.free_doors:
+            show_free_doors(self.games, self.contexts, self.first_free_doors, rows, step.status, step.mask)
         if self.sheets is not None:
             drafts = offers.seen_by(rows, step.seat) if offers else None
             sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, step.seat, self.sheet_counts, drafts)

@@ -5,7 +5,7 @@ import numpy as np
 from pixo_ai.core.compiled import compiled
 from pixo_ai.core.records import Int32, Records, Struct, array
 from pixo_ai.drawings.doors import ALL_DOORS, DOORS
-from pixo_ai.tasks.board.game.actions import Action, box_at
+from pixo_ai.tasks.board.game.actions import Action, box_at, door_move
 from pixo_ai.tasks.board.game.rules import BOXES, DRAWER_POINTS
 from pixo_ai.tasks.board.game.state import Game, Phase, count_doors
 from pixo_ai.tasks.board.table.beliefs import Beliefs, DrawingBeliefs
@@ -41,7 +41,12 @@ def closed_doors(game: Game, box: int) -> int:
 def count(game: Game, context: GameContext, beliefs: Beliefs, tallies: Records[Tally], action: int) -> None:
     """Count an action that is about to be played."""
     tally = tallies[game.seat]
-    if action >= Action.WORD:
+    if game.phase == Phase.DOOR:
+        box, door = door_move(game, action)
+        tally.door_moves += 1
+        if game.drawer[box] == game.seat and not game.open_doors[box] >> door & 1:
+            tally.own_opens += 1
+    elif action >= Action.WORD:
         closed, is_right = closed_doors(game, game.box), action - Action.WORD == game.word[game.box]
         tally.guesses[closed] += 1
         tally.right[closed] += is_right
@@ -58,13 +63,8 @@ def count(game: Game, context: GameContext, beliefs: Beliefs, tallies: Records[T
             tally.passes[fewest] += 1
     elif action >= Action.GUESS:
         box = box_at(game, game.seat, action - Action.GUESS)
-        if game.phase == Phase.GUESS and box == game.box and not game.open_doors[box] >> game.face & 1:
+        if game.phase == Phase.GUESS and box == game.box and not game.open_doors[box] >> game.door & 1:
             tally.guesses_after_closing += 1
-    elif Action.DOOR <= action < Action.PUSH:
-        box = box_at(game, game.seat, action - Action.DOOR)
-        tally.door_moves += 1
-        if game.drawer[box] == game.seat and not game.open_doors[box] >> game.face & 1:
-            tally.own_opens += 1
     elif Action.ROAD_DOOR <= action < Action.DOOR:
         tally.fills += 1
         for seat in range(game.players):

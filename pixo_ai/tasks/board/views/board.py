@@ -13,7 +13,7 @@ from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES, PALETTE, geometry
 from pixo_ai.tasks.board.game.record import Line
-from pixo_ai.tasks.board.game.rules import Rules
+from pixo_ai.tasks.board.game.rules import FREE, Rules
 
 SIDE, PEN = 256, 0.016
 SPOKEN = ("roll", "skip", "door", "push", "guess", "pass", "move")
@@ -76,7 +76,12 @@ def narrate(line: Line, names: list[str], face: str | None) -> str:
 def story_of(lines: list[Line], names: list[str]) -> list[str]:
     story = []
     face = None
+    free_doors = False
     for line in lines:
+        if line["event"] == "start":
+            free_doors = line["rules"].get("door_choice") == FREE
+        elif line["event"] == "door" and free_doors:
+            face = line["door"]
         face = line["face"] if line["event"] == "roll" else face
         story.append(narrate(line, names, face))
     return story

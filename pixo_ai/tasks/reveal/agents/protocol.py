@@ -26,6 +26,7 @@ class RevealBriefing:
 
     task: ClassVar[str] = REVEAL
     only_appends: ClassVar[bool] = True
+    optional_actions: ClassVar[int] = 0
     rules: RevealRules
     senses: RevealSenses
     words: tuple[str, ...]

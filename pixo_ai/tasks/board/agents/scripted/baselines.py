@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.errors import check_flag
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.agents import Agent, random_legal
@@ -17,7 +18,7 @@ from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
 from pixo_ai.tasks.board.agents.scripted.plain import act_plainly
 from pixo_ai.tasks.board.agents.scripted.position import POSITION
 from pixo_ai.tasks.board.agents.scripted.tactics import WEIGHTS, Weights, act_tactically
-from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOOR, FREE_DOORS, Action
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import as_records
@@ -42,16 +43,32 @@ class Random(Agent):
 
 
 class Scripted(Agent):
+    """A compiled script scores the actions as the engine numbers them, and the best legal one is played.
+
+    Args:
+        chooses_door: With false, it moves the rolled door even where the rules let it choose.
+    """
+
+    def __init__(self, chooses_door: bool = True) -> None:
+        self.chooses_door = check_flag("chooses_door", chooses_door)
+
     def prepare(self, briefing: Briefing) -> None:
         self.statistics = fit_deck(briefing.train_deck)
+        self.first_free_door = briefing.first_free_door if self.chooses_door else None
+        self.scored = CHOICES + (FREE_DOORS if self.first_free_door else 0)
 
     def run(self, script: Callable[..., None], decisions: Decisions, *settings: Any) -> np.ndarray:
         actions = np.empty(len(decisions), np.int64)
         seen = as_records(decisions.observation)
-        masks = np.ascontiguousarray(decisions.mask)
+        masks = decisions.mask
+        if self.first_free_door:
+            masks = np.concatenate([masks[:, :CHOICES], masks[:, self.first_free_door :]], 1)
+        masks = np.ascontiguousarray(masks)
         positions = np.zeros(1, POSITION)
-        scores = np.zeros(CHOICES)
+        scores = np.zeros(self.scored)
         script(seen, masks, decisions.streams, positions, scores, actions, self.statistics, *settings)
+        if self.first_free_door:
+            actions[actions >= FREE_DOOR] += self.first_free_door - FREE_DOOR
         return with_best_drafts(decisions, decisions.with_best_words(actions), self.score_drafts)
 
     def score_drafts(self, observations: np.ndarray, drafts: int) -> np.ndarray:
@@ -68,7 +85,8 @@ class Greedy(Scripted):
 
 
 class Threshold(Greedy):
-    def __init__(self, least_confidence: float | None = None) -> None:
+    def __init__(self, least_confidence: float | None = None, chooses_door: bool = True) -> None:
+        super().__init__(chooses_door)
         self.given = least_confidence
 
     def prepare(self, briefing: Briefing) -> None:
@@ -84,7 +102,8 @@ class Information(Threshold):
 
 
 class Tactician(Scripted):
-    def __init__(self, weights: Mapping[str, float] | None = None) -> None:
+    def __init__(self, weights: Mapping[str, float] | None = None, chooses_door: bool = True) -> None:
+        super().__init__(chooses_door)
         self.given = weights
 
     def prepare(self, briefing: Briefing) -> None:
@@ -122,10 +141,18 @@ class Oracle(Tactician):
             return is_target * np.where(loses, -1, np.where(closed, closed, DOORS) - 1 / (1 + drawer_steps))
 
         now = worth(closed)
-        after = worth(closed + 2 * (is_open @ decisions["face"][:, :DOORS, None])[..., 0] - 1)
         best_other = np.where(np.eye(6, dtype=bool), 0, now[:, None]).max(2)
+
+        def door_scores(closes: np.ndarray) -> np.ndarray:
+            after = worth(closed + 2 * closes - 1)
+            return np.maximum(after, best_other) + 0.01 * (after - now)
+
+        if self.first_free_door:
+            doors = np.stack([door_scores(is_open[..., door]) for door in range(DOORS)], 2).reshape(-1, FREE_DOORS)
+        else:
+            doors = door_scores((is_open @ decisions["face"][:, :DOORS, None])[..., 0])
         for phases, first, scores in (
-            ((Phase.DOOR,), Action.DOOR, np.maximum(after, best_other) + 0.01 * (after - now)),
+            ((Phase.DOOR,), self.first_free_door or Action.DOOR, doors),
             ((Phase.GUESS, Phase.ROUND), Action.GUESS, np.pad(now, ((0, 0), (0, 1)))),
         ):
             legal = decisions.mask[:, first : first + scores.shape[1]]

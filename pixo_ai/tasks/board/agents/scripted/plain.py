@@ -8,7 +8,8 @@ from pixo_ai.core.records import Records
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.agents.scripted.fitting import OUTCOMES, DeckStatistics, level_of
 from pixo_ai.tasks.board.agents.scripted.position import Position, can_guess, mean_by_doors, points, read
-from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.agents.scripted.prospects import closes, doors_to_score, score_door, shows_more
+from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, PLUS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import Observation
@@ -20,7 +21,7 @@ CLOSING, OWN_BOX, NEVER = -10.0, -20.0, -1e9  # far below the score of opening a
 def best_legal(scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
     """The legal action with the highest score. Ties are drawn by lot, so that no seat or box is favoured."""
     best, best_score, ties = 0, -np.inf, 0
-    for action in range(CHOICES):
+    for action in range(len(scores)):
         if mask[action]:
             if scores[action] > best_score:
                 best, best_score, ties = action, scores[action], 1
@@ -46,15 +47,15 @@ def best_other_guess(seen: Observation, at: Position, box: int) -> float:
 
 
 @compiled
-def points_after_opening(seen: Observation, at: Position, statistics: DeckStatistics, box: int) -> float:
-    """The expected points of the best guess, once the rolled door of a box is open."""
+def points_after_opening(seen: Observation, at: Position, statistics: DeckStatistics, box: int, door: int) -> float:
+    """The expected points of the best guess, once a door of a box is open."""
     closed, confidence = at.closed[box] - 1, seen.belief[box, 0]
     otherwise = best_other_guess(seen, at, box) if closed else 0.0
-    if at.seen[box] >> at.face & 1:
+    if not shows_more(at, box, door):
         return max(expected_points(at, confidence, closed), otherwise)
     total = 0.0
     for outcome in range(OUTCOMES):
-        then = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
+        then = statistics.outlook[at.seen[box], door, level_of(confidence), outcome, 0]
         total += max(expected_points(at, then, closed), otherwise)
     return total / OUTCOMES
 
@@ -63,16 +64,17 @@ def points_after_opening(seen: Observation, at: Position, statistics: DeckStatis
 def score_doors(
     seen: Observation, at: Position, statistics: DeckStatistics, by_belief: bool, scores: np.ndarray
 ) -> None:
-    for box in range(BOXES):
-        if not can_guess(at, box):
-            score = OWN_BOX
-        elif at.open[box] >> at.face & 1:
-            score = CLOSING + seen.belief[box, 0]
-        elif by_belief:
-            score = points_after_opening(seen, at, statistics, box)
-        else:
-            score = statistics.accuracy[at.seen[box] | 1 << at.face] - statistics.accuracy[at.seen[box]]
-        scores[Action.DOOR + box] = score
+    for door in doors_to_score(at, scores):
+        for box in range(BOXES):
+            if not can_guess(at, box):
+                score = OWN_BOX
+            elif closes(at, box, door):
+                score = CLOSING + seen.belief[box, 0]
+            elif by_belief:
+                score = points_after_opening(seen, at, statistics, box, door)
+            else:
+                score = statistics.accuracy[at.seen[box] | 1 << door] - statistics.accuracy[at.seen[box]]
+            score_door(at, box, door, score, scores)
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""A rough reckoning of the race and of the next guesses, from which a policy's features start."""
+"""What moving a door would do, and a rough reckoning of the race and the next guesses, for scripts and features."""
 
 import math
 
@@ -9,6 +9,7 @@ from pixo_ai.core.records import Struct, array
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.tasks.board.agents.scripted.fitting import DeckStatistics, level_of
 from pixo_ai.tasks.board.agents.scripted.position import Position, fields_to_shortcut, points
+from pixo_ai.tasks.board.game.actions import FREE_DOOR, Action
 from pixo_ai.tasks.board.game.rules import BOXES, FACES, SEATS
 from pixo_ai.tasks.board.table.layout import Observation
 
@@ -26,6 +27,44 @@ class Prospects(Struct):
 
 PROSPECTS = Prospects.dtype
 USUALLY_FREE, NEAR_FIELDS, FACE_COUNT = 0.7, 3.5, len(FACES)
+
+
+@inlined
+def closes(at: Position, box: int, door: int) -> int:
+    return at.open[box] >> door & 1
+
+
+@inlined
+def closed_after(at: Position, box: int, door: int) -> int:
+    """With 0, the move starts a guessing round."""
+    return at.closed[box] + 2 * closes(at, box, door) - 1
+
+
+@inlined
+def shows_more(at: Position, box: int, door: int) -> bool:
+    return at.seen[box] >> door & 1 == 0
+
+
+@inlined
+def frees_shortcut(at: Position, box: int, door: int) -> int:
+    """1 if the move frees the box's shortcut, -1 if it blocks it, and else 0."""
+    return (2 * closes(at, box, door) - 1) * (at.road[box] >> door & 1)
+
+
+@inlined
+def doors_to_score(at: Position, scores: np.ndarray) -> range:
+    """All four if `scores` has room for free doors, and else the rolled one."""
+    is_free = len(scores) > FREE_DOOR
+    return range(0 if is_free else at.face, DOORS if is_free else at.face + 1)
+
+
+@inlined
+def score_door(at: Position, box: int, door: int, score: float, scores: np.ndarray) -> None:
+    """The rolled door has two actions. Only its `Action.DOOR` is scored, so that it wins no more ties than another."""
+    if door == at.face:
+        scores[Action.DOOR + box] = score
+    if len(scores) > FREE_DOOR:
+        scores[FREE_DOOR + DOORS * box + door] = -np.inf if door == at.face else score
 
 
 @compiled
@@ -54,9 +93,9 @@ def weigh_boxes(seen: Observation, at: Position, statistics: DeckStatistics, ahe
         best, closed = seen.belief[box, 0], at.closed[box]
         ahead.worth[box, DOORS] = best * points(closed)
         for door in range(DOORS):
-            is_new = at.on_board[box] and not at.seen[box] >> door & 1
+            is_new = at.on_board[box] and shows_more(at, box, door)
             hope = ahead.hope[box, door] = statistics.hope[at.seen[box], door, level_of(best)] if is_new else best
-            ahead.worth[box, door] = hope * points(closed + 2 * (at.open[box] >> door & 1) - 1)
+            ahead.worth[box, door] = hope * points(closed_after(at, box, door))
 
 
 @inlined

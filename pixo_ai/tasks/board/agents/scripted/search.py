@@ -16,11 +16,12 @@ from pixo_ai.tasks.board.agents.scripted.position import POSITION, Position, rea
 from pixo_ai.tasks.board.agents.scripted.prospects import PROSPECTS, Prospects, weigh_race
 from pixo_ai.tasks.board.agents.scripted.tactics import Weights, score_tactically
 from pixo_ai.tasks.board.agents.scripted.worlds import Pool, imagine, pool_of
-from pixo_ai.tasks.board.game.actions import CHOICES
+from pixo_ai.tasks.board.game.actions import FREE_DOOR
 from pixo_ai.tasks.board.game.rules import MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import EVENT_SIZE, Game, Phase, new_games
 from pixo_ai.tasks.board.table.beliefs import Beliefs, stack_beliefs
 from pixo_ai.tasks.board.table.context import GAME_CONTEXT, GameContext
+from pixo_ai.tasks.board.table.free_doors import mark_free_doors
 from pixo_ai.tasks.board.table.layout import OBSERVATION, SIZE, Observation
 from pixo_ai.tasks.board.table.observe import fill_mask, observe, offset_of
 from pixo_ai.tasks.board.table.stepping import play_on
@@ -73,14 +74,17 @@ def roll_out(
         if game.turn > last_turn:
             weigh_race(at, buffers.prospects[0])
             return buffers.prospects[0].chance[offset_of(game, game.seat, me)]
+        buffers.mask[FREE_DOOR:].fill(False)
         fill_mask(game, game.seat, buffers.mask)
+        if game.phase == Phase.DOOR and len(buffers.mask) > FREE_DOOR:
+            mark_free_doors(game, FREE_DOOR, buffers.mask)
         score_tactically(seen, at, statistics, weights[0], buffers.scores)
         action = best_legal(buffers.scores, buffers.mask, game.seed + game.turn)
 
 
 @compiled
 def shortlist(buffers: SearchBuffers, scores: np.ndarray, mask: np.ndarray, stream: int) -> int:
-    for action in range(CHOICES):
+    for action in range(len(scores)):
         buffers.mask[action] = mask[action]
     for count in range(CANDIDATES):
         action = best_legal(scores, buffers.mask, stream)
@@ -127,8 +131,8 @@ def act_by_search(
 
 
 class Search(Tactician):
-    def __init__(self, worlds: int = 64, turns: int = 3) -> None:
-        super().__init__()
+    def __init__(self, worlds: int = 64, turns: int = 3, chooses_door: bool = True) -> None:
+        super().__init__(chooses_door=chooses_door)
         self.worlds = worlds
         self.turns = turns
 
@@ -155,10 +159,10 @@ class Search(Tactician):
             np.zeros((0, EVENT_SIZE), np.int32),
             vector,
             vector.view(OBSERVATION),
-            np.zeros(CHOICES, np.bool_),
+            np.zeros(self.scored, np.bool_),
             np.zeros(1, POSITION),
             np.zeros(1, PROSPECTS),
-            np.zeros(CHOICES),
+            np.zeros(self.scored),
             np.zeros(CANDIDATES, np.int64),
             np.zeros(CANDIDATES),
         )

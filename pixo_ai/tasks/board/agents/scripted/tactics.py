@@ -24,6 +24,13 @@ from pixo_ai.tasks.board.agents.scripted.position import (
     steps_after_push,
     would_miss_turn,
 )
+from pixo_ai.tasks.board.agents.scripted.prospects import (
+    closed_after,
+    doors_to_score,
+    frees_shortcut,
+    score_door,
+    shows_more,
+)
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, DRAWER_POINTS, ROUND_POINTS
 from pixo_ai.tasks.board.game.state import Phase, count_doors
@@ -189,15 +196,16 @@ def shortcut_value(at: Position, w: Weights, box: int) -> float:
 
 @compiled
 def other_box_value(
-    seen: Observation, at: Position, statistics: DeckStatistics, w: Weights, box: int, closed: int, otherwise: float
+    seen: Observation, at: Position, statistics: DeckStatistics, w: Weights, box: int, door: int, otherwise: float
 ) -> float:
-    is_new, confidence = not at.seen[box] >> at.face & 1, seen.belief[box, 0]
+    closed = closed_after(at, box, door)
+    is_new, confidence = shows_more(at, box, door), seen.belief[box, 0]
     outcomes, total = OUTCOMES if is_new else 1, 0.0
     for outcome in range(outcomes):
         best, second = confidence, seen.belief[box, 1]
         if is_new:
-            best = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 0]
-            second = statistics.outlook[at.seen[box], at.face, level_of(confidence), outcome, 1]
+            best = statistics.outlook[at.seen[box], door, level_of(confidence), outcome, 0]
+            second = statistics.outlook[at.seen[box], door, level_of(confidence), outcome, 1]
             best = min(best * (1 + w.after_wrong * 4 * seen.wrong[box]), 1 - second)
         if closed:
             left = leftover(at, w, box, best, closed) + otherwise
@@ -208,10 +216,11 @@ def other_box_value(
 
 
 @compiled
-def own_box_value(seen: Observation, at: Position, w: Weights, box: int, closed: int, otherwise: float) -> float:
+def own_box_value(seen: Observation, at: Position, w: Weights, box: int, door: int, otherwise: float) -> float:
+    closed = closed_after(at, box, door)
     before = own_leftover(seen, at, w, box, at.seen[box], at.closed[box])
     if closed:
-        return own_leftover(seen, at, w, box, at.seen[box] | 1 << at.face, closed) - before + otherwise
+        return own_leftover(seen, at, w, box, at.seen[box] | 1 << door, closed) - before + otherwise
     is_named = seen.own_rank[box, ALL_DOORS] * (at.players - 1) > 0.99
     return w.own_stuck - before - is_named * their_points(at, w, ROUND_POINTS, w.own_round)
 
@@ -226,17 +235,18 @@ def score_doors(seen: Observation, at: Position, statistics: DeckStatistics, w: 
                 best_box, best, second = box, at.guess[box], best
             else:
                 second = max(second, at.guess[box])
-    for box in range(BOXES):
-        if at.on_board[box]:
-            closes = at.open[box] >> at.face & 1
-            closed, otherwise = at.closed[box] + 2 * closes - 1, second if box == best_box else best
-            if at.drawer[box]:
-                score = other_box_value(seen, at, statistics, w, box, closed, otherwise)
-            else:
-                score = own_box_value(seen, at, w, box, closed, otherwise)
-            if at.road[box] >> at.face & 1:
-                score += (2 * closes - 1) * shortcut_value(at, w, box)
-            scores[Action.DOOR + box] = score
+    for door in doors_to_score(at, scores):
+        for box in range(BOXES):
+            if at.on_board[box]:
+                otherwise = second if box == best_box else best
+                if at.drawer[box]:
+                    score = other_box_value(seen, at, statistics, w, box, door, otherwise)
+                else:
+                    score = own_box_value(seen, at, w, box, door, otherwise)
+                frees = frees_shortcut(at, box, door)
+                if frees:
+                    score += frees * shortcut_value(at, w, box)
+                score_door(at, box, door, score, scores)
 
 
 @compiled
