@@ -49,7 +49,7 @@ def test_a_glob_sweeps_our_presets_and_ones_own(pixo, presets):
         "-m",
         "-cd",
         presets,
-        "setting=glob(*,exclude=[printed,mixed_eyes,two_minds])",
+        "setting=glob(*,exclude=[printed,mixed_eyes,two_minds,free_doors])",
         *QUICK,
         "hydra.sweep.dir=a",
     )
