@@ -20,7 +20,18 @@ names, the environments and the commands are the public interface. The [glossary
 """
 SECTIONS = {
     "Experiments": ["train", "compare", "reveal", "load_run", "Run", "Tournament", "across_seeds", "watch"],
-    "Agents": ["Agent", "Decisions", "Briefing", "FunctionAgent", "Action", "Phase", "Rules", "named"],
+    "Agents": [
+        "load_agent",
+        "LoadedAgent",
+        "Agent",
+        "Decisions",
+        "Briefing",
+        "FunctionAgent",
+        "Action",
+        "Phase",
+        "Rules",
+        "named",
+    ],
     "Tasks": [
         "Task",
         "Episodes",

@@ -26,6 +26,7 @@ CONFIG_BEFORE: Stored = {
     "drafts": 1,
     "held_out": True,
     "duplicate": False,
+    "decisions": 0,
     "placements": [],
     "calibrate": False,
     "algorithm": "lookahead",

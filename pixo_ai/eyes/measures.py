@@ -143,9 +143,10 @@ def summary(deck: Deck) -> dict[str, Any]:
 
 
 def view_rows(deck: Deck) -> Iterator[dict[str, Any]]:
-    """A row for each drawing and view. The best word has rank 1."""
+    """A row for each drawing and view. The best word has rank 1, and is the one that is `predicted`."""
     ranks = (deck.true_rank + 1).tolist()
     probabilities = deck.true_probability.astype(np.float64).round(7).tolist()
+    predicted = deck.top_words[..., 0].tolist()
     for drawing, (key_id, word) in enumerate(zip(deck.ids, deck.word, strict=True)):
         for view in range(VIEWS):
             yield {
@@ -154,4 +155,5 @@ def view_rows(deck: Deck) -> Iterator[dict[str, Any]]:
                 "doors": view,
                 "rank": ranks[drawing][view],
                 "probability": probabilities[drawing][view],
+                "predicted": deck.words[predicted[drawing][view]],
             }

@@ -7,7 +7,7 @@ import uuid
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +17,13 @@ from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.errors import PixoWarning, check_integer, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.harness.entrants import Entrant
+from pixo_ai.harness.notes import Notes
 from pixo_ai.harness.results import Comparison, Row
 from pixo_ai.harness.workers import MAX_WORKERS, spread
 
 MAX_GAMES = 10_000_000
+MAX_NOTED = 100_000  # games of each match, in the table "decisions"
+NOTED = "noted/"  # before the names of a stored piece's notes
 FITTED_ON_PLAY = (
     "agents are given these very drawings to fit on, true words included, so a result on them can be too good. "
     "Choose on play_val, and report on play_test."
@@ -37,18 +40,21 @@ class Schedule:
         seed: Of the deals, and of any training.
         workers: Local processes.
         ray: The address of a Ray cluster, to play on instead.
+        decisions: Of how many of each agent's first games every decision is kept, as the table "decisions".
     """
 
     games: int | None = 2000
     seed: int = 0
     workers: int = 1
     ray: str | None = None
+    decisions: int = 0
 
     def __post_init__(self) -> None:
         if self.games is not None:
             check_integer("games", self.games, 1, MAX_GAMES)
         check_integer("workers", self.workers, 1, MAX_WORKERS)
         check_integer("seed", self.seed, 0, 2**63 - 1)
+        check_integer("decisions", self.decisions, 0, MAX_NOTED)
 
 
 @dataclass
@@ -70,18 +76,21 @@ class Introduction:
 
 
 class Piece(NamedTuple):
-    """What came of a piece of an entry: arrays by their names, and any records of games."""
+    """What came of a piece of an entry: arrays by their names, any records of games, and any notes of decisions."""
 
     arrays: dict[str, np.ndarray]
     records: Sequence[Any] = ()
+    notes: Notes = {}  # noqa: RUF012 - never changed
 
     def save(self, path: Path) -> None:
-        save_arrays(path, "outcomes", self.arrays, {"records": self.records})
+        notes = {NOTED + name: column for name, column in self.notes.items()}
+        save_arrays(path, "outcomes", self.arrays | notes, {"records": self.records})
 
     @classmethod
     def load(cls, path: Path) -> "Piece":
         arrays, header = load_arrays(path, "outcomes")
-        return cls(arrays, header["records"])
+        notes = {name.removeprefix(NOTED): arrays.pop(name) for name in list(arrays) if name.startswith(NOTED)}
+        return cls(arrays, header["records"], notes)
 
 
 class Entry:
@@ -122,9 +131,13 @@ class Evaluation:
         """From the pieces of each entry."""
         raise NotImplementedError
 
+    @property
+    def unnoted(self) -> Schedule:
+        return replace(self.schedule, decisions=0)
+
     def alone(self, split: str) -> "Evaluation":
         """The first agent alone on another split, as a training reports it."""
-        return type(self)(self.task.on(split), self.entrants[:1], self.schedule)
+        return type(self)(self.task.on(split), self.entrants[:1], self.unnoted)
 
     def sent(self, entrant: Entrant) -> Entrant:
         """An entrant as an entry must hold it."""

@@ -1,13 +1,20 @@
 """What every comparison gives, and the words for its figures."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import Estimate
+from pixo_ai.core.tables import write_csv
+
+if TYPE_CHECKING:
+    import pandas
 
 Row = dict[str, Any]
 COMPARISON, TRAINING, EYES, HAND = "comparison", "training", "eyes", "hand"  # the kinds of run
-EPISODES = "episodes.csv"
+EPISODES, DECISIONS = "episodes.csv", "decisions.csv"
 
 
 class Comparison:
@@ -22,8 +29,25 @@ class Comparison:
         raise NotImplementedError
 
     def write(self, folder: Path) -> None:
-        """Write the files that hold single games or episodes."""
-        raise NotImplementedError
+        # The files that hold single games, episodes and decisions. A subclass adds its own.
+        rows = self.decision_rows()
+        if first := next(rows, None):
+            write_csv(folder / DECISIONS, chain([first], rows), list(first))
+
+    def decision_rows(self) -> Iterator[Row]:
+        return iter(())
+
+    def decisions(self) -> "pandas.DataFrame":
+        """With `decisions=N`, a row for each decision that an agent made in its first N games.
+
+        `docs/decisions.md` gives the columns. A run has the same as its table "decisions".
+        """
+        import pandas
+
+        table = pandas.DataFrame(self.decision_rows())
+        if table.empty:
+            raise PixoError("no decisions were kept. Ask for those of some games, as in compare(..., decisions=100).")
+        return table.astype({name: float for name in table if table[name].isna().all()})
 
 
 def with_interval(name: str, estimate: Estimate | None) -> Row:

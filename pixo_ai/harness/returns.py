@@ -18,6 +18,7 @@ from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.episodes import Episodes, vectors_of
 from pixo_ai.harness.evaluator import MAX_GAMES, Entry, Evaluation, Introduction, Piece, joined
 from pixo_ai.harness.isolation import Isolation
+from pixo_ai.harness.notes import EpisodeNotes, Notes, joined_notes, rows_of
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.results import COMPARISON, EPISODES, Comparison, Row, difference_columns, label, return_interval
 from pixo_ai.harness.seeds import deal_seeds
@@ -33,9 +34,10 @@ OUR_COLUMNS = (
 
 
 class Played(NamedTuple):
-    """Arrays with an entry for each episode."""
+    """Arrays with an entry for each episode, and any notes of their decisions."""
 
     columns: dict[str, np.ndarray]
+    notes: Notes
 
     @property
     def scores(self) -> np.ndarray:
@@ -52,7 +54,7 @@ def split_seeds(split: str, seed: int, count: int) -> np.ndarray:
     return random_numbers(deal_seeds(seed, count), Purpose.NEXT_GAME, 3 + [*SPLITS, ALL].index(split))
 
 
-def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices) -> Played:
+def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices, notes: EpisodeNotes | None = None) -> Played:
     """Let a prepared agent play the episodes that have been started, to their ends."""
     started = np.flatnonzero(~stepper.is_over)
     actions = np.zeros(len(stepper.rows), np.int64)
@@ -62,25 +64,31 @@ def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices) -> Pl
         rows = np.flatnonzero(~stepper.is_over)
         if not len(rows):
             columns = {"return": returns, "steps": stepper.steps, "truncated": is_truncated, "action": actions}
-            return Played({name: column[started] for name, column in columns.items()})
+            return Played({name: column[started] for name, column in columns.items()}, notes.columns() if notes else {})
         actions[rows] = actions_of(player.name, agent, stepper.decisions(rows, slices, player.privileged))
+        if notes:
+            notes.before(rows, stepper.steps, actions)
         try:
             rewards, terminated, truncated, _ = stepper.step(actions)
         except IllegalActionError as error:
             raise AgentError(
                 f"the agent {player.name} broke a rule: {error} Choose among the actions that decisions.mask allows."
             ) from None
+        if notes:
+            notes.after(rewards)
         returns += rewards
         is_truncated |= truncated & ~terminated
     raise PixoError(f"an episode of {player.name} has not ended after {MAX_STEPS:,} steps. Let the task truncate it.")
 
 
-def play_seeds(player: Player, task: Task, stepper: Stepper, seeds: np.ndarray, casting: Casting) -> Played:
+def play_seeds(
+    player: Player, task: Task, stepper: Stepper, seeds: np.ndarray, casting: Casting, notes: EpisodeNotes | None = None
+) -> Played:
     """One batch, in the stepper's first rows."""
     rows = stepper.rows[: len(seeds)]
     stepper.start(rows, seeds)
     agent = casting.agent_for(player, briefing_of(task, stepper.episodes))
-    columns = play_out(player, agent, stepper, task.slices).columns
+    columns, noted = play_out(player, agent, stepper, task.slices, notes)
     del columns["action"]
     for name, values in stepper.episodes.measures(rows).items():
         if name in OUR_COLUMNS or np.shape(values) != rows.shape:
@@ -88,7 +96,7 @@ def play_seeds(player: Player, task: Task, stepper: Stepper, seeds: np.ndarray, 
         columns[name] = np.array(values, np.float64)
     if unusable := [name for name, values in columns.items() if not np.isfinite(values).all()]:
         raise PixoError(f"the {unusable[0]} of an episode of {task.name} is NaN or infinite. Mend the task.")
-    return Played(columns | {"seed": seeds})
+    return Played(columns | {"seed": seeds}, noted)
 
 
 @dataclass
@@ -96,17 +104,22 @@ class ReturnsEntry(Entry):
     task: Task
     entrant: Entrant
     batch: int
+    noted: int
 
     def start(self) -> None:
         self.player = self.entrant.load()
         self.stepper = Stepper(self.task.episodes(self.batch))
         self.isolation = Isolation([self.player], self.batch)
 
-    def play(self, deal: np.ndarray) -> Piece:
-        def play_rows(rows: slice) -> Played:
-            return play_seeds(self.player, self.task, self.stepper, deal[rows], self.isolation)
+    def play(self, deal: tuple[int, np.ndarray]) -> Piece:
+        first, seeds = deal
 
-        return Piece(joined([part.columns for part in self.isolation.play(play_rows, len(deal))]))
+        def play_rows(rows: slice) -> Played:
+            notes = EpisodeNotes(first + rows.start, self.noted)
+            return play_seeds(self.player, self.task, self.stepper, seeds[rows], self.isolation, notes)
+
+        parts = self.isolation.play(play_rows, len(seeds))
+        return Piece(joined([part.columns for part in parts]), notes=joined_notes(part.notes for part in parts))
 
 
 class ReturnsEvaluation(Evaluation):
@@ -124,8 +137,11 @@ class ReturnsEvaluation(Evaluation):
     def entries(self) -> list[tuple[Entry, Sequence[Any]]]:
         seeds = split_seeds(self.task.split, self.schedule.seed, self.schedule.games or 0)
         batch = min(check_integer(f"the batch of {self.task.name}", self.task.batch, 1), len(seeds))
-        deals = [seeds[start : start + batch] for start in range(0, len(seeds), batch)]
-        return [(ReturnsEntry(self.task, self.sent(entrant), batch), deals) for entrant in self.entrants]
+        deals = [(start, seeds[start : start + batch]) for start in range(0, len(seeds), batch)]
+        return [
+            (ReturnsEntry(self.task, self.sent(entrant), batch, self.schedule.decisions), deals)
+            for entrant in self.entrants
+        ]
 
     def conclude(self, played: list[list[Piece]]) -> "Returns":
         outcomes = {
@@ -134,7 +150,8 @@ class ReturnsEvaluation(Evaluation):
         }
         for name, columns in outcomes.items():
             self._check_range(name, columns["return"])
-        return Returns(self.task, outcomes, self.introduction.seated, self.introduction.caveats)
+        notes = [joined_notes(piece.notes for piece in pieces) for pieces in played]
+        return Returns(self.task, outcomes, self.introduction.seated, self.introduction.caveats, notes)
 
     def _check_range(self, name: str, returns: np.ndarray) -> None:
         if self.task.return_range:
@@ -161,12 +178,14 @@ class Returns(Comparison):
         outcomes: For each agent, its episodes' `seed`, `return`, `steps`, `truncated` and measures, as arrays.
         agents: For each name, whether it is privileged.
         caveats: What a reader must know about these figures.
+        notes: Of each agent's decisions.
     """
 
     task: Task
     outcomes: dict[str, dict[str, np.ndarray]]
     agents: dict[str, Row]
     caveats: list[str]
+    notes: list[Notes]
 
     def _measures(self) -> list[str]:
         return sorted(name for name in next(iter(self.outcomes.values())) if name not in OUR_COLUMNS)
@@ -214,7 +233,18 @@ class Returns(Comparison):
                 row = dict(zip(names, values, strict=True))
                 yield {"agent": agent, **row, "privileged": int(self.agents[agent]["privileged"])}
 
+    def decision_rows(self) -> Iterator[Row]:
+        for (agent, columns), notes in zip(self.outcomes.items(), self.notes, strict=True):
+            if notes:
+                game = notes["game"]
+                table = {"game": game, "seed": columns["seed"][game], "turn": notes["turn"], "action": notes["action"]}
+                table["points"] = notes["points"].astype(np.float64).round(7)
+                table["return"] = columns["return"][game].round(9)
+                table["outcome"] = np.where(columns["truncated"][game], "truncated", "terminated")
+                yield from rows_of(table, agent=agent)
+
     def write(self, folder: Path) -> None:
+        super().write(folder)
         write_csv(folder / EPISODES, self.episodes())
 
     def __repr__(self) -> str:

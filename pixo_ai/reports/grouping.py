@@ -19,6 +19,7 @@ INCIDENTAL = (
     "threads",
     "checkpoint_seconds",
     "records",
+    "decisions",
     "snapshots",
     "data.url",
 )

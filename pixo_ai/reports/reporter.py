@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 Curve = Sequence[Mapping[str, float]]
 Figures = dict[str, Callable[[], "Figure"]]
-TEXT_COLUMNS = ("agent", "field", "privileged", "id", "word", "guess", "named_by")
+TEXT_COLUMNS = (
+    *("agent", "field", "opponents", "privileged", "id", "named_by"),
+    *("word", "guess", "predicted", "true_word", "best_word"),
+)
 
 
 @dataclass
@@ -58,6 +61,7 @@ class Reporter:
     """
 
     files: Mapping[str, str] = {"metrics": METRICS}
+    text_columns: Sequence[str] = TEXT_COLUMNS
     csv_tables: Sequence[str] = ()
     latex_tables: Sequence[str] = ()
 
@@ -127,7 +131,9 @@ class Reporter:
         import pandas
 
         # As text, so that a long id keeps its digits, and a word such as "null" stays a word.
-        return pandas.read_csv(self.run.folder / self.files[name], converters=dict.fromkeys(TEXT_COLUMNS, _unguarded))
+        return pandas.read_csv(
+            self.run.folder / self.files[name], converters=dict.fromkeys(self.text_columns, _unguarded)
+        )
 
 
 def _unguarded(cell: str) -> str:

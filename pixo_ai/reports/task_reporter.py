@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.intervals import Estimate
-from pixo_ai.harness.results import EPISODES, TRAINING, Row, label, p_text, return_interval
+from pixo_ai.harness.results import DECISIONS, EPISODES, TRAINING, Row, label, p_text, return_interval
 from pixo_ai.harness.statistics import Bounds, across_runs
 from pixo_ai.harness.task import TEST
 from pixo_ai.reports.pages import Cells, Section
@@ -37,7 +37,7 @@ class TaskReporter(Reporter):
         ...         return f"In the maze, {super().lead()}"
     """
 
-    files: Mapping[str, str] = {"episodes": EPISODES, **Reporter.files}
+    files: Mapping[str, str] = {"episodes": EPISODES, "decisions": DECISIONS, **Reporter.files}
     csv_tables: Sequence[str] = ("returns",)
     latex_tables: Sequence[str] = ("returns",)
 

@@ -55,7 +55,7 @@ def compare(
     """Compare agents, as `pixo compare` does. It writes a run folder only if it is given `out` or `resume`.
 
     At the board it returns a `Tournament`. With `task="reveal"` or a task of your own, what comes back has `results()`,
-    `differences()` and `episodes()`.
+    `differences()`, `episodes()` and `decisions()`.
 
     Args:
         agents: One agent, a list, or a dict that names them. Each is a part: a name, a run, a class or an object.
@@ -67,8 +67,8 @@ def compare(
         records: How many of each match's games to keep as game records.
         workers: Local processes. They do not change the results.
         config_dir: A folder with `setting/` files of your own.
-        **overrides: The command's others, such as `setting`, `players` and `out`. As in the environments, `data`,
-            `words` and `split` choose the drawings, but `split` is `play_test` by default.
+        **overrides: The command's others, such as `setting`, `players`, `decisions` and `out`. As in the environments,
+            `data`, `words` and `split` choose the drawings, but `split` is `play_test` by default.
 
     Example:
         >>> pixo_ai.compare(["tactician", "greedy@weak"], field="greedy", setting="buzzer", split="play_val")

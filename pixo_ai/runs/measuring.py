@@ -35,7 +35,7 @@ def write_measures(
     results["caveats"] = caveats(job.source, first)
     if pattern == QUADRANTS:
         results |= summary(first)
-        write_csv(job.folder / DRAWINGS, view_rows(first), ("id", "word", "doors", "rank", "probability"))
+        write_csv(job.folder / DRAWINGS, view_rows(first), ("id", "word", "doors", "rank", "probability", "predicted"))
         first.save(job.folder / DECK)  # so that the figures can be drawn again without the eyes or the drawings
     if pattern != QUADRANTS or len(decks) > 1 or any(placed.values()):
         trials = {eyes: comparison.uncovering(deck, pattern, job.config["seed"]) for eyes, deck in decks.items()}

@@ -1,9 +1,11 @@
 import numpy as np
+import pandas
 import pytest
 
-from pixo_ai import Action, watch
+from pixo_ai import Action, plots, watch
 from pixo_ai.tasks.board.agents.scripted.baselines import Threshold
 from pixo_ai.tasks.board.game.state import Phase
+from pixo_ai.tasks.board.views.habits import HABIT
 
 
 class Counted(Threshold):
@@ -33,3 +35,25 @@ def test_the_decisions_of_an_agent_that_changes_as_it_plays_are_noted_once():
 
     plain, counting = (watch(agent, "greedy", 8, split="play_val").guesses for agent in (Threshold(0.4), Counting(0.4)))
     assert sorted(plain.tolist()) == sorted(counting.tolist())
+
+
+def test_habits_have_keys_and_are_those_of_the_table():
+    seen = watch("tactician", "greedy", 40, split="play_val")
+    closes = pandas.DataFrame(seen.closes).merge(seen.decisions, on=["game", "seed", "turn", "seat", "line"])
+    assert len(closes) == len(seen.closes) and set(closes["phase"]) == {"door"}
+    assert set(closes[closes["did"]]["action"]) == {"close"} and 0 < closes["did"].mean() < 1
+    assert (closes["surest_closed"] < 4).all()
+    drawn = [plots.habits({"a": rows}, "Closes") for rows in (seen.closes, seen.decisions.query("phase == 'door'"))]
+    first, second = (figure.axes[0].lines[0].get_xydata() for figure in drawn)
+    assert len(first) > 2 and np.array_equal(first, second)
+
+
+def test_the_decisions_of_one_game_do_not_pass_for_independent():
+    rows = np.zeros(400, HABIT)
+    rows["did"] = np.arange(400) < 200
+    widths = []
+    for games in (np.arange(400), np.arange(400) // 25):
+        rows["seed"] = games
+        (bar,) = plots.habits({"a": rows}, "Guesses").axes[0].collections[0].get_segments()
+        widths.append(np.ptp(bar[:, 1]))
+    assert widths == pytest.approx([0.098, 0.44], abs=0.005)

@@ -15,6 +15,7 @@ from pixo_ai.eyes.loading import described_eyes, source_hashes
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.evaluator import FITTED_ON_PLAY, Entry, Evaluation, Introduction, Piece, joined
 from pixo_ai.harness.isolation import Isolation
+from pixo_ai.harness.notes import joined_notes
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.task import TRAIN
 from pixo_ai.tasks.reveal.agents import fits
@@ -48,6 +49,7 @@ class RevealEntry(Entry):
     entrant: Entrant
     conditions: RevealConditions
     settings: list[RevealRules]
+    noted: int  # how many episodes have their decisions noted, at each of the costs that were asked for
 
     def start(self) -> None:
         self.player = player_of(self.entrant, self.conditions)
@@ -56,14 +58,21 @@ class RevealEntry(Entry):
 
     def play(self, deal: Deal) -> Piece:
         viewer = self.setup.viewer if self.setup.rules.pattern.views else RememberingViewer(self.setup.viewer)
-        played = [self._under(rules, deal, viewer) for rules in self.settings]
-        return Piece({name: np.stack([arrays[name] for arrays in played]) for name in played[0]})
+        played = [self._under(place, deal, viewer) for place in range(len(self.settings))]
+        arrays = {name: np.stack([piece.arrays[name] for piece in played]) for name in played[0].arrays}
+        return Piece(arrays, notes=joined_notes(piece.notes for piece in played))
 
-    def _under(self, rules: RevealRules, deal: Deal, viewer: Viewer) -> dict[str, np.ndarray]:
+    def _under(self, place: int, deal: Deal, viewer: Viewer) -> Piece:
+        rules = self.settings[place]
+        noted = self.noted if place < len(self.setup.rules.costs) else 0  # those that were asked for come first
+
         def play_rows(rows: slice) -> RevealOutcomes:
-            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation)
+            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation, noted)
 
-        return joined([part.arrays for part in self.isolation.play(play_rows, len(deal.drawings))])
+        parts = self.isolation.play(play_rows, len(deal.drawings))
+        if notes := joined_notes(part.notes for part in parts):
+            notes["place"] = np.full(len(notes["game"]), place)
+        return Piece(joined([part.arrays for part in parts]), notes=notes)
 
 
 def _other_terms(player: Player, rules: RevealRules) -> str | None:
@@ -160,7 +169,10 @@ class RevealEvaluation(Evaluation):
         starts = range(0, len(self.deal.drawings), DRAWINGS_A_PIECE)
         deals = [self.deal.part(slice(start, start + DRAWINGS_A_PIECE)) for start in starts]
         return [
-            (RevealEntry(self.sent(entrant), self.task.conditions, self._settings(player)), deals)
+            (
+                RevealEntry(self.sent(entrant), self.task.conditions, self._settings(player), self.schedule.decisions),
+                deals,
+            )
             for entrant, player in zip(self.entrants, self.players, strict=True)
         ]
 
@@ -176,6 +188,9 @@ class RevealEvaluation(Evaluation):
                 for place, rules in enumerate(self._settings(player))
             }
             outcomes[player.name] = [found[rules] for rules in self._asked()]
+            notes = joined_notes(piece.notes for piece in pieces)
+            for place, asked in enumerate(outcomes[player.name]):
+                asked.notes = {name: column[notes["place"] == place] for name, column in notes.items()}
             curves[player.name] = [found[rules] for rules in self._curve(player)]
         viewer, drawings = self.setup.viewer, self.deal.drawings
         refit = any(isinstance(player.agent, Fitted) and player.agent.refit for player in self.players)
@@ -194,4 +209,4 @@ class RevealEvaluation(Evaluation):
         )
 
     def alone(self, split: str) -> "RevealEvaluation":
-        return RevealEvaluation(self.task.on(split).at_first_cost(), self.entrants[:1], self.schedule)
+        return RevealEvaluation(self.task.on(split).at_first_cost(), self.entrants[:1], self.unnoted)

@@ -1,11 +1,12 @@
 """Let an agent play drawings once each. All agents get the same shuffled order, and the same random streams."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from pixo_ai.harness.casting import Casting
+from pixo_ai.harness.notes import EpisodeNotes, Notes
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.returns import play_out
 from pixo_ai.harness.seeds import deal_seeds
@@ -15,7 +16,7 @@ from pixo_ai.tasks.reveal.agents.orders import share_of
 from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
 from pixo_ai.tasks.reveal.episodes import RevealEpisodes
 from pixo_ai.tasks.reveal.setup import RevealSetup
-from pixo_ai.tasks.reveal.viewers import Viewer
+from pixo_ai.tasks.reveal.viewers import BEST_WORD, CONFIDENCE, Viewer
 
 
 def bounds_at(cost: float) -> Bounds:
@@ -34,6 +35,7 @@ class RevealOutcomes:
     said: np.ndarray
     is_right: np.ndarray
     is_own_word: np.ndarray  # whether the agent named a word itself, and did not take the action that says the eyes'
+    notes: Notes = field(default_factory=dict)
 
     @property
     def returns(self) -> np.ndarray:
@@ -51,9 +53,10 @@ class RevealOutcomes:
 class Deal(NamedTuple):
     drawings: np.ndarray
     seeds: np.ndarray
+    first: int = 0  # the number of its first episode in the comparison
 
     def part(self, rows: slice) -> "Deal":
-        return Deal(self.drawings[rows], self.seeds[rows])
+        return Deal(self.drawings[rows], self.seeds[rows], self.first + (rows.start or 0))
 
 
 def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
@@ -63,9 +66,17 @@ def deal_drawings(viewer: Viewer, seed: int, count: int | None = None) -> Deal:
 
 
 def play_drawings(
-    player: Player, setup: RevealSetup, deal: Deal, viewer: Viewer | None = None, casting: Casting | None = None
+    player: Player,
+    setup: RevealSetup,
+    deal: Deal,
+    viewer: Viewer | None = None,
+    casting: Casting | None = None,
+    noted: int = 0,
 ) -> RevealOutcomes:
-    """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own."""
+    """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own.
+
+    The decisions of the comparison's first `noted` episodes are noted.
+    """
     (cost,) = setup.rules.costs
     episodes = RevealEpisodes(setup, len(deal.drawings), viewer)
     stepper = Stepper(episodes)
@@ -73,8 +84,13 @@ def play_drawings(
     episodes.choose(stepper.rows, {"drawing": deal.drawings})
     briefing = RevealBriefing.of(setup, episodes.count, episodes.viewer if player.privileged else None)
     agent = (casting or Casting()).agent_for(player, briefing)
-    actions = play_out(player, agent, stepper, setup.slices).columns["action"]
     state = episodes.state
+
+    def situation(rows: np.ndarray) -> Notes:
+        seen = episodes.summaries[rows]
+        return {"view": state["view"][rows], "confidence": seen[:, CONFIDENCE], "best": seen[:, BEST_WORD].astype(int)}
+
+    columns, notes = play_out(player, agent, stepper, setup.slices, EpisodeNotes(deal.first, noted, situation))
     return RevealOutcomes(
         cost=cost,
         budget=setup.rules.budget,
@@ -82,5 +98,6 @@ def play_drawings(
         opened=share_of(setup.rules.pattern, state["view"]),
         said=state["said"],
         is_right=state["said"] == state["word"],
-        is_own_word=actions > setup.rules.guess,
+        is_own_word=columns["action"] > setup.rules.guess,
+        notes=notes,
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from pixo_ai.core.intervals import mean_share, paired_differences
 from pixo_ai.core.tables import write_csv
+from pixo_ai.harness.notes import rows_of
 from pixo_ai.harness.results import (
     COMPARISON,
     EPISODES,
@@ -102,7 +103,37 @@ class RevealComparison(Comparison):
     def scores(self) -> list[Row]:
         return [self._row(agent, one) for agent, own in self.outcomes.items() for one in own]
 
+    def decision_rows(self) -> Iterator[Row]:
+        for agent, own in self.outcomes.items():
+            for one in own:
+                if one.notes:
+                    yield from rows_of(self._decisions(one), agent=agent, cost=one.cost)
+
+    def _decisions(self, outcomes: RevealOutcomes) -> Row:
+        notes = outcomes.notes
+        game = notes["game"]
+        is_guess = notes["action"] >= self.rules.guess
+        vocabulary = np.array(self.vocabulary, object)
+        return {
+            "game": game,
+            "id": [self.ids[number] for number in game],
+            "turn": notes["turn"],
+            "action": np.where(is_guess, "guess", "uncover"),
+            "number": notes["action"],
+            "region": np.where(is_guess, None, notes["action"]),  # type: ignore[call-overload]
+            "view": notes["view"],
+            "confidence": notes["confidence"].astype(np.float64).round(7),
+            "best_word": vocabulary[notes["best"]],
+            "word": np.where(is_guess, vocabulary[outcomes.said[game]], ""),
+            "true_word": [self.words[number] for number in game],
+            "correct": np.where(is_guess, outcomes.is_right[game].astype(int), None),  # type: ignore[call-overload]
+            "points": notes["points"].astype(np.float64).round(7),
+            "return": outcomes.returns[game].round(6),
+            "outcome": np.where(outcomes.is_right[game], "right", "wrong"),
+        }
+
     def write(self, folder: Path) -> None:
+        super().write(folder)
         write_csv(folder / EPISODES, self.episodes(), EPISODE_COLUMNS)
 
     def results(self) -> Row:

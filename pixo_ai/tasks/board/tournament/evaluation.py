@@ -19,11 +19,11 @@ from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.players import Player, Seated
 from pixo_ai.harness.results import Row
 from pixo_ai.tasks.board.game.rules import SEATS
-from pixo_ai.tasks.board.table.setup import SENSES, Senses
+from pixo_ai.tasks.board.table.setup import SENSES, Senses, Setup
 from pixo_ai.tasks.board.task import Board
 from pixo_ai.tasks.board.tournament.fields import MIXED, Field, drawn_tables, opponents_in_turn, read_fields
 from pixo_ai.tasks.board.tournament.held_out import HeldOut, plan_held_out
-from pixo_ai.tasks.board.tournament.matches import Conditions, Outcomes, match_seeds, play_tables
+from pixo_ai.tasks.board.tournament.matches import Conditions, Kept, Outcomes, games_of_places, match_seeds, play_tables
 from pixo_ai.tasks.board.tournament.results import HeldOutMatches, Match, MixedTables, Tournament
 
 GAMES_A_PIECE = 2048
@@ -33,7 +33,7 @@ Pair = tuple[Entrant, Field]
 class Deals(NamedTuple):
     seeds: np.ndarray
     lineups: np.ndarray  # as `play_tables` takes them
-    records: int  # how many of their games to keep
+    kept: Kept
 
 
 class Batch(NamedTuple):
@@ -67,10 +67,10 @@ class TablesEntry(Entry):
 
     def play(self, deal: Deals) -> Piece:
         def play_rows(rows: slice) -> Batch:
-            records = max(deal.records - rows.start * self.conditions.rules.players, 0)
+            kept = deal.kept.after(rows.start * self.conditions.rules.players)
             lineups = deal.lineups[rows]
             played = play_tables(
-                self.players, lineups, self.conditions, self.setup, deal.seeds[rows], records, self.isolation
+                self.players, lineups, self.conditions, self.setup, deal.seeds[rows], kept, self.isolation
             )
             return Batch(played, lineups, self)
 
@@ -93,7 +93,7 @@ def seating_of(player: Player, conditions: Conditions) -> Row:
     return seating | {"privileged": player.privileged}
 
 
-def _introduce(player: Player, conditions: Conditions, introduction: Introduction) -> None:
+def _introduce(player: Player, conditions: Conditions, introduction: Introduction) -> Setup:
     setup = conditions.setup_for(player)
     introduction.seated[player.name] = seating_of(player, conditions)
     introduction.describe(player.name, player.described())
@@ -113,6 +113,7 @@ def _introduce(player: Player, conditions: Conditions, introduction: Introductio
         introduction.describe(name_of(hand), described_hand(hand))
         introduction.hashes[f"hand ({name_of(hand)})"] = playing.hand.hash
         introduction.hashes[f"drawings ({name_of(hand)})"] = playing.portfolio.hash
+    return setup
 
 
 class TournamentEvaluation(Evaluation):
@@ -145,7 +146,7 @@ class TournamentEvaluation(Evaluation):
         in_order = [entrant for agent, field in self.pairs() for entrant in (agent, *field.members)]
         in_order += [*self.entrants, *(member for field in self.fields for member in field.members)]
         for entrant in _distinct(in_order):
-            _introduce(entrant.load(), self.task.conditions, introduction)
+            self.words = _introduce(entrant.load(), self.task.conditions, introduction).words
         for field in self.fields:
             if len(field.members) > 1:  # a table that Python has named is not written out in the config
                 introduction.hashes[f"field ({field.name})"] = " + ".join(member.name for member in field.members)
@@ -166,24 +167,24 @@ class TournamentEvaluation(Evaluation):
                 )
 
     def entries(self) -> list[tuple[Entry, Sequence[Any]]]:
-        records = self.task.matches.records
+        kept = Kept(self.task.matches.records, self.schedule.decisions)
         self._plan_held_out()
         self.again = {
             (agent.name, rival.name): (agent, Field.copies_of(rival))
             for check in self.checks
             for agent, rival in check.pairs
         }
-        entries = [self._match_entry(pair, records) for pair in self.pairs()]
-        entries += [self._match_entry(pair, 0) for pair in self.again.values()]
+        entries = [self._match_entry(pair, kept) for pair in self.pairs()]
+        entries += [self._match_entry(pair, Kept()) for pair in self.again.values()]
         if self.is_mixed:
             entry = TablesEntry(list(map(self.sent, self.entrants)), self.task.conditions, is_match=False)
-            entries.append((entry, self._deals(self.mixed_seeds, self.drawn[0], records)))
+            entries.append((entry, self._deals(self.mixed_seeds, self.drawn[0], kept._replace(places=SEATS))))
         return entries
 
-    def _match_entry(self, pair: Pair, records: int) -> tuple[Entry, Sequence[Any]]:
+    def _match_entry(self, pair: Pair, kept: Kept) -> tuple[Entry, Sequence[Any]]:
         agent, field = pair
         entry = TablesEntry(list(map(self.sent, [agent, *_distinct(field.members)])), self.task.conditions)
-        return entry, self._deals(self.seeds, self._lineups(field), records)
+        return entry, self._deals(self.seeds, self._lineups(field), kept)
 
     def _lineups(self, field: Field) -> np.ndarray:
         """The agent is number 0, and the field's distinct members follow it."""
@@ -214,11 +215,11 @@ class TournamentEvaluation(Evaluation):
         first_seeds = self.mixed_seeds.reshape(len(self.mixed_seeds), -1)[:, 0]
         return drawn_tables(first_seeds, len(self.entrants), self.task.rules.players)
 
-    def _deals(self, seeds: np.ndarray, lineups: np.ndarray, records: int) -> list[Deals]:
+    def _deals(self, seeds: np.ndarray, lineups: np.ndarray, kept: Kept) -> list[Deals]:
         players = self.task.rules.players
         size = GAMES_A_PIECE // players
         pieces = [slice(start, start + size) for start in range(0, len(seeds), size)]
-        return [Deals(seeds[rows], lineups[rows], max(records - rows.start * players, 0)) for rows in pieces]
+        return [Deals(seeds[rows], lineups[rows], kept.after(rows.start * players)) for rows in pieces]
 
     def _match(self, pair: Pair, pieces: list[Piece]) -> Match:
         agent, field = pair
@@ -238,7 +239,8 @@ class TournamentEvaluation(Evaluation):
                 raise PixoError(f"{name} was drawn for none of the {len(lineups)} tables. Play more games.")
             clockwise = (places[:, None] + np.arange(lineups.shape[1])) % lineups.shape[1]
             own = outcomes.of_places(rows, places)
-            matches.append(Match(name, MIXED, self.task.split, own, names, lineups[rows[:, None], clockwise], True))
+            numbers = np.ravel_multi_index(games_of_places(rows, places, lineups.shape[1]), lineups.shape)
+            matches.append(Match(name, MIXED, self.task.split, own, names, lineups[rows[:, None], clockwise], numbers))
         return MixedTables(names, lineups, outcomes), matches
 
     def conclude(self, played: list[list[Piece]]) -> Tournament:
@@ -254,13 +256,15 @@ class TournamentEvaluation(Evaluation):
         order = [field.name for field in self.fields]
         matches = sorted(matches[: len(asked)] + drawn, key=lambda match: order.index(match.field) if order else 0)
         known = self.introduction
-        return Tournament(matches, self.task.rules, known.seated, known.caveats, known.hashes, held_out, mixed)
+        return Tournament(
+            matches, self.task.rules, known.seated, known.caveats, known.hashes, held_out, mixed, self.words
+        )
 
     def alone(self, split: str) -> "TournamentEvaluation":
         field = self.fields[0]
         specs = [Seated(member.name, member.spec, {}) for member in field.members]
         given = MIXED if field.is_drawn else {field.name: specs if len(specs) > 1 else field.members[0].spec}
         task = self.task.on(split).against(given, records=0, held_out=False)
-        evaluation = TournamentEvaluation(task, self.entrants if field.is_drawn else self.entrants[:1], self.schedule)
+        evaluation = TournamentEvaluation(task, self.entrants if field.is_drawn else self.entrants[:1], self.unnoted)
         evaluation.reported = 1
         return evaluation

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from pixo_ai.core.migrations import migrated_tallies
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.evaluator import Piece, joined
+from pixo_ai.harness.notes import Notes, joined_notes
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
@@ -18,6 +19,7 @@ from pixo_ai.tasks.board.game.rules import NOBODY, Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup, distinct
 from pixo_ai.tasks.board.table.table import Table
 from pixo_ai.tasks.board.table.tally import TALLY
+from pixo_ai.tasks.board.tournament.decisions import NotingDispatcher
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Outcomes:
     decisions: np.ndarray  # of all seats together
     tallies: np.ndarray  # the agent's, or from `play_tables` each seat's
     records: list[list[Line]]
+    notes: Notes = field(default_factory=dict)
 
     @property
     def won(self) -> np.ndarray:
@@ -78,7 +81,7 @@ class Outcomes:
     def of_places(self, rows: np.ndarray, places: np.ndarray) -> "Outcomes":
         """What `play_tables` gave, as the match of whoever had these places in these rows. It has no records."""
         seats = np.arange(self.winner.shape[1])
-        games = rows[:, None], (seats - places[:, None]) % len(seats)
+        games = games_of_places(rows, places, len(seats))
         seeds = self.seeds[rows] if self.is_duplicate else self.seeds[games]
         tallies = self.tallies[(*games, seats)]
         return Outcomes(seeds, self.winner[games], self.turns[games], self.decisions[games], tallies, [])
@@ -88,22 +91,28 @@ class Outcomes:
         return replace(self, tallies=np.ascontiguousarray(self.tallies[:, seats, seats]))
 
     def _arrays(self) -> dict[str, np.ndarray]:
-        return {name: array for name, array in vars(self).items() if name != "records"}
+        return {name: array for name, array in vars(self).items() if isinstance(array, np.ndarray)}
 
     def piece(self) -> Piece:
-        return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records)
+        return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records, self.notes)
 
     @classmethod
     def of(cls, piece: Piece, has_each_seat: bool = False) -> "Outcomes":
         rows, players = piece.arrays["winner"].shape
         stored = piece.arrays["tallies"].reshape(rows, players, *[players] * has_each_seat, -1)
         tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
-        return cls(**piece.arrays | {"tallies": tallies[..., 0]}, records=list(piece.records))
+        return cls(**piece.arrays | {"tallies": tallies[..., 0]}, records=list(piece.records), notes=piece.notes)
 
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
         arrays: dict[str, Any] = joined([part._arrays() for part in parts])
-        return cls(**arrays, records=[record for part in parts for record in part.records])
+        records = [record for part in parts for record in part.records]
+        return cls(**arrays, records=records, notes=joined_notes(part.notes for part in parts))
+
+
+def games_of_places(rows: np.ndarray, places: np.ndarray, players: int) -> tuple[np.ndarray, np.ndarray]:
+    """An index into `[row, game]`: for a place in each of some rows, the game in which it has each seat."""
+    return rows[:, None], (np.arange(players) - places[:, None]) % players
 
 
 def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndarray:
@@ -112,13 +121,35 @@ def match_seeds(seed: int, games: int, players: int, duplicate: bool) -> np.ndar
     return deal_seeds(seed, rows) if duplicate else deal_seeds(seed, rows * players).reshape(rows, players)
 
 
+class Kept(NamedTuple):
+    """What is kept of a match's first games.
+
+    Args:
+        records: How many are recorded.
+        decisions: How many have their decisions noted.
+        places: Whose decisions those are: so many of the first places of a lineup.
+        first: The number in the match of this batch's first game.
+    """
+
+    records: int = 0
+    decisions: int = 0
+    places: int = 1
+    first: int = 0
+
+    def after(self, games: int) -> "Kept":
+        return self._replace(first=self.first + games)
+
+
+ONLY_OUTCOMES = Kept()
+
+
 def play_tables(
     seated: Sequence[Player],
     lineups: np.ndarray,
     conditions: Conditions,
     setup: Setup,
     seeds: np.ndarray,
-    records: int = 0,
+    kept: Kept = ONLY_OUTCOMES,
     casting: Casting | None = None,
 ) -> Outcomes:
     """One batch, in which each lineup plays once from each seat.
@@ -129,18 +160,24 @@ def play_tables(
         conditions: The rules, and how each seat sees.
         setup: For all of `seated`.
         seeds: As `Outcomes.seeds`.
-        records: How many of the first games to record.
+        kept: The records and decisions to keep.
         casting: What gives each player its agent.
     """
     players = conditions.rules.players
-    table = Table(setup, len(seeds) * players, recorded=min(records, len(seeds) * players))
-    cast = Dispatcher(table, casting=casting)
+    games = len(seeds) * players
+    records, noted = (min(max(count - kept.first, 0), games) for count in (kept.records, kept.decisions))
+    table = Table(setup, games, recorded=max(records, noted))
+    places = (np.arange(players) - table.rows[:, None]) % players  # `[game, seat]`
+    sitting = np.take_along_axis(lineups.repeat(players, 0), places, 1)
+    is_noted = (table.rows[:, None] < noted) & (places < kept.places)
+    noting = NotingDispatcher(table, casting, is_noted) if noted else None
+    cast = noting or Dispatcher(table, casting=casting)
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
-        sitting = lineups[table.rows // players, (seat - table.rows) % players]
         for number, player in enumerate(seated):
-            cast.role[sitting == number, seat] = cast.add(player, player.senses(usual))
-            senses[sitting == number, seat] = setup.senses.index(player.senses(usual))
+            rows = sitting[:, seat] == number
+            cast.role[rows, seat] = cast.add(player, player.senses(usual))
+            senses[rows, seat] = setup.senses.index(player.senses(usual))
     cast.play_on(table.reset(seeds.repeat(players) if seeds.ndim == 1 else seeds.ravel(), senses=senses))
 
     def record(row: int) -> list[Line]:
@@ -153,7 +190,9 @@ def play_tables(
     by_game = (table.games["winner"], table.games["turn"], table.tallies["decisions"].sum(1))
     winner, turns, decisions = (np.array(array).reshape(-1, players) for array in by_game)
     tallies = np.ascontiguousarray(table.tallies[:, :players]).reshape(-1, players, players)
-    return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]])
+    if notes := noting.notes() if noting else {}:
+        notes |= {"player": sitting[notes["game"], notes["seat"]], "game": notes["game"] + kept.first}
+    return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]], notes)
 
 
 def play_deals(agent: Player, rival: Player, conditions: Conditions, setup: Setup, seeds: np.ndarray) -> Outcomes:

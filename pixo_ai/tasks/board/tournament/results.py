@@ -20,6 +20,7 @@ from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.game.record import write_record
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.tasks.board.table.tally import BY_DOORS_CLOSED
+from pixo_ai.tasks.board.tournament.decisions import decision_rows
 from pixo_ai.tasks.board.tournament.fields import MIXED
 from pixo_ai.tasks.board.tournament.matches import Outcomes
 from pixo_ai.tasks.board.tournament.ratings import Ratings
@@ -73,7 +74,7 @@ class Match:
         outcomes: Of every game.
         names: Of all who played.
         lineups: `[row, place]` numbers of those, clockwise from the agent.
-        is_drawn: Whether its tables were drawn by `field=mixed`.
+        numbers: If `field=mixed` drew its tables, `[row, seat]` numbers of its games among all of those.
     """
 
     agent: str
@@ -82,7 +83,11 @@ class Match:
     outcomes: Outcomes
     names: list[str]
     lineups: np.ndarray
-    is_drawn: bool = False
+    numbers: np.ndarray | None = None
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.numbers is not None
 
     @property
     def opponents(self) -> list[str]:
@@ -200,6 +205,7 @@ class Tournament(Comparison):
         hashes: Of the drawings, eyes, deck and agents that were in play.
         held_out: The matches of agents with a hand or drafts, played again with guessers whose eyes they never used.
         mixed: The tables that `field=mixed` drew.
+        words: The vocabulary in play.
     """
 
     matches: list[Match]
@@ -209,6 +215,7 @@ class Tournament(Comparison):
     hashes: dict[str, str]
     held_out: list[HeldOutMatches] = field(default_factory=list)
     mixed: MixedTables | None = None
+    words: Sequence[str] = ()
 
     def ratings(self) -> list[Row]:
         """With `field=mixed`, each agent's rating in Luce's model, from the best to the worst.
@@ -273,14 +280,28 @@ class Tournament(Comparison):
     def scores(self) -> list[Row]:
         return [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
 
-    def write(self, folder: Path) -> None:
-        write_csv(folder / GAMES, self.games())
+    def _played(self) -> Iterator[tuple[Outcomes, list[str], str, list[str]]]:
+        """For each fixed match and for the drawn tables: the games, who played, the field, and the records' files."""
+
+        def files(stem: str, outcomes: Outcomes) -> list[str]:
+            return [f"{stem}-{game}.jsonl" for game in range(len(outcomes.records))]
+
         for number, match in enumerate(self.matches):
             names = "-".join(re.sub(r"\W+", "_", name)[-40:] for name in (match.agent, match.field))
-            for game, record in enumerate(match.outcomes.records):
-                write_record(folder / "games" / f"{number}-{names}-{game}.jsonl", record)
-        for game, record in enumerate(self.mixed.outcomes.records if self.mixed else ()):
-            write_record(folder / "games" / f"{MIXED}-{game}.jsonl", record)
+            yield match.outcomes, match.names, match.field, files(f"{number}-{names}", match.outcomes)
+        if self.mixed:
+            yield self.mixed.outcomes, self.mixed.names, MIXED, files(MIXED, self.mixed.outcomes)
+
+    def decision_rows(self) -> Iterator[Row]:
+        for outcomes, names, field_name, files in self._played():
+            yield from decision_rows(outcomes.notes, names, field_name, self.words, files)
+
+    def write(self, folder: Path) -> None:
+        super().write(folder)
+        write_csv(folder / GAMES, self.games())
+        for outcomes, _, _, files in self._played():
+            for name, record in zip(files, outcomes.records, strict=True):
+                write_record(folder / "games" / name, record)
 
     def privileged(self, match: Match) -> list[str]:
         """The names of those in a match who were shown the hidden state.
@@ -295,9 +316,9 @@ class Tournament(Comparison):
 
         Yields:
             The `agent` and `field`; the number of the `deal` and its `seed`; the agent's `seat`; the `winner`'s seat,
-            or None; 1 or 0 for `won` and `truncated`; the `turns` played; and who was `privileged`. Where the
-            `opponents` differ, they are listed clockwise from the agent. A drawn table's game is there for each of its
-            agents.
+            or None; 1 or 0 for `won` and `truncated`; the `turns` played; who was `privileged`; and the
+            number of the `game`. Where the `opponents` differ, they are listed clockwise from the agent. A drawn
+            table's game is there for each of its agents.
         """
         for match in self.matches:
             outcomes = match.outcomes
@@ -316,6 +337,7 @@ class Tournament(Comparison):
                     "truncated": int(winner < 0),
                     "turns": int(outcomes.turns[row, seat]),
                     "privileged": privileged,
+                    "game": game if match.numbers is None else int(match.numbers[row, seat]),
                     **({"opponents": " + ".join(match.names[one] for one in clockwise)} if len(clockwise) else {}),
                 }
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from pixo_ai.core.intervals import mean_share
+from pixo_ai.core.intervals import Estimate, wilson
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.reports.pages import short
 from pixo_ai.reports.style import GREY, LINES, MARKERS, error_bars, in_percent, panels, styled
 from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
+from pixo_ai.tasks.board.views.habits import habits_in
 
 BINS, FEWEST = 10, 20
 
@@ -52,26 +53,46 @@ def expected_points(penalties: Sequence[int] = (0, 1), players: int = 4, contest
     return figure
 
 
-@styled
-def habits(curves: Mapping[str, np.ndarray], what: str) -> Figure:
-    """How often agents do something, against their confidence.
+def _share_by_game(rows: np.ndarray) -> Estimate:
+    """Wilson's interval, on as many independent decisions as the games' are worth, and never on more than there are."""
+    rate = float(rows["did"].mean())
+    _, games = np.unique(rows["seed"], return_inverse=True)
+    variance = np.square(np.bincount(games, rows["did"] - rate)).sum() / len(rows) ** 2
+    worth = min(rate * (1 - rate) / variance, len(rows)) if variance else len(rows)
+    return Estimate(rate, *wilson(rate, worth))
 
-    The intervals treat decisions as independent, so they are a little narrow.
+
+def binned(rows: Any) -> list[np.ndarray]:
+    """The habits of each range of confidence that has enough."""
+    rows = rows if isinstance(rows, np.ndarray) else habits_in(rows)
+    bins = np.minimum((rows["confidence"] * BINS).astype(int), BINS - 1)
+    return [group for number in range(BINS) if len(group := rows[bins == number]) >= FEWEST]
+
+
+@styled
+def habits(curves: Mapping[str, Any], what: str) -> Figure:
+    """How often agents guess, or close a door, against their confidence. The game is the unit of the intervals.
 
     Args:
-        curves: For each name in the legend, the `guesses` or the `closes` that `watch` gives, or some of their rows.
+        curves: For each name in the legend, some rows of the table "decisions": those of the phase `guess`, or those
+            of the phase `door`. The `guesses` or the `closes` that `watch` gives will do too.
         what: What the agents did, for the title and the vertical axis.
+
+    Example:
+        >>> guesses = run.table("decisions").query("phase == 'guess'")
+        >>> pixo_ai.plots.habits(dict(list(guesses.groupby("agent"))), "Guesses")
     """
     figure, axes = panels(
-        f"{what}, against confidence\n95% intervals over decisions; bins with under {FEWEST} are left out", 6.4, 3.8
+        f"{what}, against confidence\n95% intervals over games; bins with under {FEWEST} decisions are left out",
+        6.4,
+        3.8,
     )
     for place, (name, rows) in enumerate(curves.items()):
-        bins = np.minimum((rows["confidence"] * BINS).astype(int), BINS - 1)
-        groups = [group for number in range(BINS) if len(group := rows[bins == number]) >= FEWEST]
-        bars = error_bars([mean_share(group["did"]) for group in groups])
+        groups = binned(rows)
+        bars = error_bars(list(map(_share_by_game, groups)))
         confidence = [group["confidence"].mean() for group in groups]
         marker = MARKERS[place % len(MARKERS)]
-        label = f"{short(name)} (n={len(rows):,})"
+        label = f"{short(str(name))} (n={sum(map(len, groups)):,})"
         axes.errorbar(confidence, *bars, marker=marker, markersize=4, capsize=2, label=label)
     axes.set(xlabel="Confidence in the surest box on offer", ylabel=what, xlim=(0, 1), ylim=(-0.02, 1.02))
     in_percent(axes.xaxis)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.harness.results import Row, interval, label
+from pixo_ai.harness.results import DECISIONS, Row, interval, label
 from pixo_ai.harness.statistics import Bounds, interquartile_mean
 from pixo_ai.reports.pages import Cells, Section
 from pixo_ai.reports.reporter import Figures, Merged, Reporter
@@ -54,7 +54,8 @@ RATED = ("ratings", "rating_differences", "rating_checks")
 
 
 class BoardReporter(TaskReporter):
-    files: Mapping[str, str] = {"games": GAMES, **Reporter.files}
+    files: Mapping[str, str] = {"games": GAMES, "decisions": DECISIONS, **Reporter.files}
+    text_columns = (*Reporter.text_columns, "door", "record")
     csv_tables = ("matches",)
     latex_tables = ("matches", "styles")
 
