@@ -28,6 +28,7 @@ from .reports.task_reporter import TaskReporter as TaskReporter
 from .runs.api import compare as compare
 from .runs.api import load_deck as load_deck
 from .runs.api import reveal as reveal
+from .runs.api import score as score
 from .runs.api import train as train
 from .runs.run import Run as Run
 from .runs.run import load_run as load_run

@@ -11,6 +11,7 @@ from pixo_ai.reports.door_plots import (
     shapley,
 )
 from pixo_ai.reports.score_plots import learning_curves, mean_returns
+from pixo_ai.reports.suite_plots import leaderboard, scenario_scores
 from pixo_ai.reports.word_plots import easy_and_hard_words, word_by_quadrant
 from pixo_ai.tasks.board.views.drawer_plots import drafts, drawers
 from pixo_ai.tasks.board.views.guess_plots import expected_points, habits
@@ -28,6 +29,7 @@ __all__ = [
     "expected_points",
     "habits",
     "lattice",
+    "leaderboard",
     "learning_curves",
     "mean_returns",
     "one_drawing",
@@ -35,6 +37,7 @@ __all__ = [
     "paired_differences",
     "playing_styles",
     "reliability_diagrams",
+    "scenario_scores",
     "shapley",
     "where_agents_look",
     "win_matrix",

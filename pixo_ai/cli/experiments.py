@@ -1,4 +1,4 @@
-"""`pixo train`, `compare` and `reveal`: read the flags, hand the work to `runs`, and print what came of it."""
+"""`pixo train`, `compare`, `score` and `reveal`: read the flags, hand the work to `runs`, and print what came of it."""
 
 import argparse
 import json
@@ -21,7 +21,7 @@ from pixo_ai.runs.run import Run
 from pixo_ai.runs.sweeps import sweep
 from pixo_ai.runs.tasks import OWN
 
-WORK = {"train": "training", "compare": "comparing", "reveal": "measuring"}
+WORK = {"train": "training", "compare": "comparing", "reveal": "measuring", "score": "scoring"}
 MEANING_COLUMN, WIDTH = 36, 118
 
 

@@ -22,6 +22,7 @@ from pixo_ai.drawings.source import GOOGLE_URL
 EXPERIMENTS = {
     "train": "train a policy, eyes or a hand (Hydra overrides)",
     "compare": "play a tournament (Hydra overrides)",
+    "score": "score agents on a benchmark suite, beside our reference scores (Hydra overrides)",
     "reveal": "accuracy and calibration under every set of doors (Hydra overrides)",
 }
 EXTRAS = dict.fromkeys(("fastapi", "rapidfuzz", "uvicorn"), "play")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import Estimate
@@ -14,7 +16,26 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 COMPARISON, TRAINING, EYES, HAND = "comparison", "training", "eyes", "hand"  # the kinds of run
+SCORE = "score"
 EPISODES, DECISIONS = "episodes.csv", "decisions.csv"
+
+
+class Sample(NamedTuple):
+    """What one agent scored in each episode of a comparison, for a suite to sum up.
+
+    Args:
+        values: One for each episode.
+        units: Each one's deal or drawing. Episodes with the same one share their luck, in any comparison of the task.
+        bounds: The least and the most that a value can be, if that is known.
+        measure: What the mean of the values is.
+        chance_level: The mean of an agent that is as good as its opponents.
+    """
+
+    values: np.ndarray
+    units: np.ndarray
+    bounds: tuple[float, float] | None
+    measure: str = "return"
+    chance_level: float | None = None
 
 
 class Comparison:
@@ -26,6 +47,14 @@ class Comparison:
 
     def scores(self) -> list[Row]:
         """The rows of the results' main table."""
+        raise NotImplementedError
+
+    def sample(self, agent: str) -> Sample:
+        """What one agent scored in each episode, for a suite.
+
+        Args:
+            agent: Its name.
+        """
         raise NotImplementedError
 
     def write(self, folder: Path) -> None:

@@ -20,7 +20,16 @@ from pixo_ai.harness.evaluator import MAX_GAMES, Entry, Evaluation, Introduction
 from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.notes import EpisodeNotes, Notes, joined_notes, rows_of
 from pixo_ai.harness.players import Player
-from pixo_ai.harness.results import COMPARISON, EPISODES, Comparison, Row, difference_columns, label, return_interval
+from pixo_ai.harness.results import (
+    COMPARISON,
+    EPISODES,
+    Comparison,
+    Row,
+    Sample,
+    difference_columns,
+    label,
+    return_interval,
+)
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.harness.statistics import mean_return, return_differences
 from pixo_ai.harness.stepper import Stepper
@@ -232,6 +241,9 @@ class Returns(Comparison):
             for values in zip(*(shown[name].tolist() for name in names), strict=True):
                 row = dict(zip(names, values, strict=True))
                 yield {"agent": agent, **row, "privileged": int(self.agents[agent]["privileged"])}
+
+    def sample(self, agent: str) -> Sample:
+        return Sample(self.outcomes[agent]["return"], self.outcomes[agent]["seed"], self.task.return_range)
 
     def decision_rows(self) -> Iterator[Row]:
         for (agent, columns), notes in zip(self.outcomes.items(), self.notes, strict=True):

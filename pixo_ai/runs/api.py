@@ -4,12 +4,13 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.patterns import load_pattern
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes import library
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.harness.task import TEST
-from pixo_ai.runs import comparing, measuring
+from pixo_ai.runs import comparing, measuring, scoring
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.keywords import Keywords
 from pixo_ai.runs.overrides import with_config_dirs
@@ -76,6 +77,27 @@ def compare(
     named = {"agents": agents, "field": field, "games": games, "seed": seed, "records": records, "workers": workers}
     job = _job("compare", {key: value for key, value in named.items() if value is not None} | overrides, config_dir)
     return job.run(comparing.compare)
+
+
+def score(agents: Any = None, suite: str | None = None, *, config_dir: Folder | None = None, **overrides: Any) -> Run:
+    """Score agents on a suite, and write a run folder, as `pixo score` does.
+
+    Its tables are `scores`, `leaderboard`, `scenarios`, `differences` and `seeds`.
+
+    Args:
+        agents: One agent, a list, or a dict that names them. Trainings that differ only in their seed are scored as
+            one method, and so are those in a sweep's folder, and the agents of a list inside these.
+        suite: `board-v1` (the default), `reveal-v1`, their twins `board-v1-val` and `reveal-v1-val`, or your own.
+        config_dir: A folder with `suite/` files of your own.
+        **overrides: The command's others, such as `workers`, `out` and `resume`.
+
+    Example:
+        >>> pixo_ai.score(["tactician", "champion"], suite="board-v1").table("scores")
+    """
+    if suite is not None and not isinstance(suite, str):
+        raise PixoError("suite must be the name of a file under suite/. Give the folder of your own as config_dir.")
+    named = {key: value for key, value in {"agents": agents, "suite": suite}.items() if value is not None}
+    return _job("score", named | overrides, config_dir).run(scoring.work)
 
 
 def reveal(*, config_dir: Folder | None = None, **overrides: Any) -> Run:

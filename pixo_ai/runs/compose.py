@@ -27,7 +27,7 @@ from pixo_ai.runs.defaults import COMMANDS, defaults_of, keys_of
 from pixo_ai.runs.tasks import OPTIONS, OWN, TASKS
 
 Config = dict[str, Any]
-OPEN_GROUPS = ("parts.", f"{OPTIONS}.")  # a user chooses their keys
+OPEN_GROUPS = ("parts.", "suite.", f"{OPTIONS}.")  # a user chooses their keys
 NO_FOLDER = "."  # Hydra's own folders, where a user has not chosen them
 
 
@@ -50,6 +50,8 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> Config:
 
 
 def command_of(config: Mapping[str, Any]) -> str:
+    if "suite" in config:
+        return "score"
     return "train" if "ppo" in config else "compare" if "agents" in config else "reveal"
 
 

@@ -18,7 +18,7 @@ from pixo_ai.runs.tasks import OPTIONS, TASKS, built_in_options, built_in_tasks
 
 Keys = dict[str, Option]  # by their dotted names
 
-COMMANDS = ("train", "compare", "reveal")
+COMMANDS = ("train", "compare", "reveal", "score")
 POLICY = "policy"
 NAMED_OTHERWISE = ("network", "pattern", "arguments", "source")  # by eyes=, pattern= and parts
 OF_EVERY_TRAINING = ("steps", "seed", "device", "precision", "checkpoint_seconds")
@@ -74,6 +74,20 @@ class RunOptions:
     device: str = "auto"
 
 
+@dataclass
+class ScoreOptions:
+    """What only `pixo score` takes.
+
+    Args:
+        agents: As for compare; null takes the suite's baseline. Trainings that differ only in their seed are scored as
+            one method, and so are those in a sweep's folder, and the agents of a list inside this one.
+        games: For each scenario, in place of the suite's own number.
+    """
+
+    agents: tuple[str, ...] | None = None
+    games: int | None = None
+
+
 def _keys(owner: Any, group: str = "", only: Iterable[str] | None = None, but: Iterable[str] = ()) -> Keys:
     parts = (*NAMING[PART], *getattr(owner, "part_names", ()))
     agents = (*NAMING[AGENTS], *getattr(owner, "agent_names", ()))
@@ -100,6 +114,9 @@ def grouped_keys(command: str) -> dict[str, Keys]:
     if command == "reveal":
         measures = _keys(RunOptions, only=("eyes", "pattern", "all_words", "placements", "calibrate", "device"))
         return {"the run": run, "the drawings": data, "the measures": measures}
+    if command == "score":
+        scoring = _keys(ScoreOptions) | _keys(Schedule, only=("workers", "ray")) | _keys(RunOptions, only=["device"])
+        return {"the run": run, "the drawings": data, "the scoring": scoring}
     task = _keys(RunOptions, only=("task", OPTIONS)) | built_in_options()
     schedule = _keys(Schedule, but=["seed"])
     groups = {"the run": run, "the drawings": data, "the task": task}

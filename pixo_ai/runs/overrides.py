@@ -16,6 +16,7 @@ GROUPS = {
     "train": ("task", "experiment", "setting", "data"),
     "compare": ("task", "setting", "data"),
     "reveal": ("data",),
+    "score": ("suite", "data"),
 }
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
 NAMES = ("eyes", "data.words", "data.blocked", "ppo.start")  # and all that name agents

@@ -8,17 +8,19 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.metrics import METRICS, read_metrics
 from pixo_ai.core.parts import recall_part
 from pixo_ai.core.run_folders import RESULTS, read_manifest, read_results
-from pixo_ai.harness.results import COMPARISON, EYES, HAND, TRAINING, Row
+from pixo_ai.harness.results import COMPARISON, EYES, HAND, SCORE, TRAINING, Row
 from pixo_ai.harness.task import seam_of
 from pixo_ai.reports.eyes_reporter import EyesReporter
 from pixo_ai.reports.hand_reporter import HandReporter
 from pixo_ai.reports.reporter import FinishedRun, Merged, Reporter
+from pixo_ai.reports.suite_reporter import SuiteReporter
 from pixo_ai.reports.task_reporter import TaskReporter
 from pixo_ai.runs.compose import flatten
 from pixo_ai.runs.config import read_config
 from pixo_ai.runs.tasks import TASKS, task_part
 
 REPORTERS = {TRAINING: TaskReporter, COMPARISON: TaskReporter, EYES: EyesReporter, HAND: HandReporter}
+REPORTERS[SCORE] = SuiteReporter
 
 
 def finished_run(folder: Path, results: Row | None = None) -> FinishedRun:

@@ -15,6 +15,7 @@ from pixo_ai.harness.results import (
     EPISODES,
     Comparison,
     Row,
+    Sample,
     difference_columns,
     label,
     return_interval,
@@ -102,6 +103,11 @@ class RevealComparison(Comparison):
 
     def scores(self) -> list[Row]:
         return [self._row(agent, one) for agent, own in self.outcomes.items() for one in own]
+
+    def sample(self, agent: str) -> Sample:
+        own = self.outcomes[agent]
+        returns = np.concatenate([one.returns for one in own])
+        return Sample(returns, np.tile(self.ids, len(own)), bounds_at(max(one.cost for one in own)))
 
     def decision_rows(self) -> Iterator[Row]:
         for agent, own in self.outcomes.items():

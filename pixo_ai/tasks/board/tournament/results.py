@@ -14,7 +14,7 @@ from scipy import special
 from pixo_ai.core.intervals import holm, paired_differences
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.harness.results import COMPARISON, Comparison, Row, difference_columns, interval, label
+from pixo_ai.harness.results import COMPARISON, Comparison, Row, Sample, difference_columns, interval, label
 from pixo_ai.harness.statistics import variance_saved, win_rate
 from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.game.record import write_record
@@ -279,6 +279,13 @@ class Tournament(Comparison):
 
     def scores(self) -> list[Row]:
         return [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
+
+    def sample(self, agent: str) -> Sample:
+        own = [match.outcomes for match in self.matches if match.agent == agent]
+        won = np.concatenate([outcomes.won.ravel() for outcomes in own])
+        deals = np.concatenate([outcomes.seeds.repeat(outcomes.won.size // outcomes.seeds.size) for outcomes in own])
+        players = float(self.rules.players)
+        return Sample(won * players, deals, (0.0, players), "win rate times the number of players", 1.0)
 
     def _played(self) -> Iterator[tuple[Outcomes, list[str], str, list[str]]]:
         """For each fixed match and for the drawn tables: the games, who played, the field, and the records' files."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import check_flag
+from pixo_ai.core.errors import check_choice, check_flag
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.agents import Agent, random_legal
@@ -104,11 +104,13 @@ class Information(Threshold):
 class Tactician(Scripted):
     def __init__(self, weights: Mapping[str, float] | None = None, chooses_door: bool = True) -> None:
         super().__init__(chooses_door)
-        self.given = weights
+        self.given = dict(weights or {})  # in place of those that were tuned
+        for name in self.given:
+            check_choice("weight of the tactician", name, Weights.names())
 
     def prepare(self, briefing: Briefing) -> None:
         super().prepare(briefing)
-        weights = self.given or tuned("tactician", briefing.rules.wrong_guess_penalty)
+        weights = tuned("tactician", briefing.rules.wrong_guess_penalty) | self.given
         self.weights = np.array([tuple(weights[name] for name in Weights.names())], WEIGHTS)
         self.players = briefing.rules.players
 
