@@ -23,6 +23,7 @@ from .learning.algorithms.base import Experience as Experience
 from .learning.networks import masked_log_softmax as masked_log_softmax
 from .play.loaded_agents import LoadedAgent as LoadedAgent
 from .play.loaded_agents import load_agent as load_agent
+from .play.merging import report as report
 from .play.watching import watch as watch
 from .reports.task_reporter import TaskReporter as TaskReporter
 from .runs.api import compare as compare

@@ -15,7 +15,14 @@ from pixo_ai.reports.suite_plots import leaderboard, scenario_scores
 from pixo_ai.reports.word_plots import easy_and_hard_words, word_by_quadrant
 from pixo_ai.tasks.board.views.drawer_plots import drafts, drawers
 from pixo_ai.tasks.board.views.guess_plots import expected_points, habits
-from pixo_ai.tasks.board.views.match_plots import paired_differences, playing_styles, win_matrix, win_rates
+from pixo_ai.tasks.board.views.match_plots import (
+    paired_differences,
+    playing_styles,
+    rating_checks,
+    ratings,
+    win_matrix,
+    win_rates,
+)
 from pixo_ai.tasks.reveal.plots import accuracy_curves, where_agents_look
 
 __all__ = [
@@ -36,6 +43,8 @@ __all__ = [
     "opening_orders",
     "paired_differences",
     "playing_styles",
+    "rating_checks",
+    "ratings",
     "reliability_diagrams",
     "scenario_scores",
     "shapley",

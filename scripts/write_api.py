@@ -19,7 +19,18 @@ This page is generated from the docstrings by `python scripts/write_api.py`, and
 names, the environments and the commands are the public interface. The [glossary](glossary.md) explains our words.
 """
 SECTIONS = {
-    "Experiments": ["train", "compare", "score", "reveal", "load_run", "Run", "Tournament", "across_seeds", "watch"],
+    "Experiments": [
+        "train",
+        "compare",
+        "score",
+        "reveal",
+        "report",
+        "load_run",
+        "Run",
+        "Tournament",
+        "across_seeds",
+        "watch",
+    ],
     "Agents": [
         "load_agent",
         "LoadedAgent",

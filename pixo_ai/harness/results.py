@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 COMPARISON, TRAINING, EYES, HAND = "comparison", "training", "eyes", "hand"  # the kinds of run
 SCORE = "score"
+PRIVILEGED = " (privileged)"
 EPISODES, DECISIONS = "episodes.csv", "decisions.csv"
 
 
@@ -90,7 +91,7 @@ def difference_columns(estimate: Estimate, p_value: float) -> Row:
 
 def label(results: Row, name: str) -> str:
     """An agent's name, marked if it was shown what is hidden."""
-    return f"{name} (privileged)" if results.get("agents", {}).get(name, {}).get("privileged") else name
+    return name + PRIVILEGED if results.get("agents", {}).get(name, {}).get("privileged") else name
 
 
 def interval(row: Row, key: str = "win_rate") -> str:
@@ -105,6 +106,12 @@ def return_interval(row: Row, key: str = "mean_return") -> str:
     sign = "+" if key == "difference" else ""
     is_tiny = 0 < max(abs(row["low"]), abs(row["high"])) < 1e-3
     style = sign + (".3g" if is_tiny else ".3f")
+    return f"{row[key]:{style}} ({row['low']:{style}} to {row['high']:{style}})"
+
+
+def two_decimals(row: Row, key: str) -> str:
+    """A figure of about the size of 1, such as a rating, with its interval."""
+    style = "+.2f" if key == "difference" else ".2f"
     return f"{row[key]:{style}} ({row['low']:{style}} to {row['high']:{style}})"
 
 

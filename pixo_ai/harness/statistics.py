@@ -1,6 +1,7 @@
 """Intervals and comparisons. The games of one deal share their luck, and the matches of one run their training."""
 
 from collections.abc import Sequence
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +9,8 @@ from scipy import special
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import ALPHA, Estimate, holm, mean_gap, mean_share, wilson
+
+ALIKE = 1e-12  # scores that differ by less are the same
 
 
 def win_rate(won: np.ndarray) -> Estimate:
@@ -107,10 +110,55 @@ def across_seeds(scores: ArrayLike) -> Estimate:
     return across_runs(table.reshape(len(table), -1).mean(1), (0.0, 1.0) if is_share else None)
 
 
-def across_runs(scores: np.ndarray, bounds: Bounds | None) -> Estimate:
+def across_runs(scores: np.ndarray, bounds: Bounds | None, alpha: float = ALPHA) -> Estimate:
     """The mean of a score for each run, with Student's interval, cut to any bounds of a score."""
     runs = len(scores)
     mean = float(scores.mean())
-    reach = special.stdtrit(runs - 1, 1 - ALPHA / 2) * scores.std(ddof=1) / np.sqrt(runs) if runs > 1 else np.inf
+    reach = special.stdtrit(runs - 1, 1 - alpha / 2) * scores.std(ddof=1) / np.sqrt(runs) if runs > 1 else np.inf
     least, most = bounds or (-np.inf, np.inf)
     return Estimate(mean, float(max(mean - reach, least)), float(min(mean + reach, most)))
+
+
+def all_episodes(estimates: Sequence[Estimate]) -> Estimate:
+    """One figure from the independent episodes of several runs. Runs that agree exactly may have played the same."""
+    scores, lows, highs = np.transpose(estimates)
+    mean = float(scores.mean())
+    if np.ptp(scores) < ALIKE:
+        return Estimate(mean, float(lows.mean()), float(highs.mean()))
+    down, up = (float(np.linalg.norm(ends - scores)) / len(scores) for ends in (lows, highs))
+    return Estimate(mean, mean - down, mean + up)
+
+
+def across_estimates(estimates: Sequence[Estimate], bounds: Bounds | None, alpha: float = ALPHA) -> Estimate:
+    """`across_runs`, for runs that each have an interval over their own episodes.
+
+    Seeds that happen to agree are no proof that more would. So it is never narrower than the luck of all their
+    episodes together makes it, and where they agree exactly it is a single run's.
+    """
+    scores = np.array([estimate.value for estimate in estimates])
+    least = all_episodes(estimates)
+    if np.ptp(scores) < ALIKE:
+        return least
+    mean, low, high = across_runs(scores, bounds, alpha)
+    return Estimate(mean, min(low, least.low), max(high, least.high))
+
+
+def unpaired_gap(first: Estimate, second: Estimate, seeds: tuple[int, int], among: int) -> Estimate:
+    """The difference of two figures from their 95% intervals alone, whose arms are added in quadrature.
+
+    Welch's interval would be narrower, but it covers too seldom where three seeds meet ten.
+
+    Args:
+        first: One figure.
+        second: The other.
+        seeds: How many runs each is the mean of. A single run's interval is over many episodes.
+        among: How many figures the two were picked from. The intervals of all their pairs hold together.
+    """
+    freedom = np.array([count - 1 if count > 1 else 1e9 for count in seeds])
+    widening = special.stdtrit(freedom, 1 - ALPHA / 2 / max(comb(among, 2), 1)) / special.stdtrit(
+        freedom, 1 - ALPHA / 2
+    )
+    gap = first.value - second.value
+    down = float(np.linalg.norm(widening * [first.value - first.low, second.high - second.value]))
+    up = float(np.linalg.norm(widening * [first.high - first.value, second.value - second.low]))
+    return Estimate(gap, gap - down, gap + up)

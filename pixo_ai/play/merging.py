@@ -1,29 +1,30 @@
-"""The part of a merged report that comes from people's games and studies."""
+"""One report of runs, and of people's games and studies."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
+from pixo_ai.core.errors import PixoError
+from pixo_ai.core.run_folders import REPORT, RESULTS, check_unused, new_folder, write_json
+from pixo_ai.core.shell import command_line
+from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.source import generated_caveats
 from pixo_ai.harness.results import Row
 from pixo_ai.play.reports.games import drawings_in, players_in, players_lead, players_section, records_in
 from pixo_ai.play.reports.study import StudyReport
 from pixo_ai.play.reports.transcripts import folder_of, studies_in
 from pixo_ai.play.tasks import TASKS, StudiedTask
-from pixo_ai.reports.pages import Section
+from pixo_ai.reports.pages import Report, Section
+from pixo_ai.reports.reporter import Merged
+from pixo_ai.runs.api import Folder
+from pixo_ai.runs.reporting import found_in, homes_in, merge_folders, merged_results
+from pixo_ai.runs.run import Run
 
 NOT_POOLED = (
     "these {} studies differ in their task, name, eyes, words, drawings or terms, or their files cannot show that they "
     "do not, so each is reported alone."
 )
-
-
-class Merged(NamedTuple):
-    results: dict[str, list[Row]]  # each list of rows is a table, and becomes a CSV file
-    sections: list[Section]
-    caveats: list[str]
-    lead: str
 
 
 def merge_people(paths: Sequence[Path]) -> Merged:
@@ -53,7 +54,7 @@ def merge_people(paths: Sequence[Path]) -> Merged:
     if records and not studies:  # games are no controlled comparison, so a study leads where there is one
         leads.append(players_lead(results["players"]))
     caveats += generated_caveats(drawings, "some")
-    return Merged(dict(results), sections, list(dict.fromkeys(caveats)), " ".join(leads))
+    return Merged(" ".join(leads), sections, dict(results), list(dict.fromkeys(caveats)))
 
 
 def _studies_of(task: StudiedTask, paths: Sequence[Path]) -> list[StudyReport]:
@@ -61,3 +62,55 @@ def _studies_of(task: StudiedTask, paths: Sequence[Path]) -> list[StudyReport]:
     folders = list(dict.fromkeys(map(folder_of, own)))
     studies = studies_in(own, task.study.format)
     return [task.report(name, participants, folders) for name, participants in studies.items()]
+
+
+def write_report(folders: Sequence[Path], out: Path | None) -> tuple[Run, list[Section]]:
+    """The report of some folders, and the sections of its page."""
+    if not folders:
+        raise PixoError("a report needs some folders. Give run folders, a sweep's, or that of `pixo play`.")
+    for folder in folders:
+        if not folder.exists():
+            raise PixoError(f"there is no folder {folder}. Give run folders, a sweep's, or that of `pixo play`.")
+    if out:
+        check_unused(out)
+    merged, runs = merge_folders(folders)
+    homes = homes_in(folders)
+    loose = [path for path in found_in(folders, "*.jsonl") if path.parent.parent not in homes]
+    people = merge_people(loose)
+    written = [*(key for key in merged.results if key.startswith(("pooled", "ranking"))), *people.results]
+    used = [path.resolve() for path in (*homes, *loose)]
+    empty = [folder for folder in folders if not any(path.is_relative_to(folder.resolve()) for path in used)]
+    merged.lead = f"{merged.lead}\n\n{people.lead}".strip()
+    merged.sections += people.sections
+    merged.results |= people.results
+    merged.caveats += [f"{folder} holds no whole run, game or study." for folder in empty] + people.caveats
+    if not merged.sections:
+        raise PixoError(f"found no finished run, game or study in {', '.join(map(str, folders))}. Check the folders.")
+    folder = new_folder("report", out)
+    commands = "\n".join(f"{run.name}: {run.manifest.get('command')}" for run in runs)
+    recipe = list(filter(None, [command_line("report", *map(str, folders)), commands]))
+    Report("PIXO report", merged.lead, merged.sections, merged.caveats, recipe).write(folder / REPORT)
+    for key in written:
+        if merged.results.get(key):
+            write_csv(folder / f"{key}.csv", merged.results[key])
+    write_json(folder / RESULTS, merged_results(merged))
+    return Run(folder), merged.sections
+
+
+def report(folders: Folder | Sequence[Folder], out: Folder | None = None) -> Run:
+    """Merge runs, games and studies into one report, as `pixo report` does. Seeds are pooled, and the rest is ranked.
+
+    Args:
+        folders: One or a list: runs, their folders, a sweep's, or that of `pixo play`.
+        out: A new folder for the report; by default one under runs/.
+
+    Example:
+        >>> pixo_ai.report(["runs/sweep"], out="merged").table("ranking")
+    """
+    try:
+        listed = [folders] if isinstance(folders, str | os.PathLike) else folders
+        paths = [Path(folder).expanduser() for folder in listed]
+        place = None if out is None else Path(out).expanduser()
+    except TypeError:
+        raise PixoError("report takes runs or the paths of folders. Give compare an out=, and report that.") from None
+    return write_report(paths, place)[0]

@@ -13,8 +13,9 @@ from pixo_ai.harness.options import source_of
 from pixo_ai.harness.results import EYES, Row
 from pixo_ai.harness.task import TEST
 from pixo_ai.reports import eyes_tables
-from pixo_ai.reports.choosing import Candidate, choose
+from pixo_ai.reports.choosing import Candidate, choices
 from pixo_ai.reports.pages import Cells, Section
+from pixo_ai.reports.ranking import NAMES, Standings, estimate_in
 from pixo_ai.reports.reporter import Figures, Merged, Reporter
 from pixo_ai.reports.task_reporter import CORRECTED
 
@@ -30,6 +31,11 @@ UNCOVERED = (
 PAIRED = f"Differences in top-1 accuracy on the same drawings. {CORRECTED}"
 PLACED = "The pen stays as wide as it was, and a drawing's place follows from its id."
 ALONE = "Each run stands alone, and its intervals take the drawing as their unit."
+FIRST_ONLY = "A run of several eyes has these figures for its first."
+RANKED = (
+    "Ranks start again wherever the drawings or the words differ. Trainings that are reported on play_test are ranked "
+    "on eyes_val. Eyes that several runs measured alike stand here once."
+)
 READABLE = {
     "views": eyes_tables.views,
     "uncovered": eyes_tables.uncovered,
@@ -55,7 +61,36 @@ class EyesReporter(Reporter):
         return "PIXO partial reveal"
 
     def lead(self) -> str:
-        return eyes_tables.uncovered_lead(self.results) if self.has_shares else eyes_tables.doors_lead(self.results)
+        if not self.has_shares:
+            return eyes_tables.doors_lead(self.results)
+        standings = self.standings()
+        best = standings.ranked[0]
+        drawings = self.results["uncovered"][0]["n"]
+        return (
+            f"With all of pattern={self.results['pattern']} open, {standings.claim(best)} of {drawings:,} drawings in "
+            f"{standings.split}, among {self.results['words']} words. {standings.verdict(best)}"
+        ).strip()
+
+    @property
+    def first_eyes(self) -> str:
+        """The name of those that the figures for each set of doors are of."""
+        if self.has_shares:
+            return self.results["uncovered"][0]["eyes"]
+        if self.run.config.get("trains") == EYES:
+            return "the trained classifier"
+        named = self.run.config.get("eyes", "the classifier")
+        return str(named[0] if isinstance(named, list) else named)
+
+    def standings(self) -> Standings:
+        """Top-1 accuracy with everything uncovered."""
+        if self.has_shares:
+            scores = {row["eyes"]: estimate_in(row, "top1") for row in self.results["uncovered"] if row["share"] == 1}
+        else:
+            scores = {self.first_eyes: estimate_in(self.results["masks"][str(ALL_DOORS)], "top1")}
+        whole = [row for row in self.results.get("eyes_differences", ()) if row.get("share") == 1]
+        gaps = {(row["eyes"], row["other"]): estimate_in(row, "difference") for row in whole}
+        terms = f"{self.run.manifest['hashes'].get('data')} {self.results['words']}"
+        return Standings(scores, gaps, NAMES, split=self.results["split"], terms=terms)
 
     def caption(self) -> str:
         return f"The eyes on {self.results['split']}, among {self.results['words']} words."
@@ -136,7 +171,7 @@ class EyesReporter(Reporter):
         ]
         compared = self.results.get("eyes_differences")
         for section in sections if compared else ():
-            section.title = f"{self.results['uncovered'][0]['eyes']}: {section.title.lower()}"
+            section.title = f"{self.first_eyes}: {section.title.lower()}"
         return sections
 
     def sections(self) -> list[Section]:
@@ -159,31 +194,39 @@ class EyesReporter(Reporter):
 
     @classmethod
     def merge(cls, reporters: Sequence["EyesReporter"]) -> Merged:
-        merged = Merged()
+        found = choices([candidate for one in reporters for candidate in one._candidates()], "eyes_val")
+        words = {one.run.name: one.results["words"] for one in reporters}
+        home, best, standings, _ = found[0].candidates[0]
+        lead = (
+            f"In {home}, with everything uncovered, {standings.claim(best)} of the drawings in {standings.split}, "
+            f"among {words[home]} words. {found[0].verdict('classifiers')}"
+        ).strip()
+        if len(found) > 1:
+            lead += " Runs on other drawings or words are ranked apart."
+        ranking = [(rank, one, choice) for choice in found for rank, one in enumerate(choice.candidates, 1)]
+        table = [
+            {"Rank": str(rank), "Run": one.home, "Eyes": one.agent, "Top-1 (95% interval)": NAMES.score(one.score)}
+            | {"Split": one.standings.split, "Words": str(words[one.home]), "Ranked on": choice.chosen_on}
+            for rank, one, choice in ranking
+        ]
+        sections = [Section("Eyes, with everything uncovered", RANKED, table, is_printed=True)]
         if by_doors := [one for one in reporters if one.has_doors]:
-            merged.lead = _best(by_doors)
             table = [
-                {"Run": one.run.name, "Split": one.results["split"], **cells}
+                {"Run": one.run.name, "Eyes": one.first_eyes, "Split": one.results["split"], **cells}
                 for one in by_doors
                 for cells in one.cells("views")
             ]
-            merged.sections.append(Section("Eyes", ALONE, table))
+            sections.append(Section("Eyes, under every set of doors", f"{ALONE} {FIRST_ONLY}", table))
         if by_share := [one for one in reporters if one.has_shares]:
-            merged.lead = merged.lead or f"{by_share[0].run.name}: {by_share[0].lead()}"
             table = [{"Run": one.run.name, **cells} for one in by_share for cells in one.cells("uncovered")]
-            merged.sections.append(Section("Eyes, by the share uncovered", ALONE, table))
-        return merged
+            sections.append(Section("Eyes, by the share uncovered", ALONE, table))
+        rows = [
+            {"rank": rank, "run": one.home, "eyes": one.agent, "split": one.standings.split}
+            | dict(zip(("top1", "low", "high"), one.score, strict=True))
+            for rank, one, _ in ranking
+        ]
+        return Merged(lead, sections, {"eyes": rows})
 
-
-def _best(reporters: Sequence[EyesReporter]) -> str:
-    """The lead of the run that does best on `eyes_val`."""
-    candidates = [
-        Candidate(one.results["masks"][str(ALL_DOORS)]["top1"], one.results["split"], one.validation())
-        for one in reporters
-    ]
-    place, how = choose(candidates, "runs", "eyes_val")
-    lead = f"{reporters[place].run.name}: {eyes_tables.doors_lead(reporters[place].results)}"
-    if len(reporters) == 1:
-        return lead
-    kinds = {(one.run.manifest["hashes"].get("data"), one.results["split"], one.results["words"]) for one in reporters}
-    return f"{lead} {how}." if len(kinds) == 1 else f"{lead} {how}; their drawings or words differ."
+    def _candidates(self) -> list[Candidate]:
+        standings = self.standings()
+        return [Candidate(self.run.name, eyes, standings, self.validation()) for eyes in standings.scores]

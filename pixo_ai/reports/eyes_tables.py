@@ -3,6 +3,7 @@
 from pixo_ai.drawings.doors import DOORS, VIEWS, door_letters
 from pixo_ai.harness.results import Row, interval, p_text
 from pixo_ai.reports.pages import Cells
+from pixo_ai.reports.ranking import best_first, gains_first
 
 PLACED = {
     "half": "half size, anywhere, all doors",
@@ -39,11 +40,13 @@ def _condition(row: Row) -> str:
 
 
 def uncovered(results: Row) -> list[Cells]:
-    return [{"Eyes": row["eyes"], "Regions": _condition(row), **accuracy_cells(row)} for row in results["uncovered"]]
+    rows = best_first(results["uncovered"], "top1", ["open"])
+    return [{"Eyes": row["eyes"], "Regions": _condition(row), **accuracy_cells(row)} for row in rows]
 
 
 def placements(results: Row) -> list[Cells]:
-    return [{"Eyes": row["eyes"], "Placed": _condition(row), **accuracy_cells(row)} for row in results["placements"]]
+    rows = best_first(results["placements"], "top1", ["placement"])
+    return [{"Eyes": row["eyes"], "Placed": _condition(row), **accuracy_cells(row)} for row in rows]
 
 
 def differences(results: Row) -> list[Cells]:
@@ -55,7 +58,7 @@ def differences(results: Row) -> list[Cells]:
             "Points (interval)": interval(row, "difference"),
             "p, corrected": p_text(row["p_value"]),
         }
-        for row in results["eyes_differences"]
+        for row in gains_first(results["eyes_differences"], ["open", "placement"], "eyes")
     ]
 
 
@@ -68,13 +71,4 @@ def doors_lead(results: Row) -> str:
     return (
         f"With all doors open the eyes name {interval(masks['15'], 'top1')} of {masks['15']['n']:,} drawings in "
         f"{results['split']}, among {results['words']} words; with one door, {one_door}."
-    )
-
-
-def uncovered_lead(results: Row) -> str:
-    whole = [row for row in results["uncovered"] if row["share"] == 1]
-    named = ", ".join(f"{row['eyes']} names {interval(row, 'top1')}" for row in whole)
-    return (
-        f"With all of pattern={results['pattern']} open, {named} of {whole[0]['n']:,} drawings in {results['split']}, "
-        f"among {results['words']} words."
     )

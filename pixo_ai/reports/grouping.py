@@ -23,6 +23,7 @@ INCIDENTAL = (
     "snapshots",
     "data.url",
 )
+HOW_MEASURED = ("games", "curve", "duplicate", "held_out", "baselines", "device", "precision")
 EXPERIMENT, HASH, UNSET = "name", "hash of ", "unset"
 Settings = dict[str, str]
 
@@ -84,10 +85,10 @@ def grouped(runs: Sequence[FinishedRun], scores: Callable[[FinishedRun], Any]) -
 
 
 def varying(groups: Sequence[Group]) -> list[str]:
-    """The settings in which some groups differ. Hashes come last, since a config key says more to a reader."""
+    """The settings in which some groups differ. Those that say most to a reader come first, and hashes last."""
     keys = dict.fromkeys(key for group in groups for key in group.settings)
     varied = [key for key in keys if len({group.settings.get(key, UNSET) for group in groups}) > 1]
-    return sorted(varied, key=lambda key: key.startswith(HASH))
+    return sorted(varied, key=lambda key: (key.startswith(HASH), key in HOW_MEASURED))
 
 
 def split_by(groups: Sequence[Group], key: str) -> dict[str, list[Group]]:
@@ -115,10 +116,12 @@ def tell_apart(groups: Sequence[Group], family: Sequence[Group], words: list[str
         for group in groups:
             group.name = " ".join(words)
         return
-    for value, part in split_by(groups, keys[0]).items():
-        # In an ablation, what most of the groups share goes without saying.
-        is_usual = len(split_by(family, keys[0])[value]) > len(family) / 2 and not keys[0].startswith(HASH)
-        tell_apart(part, family, words if is_usual else [*words, brief(keys[0], value, varying(family))])
+    key = keys[0]
+    # In an ablation, what most of the groups share goes without saying. Failing that, so does what was left unset.
+    shared = (value for value, part in split_by(family, key).items() if len(part) > len(family) / 2)
+    usual = None if key.startswith(HASH) else next(shared, as_text(None))
+    for value, part in split_by(groups, key).items():
+        tell_apart(part, family, words if value == usual else [*words, brief(key, value, varying(family))])
 
 
 def brief(key: str, value: str, others: Sequence[str]) -> str:
@@ -127,4 +130,6 @@ def brief(key: str, value: str, others: Sequence[str]) -> str:
     key = key.removesuffix(".name").removesuffix("._target_")
     last = key.rpartition(".")[2]
     is_clear = not any(other != key and other.rpartition(".")[2] == last for other in others)
-    return f"{last if is_clear else key}={short(value, 24)}"
+    if value == as_text(None):
+        value = "all" if key == "games" else UNSET
+    return f"{last if is_clear else key}={short(value, 60 if value.startswith('[') else 24)}"

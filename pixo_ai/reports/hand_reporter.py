@@ -35,11 +35,18 @@ def hand_lead(results: Results) -> str:
     count = f"{results['drawings']:,} generated drawings of {results['words']} words"
     if not results["named"]:
         return f"The hand made {count}, none of which {results['eyes']} knows."
-    hand, data = results["named"]["hand"], results["named"]["data"]
+    named = next(row for row in results["samples"] if row["measure"] == "named")
+    ratio = f" Their ratio is {_ratio(named)}." if named["ratio"] is not None else ""
     return (
-        f"Of {count}, {results['eyes']} names {hand['value']:.1%} ({hand['low']:.1%} to {hand['high']:.1%}); of the "
-        f"data's in {results['split']}, {data['value']:.1%}."
+        f"Of {count}, {results['eyes']} names {named['hand']:.1%}; of the data's in {results['split']}, "
+        f"{named['data']:.1%}.{ratio}"
     )
+
+
+def _ratio(row: Row) -> str:
+    ratio = "" if row["ratio"] is None else f"{row['ratio']:.2f}"
+    is_unknown = row["low"] == row["high"]  # resampling words that all agree shows no spread
+    return ratio if is_unknown else f"{ratio} ({row['low']:.2f} to {row['high']:.2f})"
 
 
 def sample_cells(results: Results) -> list[Cells]:
@@ -48,8 +55,7 @@ def sample_cells(results: Results) -> list[Cells]:
             "Measure": MEASURES[row["measure"]],
             "The hand": f"{row['hand']:.2%}",
             "The data": f"{row['data']:.2%}",
-            "Ratio (95% interval)": ("" if row["ratio"] is None else f"{row['ratio']:.2f}")
-            + ("" if row["low"] is None else f" ({row['low']:.2f} to {row['high']:.2f})"),
+            "Ratio (95% interval)": _ratio(row),
         }
         for row in results["samples"]
     ]

@@ -1,7 +1,7 @@
 """Self-contained HTML. Every value is escaped, so a word or a name stays text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ class Section:
     text: str = ""
     table: Sequence[Cells] = ()
     figures: Sequence[Any] = ()
+    is_printed: bool = False  # whether `pixo report` shows its table in the terminal
 
 
 @dataclass
@@ -30,11 +31,16 @@ class Report:
     recipe: list[str] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
-        from pixo_ai.reports.style import as_address
+        """A figure with nothing in it is left out, and so is a section that had only such."""
+        from pixo_ai.reports.style import as_address, is_empty
 
-        write_atomically(
-            path, fill_template("report.html", report=self, as_address=as_address).encode(errors="replace")
-        )
+        sections = []
+        for section in self.sections:
+            figures = [figure for figure in section.figures if not is_empty(figure)]
+            if figures or section.table or not section.figures:
+                sections.append(replace(section, figures=figures))
+        page = fill_template("report.html", report=replace(self, sections=sections), as_address=as_address)
+        write_atomically(path, page.encode(errors="replace"))
 
 
 def fill_template(name: str, folder: Path = TEMPLATES, **values: Any) -> str:

@@ -97,6 +97,10 @@ class Reporter:
             {key: f"{cell:.4g}" if isinstance(cell, float) else str(cell) for key, cell in row.items()} for row in rows
         ]
 
+    def caveats(self) -> list[str]:
+        """What a reader must know about its figures."""
+        return self.results["caveats"]
+
     def shown(self) -> Sequence[str]:
         """The tables that a command prints, as far as the run has them."""
         return list(self.tables())
@@ -147,4 +151,4 @@ def latex_of(reporter: Reporter, name: str) -> str:
 
 
 def page_of(reporter: Reporter) -> Report:
-    return Report(reporter.title(), reporter.lead(), reporter.sections(), reporter.results["caveats"])
+    return Report(reporter.title(), reporter.lead(), reporter.sections(), reporter.caveats())

@@ -62,6 +62,18 @@ def _aligned(runs: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return shared, np.array([np.interp(shared, *run) for run in runs]).T
 
 
+def _band(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean of `[places, runs]` values, and its interval.
+
+    A few seeds often happen to agree at one place, so no interval is narrower than the median of those of the curve.
+    """
+    mean, low, high = np.reshape([across_seeds(scores) for scores in values], (-1, 3)).T
+    reach = np.maximum(mean - low, high - mean)
+    least = np.median(reach[reach > 1e-12]) if (reach > 1e-12).any() else 0
+    floor, ceiling = (0, 1) if ((values >= 0) & (values <= 1)).all() else (-np.inf, np.inf)
+    return mean, np.minimum(low, mean - least).clip(floor), np.maximum(high, mean + least).clip(None, ceiling)
+
+
 @styled
 def learning_curves(
     groups: Mapping[str, Sequence[Any]],
@@ -70,6 +82,8 @@ def learning_curves(
     against: str = "step",
 ) -> Figure:
     """A thin line for each run, and for each group its mean, in the 95% interval that `across_seeds` gives.
+
+    Where the seeds agree more closely than they usually do along their curve, the band keeps its usual width.
 
     Args:
         groups: For each name in the legend, the curves of its seeds. A curve is `run.table("metrics")`, or a list
@@ -88,9 +102,11 @@ def learning_curves(
             continue
         lap, turn = divmod(place, len(COLOURS))
         places, values = _aligned(runs)
-        mean, low, high = np.reshape([across_seeds(scores) for scores in values], (-1, 3)).T
+        mean, low, high = _band(values)
         column = key.removesuffix("_win_rate").removesuffix("_return")
         legend = name if len(keys) == 1 else column if len(groups) == 1 else f"{name}, {column}"
+        if len(runs) > 1 and len(places) and np.allclose(low, high, 0, 1e-12):
+            legend += " (all seeds alike, so no interval)"
         look = {"color": COLOURS[turn], "marker": MARKERS[turn], "linestyle": LINES[lap % len(LINES)]}
         axes.plot(places, mean, markersize=3, markevery=max(len(places) // 12, 1), label=legend, **look)
         if len(runs) > 1:

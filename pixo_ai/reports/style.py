@@ -69,6 +69,17 @@ def error_bars(estimates: Sequence[Sequence[float]]) -> tuple[np.ndarray, np.nda
     return value, np.abs([value - low, high - value])
 
 
+def is_empty(figure: Figure) -> bool:
+    """Whether it has nothing but axes, their labels and guide lines. A guide line is not in the data's coordinates."""
+    for axes in figure.axes:
+        lines = [line.get_xydata() for line in axes.lines if line.get_transform() == axes.transData]
+        marks = [*axes.images, *axes.patches, *axes.texts, *axes.tables]
+        marks += [mark for mark in axes.collections if len(mark.get_paths())]
+        if marks or any(np.isfinite(points).all(1).any() for points in lines):
+            return False
+    return not (figure.images or figure.artists)
+
+
 def as_address(figure: Figure) -> str:
     """An SVG for an `img`, in which a browser runs nothing."""
     figure.savefig(content := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})

@@ -5,20 +5,20 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
-from pixo_ai.core.intervals import Estimate
+from pixo_ai.core.intervals import ALPHA, Estimate
 from pixo_ai.harness.results import DECISIONS, EPISODES, TRAINING, Row, label, p_text, return_interval
-from pixo_ai.harness.statistics import Bounds, across_runs
+from pixo_ai.harness.statistics import Bounds, across_estimates, all_episodes
 from pixo_ai.harness.task import TEST
 from pixo_ai.reports.pages import Cells, Section
 from pixo_ai.reports.pooling import Pool
+from pixo_ai.reports.ranking import Standings, best_first, estimate_in, gains_first
 from pixo_ai.reports.reporter import Figures, Merged, Reporter
 
 CORRECTED = (
     "The intervals hold all together at 95% (Bonferroni), and the p-values are corrected for the number of comparisons "
     "(Holm)."
 )
+POLICY = "policy"  # what a training's results call what it trained
 MEMORISING = "If its figures on play_train and play_val part, it is memorising."
 
 
@@ -47,7 +47,7 @@ class TaskReporter(Reporter):
     pooled_score = "mean_return"
     curve_score = "return"  # how its columns in the learning curves end
     score_label = "Mean return"
-    conditions: Mapping[str, Sequence[str]] = {"splits": ["split"]}  # what a choice among groups says, if it differs
+    ranked_within: Sequence[str] = ()  # the columns in which rows must agree, to be ranked against each other
     method = (
         "Every agent plays the same episodes. Intervals take the episode as their unit: Wilson's if the task states "
         "its return_range, and else Student's. They are conditional on each trained policy, and on any data of the "
@@ -72,17 +72,40 @@ class TaskReporter(Reporter):
     def caption(self) -> str:
         return f"The task {self.results['task']}."
 
-    def leading(self, rows: Sequence[Row], key: str) -> Row:
+    def standings(self) -> Standings:
+        # One score for each agent, by which they are ranked.
+        rows = self.results[self.rows]
+        settings = {key: value for key, value in self.run.config.items() if key.startswith("options.")}
+        terms = f"{sorted(settings.items())} {self.hashes_of('task', 'data')}"
+        about = {"split": rows[0]["split"], "terms": terms, "bounds": self.bounds(rows[0])}
+        return Standings.of(self.results, rows, self.score, self.results.get("differences", ()), **about)
+
+    def hashes_of(self, *names: str) -> list[str]:
+        # Those of some inputs, or of the agents with these names.
+        hashes = self.run.manifest["hashes"]
+        own = tuple(f"({name})" for name in names)
+        return sorted(str(value) for key, value in hashes.items() if key in names or key.endswith(own))
+
+    def leader(self, standings: Standings) -> str:
         # A training's result is its policy's, and a comparison's that of the best agent that is not privileged.
-        if self.is_training:
-            return next(row for row in rows if row["agent"] == "policy")
-        return max(rows, key=lambda row: (not row["privileged"], row[key]))
+        return POLICY if self.is_training and POLICY in standings.scores else standings.ranked[0]
+
+    def rows_of(self, leader: str) -> list[Row]:
+        return [row for row in self.results[self.rows] if label(self.results, row["agent"]) == leader]
 
     def lead(self) -> str:
-        """The result, in a sentence or two."""
-        row = self.leading(self.results[self.rows], self.score)
-        who = label(self.results, row["agent"])
-        return f"{who} returns {return_interval(row)} over {row['episodes']:,} episodes in {row['split']}."
+        """The result, in a sentence or two, and whether the leader can be told from the next."""
+        standings = self.standings()
+        leader = self.leader(standings)
+        (row,) = self.rows_of(leader)
+        result = f"{standings.claim(leader)} over {row['episodes']:,} episodes in {row['split']}."
+        return f"{result} {standings.verdict(leader, self.is_training)}".strip()
+
+    def ranked(self) -> Row:
+        # The results as a reader gets them, with the best first.
+        rows = best_first(self.results[self.rows], self.score, self.ranked_within)
+        differences = gains_first(self.results.get("differences", ()), self.ranked_within)
+        return self.results | {self.rows: rows, "differences": differences}
 
     def tables(self) -> dict[str, list[Row]]:
         """Rows of numbers, by the names that `Run.table` takes."""
@@ -92,9 +115,9 @@ class TaskReporter(Reporter):
 
     def cells(self, name: str) -> list[Cells]:
         if name in (self.rows, "splits"):
-            return list(map(self.score_cells, self.results[name]))
+            return list(map(self.score_cells, self.ranked()[name]))
         if name == "differences":
-            return list(map(self.difference_cells, self.results[name]))
+            return list(map(self.difference_cells, self.ranked()[name]))
         return super().cells(name)
 
     def score_cells(self, row: Row) -> Cells:
@@ -134,7 +157,7 @@ class TaskReporter(Reporter):
         # The first stands beside the main table.
         from pixo_ai.reports.score_plots import mean_returns
 
-        return {"mean_returns": partial(mean_returns, self.results)}
+        return {"mean_returns": partial(mean_returns, self.ranked())}
 
     def main_section(self) -> Section:
         first, *_ = self.score_figures().values()
@@ -179,41 +202,34 @@ class TaskReporter(Reporter):
     def bounds(self, row: Row) -> Bounds | None:
         return self.results["return_range"]
 
-    def pooled_estimate(self, rows: Sequence[Row], seeds: int) -> Estimate:
-        # `rows` stand seed after seed. A run's are averaged first, since one policy played them all.
-        scores = np.reshape([row[self.score] for row in rows], (seeds, -1)).mean(1)
-        mean, low, high = across_runs(scores, self.bounds(rows[0]))
-        if np.ptp(scores) < 1e-12:  # seeds that happen to agree are no proof that more episodes would
-            low, high = (fmean(row[end] for row in rows) for end in ("low", "high"))
-        return Estimate(mean, low, high)
+    def over_seeds(self, estimates: Sequence[Estimate], bounds: Bounds | None, alpha: float = ALPHA) -> Estimate:
+        return across_estimates(estimates, bounds, alpha)
+
+    def gap_over_seeds(self, gaps: Sequence[Estimate], bounds: Bounds | None, alpha: float) -> Estimate:
+        # The agents of a comparison are the same at every seed, which only deals more episodes.
+        return self.over_seeds(gaps, bounds, alpha) if self.is_training else self.over_episodes(gaps)
+
+    def over_episodes(self, estimates: Sequence[Estimate]) -> Estimate:
+        return all_episodes(estimates)
+
+    def pooled_estimate(self, rows: Sequence[Row]) -> Estimate:
+        # From a row of each seed.
+        return self.over_seeds([estimate_in(row, self.score) for row in rows], self.bounds(rows[0]))
 
     def pooled_row(self, rows: Sequence[Row]) -> Row:
         about = {"task": self.results["task"]} | {key: rows[0][key] for key in ("agent", "split", "privileged")}
         about |= {"seeds": len(rows), "episodes": sum(row["episodes"] for row in rows)}
-        estimate = dict(zip((self.pooled_score, "low", "high"), self.pooled_estimate(rows, len(rows)), strict=True))
+        estimate = dict(zip((self.pooled_score, "low", "high"), self.pooled_estimate(rows), strict=True))
         means = {key: fmean(row[key] for row in rows) for key in ("steps", "truncated", *self.results["measures"])}
         return about | estimate | means
 
-    def overall_rows(self, runs: Sequence[Sequence[Row]]) -> list[Row]:
+    def overall_rows(self, runs: Sequence[Row]) -> list[Row]:
         return []
 
     def pooled_cells(self, row: Row) -> Cells:
         cells = self.score_cells(row)
         return {"Agent": cells["Agent"], "Seeds": str(row["seeds"])} | cells
 
-    def can_compete(self, row: Row, first: Row) -> bool:
-        return True
-
-    def scale(self, row: Row) -> float:
-        # What makes the scores of groups comparable.
-        return 1.0
-
-    def pooled_claim(self, row: Row) -> str:
-        who = f"{row['agent']} (privileged)" if row["privileged"] else row["agent"]
-        return f"{who} returns {return_interval(row)}"
-
-    def yardstick(self, row: Row) -> str:
-        return ""
-
-    def warning(self, row: Row, rows: Sequence[Row]) -> str:
+    def warning(self, leader: str, runs: Sequence["TaskReporter"]) -> str:
+        # What a summary of an agent in some runs must add.
         return ""

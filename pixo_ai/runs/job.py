@@ -38,7 +38,7 @@ from pixo_ai.reports.reporter import latex_of, page_of
 from pixo_ai.runs.compose import Config, compose_config, flatten
 from pixo_ai.runs.config import absolute_data, resumed_config
 from pixo_ai.runs.defaults import keys_of
-from pixo_ai.runs.overrides import key_of
+from pixo_ai.runs.overrides import as_typed, key_of
 from pixo_ai.runs.reporting import finished_run, reporter_of
 from pixo_ai.runs.run import Run
 from pixo_ai.runs.tasks import built_in_options, task_part
@@ -74,7 +74,9 @@ class Job:
         self.device_used: str | None = None
         self.given_keys = set(map(key_of, overrides))
         places = ("out", "resume", "hydra.run.dir", "hydra.sweep.dir")
-        self.line = command_line(command, *(part for part in overrides if key_of(part) not in places))
+        self.line = command_line(
+            command, *(as_typed(command, part) for part in overrides if key_of(part) not in places)
+        )
         self.is_leader = int(os.environ.get("RANK", 0)) == 0 or int(os.environ.get("WORLD_SIZE", 1)) == 1
         if config["resume"]:
             self._check_resumed_parts()

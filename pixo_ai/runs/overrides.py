@@ -21,6 +21,8 @@ GROUPS = {
 PATHS = ("out", "resume", "data.path", "hydra.run.dir", "hydra.sweep.dir")
 NAMES = ("eyes", "data.words", "data.blocked", "ppo.start")  # and all that name agents
 SWEEP_FUNCTION = re.compile(r"(choice|glob|range|interval|sort|shuffle|tag|int|float|str)\(.*\)")
+QUOTED = re.compile(r"'((?:[^'\\]|\\.)*)'")
+PLAIN = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z][\w.:/-]*", re.ASCII | re.IGNORECASE)
 ALTERNATIVE = re.compile(r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]|[^,]+")
 
 
@@ -84,6 +86,17 @@ def checked_overrides(command: str, overrides: Sequence[str], sweeping: bool = F
         else:
             checked.append(f"{key}={_value_for(command, key, value, sweeping)}")
     return checked
+
+
+def as_typed(command: str, override: str) -> str:
+    """An override without the quotes that a user need not type, since Hydra does without or the command adds them."""
+    key, sign, value = override.partition("=")
+    bare = QUOTED.sub(r"\1", value)
+    if key_of(override).startswith("hydra") or bare == value:
+        return override
+    if _value_for(command, key_of(override), bare, sweeping=False) == value:
+        return key + sign + bare
+    return key + sign + QUOTED.sub(lambda found: found[1] if PLAIN.fullmatch(found[1]) else found[0], value)
 
 
 def with_config_dirs(overrides: Sequence[str], folders: Sequence[str]) -> list[str]:

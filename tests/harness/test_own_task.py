@@ -181,9 +181,8 @@ def test_a_sweep_is_pooled_over_its_seeds(pixo, module):
     assert [(row["group"], row["seeds"]) for row in (small, usual)] == [("size=4", 3), ("size=5", 4)]
     own = [row["mean_return"] for row in results["returns"] if row["run"] in results["groups"]["size=4"]]
     assert (small["mean_return"], small["low"], small["high"]) == pytest.approx(pixo_ai.across_seeds(own))
-    assert "no choice" in shown
+    assert "counter returns" in shown and "on average over 2 groups" in shown and "Its scores run from" in shown
     assert pixo_ai.load_run("sweep/0").manifest["command"].startswith(f"pixo compare task={module} ")
-    assert "options or code differ" in shown
     assert Path("merged/pooled_returns.csv").exists()
 
 

@@ -187,7 +187,8 @@ def test_studies_with_other_eyes_or_words_are_not_pooled(start, tmp_path, is_rel
         for path in folder.rglob("*.jsonl"):
             rewrite(path, as_released)
     assert began_by_study(folder) == [1, 2, 3]
-    results, sections, caveats, _ = merge_people(sorted(folder.rglob("*.jsonl")))
+    merged = merge_people(sorted(folder.rglob("*.jsonl")))
+    results, sections, caveats = merged.results, merged.sections, merged.caveats
     assert len({section.title for section in sections}) == 3
     assert "each is reported alone" in caveats[0]
     assert all((row["finished"] is None) == is_released for row in results["turnout"])

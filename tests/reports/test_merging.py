@@ -23,7 +23,7 @@ def run_of(seed=0, wins=None, hashes=None, truncated=0, config=None):
     agents = {name: {"privileged": name == "oracle"} for pair in wins for name in pair}
     results = {"matches": matches, "agents": agents, "caveats": []} | {"task": "board"}
     results["kind"] = "training" if "policy" in agents else "comparison"
-    curve = [{"step": step, "cpu_seconds": step / 2, "play_val_win_rate": step / 100} for step in (1, 20)]
+    curve = [{"step": step, "cpu_seconds": step / 2, "play_val_win_rate": (step + seed) / 100} for step in (1, 20)]
     config, manifest = CONFIG | {"seed": seed} | (config or {}), {"hashes": {"deck": "d"} | (hashes or {})}
     return FinishedRun(f"run {seed} {wins} {config} {hashes}", config, manifest, results, curve)
 
@@ -90,7 +90,7 @@ def test_a_group_is_named_by_just_what_sets_it_apart():
 
 def test_tables_and_legends_use_the_same_names():
     runs = [run_of(seed, config={"ppo.width": width}) for width in (8, 16) for seed in range(3)]
-    over_seeds, apart, each = merge_runs(runs).sections
+    _, over_seeds, apart, each = merge_runs(runs).sections
     assert [cells["Group"] for cells in over_seeds.table] == ["width=8", "width=16"]
     assert {cells["Group"] for cells in each.table} == {"width=8", "width=16"}
     assert apart.table == [{"Setting": "ppo.width", "width=8": "8", "width=16": "16"}]
@@ -111,15 +111,19 @@ def test_the_lead_is_the_best_policy_and_neither_the_first_row_nor_a_baseline():
     ]
     lead = merge_runs(runs).lead
     assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5) against 3")
-    assert lead.endswith("the best of 2 groups.")
+    assert (
+        "the best of 2 groups. It is ahead of the runner-up, policy in width=8, which wins 21.0% (18.5 to 23.5)" in lead
+    )
+    assert lead.endswith("the gap is +10.0 points (+6.5 to +13.5).")
 
 
-def test_a_tournaments_lead_is_the_hardest_match_of_the_best_honest_agent():
-    wins = {("random", "a"): 0.02, ("oracle", "a"): 0.97, ("mine", "a"): 0.9, ("mine", "b"): 0.4}
+def test_a_tournaments_lead_is_the_mean_of_the_best_honest_agent():
+    rates = {"random": (0.02, 0.01), "oracle": (0.97, 0.9), "mine": (0.9, 0.4)}
+    wins = {(agent, field): rate for agent, own in rates.items() for field, rate in zip("ab", own, strict=True)}
     merged = merge_runs([run_of(0, wins, truncated=3)])
     results, caveats = merged.results | {"lead": merged.lead}, merged.caveats
-    assert "mine wins 40.0% against 3 \N{MULTIPLICATION SIGN} b" in results["lead"]
-    assert "3 of its 2,000 games were truncated" in results["lead"]
+    assert "mine wins 65.0% (63.0 to 67.0) on average over 2 fields" in results["lead"]
+    assert "6 of its 4,000 games were truncated" in results["lead"]
     assert caveats == [TRUNCATED]
 
 
@@ -143,14 +147,99 @@ def test_a_group_is_chosen_on_play_val_and_reported_on_play_test():
     ]
     lead = merge_runs(runs).lead
     assert lead.startswith("In width=16, policy wins 31.0% (28.5 to 33.5)")
-    assert lead.endswith("the best of 3 groups, as chosen on play_val.")
+    assert "the best of 3 groups, as chosen on play_val. It is behind the runner-up, policy in width=8" in lead
 
 
-def test_no_group_is_called_the_best_for_its_figure_on_play_test():
-    runs = [on_play_test(run_of(0, {("mine", "a"): rate}, config={"players": 4, "x": rate})) for rate in (0.2, 0.5)]
+def test_the_order_of_the_folders_plays_no_part_and_a_choice_on_play_test_is_said_to_be_one():
+    runs = [
+        on_play_test(run_of(0, {(agent, "a"): rate}, config={"agents": agent}))
+        for agent, rate in (("first", 0.2), ("second", 0.5), ("third", 0.48))
+    ]
     lead = merge_runs(runs).lead
-    assert "mine wins 20.0%" in lead
-    assert "first of 2 groups, and no choice" in lead
+    assert lead == merge_runs(runs[::-1]).lead
+    assert lead.startswith("In agents=second, second wins 50.0% (48.0 to 52.0)")
+    assert "partly luck. It cannot be told from the runner-up, third in agents=third" in lead
+    assert [cells["Agent"] for cells in merge_runs(runs).sections[0].table] == ["second", "third", "first"]
+
+
+def test_a_sweep_over_tables_is_led_by_the_best_mean_and_not_by_the_luckiest_row():
+    tables = {"a": (0.9, 0.6), "b": (0.1, 0.4), "c": (0.1, 0.4)}
+    runs = [
+        run_of(0, {("lucky", field): lucky, ("steady", field): steady}, config={"field": field})
+        for field, (lucky, steady) in tables.items()
+    ]
+    lead = merge_runs(runs).lead
+    assert lead.startswith("steady wins 46.7% (44.7 to 48.7) on average over 3 groups")
+    assert "ahead of lucky" in lead and "highest score in 2 of those groups" in lead
+    for row in runs[0].results["matches"]:
+        row["players"] = 3
+    assert merge_runs(runs).lead.startswith("steady wins 1.67 (1.59 to 1.74) times as often as chance")
+
+
+def test_trainings_on_other_terms_are_not_ranked_against_each_other():
+    runs = [run_of(0, {("policy", field): rate}, config={"field": field}) for field, rate in (("a", 0.9), ("b", 0.3))]
+    lead = merge_runs(runs).lead
+    assert "90.0%" in lead and "30.0%" in lead and "ranked apart" in lead and "gap" not in lead
+
+
+def test_an_interval_that_was_cut_at_zero_does_not_pass_for_a_narrow_one():
+    runs = [
+        run_of(seed, {("policy", "a"): rate}, config={"ppo.width": width})
+        for width, rates in ((8, (0.065, 0.03)), (16, (0.0, 0.01)))
+        for seed, rate in enumerate(rates)
+    ]
+    assert merge_runs(runs).lead.endswith("the gap is +4.2 points (-18.9 to +27.4).")
+
+
+def test_a_single_seed_keeps_its_interval_and_is_not_taken_for_a_method():
+    merged = merge_runs([run_of(0, {("policy", "a"): rate}, config={"ppo.width": rate}) for rate in (0.3, 0.4)])
+    assert (merged.results["pooled"][0]["low"], merged.results["pooled"][0]["high"]) == pytest.approx((0.28, 0.32))
+    assert "policy wins 40.0% (38.0 to 42.0)" in merged.lead and "not for its method" in merged.lead
+
+
+def test_seeds_that_nearly_agree_keep_the_luck_of_their_deals():
+    runs = [run_of(seed, {("policy", "a"): 0.3 + seed / 1e5}) for seed in range(4)]
+    (row,) = merge_runs(runs).results["pooled"]
+    assert (row["low"], row["high"]) == pytest.approx((0.29, 0.31), abs=1e-4)
+
+
+def test_a_caveat_names_its_runs_unless_all_have_it():
+    runs = [run_of(0, config={"ppo.width": width}) for width in (8, 16)]
+    runs[0].results["caveats"] = ["of all.", "of one."]
+    runs[1].results["caveats"] = ["of all."]
+    assert merge_runs(runs).caveats == ["of all.", f"in {runs[0].name}: of one."]
+
+
+def test_no_group_is_named_for_a_null():
+    assert names({"games": None, "agents": "a"}, {"games": 500, "agents": "b"}) == ["agents=a", "agents=b"]
+    assert names({"cost": None}, {"cost": 0.2}) == ["ppo", "cost=0.2"]
+    assert names({"games": None}, {"games": 9, "x": 1}, {"games": 9, "x": 1, "y": 1})[0] == "x=unset"
+    grid = [{"games": None, "seed": 0}, {"games": 9}, {"games": 9, "device": "cpu"}]
+    assert names(*grid)[0] == "games=all"
+
+
+def test_all_of_a_runs_eyes_compete():
+    def seeing(name, **accuracies):
+        rows = [
+            {
+                "eyes": eyes,
+                "open": 4,
+                "share": 1,
+                "n": 9,
+                "top1": top1,
+                "low": top1 - 0.01,
+                "high": top1 + 0.01,
+                "top5": 1,
+            }
+            for eyes, top1 in accuracies.items()
+        ]
+        results = {"kind": "eyes", "task": None, "split": "play_val", "words": 9, "uncovered": rows, "caveats": []}
+        return FinishedRun(name, {}, {"hashes": {}}, results, ())
+
+    merged = merge_runs([seeing("one", weak=0.589), seeing("two", sharp=0.736, keen=0.762)])
+    assert merged.lead.startswith("In two, with everything uncovered, keen names 76.2% (75.2 to 77.2)")
+    assert "best of 3 classifiers. It is ahead of the runner-up, sharp" in merged.lead
+    assert [row["eyes"] for row in merged.results["eyes"]] == ["keen", "sharp", "weak"]
 
 
 def test_returns_and_eyes_are_chosen_without_play_test_too():
@@ -169,4 +258,4 @@ def test_returns_and_eyes_are_chosen_without_play_test_too():
         return FinishedRun(name, {}, {"hashes": {}}, results, [{"eyes_val_top1": validation}])
 
     assert merge_runs([returning(8, 0.1, 0.5), returning(16, 0.2, 0.4)]).lead.startswith("In width=16, policy")
-    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)]).lead.startswith("better: ")
+    assert merge_runs([seeing("lucky", 0.1, 0.5), seeing("better", 0.2, 0.4)]).lead.startswith("In better, ")

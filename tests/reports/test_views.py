@@ -30,6 +30,16 @@ def test_a_replay_shows_the_beliefs_that_the_guesses_came_from(tmp_path, setting
     assert replay.frames[-1]["scene"]["winner"] == lines[-1]["winner"]
 
 
+def test_a_replay_keeps_a_seats_number_apart_and_shows_no_drawer_guessing_at_its_own(tmp_path):
+    played = compare("greedy@drafts=4", "random", 1, records=1, split="play_val", held_out=False)
+    write_record(path := tmp_path / "game.jsonl", played.matches[0].outcomes.records[0])
+    replay = Replay(read_record(path))
+    assert replay.frames[-1]["text"] == "greedy@drafts=4 (seat 0) wins!"
+    shown = [replay.beliefs_in_words(frame)[1] for frame in replay.frames[7:]]
+    assert {words[0] for words in shown} == {"its own drawing"}
+    assert any("%" in words[1] for words in shown)
+
+
 def test_replay_writes_a_page_and_a_gif_or_names_the_first_broken_line(pixo):
     pixo("compare", "agents=[greedy]", "games=1", "records=1", "max_turns=4", "data=doodles", "out=a")
     (path,) = Path("a/games").iterdir()

@@ -104,7 +104,8 @@ def test_an_agent_that_joins_at_a_restart_is_reported_on_every_answer(start, tmp
     shutil.copytree(tmp_path / "play", tmp_path / "backup")
     move(start(agents=["stopping"]), link, word=None)
     move(start(), link, word=None)
-    results, _, caveats, _ = merge_people(sorted(tmp_path.rglob("*.jsonl")))
+    merged = merge_people(sorted(tmp_path.rglob("*.jsonl")))
+    results, caveats = merged.results, merged.caveats
     (row,) = [row for row in results["reveal_study"] if row["who"] == "stopping"]
     assert (row["participants"], row["drawings"]) == (1, 3)
     assert not any("has no row" in caveat for caveat in caveats)

@@ -29,7 +29,7 @@ def test_a_list_of_eyes_is_compared_on_the_same_drawings(tmp_path):
     assert row["difference"] == pytest.approx(gaps.mean())
     assert row["high"] - gaps.mean() == pytest.approx(2.498 * gaps.std() / len(gaps) ** 0.5, rel=0.01)  # four at once
     assert run.table("uncovered")["top1"][[0, 4]].tolist() == pytest.approx([sharp.mean(), weak.mean()])
-    assert "weak names" in repr(run)
+    assert "It is ahead of weak, which names" in repr(run)
     assert len(run.figure("accuracy_by_share").axes) == 2
 
 

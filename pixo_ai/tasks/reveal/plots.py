@@ -50,17 +50,19 @@ def accuracy_curves(results: Row) -> Figure:
     frontier = results["frontier"]
     varied = "cost" if results["returns"][0]["budget"] is None else "budget"
     title = f"Accuracy against the share uncovered, as the {varied} varies\n{_sample(results)}; 95% intervals"
-    figure, grid = panels(title, 8.4 if frontier else 5.6, 4, columns=2 if frontier else 1, squeeze=False, sharex=True)
+    has_gains = bool(frontier) and not all(rows[0]["privileged"] for rows in curves.values())
+    figure, grid = panels(title, 8.4 if has_gains else 5.6, 4, columns=1 + has_gains, squeeze=False, sharex=True)
     level, gained = grid[0, 0], grid[0, -1]
     if frontier:
         shares, accuracies = np.array([(row["opened"], row["accuracy"]) for row in frontier]).T
         level.plot(shares, accuracies, color=GREY, linewidth=0.8, linestyle="--", label="the best fixed views")
+    if has_gains:
         gained.axhline(0, color=GREY, linewidth=0.8, linestyle="--")
         gained.set(ylabel="Gain over the best fixed views, paired")
     # A privileged agent lies so far above that its gain would flatten all the others'.
     for place, (agent, rows) in enumerate(curves.items()):
         _curve(level, rows, "accuracy", place, agent_label(results, agent, 24))
-        if frontier and not rows[0]["privileged"]:
+        if has_gains and not rows[0]["privileged"]:
             _curve(gained, rows, "gained", place)
     level.set(ylabel="Named rightly", ylim=(0, None))
     for axes in grid[0]:

@@ -6,10 +6,11 @@ from statistics import fmean
 
 import numpy as np
 
-from pixo_ai.core.intervals import Estimate
+from pixo_ai.core.intervals import ALPHA, Estimate
 from pixo_ai.harness.results import Row, label, return_interval
 from pixo_ai.harness.statistics import Bounds, across_runs
 from pixo_ai.reports.pages import Cells, Section
+from pixo_ai.reports.ranking import Standings, mean_of
 from pixo_ai.reports.reporter import Figures
 from pixo_ai.reports.task_reporter import CORRECTED, TaskReporter
 from pixo_ai.tasks.reveal import tables
@@ -38,6 +39,7 @@ READABLE = {"curves": tables.curves, "seating": tables.seating}
 class RevealReporter(TaskReporter):
     csv_tables = ("returns", "curves")
 
+    ranked_within = ("pattern", "cost", "budget")
     method = RETURNS
     paired_method = f"Differences in return on the same drawings. {CORRECTED}"
     pooled_method = POOLED
@@ -51,15 +53,28 @@ class RevealReporter(TaskReporter):
     def caption(self) -> str:
         return f"One drawing, with pattern={self.results['returns'][0]['pattern']}."
 
-    def leading(self, rows: Sequence[Row], key: str) -> Row:
-        return super().leading([row for row in rows if row["cost"] == rows[0]["cost"]], key)
+    def standings(self) -> Standings:
+        """At the first of the costs."""
+        first = self.results["returns"][0]
+        rows, differences = (
+            [row for row in self.results.get(name, ()) if row["cost"] == first["cost"]]
+            for name in ("returns", "differences")
+        )
+        where = f" at {terms(first)} with pattern={first['pattern']}"
+        about = {"where": where, "split": first["split"], "terms": str(self.hashes_of("data", "pattern"))}
+        return Standings.of(self.results, rows, self.score, differences, bounds=self.bounds(first), **about)
 
     def lead(self) -> str:
-        row = self.leading(self.results["returns"], self.score)
-        return (
-            f"{self.pooled_claim(row)}. Of {row['drawings']:,} drawings in {row['split']}, {who_named(row)}, and it "
-            f"uncovers {row['opened']:.1%} of each on average."
-        )
+        standings = self.standings()
+        leader = self.leader(standings)
+        row, *others = self.rows_of(leader)
+        sentences = [
+            f"{standings.claim(leader)}. Of {row['drawings']:,} drawings in {row['split']}, {who_named(row)}, and it "
+            f"uncovers {row['opened']:.1%} of each on average.",
+            standings.verdict(leader, self.is_training),
+            "Each of the other costs is ranked apart in the table." if others else "",
+        ]
+        return " ".join(filter(None, sentences))
 
     def tables(self) -> dict[str, list[Row]]:
         return super().tables() | {name: self.results[name] for name in ("curves", "looks")}
@@ -90,21 +105,25 @@ class RevealReporter(TaskReporter):
     def bounds(self, row: Row) -> Bounds:
         return bounds_at(row["cost"])
 
-    def pooled_estimate(self, rows: Sequence[Row], seeds: int) -> Estimate:
+    def over_seeds(self, estimates: Sequence[Estimate], bounds: Bounds | None, alpha: float = ALPHA) -> Estimate:
         """All seeds play the same drawings, so a run's own reach over drawings is added to that over the seeds."""
-        mean, own_low, own_high = (fmean(row[key] for row in rows) for key in ("mean_return", "low", "high"))
-        if seeds == 1:
+        mean, own_low, own_high = mean_of(estimates)
+        if len(estimates) == 1:
             return Estimate(mean, own_low, own_high)
-        least, most = self.bounds(rows[0])
-        _, low, high = across_runs(np.array([row["mean_return"] for row in rows]), (least, most))
+        least, most = bounds or (-np.inf, np.inf)
+        _, low, high = across_runs(np.array([one.value for one in estimates]), bounds, alpha)
         down = float(np.hypot(mean - low, mean - own_low))
         up = float(np.hypot(high - mean, own_high - mean))
         return Estimate(mean, max(mean - down, least), min(mean + up, most))
 
+    def over_episodes(self, estimates: Sequence[Estimate]) -> Estimate:
+        """Another seed brings no other drawings."""
+        return mean_of(estimates)
+
     def pooled_row(self, rows: Sequence[Row]) -> Row:
         row = {key: rows[0][key] for key in ("agent", "pattern", "cost", "budget", "split", "drawings", "privileged")}
         row["seeds"] = len(rows)
-        row |= zip(("mean_return", "low", "high"), self.pooled_estimate(rows, len(rows)), strict=True)
+        row |= zip(("mean_return", "low", "high"), self.pooled_estimate(rows), strict=True)
         for key in ("accuracy", "opened", "own_words", "own_accuracy"):
             values = [one[key] for one in rows]
             row[key] = None if None in values else fmean(values)
@@ -121,10 +140,3 @@ class RevealReporter(TaskReporter):
             "Uncovered": f"{row['opened']:.1%}",
             "Split": row["split"],
         }
-
-    def can_compete(self, row: Row, first: Row) -> bool:
-        """Returns on other terms do not compare."""
-        return all(row[key] == first[key] for key in ("pattern", "cost", "budget", "split"))
-
-    def pooled_claim(self, row: Row) -> str:
-        return f"{super().pooled_claim(row)} at {terms(row)} with pattern={row['pattern']}"

@@ -19,12 +19,21 @@ def test_a_replay_steps_to_the_end_and_names_stay_text(new_page, pixo, tmp_path,
         "out=run",
     )
     path = min(Path("run/games").iterdir())
-    path.write_text(path.read_text().replace('"greedy"', '"</script><img src=x onerror=alert(1)>"'))
+    path.write_text(
+        path.read_text().replace(
+            '"greedy"', '"</script><img src=x onerror=alert(1)> with a name that takes some lines"'
+        )
+    )
     pixo("replay", path, "--seat", 1)
     (page := new_page(viewport)).goto(path.with_suffix(".html").absolute().as_uri())
     assert page.evaluate("seat.selectedIndex") == 1
+    places = set()
     for _ in range(60):
         page.keyboard.press("ArrowRight")
+        places.add(page.evaluate("JSON.stringify(next.getBoundingClientRect())"))
+        if "fills" not in page.inner_text("#text"):
+            assert "%" not in page.locator("#beliefs li").nth(1).inner_text()  # the box that seat 1 draws for
+    assert len(places) == 1
     while "opens" not in page.inner_text("#text"):
         page.click("#back")
     place = page.locator("#step").input_value()

@@ -133,7 +133,7 @@ def test_the_end_shows_the_drawings_and_leads_to_the_replay(server, page):
     page.click("#replay")
     expect(page.locator("#text")).to_have_text("The cards are dealt.")
     page.locator("#step").press("End")
-    expect(page.locator("#text")).to_have_text("person 0 wins!")
+    expect(page.locator("#text")).to_have_text("person (seat 0) wins!")
 
 
 def test_two_people_play_by_keyboard_from_the_lobby_to_the_win_and_nothing_hidden_reaches_a_seat(server, new_page):

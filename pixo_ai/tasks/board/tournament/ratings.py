@@ -78,18 +78,26 @@ class Ratings:
         gradient = self._shrunk * (weights - weights @ self._shrunk)
         return max(float(gradient @ covariance @ gradient) for covariance in self._covariances)
 
+    @property
+    def _freedom(self) -> int:
+        return max(len(self.tables) - 1, 1)
+
+    def _quantile(self, alpha: float) -> float:
+        """Student's, since a few tables say little about their own spread."""
+        return float(special.stdtrit(self._freedom, 1 - alpha / 2))
+
     def estimates(self) -> list[Estimate]:
         """Each agent's rating, with Wilson's interval on as many games as the fit is worth."""
         estimates = []
         for share, shrunk, weights in zip(self.shares, self._shrunk, np.eye(self.agents), strict=True):
-            low, high = wilson(share, shrunk * (1 - shrunk) / self._variance(weights))
+            low, high = wilson(share, shrunk * (1 - shrunk) / self._variance(weights), self._quantile(ALPHA))
             estimates.append(Estimate(*(float(self.agents * end) for end in (share, low, high))))
         return estimates
 
     def differences(self) -> dict[tuple[int, int], tuple[Estimate, float]]:
         """For each two agents: intervals that hold all together (Bonferroni), and p-values after Holm's method."""
         pairs = list(combinations(range(self.agents), 2))
-        z = special.ndtri(1 - ALPHA / len(pairs) / 2)
+        z = self._quantile(ALPHA / len(pairs))
         estimates = []
         raw = []
         for pair in pairs:
@@ -99,7 +107,7 @@ class Ratings:
             error = np.sqrt(self._variance(weights))
             ends = np.clip([gap, gap - z * error, gap + z * error], -1, 1)
             estimates.append(Estimate(*(self.agents * ends).tolist()))
-            raw.append(float(2 * special.ndtr(-abs(gap) / error)))
+            raw.append(float(2 * special.stdtr(self._freedom, -abs(gap) / error)))
         return dict(zip(pairs, zip(estimates, holm(raw), strict=True), strict=True))
 
     def predicted(self, agent: int, opponents: list[int]) -> tuple[float, float]:

@@ -14,7 +14,16 @@ from scipy import special
 from pixo_ai.core.intervals import holm, paired_differences
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.doors import DOORS
-from pixo_ai.harness.results import COMPARISON, Comparison, Row, Sample, difference_columns, interval, label
+from pixo_ai.harness.results import (
+    COMPARISON,
+    Comparison,
+    Row,
+    Sample,
+    difference_columns,
+    interval,
+    label,
+    two_decimals,
+)
 from pixo_ai.harness.statistics import variance_saved, win_rate
 from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.game.record import write_record
@@ -188,7 +197,9 @@ class MixedTables:
             variance += max(won.var(), predicted * (1 - predicted) / match.outcomes.won_by_deal.shape[1]) / len(won)
             row = {key: value for key, value in match.row().items() if key in CHECKED}
             p_value = 2 * special.ndtr(-abs(won.mean() - predicted) / np.sqrt(variance))
-            rows.append(row | {"predicted": predicted, "p_value": float(p_value)})
+            chance = 1 / self.lineups.shape[1]
+            is_upset = row["high"] < chance < predicted or predicted < chance < row["low"]
+            rows.append(row | {"predicted": predicted, "upset": is_upset, "p_value": float(p_value)})
         corrected = holm([row["p_value"] for row in rows])
         return [row | {"p_value": p_value} for row, p_value in zip(rows, corrected, strict=True)]
 
@@ -252,6 +263,35 @@ class Tournament(Comparison):
             for (first, second), (estimate, p_value) in zip(pairs, found, strict=True)
         ]
 
+    def _overall(self) -> Row:
+        """Where agents met several fixed fields: each one's mean over them, and the paired differences of those.
+
+        With no field every agent meets every other, and against itself it is given chance level, so that all have
+        the same fields.
+        """
+        won = {(one.agent, one.field): one.outcomes.won_by_deal for one in self.matches if not one.is_drawn}
+        agents, fields = (list(dict.fromkeys(names)) for names in zip(*won, strict=True)) if won else ([], [])
+        if len(won) == len(agents):
+            return {}
+        chance = np.full(next(iter(won.values())).shape, 1 / self.rules.players)
+        means = {agent: np.mean([won.get((agent, one), chance) for one in fields], 0) for agent in agents}
+        pairs = list(combinations(agents, 2))
+        found = paired_differences([(means[agent], means[other]) for agent, other in pairs])
+        return {
+            "overall": [
+                {
+                    "agent": agent,
+                    "fields": len(fields),
+                    **dict(zip(("win_rate", "low", "high"), win_rate(mean), strict=True)),
+                }
+                for agent, mean in means.items()
+            ],
+            "overall_differences": [
+                {"agent": agent, "other": other, **difference_columns(*difference)}
+                for (agent, other), difference in zip(pairs, found, strict=True)
+            ],
+        }
+
     def results(self) -> Row:
         """All the figures, as `results.json` holds them and as the plots take them.
 
@@ -262,6 +302,7 @@ class Tournament(Comparison):
             `style` and `privileged`. `drawers` says how each agent's drawings fared in each match. With a hand or
             drafts, `held_out` has its figures against guessers with other eyes. With `field=mixed` there are
             `ratings`, `rating_differences`, and `rating_checks`, which sets any other match beside its prediction.
+            With several fields, `overall` has each agent's mean over them, and `overall_differences` their gaps.
 
         Example:
             >>> pixo_ai.compare("tactician", field="greedy").results()["matches"][0]["win_rate"]
@@ -270,7 +311,13 @@ class Tournament(Comparison):
         about = {"rules": self.rules.settings(), "agents": self.agents, "caveats": self.caveats + truncation(rows)}
         drawers = [{"agent": one.agent, "field": one.field, **drawer_of(one.outcomes.tallies)} for one in self.matches]
         held_out = {"held_out": [check.row() for check in self.held_out]} if self.held_out else {}
-        figures = {"matches": rows, "differences": self.differences(), "drawers": drawers, **held_out}
+        figures = {
+            "matches": rows,
+            "differences": self.differences(),
+            "drawers": drawers,
+            **held_out,
+            **self._overall(),
+        }
         if self.mixed:
             figures["ratings"] = self.ratings()
             figures["rating_differences"] = self.mixed.differences()
@@ -356,13 +403,8 @@ class Tournament(Comparison):
             if row["truncated"]:
                 line += f", with {row['truncated']:,} of {row['games']:,} games truncated"
             lines.append(line)
-        lines += [f"{label(results, row['agent'])} is rated {rating_interval(row)}" for row in self.ratings()]
+        lines += [f"{label(results, row['agent'])} is rated {two_decimals(row, 'rating')}" for row in self.ratings()]
         return "\n".join(lines + [held_out_line(row) for row in results.get("held_out", ())])
-
-
-def rating_interval(row: Row, key: str = "rating") -> str:
-    style = "+.2f" if key == "difference" else ".2f"
-    return f"{row[key]:{style}} ({row['low']:{style}} to {row['high']:{style}})"
 
 
 def held_out_line(row: Row) -> str:

@@ -3,15 +3,22 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.results import Row
 from pixo_ai.reports.score_plots import agent_label, forest
-from pixo_ai.reports.style import MARKERS, in_percent, panels, styled
+from pixo_ai.reports.style import COLOURS, MARKERS, in_percent, panels, styled
+from pixo_ai.tasks.board.views.tables import worst_first
 
 
 def sample(results: Row) -> str:
-    first = results["matches"][0]
-    text = f"{first['players']} players, {first['games']:,} games ({first['deals']:,} deals) a match, {first['split']}"
+    first = min(results["matches"], key=lambda row: row.get("drawn", False))
+    games = (
+        f"about {first['games']:,} games"
+        if first.get("drawn")
+        else f"{first['games']:,} games ({first['deals']:,} deals)"
+    )
+    text = f"{first['players']} players, {games} a match, {first['split']}"
     truncated = sum(row["truncated"] for row in results["matches"])
     return f"{text}; {truncated:,} truncated in all" if truncated else text
 
@@ -55,6 +62,51 @@ def paired_differences(results: Row) -> Figure:
     )
     in_percent(axes.xaxis)
     axes.set_xlabel("Difference in games won")
+    return figure
+
+
+def _rated(results: Row, key: str) -> list[Row]:
+    if not results.get(key):
+        needed = (
+            "field=mixed" if key == "ratings" else "mixed and some of the agents as fields, as in field=[mixed,greedy]"
+        )
+        raise PixoError(f"this plot takes the results of a comparison with {needed}.")
+    return results[key]
+
+
+@styled
+def ratings(results: Row) -> Figure:
+    """The rating of each agent at the tables of `field=mixed`, with its 95% interval.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+    """
+    rows = _rated(results, "ratings")
+    first = results["matches"][0]
+    played = (
+        f"{first['players']} players, {sum(row['wins'] for row in rows):,} games won at drawn tables, {first['split']}"
+    )
+    names = [agent_label(results, row["agent"]) for row in rows]
+    figure, axes = forest(f"Ratings in Luce's model, with 95% intervals\n{played}", rows, "rating", names, 1)
+    axes.set_xlabel("Rating; the dashed line is their mean")
+    return figure
+
+
+@styled
+def rating_checks(results: Row, most: int = 12) -> Figure:
+    """Where ratings mislead: any upsets, and the matches against fixed opponents that they predict worst.
+
+    Args:
+        results: What `Tournament.results()` or a run's `results` gives.
+        most: How many matches to show.
+    """
+    rows = worst_first(_rated(results, "rating_checks"))[:most]
+    names = [f"{agent_label(results, row['agent'])} against {agent_label(results, row['field'])}" for row in rows]
+    title = "Where the ratings mislead\nDots with 95% intervals were measured, and crosses predicted"
+    figure, axes = forest(title, rows, "win_rate", names, 1 / results["matches"][0]["players"])
+    axes.plot([row["predicted"] for row in rows], range(len(rows)), "x", color=COLOURS[1])
+    in_percent(axes.xaxis)
+    axes.set_xlabel("Games won; the dashed line is chance level")
     return figure
 
 

@@ -60,7 +60,7 @@ def by_seat(start: Line, key: str) -> list[str | None]:
 
 def names_of(start: Line) -> list[str]:
     privileged = start["privileged"] if isinstance(start.get("privileged"), list) else []
-    names = [name or "seat" for name in by_seat(start, "agents")]
+    names = [name or "a player" for name in by_seat(start, "agents")]
     return [f"{name} (privileged)" if seat in privileged else name for seat, name in enumerate(names)]  # type: ignore[operator]
 
 
@@ -117,7 +117,7 @@ class Replay:
         self.rules = rules_of(start)
         self.keys = keys_of(record)
         self.drawings = find_drawings(record, sources) | dict(drawings or {})
-        self.names = [f"{name} {seat}" for seat, name in enumerate(names_of(start))]
+        self.names = names_of(start)
         hashes = list(zip(by_seat(start, "eyes"), by_seat(start, "deck"), strict=True))
         decks = {pair: find_deck(start, *pair, self.drawings, eyes) for pair in set(hashes)}
         # Seats that see alike share one view.
@@ -134,7 +134,7 @@ class Replay:
             if deck and (drawn := find_deck(start, eyes_hash, None, unseen, eyes)) and drawn.words == deck.words:
                 self.rows[deck] |= places_in(drawn)
         checker = Checker(record)
-        story = story_of(record.lines, self.names)
+        story = story_of(record.lines, [f"{name} (seat {seat})" for seat, name in enumerate(self.names)])
         checker.words = list(next((deck.words for deck in self.rows), ()))
         self.frames = [self._frame(game, text) for text, (_, game) in zip(story, checker.states(), strict=True)]
 
@@ -219,9 +219,9 @@ class Replay:
 
     def beliefs_in_words(self, frame: Mapping[str, Any]) -> tuple[str, list[str]]:
         """Whose beliefs a picture shows, and that seat's best word for each box."""
-        player = names_of(self.record.lines[0])[self.seat]
         beliefs = frame["beliefs"][self.view_of_seat[self.seat]]
-        return (
-            f"What seat {self.seat} ({clipped(player, 30)}) believes is in each box",
-            [f"{clipped(best[0][0], 18)} {best[0][1]:.0%}" if best else "-" for best in beliefs],
-        )
+        words = [f"{clipped(best[0][0], 18)} {best[0][1]:.0%}" if best else "-" for best in beliefs]
+        for box, shown in enumerate(frame["scene"]["boxes"]):
+            if shown["drawer"] == self.seat:
+                words[box] = "its own drawing"
+        return f"What seat {self.seat} ({clipped(self.names[self.seat], 30)}) believes is in each box", words

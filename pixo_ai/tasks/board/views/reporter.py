@@ -1,7 +1,7 @@
 """The report of a tournament, or of a training at the board."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,16 @@ import numpy as np
 from pixo_ai.harness.results import DECISIONS, Row, interval, label
 from pixo_ai.harness.statistics import Bounds, interquartile_mean
 from pixo_ai.reports.pages import Cells, Section
-from pixo_ai.reports.reporter import Figures, Merged, Reporter
+from pixo_ai.reports.ranking import WINS, Standings, best_first
+from pixo_ai.reports.reporter import Figures, Reporter
 from pixo_ai.reports.task_reporter import CORRECTED, TaskReporter
 from pixo_ai.tasks.board.tournament.results import GAMES, held_out_line, truncation
-from pixo_ai.tasks.board.views import tables
+from pixo_ai.tasks.board.views import leads, tables
 
 ALL_FIELDS = "all its fields"
 MOST_DRAWN = 40  # differences in one figure
 CONDITIONAL = (
-    "One agent plays against copies of the field, and takes each seat as often as any other. A truncated game "
+    "One agent plays against the field, and takes each seat as often as any other. A truncated game "
     "counts as not won. Intervals take the deal as their unit. They are conditional on this deck and on each trained "
     "policy: they cover the luck of the cards and dice, not other drawings or other training seeds. "
     "Between decks as large as the embedded play_test, the win rates that we measured have a standard deviation of "
@@ -26,7 +27,7 @@ CONDITIONAL = (
 POOLED = (
     "The mean over the seeds of runs that are otherwise alike, with Student's 95% t interval. For all of an agent's "
     "fields, each run's matches are averaged first. The interval covers deals and trainings, and is conditional on the "
-    "deck. A single seed has none here: its interval over deals is under 'Each run'."
+    "deck. With a single seed it covers the deals alone."
 )
 STYLE = (
     "Means for a game. 'Closes first' is the share of guesses at a box whose door the agent has just closed. With "
@@ -43,20 +44,30 @@ HELD_OUT = (
     "place, on the same deals, and each gain over it has its own 95% interval."
 )
 
-
-READABLE = {"styles": tables.styles, "drawers": tables.drawers, "held_out": tables.held_out, "seating": tables.seating}
-READABLE |= {
-    "ratings": tables.ratings,
-    "rating_differences": tables.rating_differences,
-    "rating_checks": tables.rating_checks,
-}
-RATED = ("ratings", "rating_differences", "rating_checks")
+OVERALL = (
+    "Each agent's mean win rate over the fixed fields, which all count alike. Where every agent met every other, it "
+    "is given chance level against itself. Another choice of fields can give another order."
+)
+RATINGS = (
+    "Luce's model, fitted to tables that were drawn from all the agents: an agent wins with its share of the ratings "
+    "at its table, and their mean is 1. Intervals take the table as their unit. One number cannot say that an agent "
+    "does well against some opponents and badly against others, so ratings hold for this company only."
+)
+UNCHECKED = " To see where they mislead, add some of the agents to the field, as in field=[mixed,greedy]."
+CHECKS = (
+    "These matches played no part in the fit. A small p says that the ratings predict a match wrongly; it counts the "
+    "uncertainty of both figures, and is corrected for their number (Holm). A match is an upset if its own interval "
+    "and the prediction lie on opposite sides of chance level."
+)
+HABITS = "From the table of decisions, in each agent's first field. Guessing rounds are left out."
+OWN_TABLES = ("drawers", "held_out", "overall", "overall_differences", "ratings", "rating_differences", "rating_checks")
+READABLE = {name: getattr(tables, name) for name in ("styles", "seating", *OWN_TABLES)}
 
 
 class BoardReporter(TaskReporter):
     files: Mapping[str, str] = {"games": GAMES, "decisions": DECISIONS, **Reporter.files}
     text_columns = (*Reporter.text_columns, "door", "record")
-    csv_tables = ("matches",)
+    csv_tables = ("matches", "ratings")
     latex_tables = ("matches", "styles")
 
     rows = "matches"
@@ -64,7 +75,7 @@ class BoardReporter(TaskReporter):
     pooled_rows = "pooled"
     pooled_score = "mean"
     score_label = "Games won"
-    conditions: Mapping[str, Sequence[str]] = {"matches": ["field", "players", "split"]}
+    ranked_within = ("field", "players")
     method = CONDITIONAL
     paired_method = f"Differences in win rate on the same deals. {CORRECTED}"
     pooled_method = POOLED
@@ -76,56 +87,65 @@ class BoardReporter(TaskReporter):
         return "PIXO training" if self.is_training else "PIXO tournament"
 
     def caption(self) -> str:
-        return f"One agent against {self.results['matches'][0]['players'] - 1} copies of the field."
+        first = self.results["matches"][0]
+        if any("opponents" in row for row in self.results["matches"]):
+            return f"The board game, with {first['players']} players."
+        return f"One agent against {first['players'] - 1} copies of the field."
 
-    def leading(self, rows: Sequence[Row], key: str) -> Row:
-        """A training's first match of its policy, or the hardest match of the best agent that is not privileged."""
-        if self.is_training:
-            return super().leading(rows, key)
-        hardest = {row["agent"]: row for row in sorted(_honest(rows), key=lambda row: -row[key])}
-        return max(hardest.values(), key=lambda row: row[key])
+    def caveats(self) -> list[str]:
+        return list(dict.fromkeys([*super().caveats(), *truncation(self.results["matches"])]))
+
+    def standings(self) -> Standings:
+        fields = dict.fromkeys(row["field"] for row in self.results["matches"])
+        rated = [row["agent"] for row in self.results.get("ratings", ())]
+        terms = [self.results.get("rules"), sorted(fields), sorted(rated), self.hashes_of("data", *fields)]
+        return leads.standings_of(self.results, str(terms))
+
+    def ranked(self) -> Row:
+        results = super().ranked()
+        if len({row["field"] for row in results["matches"]}) == len(results["matches"]):  # no field has a ranking
+            results["matches"] = best_first(results["matches"], self.score)
+        places = {(row["agent"], row["field"]): place for place, row in enumerate(results["matches"])}
+        drawers = sorted(results.get("drawers", ()), key=lambda row: places[row["agent"], row["field"]])
+        return results | {"drawers": drawers}
 
     def lead(self) -> str:
-        results, rows = self.results, self.results["matches"]
-        row = self.leading(rows, self.score)
-        lead = (
-            f"{label(results, row['agent'])} wins {interval(row)} of {row['games']:,} games against "
-            f"{_rivals(row, label(results, row['field']))} on {row['split']}{self.yardstick(row)}."
-            f"{self.warning(row, rows)}"
-        )
-        if self.is_training:
-            return lead
-        if len(_honest(rows)) > len({other["agent"] for other in _honest(rows)}) > 1:
-            lead += " No agent does better in its hardest match."
-        checks = [
-            one for one in results.get("held_out", ()) if (one["agent"], one["control"]) == (row["agent"], row["field"])
+        standings = self.standings()
+        leader = self.leader(standings)
+        own = self.rows_of(leader)
+        checks = [one for one in self.results.get("held_out", ()) if one["agent"] == own[0]["agent"]]
+        sentences = [
+            *leads.summary(self.results, standings, leader, own, self.is_training),
+            self.warning(leader, [self]),
+            *map(held_out_line, () if self.is_training else checks[:1]),
         ]
-        return " ".join([lead, *map(held_out_line, checks)])
+        return " ".join(filter(None, sentences))
 
-    def yardstick(self, row: Row) -> str:
-        return f"; chance level is {1 / row['players']:.1%}"
-
-    def warning(self, row: Row, rows: Sequence[Row]) -> str:
-        """What a summary of `row`, which is one of `rows`, must add if any game was truncated."""
-        if row["truncated"]:
-            return f" {row['truncated']:,} of its {row['games']:,} games were truncated, and count as not won."
-        elsewhere = sum(other["truncated"] for other in rows)
-        return f" In other matches, {elsewhere:,} games were truncated." if elsewhere else ""
+    def warning(self, leader: str, runs: Sequence[TaskReporter]) -> str:
+        """What a summary must add if any game was truncated."""
+        own = [row for run in runs for row in run.rows_of(leader)]
+        if truncated := sum(row["truncated"] for row in own):
+            return (
+                f"{truncated:,} of its {sum(row['games'] for row in own):,} games were truncated, and count as not won."
+            )
+        elsewhere = sum(row["truncated"] for run in runs for row in run.results["matches"])
+        return f"In other matches, {elsewhere:,} games were truncated." if elsewhere else ""
 
     def tables(self) -> dict[str, list[Row]]:
         usual = super().tables()
         flat = {name: tables.flat_matches(usual[name]) for name in ("matches", "splits")}
         figures = ("agent", "field", *self.results["matches"][0]["style"])
         styles = [{key: value for key, value in row.items() if key.startswith(figures)} for row in flat["matches"]]
-        return (
-            usual
-            | flat
-            | {"styles": styles}
-            | {name: self.results.get(name, []) for name in ("drawers", "held_out", *RATED)}
-        )
+        return usual | flat | {"styles": styles} | {name: self.results.get(name, []) for name in OWN_TABLES}
 
     def cells(self, name: str) -> list[Cells]:
-        return READABLE[name](self.results) if name in READABLE else super().cells(name)
+        if name in READABLE:
+            return READABLE[name](self.ranked())
+        cells = super().cells(name)
+        if name == "matches" and self.is_training:
+            gains = (WINS.gap(tables.over_chance(row)) for row in self.ranked()[name])
+            return [row | {"Over chance level": gain} for row, gain in zip(cells, gains, strict=True)]
+        return cells
 
     def score_cells(self, row: Row) -> Cells:
         return tables.match_cells(self.results, row)
@@ -135,17 +155,59 @@ class BoardReporter(TaskReporter):
         return {"Against": against, "Points (interval)": interval(row, "difference")}
 
     def shown(self) -> Sequence[str]:
-        return ("splits", "matches", "held_out") if self.is_training else ("matches", "ratings", "held_out", "seating")
+        ranked = ("matches", "overall", "ratings", "held_out")
+        return ("splits", *ranked) if self.is_training else (*ranked, "seating")
 
     def score_figures(self) -> Figures:
         from pixo_ai.tasks.board.views import drawer_plots, match_plots
 
-        plots = [match_plots.win_rates, match_plots.win_matrix, match_plots.playing_styles]
-        if self.results["differences"]:
-            plots.append(match_plots.paired_differences)
-        if "drawers" in self.results:
-            plots.append(drawer_plots.drawers)
-        return {plot.__name__: partial(plot, self.results) for plot in plots}
+        results, ranked = self.results, self.ranked()
+        places = {agent: place for place, agent in enumerate(self.standings().ranked)}
+        by_standing = sorted(results["matches"], key=lambda row: places.get(row["agent"], -1))
+        figures: Figures = {
+            "win_rates": partial(match_plots.win_rates, ranked),
+            "win_matrix": partial(match_plots.win_matrix, results | {"matches": by_standing}),
+            "playing_styles": partial(match_plots.playing_styles, results),
+        }
+        if results["differences"]:
+            figures["paired_differences"] = partial(match_plots.paired_differences, ranked)
+        for plot in (drawer_plots.drawers, match_plots.ratings, match_plots.rating_checks):
+            if results.get(plot.__name__):
+                figures[plot.__name__] = partial(plot, results)
+        if (self.run.folder / DECISIONS).exists():
+            figures["habits"] = partial(self._habits, "guess", "Guesses, and does not pass")
+        return figures
+
+    def _habits(self, phase: str, what: str) -> Any:
+        from pixo_ai.tasks.board.views.guess_plots import habits
+
+        decisions = self.decisions
+        rows = decisions[
+            (decisions["phase"] == phase)
+            & (decisions["field"] == decisions.groupby("agent")["field"].transform("first"))
+        ]
+        return habits({label(self.results, agent): own for agent, own in rows.groupby("agent", sort=False)}, what)
+
+    @cached_property
+    def decisions(self) -> Any:
+        return self.read("decisions")
+
+    def sections(self) -> list[Section]:
+        """What ranks the agents comes first."""
+        sections = []
+        if "ratings" in self.results:
+            method = RATINGS if self.results["rating_checks"] else RATINGS + UNCHECKED
+            sections.append(Section("Ratings", method, self.cells("ratings"), self._drawn("ratings")))
+            sections.append(Section("Differences in rating", CORRECTED, self.cells("rating_differences")))
+        if self.results.get("rating_checks"):
+            checks = self.cells("rating_checks")
+            sections.append(Section("Where the ratings mislead", CHECKS, checks, self._drawn("rating_checks")))
+        if self.results.get("overall_differences"):
+            sections.append(Section("Over all the fields", OVERALL, self.cells("overall")))
+            sections.append(
+                Section("Differences over all the fields", self.paired_method, self.cells("overall_differences"))
+            )
+        return sections + super().sections()
 
     def _drawn(self, name: str) -> list[Any]:
         return [self.score_figures()[name]()]
@@ -164,6 +226,9 @@ class BoardReporter(TaskReporter):
         if "held_out" in self.results:
             sections.append(Section("Against guessers with other eyes", HELD_OUT, self.cells("held_out")))
         sections.append(Section("How each agent plays", STYLE, self.cells("styles"), self._drawn("playing_styles")))
+        if "habits" in self.score_figures():
+            drawn = [*self._drawn("habits"), self._habits("door", "Closes a door")]
+            sections.append(Section("Habits", HABITS, figures=drawn))
         if "drawers" in self.results:
             sections.append(
                 Section("How each agent's drawings fare", DRAWERS, self.cells("drawers"), self._drawn("drawers"))
@@ -171,28 +236,17 @@ class BoardReporter(TaskReporter):
         rules = ", ".join(f"{name}={value}" for name, value in self.results["rules"].items())
         return [*sections, Section("How each was seated", rules, self.cells("seating"))]
 
-    @classmethod
-    def merge(cls, reporters: Sequence[Any]) -> Merged:
-        merged = super().merge(reporters)
-        merged.caveats += truncation(merged.results["pooled"])
-        return merged
-
     def bounds(self, row: Row) -> Bounds:
         return 0.0, 1.0
 
-    def pooled_row(self, rows: Sequence[Row], seeds: int | None = None) -> Row:
-        """The seeds of one match, or of the mean of several, if there are fewer `seeds` than rows."""
+    def pooled_row(self, rows: Sequence[Row], means: Sequence[Row] = ()) -> Row:
+        """The seeds of one match, or of several matches, if each seed's mean over them is given."""
         first = rows[0]
-        seeds = seeds or len(rows)
-        mean, low, high = self.pooled_estimate(rows, seeds)
+        seeds = len(means or rows)
+        mean, low, high = self.pooled_estimate(means or rows)
         return {
             "agent": label(self.results, first["agent"]),
             "field": label(self.results, first["field"]) if seeds == len(rows) else ALL_FIELDS,
-            **(
-                {"opponents": " + ".join(first["opponents"]), "drawn": first["drawn"]}
-                if "opponents" in first and seeds == len(rows)
-                else {}
-            ),
             "players": first["players"],
             "split": first["split"],
             "seeds": seeds,
@@ -200,46 +254,25 @@ class BoardReporter(TaskReporter):
             "truncated": sum(row["truncated"] for row in rows),
             "privileged": any(row["privileged"] for row in rows),
             "mean": mean,
-            "low": low if seeds > 1 else None,
-            "high": high if seeds > 1 else None,
+            "low": low,
+            "high": high,
             "iqm": float(interquartile_mean(np.array([row["win_rate"] for row in rows]))),
         }
 
-    def overall_rows(self, runs: Sequence[Sequence[Row]]) -> list[Row]:
-        """One for each agent that met several fields."""
-        agents = dict.fromkeys(row["agent"] for row in runs[0])
-        own = [[row for rows in runs for row in rows if row["agent"] == agent] for agent in agents]
-        return [self.pooled_row(rows, len(runs)) for rows in own if len(rows) > len(runs)]
+    def overall_rows(self, runs: Sequence[Row]) -> list[Row]:
+        """One for each agent that met several fixed fields. A run's matches are averaged first."""
+        pooled = []
+        for means in zip(*map(leads.overall_of, runs), strict=True):
+            own = [row for run in runs for row in leads.fixed(run) if row["agent"] == means[0]["agent"]]
+            pooled.append(self.pooled_row(own, means))
+        return pooled
 
     def pooled_cells(self, row: Row) -> Cells:
         return {
             "Agent": row["agent"],
             "Field": row["field"],
             "Seeds": str(row["seeds"]),
-            "Mean wins (95% interval)": _pooled_rate(row),
+            "Mean wins (95% interval)": interval(row, "mean"),
             "Truncated": f"{row['truncated']:,}",
             "Split": row["split"],
         }
-
-    def scale(self, row: Row) -> float:
-        """So that chance level is 1 at any table."""
-        return row["players"]
-
-    def pooled_claim(self, row: Row) -> str:
-        return f"{row['agent']} wins {_pooled_rate(row)} against {_rivals(row, row['field'])}"
-
-
-def _honest(rows: Sequence[Row]) -> Sequence[Row]:
-    return [row for row in rows if not row["privileged"]] or rows
-
-
-def _rivals(row: Row, field: str) -> str:
-    if row.get("drawn"):
-        return "tables drawn from all the agents"
-    if "opponents" in row:
-        return field
-    return f"{row['players'] - 1} \N{MULTIPLICATION SIGN} {field}"
-
-
-def _pooled_rate(row: Row) -> str:
-    return interval(row, "mean") if row["seeds"] > 1 else f"{row['mean']:.1%}"

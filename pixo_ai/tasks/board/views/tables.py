@@ -1,11 +1,13 @@
 """Results as rows of text, for the terminal, the reports and LaTeX alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from pixo_ai.harness.results import Row, interval, label, p_text
+from pixo_ai.core.intervals import Estimate
+from pixo_ai.drawings.doors import DOORS
+from pixo_ai.harness.results import Row, interval, label, p_text, two_decimals, with_interval
 from pixo_ai.reports.pages import Cells
+from pixo_ai.reports.ranking import best_first, estimate_in, gains_first
 from pixo_ai.tasks.board.table.setup import SENSES, Senses
-from pixo_ai.tasks.board.tournament.results import rating_interval
 
 
 def match_cells(results: Row, row: Row) -> Cells:
@@ -96,7 +98,7 @@ def ratings(results: Row) -> list[Cells]:
     return [
         {
             "Agent": label(results, row["agent"]),
-            "Rating (95% interval)": rating_interval(row),
+            "Rating (95% interval)": two_decimals(row, "rating"),
             "Wins": f"{row['wins']:,}",
             "Games": f"{row['games']:,}",
         }
@@ -105,19 +107,43 @@ def ratings(results: Row) -> list[Cells]:
 
 
 def rating_differences(results: Row) -> list[Cells]:
+    return _differences(results, "rating_differences", "Rating (interval)", two_decimals)
+
+
+def _differences(results: Row, name: str, title: str, write: Callable[[Row, str], str]) -> list[Cells]:
     return [
         {
             "Agent": label(results, row["agent"]),
             "Minus": label(results, row["other"]),
-            "Rating (interval)": rating_interval(row, "difference"),
+            title: write(row, "difference"),
             "p, corrected": p_text(row["p_value"]),
         }
-        for row in results["rating_differences"]
+        for row in gains_first(results[name])
     ]
 
 
+def overall(results: Row) -> list[Cells]:
+    return [
+        {"Agent": label(results, row["agent"]), "Mean wins (95% interval)": interval(row), "Fields": str(row["fields"])}
+        for row in best_first(results["overall"], "win_rate")
+    ]
+
+
+def overall_differences(results: Row) -> list[Cells]:
+    return _differences(results, "overall_differences", "Points (interval)", interval)
+
+
+def over_chance(row: Row) -> Estimate:
+    """A match's gain over chance level. Against a frozen policy, that is a lower bound on its exploitability."""
+    return Estimate(*(end - 1 / row["players"] for end in estimate_in(row, "win_rate")))
+
+
+def worst_first(checks: Sequence[Row]) -> list[Row]:
+    """The upsets, and then the matches that the ratings predict worst."""
+    return sorted(checks, key=lambda row: (not row["upset"], -abs(row["win_rate"] - row["predicted"])))
+
+
 def rating_checks(results: Row) -> list[Cells]:
-    """The worst predictions come first."""
     return [
         {
             "Agent": label(results, row["agent"]),
@@ -125,8 +151,9 @@ def rating_checks(results: Row) -> list[Cells]:
             "Wins (95% interval)": interval(row),
             "The ratings predict": f"{row['predicted']:.1%}",
             "p, corrected": p_text(row["p_value"]),
+            "Upset": "yes" if row["upset"] else "",
         }
-        for row in sorted(results["rating_checks"], key=lambda row: -abs(row["win_rate"] - row["predicted"]))
+        for row in worst_first(results["rating_checks"])
     ]
 
 
@@ -140,9 +167,11 @@ def flat_matches(matches: Sequence[Row]) -> list[Row]:
                 row[name] = " ".join(value)
             elif name == "opponents":
                 row[name] = " + ".join(value)
+            elif name in match["style"] and isinstance(value, list):  # results count those by the doors closed
+                row |= {f"{name}_{doors}_open": value[DOORS - doors] for doors in range(DOORS + 1)}
             elif isinstance(value, list):
                 row |= {f"{name}_{index}": entry for index, entry in enumerate(value)}
             else:
                 row[name] = value
-        rows.append(row)
+        rows.append(row | with_interval("over_chance", over_chance(match)))
     return rows

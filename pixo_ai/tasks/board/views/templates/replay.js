@@ -1,6 +1,7 @@
 // Steps through a recorded game. It follows board.js in one script, and uses its names.
 const data = JSON.parse(byId("data").textContent);
-const board = new Board(byId("board"), data.layout, data.names);
+const seatNames = data.names.map((name, seat) => `seat ${seat}: ${name}`);
+const board = new Board(byId("board"), data.layout, seatNames);
 const slider = byId("step");
 const last = data.frames.length - 1;
 let timer = null;
@@ -13,7 +14,9 @@ function draftPicture({ picture, chosen }, place) {
 
 function show() {
   const frame = data.frames[slider.valueAsNumber];
-  const beliefs = frame.beliefs[data.views[byId("seat").selectedIndex]];
+  const seat = byId("seat").selectedIndex;
+  const isOwn = frame.scene.boxes.map((box) => box.drawer === seat); // a drawer knows its word, and guesses nothing
+  const beliefs = frame.beliefs[data.views[seat]].map((best, box) => (isOwn[box] ? [] : best));
   const peeking = byId("peek").checked;
   const drawings = frame.drawings.map((number) => data.drawings[number]);
   const percent = ([word, share]) => `${word} ${Math.round(100 * share)}%`;
@@ -30,7 +33,7 @@ function show() {
   byId("beliefs").replaceChildren(...drawings.map((drawing, box) =>
     element("li", {}, swatch(data.layout.palette[box]),
       element("b", {}, `${data.layout.colours[box]}${peeking && drawing ? ` (${drawing.word})` : ""}: `),
-      beliefs[box].map(percent).join(", ") || "–")));
+      beliefs[box].map(percent).join(", ") || (isOwn[box] ? "its own drawing" : "–"))));
 }
 
 function go(change) {
@@ -45,7 +48,7 @@ function playOrPause() {
 }
 
 slider.max = last;
-byId("seat").append(...data.names.map((name) => element("option", {}, name)));
+byId("seat").append(...seatNames.map((name) => element("option", {}, name)));
 byId("seat").selectedIndex = data.seat;
 for (const id of ["step", "seat", "peek"]) byId(id).addEventListener("input", show);
 byId("back").addEventListener("click", () => go(-1));
