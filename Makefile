@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: run test test-slow lint
 
 run: .venv/.has-play
-	$(BIN)/python scripts/train.py experiment=first_run $(ARGS)
+	$(BIN)/python scripts/train.py $(ARGS)
 
 test: .venv/.has-test
 	$(BIN)/python -m pytest -q -m "not slow" -n 2 --dist loadfile

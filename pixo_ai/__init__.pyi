@@ -17,9 +17,10 @@ from .harness.gymnasium_task import GymnasiumTask as GymnasiumTask
 from .harness.rewards import Transitions as Transitions
 from .harness.statistics import across_seeds as across_seeds
 from .harness.task import Task as Task
+from .harness.turns import Turns as Turns
 from .harness.vector_env import TaskVectorEnv as TaskVectorEnv
 from .learning.algorithms.base import Algorithm as Algorithm
-from .learning.algorithms.base import Experience as Experience
+from .learning.experience import Experience as Experience
 from .learning.networks import masked_log_softmax as masked_log_softmax
 from .play.loaded_agents import LoadedAgent as LoadedAgent
 from .play.loaded_agents import load_agent as load_agent

@@ -46,6 +46,7 @@ SECTIONS = {
     "Tasks": [
         "Task",
         "Episodes",
+        "Turns",
         "GymnasiumTask",
         "TaskEnv",
         "TaskVectorEnv",

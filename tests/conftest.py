@@ -64,3 +64,8 @@ def pixo(tmp_path, monkeypatch, capsys):
         return error[error.index("error: ") :]
 
     return run
+
+
+@pytest.fixture
+def no_pictures(monkeypatch):
+    monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")

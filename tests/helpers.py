@@ -2,7 +2,7 @@
 
 import json
 import struct
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from pixo_ai.drawings.source import Source
 from pixo_ai.harness.agents import random_legal
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
 from pixo_ai.tasks.board.task import Board
@@ -58,14 +57,21 @@ def binary(count, first_id=1, unrecognized_every=0):
     return b"".join(records)
 
 
-def configured(config=None, **settings):
-    """The board's usual training with some changes, in which the keys of `ppo` are given beside the others."""
+def configured(config=None, group="ppo", **settings):
+    """A training with some changes, in which the keys of one group are given beside the others."""
     config = config or TrainingConfig(opponents="greedy", algorithm="lookahead", features="tactical", network="shared")
-    ppo = {key: settings.pop(key) for key in list(settings) if hasattr(LookaheadConfig, key)}
-    return replace(config, ppo=LookaheadConfig(**vars(config.ppo) | ppo), **settings)
+    others = {field.name for field in fields(TrainingConfig)}
+    grouped = {f"{group}.{key}": settings.pop(key) for key in list(settings) if key not in others}
+    return replace(config, grouped=config.grouped | grouped, **settings)
 
 
 def board_training(config, conditions):
-    from pixo_ai.tasks.board.training import BoardTraining
+    from pixo_ai.learning.training import training_of
 
-    return BoardTraining(config, Board.at(conditions))
+    return training_of(config, Board.at(conditions))
+
+
+def played(training, number=0, threads=1):
+    """A batch, as its algorithm would get it."""
+    learner = training.learner
+    return learner.collector.play(learner.order(number, 0, training.policy), threads).batch

@@ -1,5 +1,6 @@
 # @package _global_
 # `pretrained` goes on learning, told of the eyes at its tables. The shipped `champion` is the mean of three of these.
+defaults: [/method/lookahead]
 name: champion
 steps: 5_000_000
 features: informed

@@ -8,7 +8,3 @@ reward: progress
 steps: 2_500_000
 baselines: [random, greedy]
 checkpoint_seconds: 60  # a checkpoint holds the replay buffer
-ppo:
-  privileged_critic: false
-  afterstates: false
-  lookahead: false

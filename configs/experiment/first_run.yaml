@@ -1,16 +1,4 @@
 # @package _global_
-# What `make run` does: the default method from scratch, with no imitation, tuned for a few minutes on two cores.
+# The default recipe, cut short for a first look. It plays about as well as `tactician`.
 name: first_run
-steps: 2_400_000
-# The harder opponents are met more often, so greedy is listed often to keep its share once it is beaten.
-opponents: [greedy, greedy, greedy, tactician]
-ppo:
-  rounds: 1
-  afterstates: false
-  overlap: true
-  games: 512
-  minibatch: 1024
-  clip: 0.3
-  entropy: 0.06
-  sure_trial: 0.25
-  balance: 1.0
+steps: 5_000_000

@@ -1,7 +1,7 @@
 # @package _global_
-# Against itself, its past selves and the baselines.
+# Against itself, its past selves and the baselines, the harder ones more often.
 name: league
 opponents: [tactician, greedy, information, self, past]
 baselines: []
 ppo:
-  imitate: tactician
+  prioritised: true

@@ -1,5 +1,6 @@
 # @package _global_
 # The policy reads the sheets and names the words itself. It needs drawings: data=quickdraw, folder or doodles.
+defaults: [/method/lookahead]
 name: pixels
 steps: 150_000
 games: 1000

@@ -1,4 +1,3 @@
 # @package _global_
-# The default method against fixed opponents: PPO with engineered features, Muon, a privileged critic and a lookahead.
-ppo:
-  imitate: greedy
+# The task's default recipe, as it is. At the board that is task_method/board.yaml.
+name: ppo

@@ -1,5 +1,6 @@
 # @package _global_
 # The league that made the shipped policy. An opponent that is listed more often is met more often.
+defaults: [/method/lookahead]
 name: pretrained
 steps: 24_000_000
 opponents: [tactician, tactician, tactician, greedy, self]

@@ -1,5 +1,6 @@
 # @package _global_
 # Only open doors are visible, and the policy keeps a GRU and a trace of words for each box.
+defaults: [/method/lookahead]
 name: recurrent
 memory: none
 ppo:

@@ -1,8 +1,6 @@
 # @package _global_
-# The policy plays every seat, and learns from all of them.
+# The policy plays every seat, and learns from all of them. It meets no other agent until it is measured.
 name: selfplay
 opponents: [self]
 field: [greedy, tactician]
 baselines: []
-ppo:
-  entropy: 0.05

@@ -40,6 +40,8 @@ CONFIG_BEFORE: Stored = {
     "door_choice": "die",
     "ppo": {
         "rollout": 32,
+        "optimiser": "adam",
+        "prioritised": True,
         "table_eyes": None,
         "widen": False,
         "overlap": False,
@@ -64,6 +66,15 @@ CONFIG_BEFORE: Stored = {
         "soften": 1.0,
         "compile": False,
     },
+}
+# What every algorithm but the lookahead did, whatever its config said.
+UNREAD_BEFORE: Stored = {
+    "imitate": None,
+    "player_counts": None,
+    "table_eyes": None,
+    "widen": False,
+    "overlap": False,
+    "prioritised": False,
 }
 EYES_SHAPE_BEFORE: Stored = {
     "encoded": 256,
@@ -113,6 +124,8 @@ def _migrate_training(config: Stored, stored: Stored) -> None:
         ppo = config["ppo"]
         ppo["afterstates"] = ppo["afterstates"] and not (ppo["recurrent"] or ppo["sight"])
         ppo["lookahead"] = ppo["lookahead"] and ppo["afterstates"] and "words" not in config["guess"]
+    if "optimiser" not in stored["ppo"] and not _looks_ahead(config):
+        config["ppo"] |= UNREAD_BEFORE | ({"copies": 0} if config["task"] == "board" else {})
     if "trains" not in stored and stored["name"] in ("eyes", "hand"):  # the name said what it trained
         config["trains"] = stored["name"]
     if "options" not in stored and config["task"] == "reveal":  # it wrote down the board game's opponents
@@ -121,6 +134,11 @@ def _migrate_training(config: Stored, stored: Stored) -> None:
     eyes_device = config["vision"].pop("device", "auto")
     if config["trains"] == "eyes" and eyes_device != "auto":
         config["device"] = eyes_device
+
+
+def _looks_ahead(config: Stored) -> bool:
+    part = config["parts"].get(config["algorithm"], {})
+    return part.get("_target_", config["algorithm"]) == "lookahead"
 
 
 def _scaling(shape: Stored) -> Stored:

@@ -12,10 +12,9 @@ from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_integer
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.splits import ALL, SPLITS
-from pixo_ai.harness.agents import AgentError, Slices, TaskBriefing
+from pixo_ai.harness.agents import AgentError, Slices
 from pixo_ai.harness.casting import Casting, actions_of
 from pixo_ai.harness.entrants import Entrant
-from pixo_ai.harness.episodes import Episodes, vectors_of
 from pixo_ai.harness.evaluator import MAX_GAMES, Entry, Evaluation, Introduction, Piece, joined
 from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.notes import EpisodeNotes, Notes, joined_notes, rows_of
@@ -33,7 +32,7 @@ from pixo_ai.harness.results import (
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.harness.statistics import mean_return, return_differences
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.harness.task import Task, option_values
+from pixo_ai.harness.task import Task, briefing_of
 
 MAX_STEPS = 100_000
 OUR_COLUMNS = (
@@ -51,11 +50,6 @@ class Played(NamedTuple):
     @property
     def scores(self) -> np.ndarray:
         return self.columns["return"]
-
-
-def briefing_of(task: Task, episodes: Episodes) -> TaskBriefing:
-    sizes = (vectors_of(episodes.observation_space).shape[0], episodes.actions)
-    return TaskBriefing(task.name, sizes, option_values(task), dict(task.slices), episodes.count)
 
 
 def split_seeds(split: str, seed: int, count: int) -> np.ndarray:

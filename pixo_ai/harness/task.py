@@ -6,11 +6,13 @@ from types import MappingProxyType
 from typing import Any, Self
 
 from pixo_ai.core.errors import PixoError, check_choice
-from pixo_ai.core.parts import import_class
+from pixo_ai.core.parts import import_class, resolve_part
 from pixo_ai.drawings.splits import ALL, SPLITS
-from pixo_ai.harness.agents import RandomAgent, Slices
-from pixo_ai.harness.episodes import Episodes
+from pixo_ai.harness.agents import RandomAgent, Slices, TaskBriefing
+from pixo_ai.harness.casting import Casting
+from pixo_ai.harness.episodes import Episodes, vectors_of
 from pixo_ai.harness.options import Option, options_of
+from pixo_ai.harness.turns import Opposed, Turns
 
 TRAIN, VALIDATION, TEST = "play_train", "play_val", "play_test"
 DATA = "data"  # the option that gets the drawings
@@ -45,9 +47,10 @@ class Task:
         slices: Names for parts of the observation vector, for `decisions[name]`.
         baselines: Its agents, by their names. `random` is always there.
         features: Its features, by their names, beside `raw`.
-        networks: Its networks, by their names, beside `mlp`.
+        networks: Its networks, by their names, beside `mlp` and `gru`.
         algorithms: Its algorithms, by their names, beside `ppo` and `dqn`.
         batch: How many episodes a comparison plays side by side. That is also the piece that it resumes by.
+        opponent: In a task with `turns`, who has the other seats in a comparison: a baseline's name, or an agent.
         reporter: A subclass of `TaskReporter`, for tables, figures or a leading sentence of its own.
 
     Example:
@@ -67,6 +70,7 @@ class Task:
     networks: Mapping[str, Any] = NOTHING
     algorithms: Mapping[str, Any] = NOTHING
     batch = 1024
+    opponent: Any = "random"
 
     # Each of these four is None for the harness's own class, or else a subclass of that, which may be given as
     # `module:Class` so that it is imported only when it is needed.
@@ -76,21 +80,37 @@ class Task:
     reporter: Any = None  # reports.task_reporter.TaskReporter
 
     has_opponents = False
-    settings_groups: Mapping[str, type] = NOTHING  # subclasses of the algorithms' settings, such as those of `ppo`
     benchmarks: Mapping[str, str] = NOTHING  # for `pixo bench`: each name, and the module with a function of that name
     adjusted: Mapping[str, Any] = NOTHING  # the values that it has chosen for options that were left alone
 
     def __init_subclass__(cls) -> None:
         if "name" not in vars(cls):
             cls.name = cls.__name__
+        if "turns" in vars(cls):
+            cls.has_opponents = True
 
     def episodes(self, count: int) -> Episodes:
-        """A new batch.
+        """A new batch. In a task with `turns`, it is by default one seat's games against its `opponent`.
 
         Args:
             count: How many episodes run side by side.
         """
-        raise NotImplementedError("a task needs an episodes(count) method")
+        turns = self.turns(count)
+        part = resolve_part("agent", self.opponent, baselines_of(self))
+        agent = part.build()
+        if agent is part.target:  # each batch has its own
+            agent = copy.deepcopy(agent)
+        Casting.prepare(part.name, agent, briefing_of(self, turns))
+        return Opposed(turns, part.name, agent, self.slices)
+
+    def turns(self, count: int, players: int | None = None) -> Turns:
+        """For a task of several players: a new batch of games with every seat open. It then trains by `opponents=`.
+
+        Args:
+            count: How many games run side by side.
+            players: One of `ppo.player_counts`, or None for the task's usual number.
+        """
+        raise NotImplementedError("a task needs an episodes(count) method, or a turns(count, players) method")
 
     @classmethod
     def options(cls) -> dict[str, Option]:
@@ -110,7 +130,7 @@ class Task:
         return other
 
 
-def seam_of(task: Task | type[Task], name: str, usual: Any) -> Any:
+def seam_of(task: Any, name: str, usual: Any) -> Any:
     """The class that a task gives for one of its four seams, or else the usual one."""
     given = getattr(task, name) or usual
     return import_class(given) if isinstance(given, str) else given
@@ -123,6 +143,12 @@ def baselines_of(task: Task) -> dict[str, Any]:
 def option_values(task: Task) -> dict[str, Any]:
     """Those of its options that it keeps as attributes, for its agents. Its data would give them the answers."""
     return {name: getattr(task, name) for name in task.options() if hasattr(task, name) and name != DATA}
+
+
+def briefing_of(task: Task, episodes: Episodes) -> TaskBriefing:
+    sizes = (vectors_of(episodes.observation_space).shape[0], episodes.actions)
+    capacity = episodes.count * (episodes.players if isinstance(episodes, Turns) else 1)
+    return TaskBriefing(task.name, sizes, option_values(task), dict(task.slices), capacity)
 
 
 def on_some_split(task: Task) -> Task:

@@ -1,99 +1,103 @@
-"""Collect batches of experience from any vector environment that has `info["action_mask"]` and same-step autoreset."""
+"""What an algorithm learns from."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
 import torch
-from gymnasium.spaces import flatdim
-from gymnasium.vector import AutoresetMode, VectorEnv
+from torch import Tensor, nn
 
-from pixo_ai.core.errors import PixoError
-from pixo_ai.learning.algorithms.base import Algorithm, Experience
-from pixo_ai.learning.networks import device_of, masked_log_softmax
-
-# A checkpoint cannot hold an environment, so it holds the actions since the last reset, and they are played again.
-# Every so many steps all games start anew, which keeps that short.
-STEPS_BETWEEN_RESETS = 1024
-
-Perceive = Callable[[Any, dict[str, np.ndarray]], np.ndarray]  # from observations and their info to features
+from pixo_ai.learning.networks import one_step, unroll
 
 
-def _stacked(observations: np.ndarray) -> Any:
-    if isinstance(observations[0], dict):
-        return {key: np.stack([one[key] for one in observations]) for key in observations[0]}
-    return np.stack(list(observations))
+@dataclass
+class Experience:
+    """Trajectories, laid end to end in columns. Every tensor starts `[steps, games]`.
 
+    A trajectory is one seat's, also where the policy plays several seats of a game. One that ends, or is cut off, is
+    followed by another. A column need not go on in the next batch.
 
-class EnvCollector:
-    def __init__(self, env: VectorEnv, perceive: Perceive, seed: list[int]) -> None:
-        if env.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
-            raise PixoError("an algorithm needs a vector environment with autoreset_mode='same_step'.")
-        self.env = env
-        self.perceive = perceive
-        self.seed = seed
-        self.actions = flatdim(env.single_action_space)
-        self.finished_returns: list[float] = []
-        self.reset(0)
+    Args:
+        features: What the network was given.
+        masks: Which actions were legal.
+        actions: What was played.
+        log_probabilities: Of those actions, by the masked softmax of the network's logits.
+        values: The network's, at the time.
+        rewards: All that came until the seat's next decision.
+        next_features: What followed. Where a game ended, they are of its end, and not of the next game.
+        next_masks: Which actions were legal then.
+        terminated: The game is over, and nothing more will come.
+        truncated: The game or the trajectory was cut off, so its value must be bootstrapped.
+        states: The memory that the network was given, if it has one.
+        next_states: The memory that goes with `next_features`.
+    """
 
-    def reset(self, number: int) -> None:
-        self.resets, self.returns = number, np.zeros(self.env.num_envs)
-        self.played: list[np.ndarray] = []
-        seed = int(np.random.default_rng([*self.seed, number]).integers(2**52))
-        self.observation, self.info = self.env.reset(seed=seed)
+    features: Tensor
+    masks: Tensor
+    actions: Tensor
+    log_probabilities: Tensor
+    values: Tensor
+    rewards: Tensor
+    next_features: Tensor
+    next_masks: Tensor
+    terminated: Tensor
+    truncated: Tensor
+    states: Tensor | None = None
+    next_states: Tensor | None = None
 
-    def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        self.observation, rewards, terminated, truncated, self.info = self.env.step(actions)
-        self.played.append(actions)
-        self.returns += rewards
-        self.finished_returns += self.returns[terminated | truncated].tolist()
-        self.returns[terminated | truncated] = 0
-        return rewards, terminated, truncated
+    def _mapped(self, change: Callable[[Tensor], Tensor]) -> "Experience":
+        return Experience(**{name: change(tensor) for name, tensor in vars(self).items() if tensor is not None})
 
-    def seen(self, observation: Any, info: dict[str, np.ndarray]) -> tuple[torch.Tensor, torch.Tensor]:
-        return torch.from_numpy(self.perceive(observation, info)), torch.from_numpy(info["action_mask"] > 0)
+    def to(self, device: torch.device) -> "Experience":
+        """The same, on a device. An algorithm is handed its batches on its network's.
+
+        Args:
+            device: Where its tensors are to be.
+        """
+        return self._mapped(lambda tensor: tensor.to(device))
+
+    def flat(self) -> "Experience":
+        """The same, with one row for each transition."""
+        return self._mapped(lambda tensor: tensor.flatten(0, 1))
+
+    def minibatches(self, size: int) -> list[Tensor]:
+        """Rows of `flat()`, each once, in a random order. With a memory, a minibatch holds whole columns.
+
+        Args:
+            size: About how many rows are in each.
+        """
+        steps, games = self.actions.shape
+        device = self.actions.device
+        if self.states is None:
+            return list(torch.randperm(steps * games, device=device).split(size))
+        firsts = games * torch.arange(steps, device=device)[:, None]
+        columns = torch.randperm(games, device=device).split(max(size // steps, 1))
+        return [(firsts + some).flatten() for some in columns]
+
+    def outputs(self, network: nn.Module, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and values of a minibatch. A memory is run through its steps, so that it gets gradients.
+
+        Args:
+            network: With or without a memory.
+            rows: One of `minibatches`.
+        """
+        features = self.features.flatten(0, 1).index_select(0, rows)
+        if self.states is None:
+            return one_step(network, features)[:2]
+        sequences = (len(self.actions), -1)
+        states = self.states.flatten(0, 1)[rows].unflatten(0, sequences)
+        ended = (self.terminated | self.truncated).flatten()[rows].unflatten(0, sequences)
+        return unroll(network, features.unflatten(0, sequences), states, ended)
 
     @torch.no_grad()
-    def collect(self, network: torch.nn.Module, algorithm: Algorithm, steps: int, progress: float) -> Experience:
-        if len(self.played) >= STEPS_BETWEEN_RESETS:
-            self.reset(self.resets + 1)
-        (features, masks) = self.seen(self.observation, self.info)
-        self.finished_returns = []
-        shape = (steps, self.env.num_envs)
-        device = device_of(network)
-        batch = Experience(
-            features=torch.empty(*shape, features.shape[1]),
-            masks=torch.empty(*shape, masks.shape[1], dtype=torch.bool),
-            actions=torch.empty(shape, dtype=torch.int64),
-            log_probabilities=torch.empty(shape),
-            values=torch.empty(shape),
-            rewards=torch.empty(shape),
-            next_features=torch.empty(*shape, features.shape[1]),
-            next_masks=torch.empty(*shape, masks.shape[1], dtype=torch.bool),
-            terminated=torch.empty(shape, dtype=torch.bool),
-            truncated=torch.empty(shape, dtype=torch.bool),
-        )
-        for step in range(steps):
-            logits, values = network(features.to(device))
-            if not (here := logits.cpu())[masks].isfinite().all():
-                raise FloatingPointError
-            actions = torch.as_tensor(algorithm.explore(logits, masks.to(device), progress)).cpu()
-            batch.features[step], batch.masks[step], batch.values[step] = features, masks, values.flatten().cpu()
-            rewards, terminated, truncated = map(torch.from_numpy, self.step(actions.numpy()))
-            batch.actions[step], batch.rewards[step] = actions, rewards
-            batch.log_probabilities[step] = masked_log_softmax(here, masks).gather(1, actions[:, None])[:, 0]
-            batch.terminated[step], batch.truncated[step] = terminated, truncated
-            features, masks = batch.next_features[step], batch.next_masks[step] = self.seen(self.observation, self.info)
-            if (ended := terminated | truncated).any():
-                info = {key: values[ended.numpy()] for key, values in self.info["final_info"].items()}
-                last = self.seen(_stacked(self.info["final_obs"][ended.numpy()]), info)
-                batch.next_features[step, ended], batch.next_masks[step, ended] = last
-        return batch.to(device)
+    def next_values(self, network: nn.Module) -> Tensor:
+        """The value of what followed each step, `[steps, games]`. It is 0 where a game terminated.
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {"resets": np.array([self.resets]), "played": np.array(self.played, np.min_scalar_type(self.actions))}
-
-    def restore(self, arrays: dict[str, np.ndarray]) -> None:
-        self.reset(int(arrays["resets"][0]))
-        for actions in arrays["played"]:
-            self.step(actions.astype(np.int64))
+        Args:
+            network: It judges the steps after which a trajectory was cut off. For the others, `values` has it.
+        """
+        values = self.values.roll(-1, 0)
+        is_cut_off = self.truncated.clone()
+        is_cut_off[-1] = True
+        states = None if self.next_states is None else self.next_states[is_cut_off]
+        values[is_cut_off] = one_step(network, self.next_features[is_cut_off], states)[1]
+        return values * ~self.terminated

@@ -17,6 +17,7 @@ from pixo_ai.harness.stepper import Stepper
 from pixo_ai.harness.task import Task
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.features import scaling_of, wants_scaling
+from pixo_ai.learning.networks import has_memory, initial_state
 from pixo_ai.learning.policy import Policy
 
 SAMPLE_EPISODES, SAMPLE_STEPS = 64, 64
@@ -96,12 +97,15 @@ def _check_network(policy: Policy, features: torch.Tensor) -> None:
     count = len(features)
     actions = policy.interface.actions
     with torch.no_grad(), blamed(f"the network {name}"):
-        outputs = policy.network(features)
-    is_pair = isinstance(outputs, tuple | list) and len(outputs) == 2 and all(map(torch.is_tensor, outputs))
-    if not is_pair or outputs[0].shape != (count, actions) or outputs[1].shape not in ((count,), (count, 1)):
-        raise PixoError(
-            f"the network {name} must return (logits, values), of shapes [n, {actions}] and [n]. See docs/parts.md."
-        )
+        states = [initial_state(policy.network, count)] if has_memory(policy.network) else []
+        outputs = policy.network(features, *states)
+    shapes: Any = [getattr(output, "shape", None) for output in outputs] if isinstance(outputs, tuple | list) else []
+    kept = [(count, *state.shape[1:]) for state in states if state is not None]
+    if shapes not in [[(count, actions), values, *kept] for values in ((count,), (count, 1))]:
+        wanted = f"(logits, values), of shapes [n, {actions}] and [n]"
+        if states:
+            wanted = f"(logits, values, state), of shapes [n, {actions}], [n] and that of initial_state(n)"
+        raise PixoError(f"the network {name} must return {wanted}. See docs/parts.md.")
 
 
 def fit_inputs(policy: Policy, features: np.ndarray, scale_inputs: bool) -> None:

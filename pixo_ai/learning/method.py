@@ -1,53 +1,40 @@
 """The method that really runs. Not every setting goes with every part, and a run's config must say so."""
 
-from dataclasses import fields, replace
+from collections.abc import Iterable
 from typing import Any
 
 from pixo_ai.core.parts import Part
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.algorithms.ppo import PPO
-from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
+from pixo_ai.learning.config import Practice, keys_in
 
 Reasons = dict[str, str]  # for each key, why it is not read
 
-ALGORITHMS = {"ppo": PPO, "dqn": DQN}
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "dqn": DQN}
+WIDTH = "ppo.width"  # of a built-in network, for an algorithm that has no such key of its own
+OPPONENT_KEYS = ("ppo.player_counts", "ppo.prioritised")
 
 
-def group_of(algorithm: Part) -> str | None:
-    """The group of settings that an algorithm is built with. A user's has arguments of its own instead."""
-    settings = getattr(algorithm.target, "settings_class", None)
-    return settings and settings.group.removesuffix(".")
+def settings_class_of(algorithm: Part) -> Any:
+    """None for a user's algorithm, which has arguments instead."""
+    return getattr(algorithm.target, "settings_class", None)
 
 
 def keys_of_algorithm(algorithm: Part) -> set[str]:
-    """Those of `ppo.*` and `dqn.*` that it is built with, and those of the policy that it starts with."""
-    group = group_of(algorithm)
-    own = [f"{group}.{field.name}" for field in fields(algorithm.target.settings_class)] if group else ["ppo.width"]
-    return {*own, "ppo.start"}
+    kind = settings_class_of(algorithm)
+    return set(keys_in(kind)) if kind else {WIDTH}
 
 
-def without_unread(config: TrainingConfig, algorithm: Part, read: set[str]) -> tuple[TrainingConfig, Reasons]:
-    """With the settings that are not `read` back at their defaults, or switched off if they are a task's flags."""
-    groups: dict[str, Any] = {}
-    reasons: Reasons = {}
-    for name, plain in SETTINGS_GROUPS.items():
-        group = getattr(config, name)
-        unread = [field for field in fields(group) if f"{name}.{field.name}" not in read]
-        usual = {field.name: field.default for field in unread}
-        usual |= {field.name: False for field in unread if field.default is True and not hasattr(plain, field.name)}
-        groups[name] = replace(group, **usual)
-        reasons |= {f"{name}.{field.name}": f"it is no setting of algorithm={algorithm.name}" for field in unread}
-    return replace(config, **groups), reasons
-
-
-def unread_by_parts(config: TrainingConfig, network: Part, keeps_width: bool) -> Reasons:
+def unread_by_parts(keys: Iterable[str], practice: Practice, network: Part, keeps_width: bool) -> Reasons:
     """The settings that go unread for want of a part. `network` is as it was asked for."""
-    widths = [f"{group}.width" for group in SETTINGS_GROUPS]
+    widths = [key for key in keys if key.endswith(".width")]
     reasons: Reasons = {}
     if not network.is_built_in or "width" in network.arguments:
         reasons |= dict.fromkeys(widths, f"the network {network.name} has a width of its own")
-    if config.ppo.start and keeps_width:
+    if practice.start and keeps_width:
         reasons |= dict.fromkeys(widths, "a policy from ppo.start keeps its own width")
-    if config.ppo.start or network.is_built_in:
+    if practice.start or network.is_built_in:
         reasons["scale_inputs"] = "it is for a new network of your own"
+    if not practice.imitate:
+        reasons["ppo.imitate_share"] = "there is no ppo.imitate"
     return reasons

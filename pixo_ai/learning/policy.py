@@ -16,7 +16,7 @@ from pixo_ai.core.parts import Part, recall_part, remember_part
 from pixo_ai.harness.agents import Agent
 from pixo_ai.harness.players import another_task
 from pixo_ai.learning.features import FEATURES, Scaling, scaled
-from pixo_ai.learning.networks import NETWORKS, device_of, masked_log_softmax
+from pixo_ai.learning.networks import NETWORKS, device_of, has_memory, initial_state, masked_log_softmax, one_step
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 
 
@@ -74,6 +74,26 @@ class Policy(Agent):
         """All that has weights."""
         return nn.ModuleDict({"network": self.network})
 
+    @property
+    def is_recurrent(self) -> bool:
+        return has_memory(self.network)
+
+    def frozen(self) -> Self:
+        """A copy to play with, which later updates leave as it is."""
+        return copy.deepcopy(self)
+
+    def first_memories(self, count: int) -> np.ndarray:
+        """For a recurrent policy: the states with which seats begin."""
+        return initial_state(self.network, count).cpu().numpy()  # type: ignore[union-attr]
+
+    def recalled(self, decisions: Any) -> np.ndarray | None:
+        """The memory of each decision's seat, as a new array."""
+        if not self.is_recurrent:
+            return None
+        memories = self.memories[decisions.games]
+        memories[decisions.new_game] = self.first_memories(1)
+        return memories
+
     def prepare(self, briefing: Any) -> None:
         if (learned := self.learned.get("task", briefing.task)) != briefing.task:
             raise another_task("this policy", learned, briefing.task)
@@ -90,6 +110,8 @@ class Policy(Agent):
             )
         if hasattr(self.features, "prepare"):
             self.features.prepare(briefing)
+        if self.is_recurrent:
+            self.memories = self.first_memories(briefing.capacity).copy()
 
     def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
         vectors = observations[:, : self.interface.columns]
@@ -103,7 +125,12 @@ class Policy(Agent):
         device = device_of(self.network)
         features = torch.from_numpy(self.features_of(decisions.observation, decisions.sheets)).to(device)
         mask = torch.from_numpy(decisions.mask[:, : self.interface.actions]).to(device)
-        return masked_log_softmax(self.network(features)[0], mask).cpu().numpy()
+        memories = self.recalled(decisions)
+        state = None if memories is None else torch.from_numpy(memories).to(device)
+        logits, _, state = one_step(self.network, features, state)
+        if state is not None:
+            self.memories[decisions.games] = state.cpu().numpy()
+        return masked_log_softmax(logits, mask).cpu().numpy()
 
     def act(self, decisions: Any) -> np.ndarray:
         log_probabilities = self.log_probabilities(decisions)

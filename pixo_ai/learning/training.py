@@ -1,5 +1,6 @@
 """A policy and its algorithm, made ready to learn a task."""
 
+import copy
 import math
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -8,23 +9,19 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.vector import AutoresetMode
 
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import Part, blamed, name_of
 from pixo_ai.core.sources import is_ours
 from pixo_ai.harness.casting import Casting
-from pixo_ai.harness.episodes import sheets_of, vectors_of
 from pixo_ai.harness.players import Player
-from pixo_ai.harness.returns import briefing_of, play_seeds, split_seeds
+from pixo_ai.harness.returns import play_seeds, split_seeds
 from pixo_ai.harness.rewards import WIN, own_reward
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.harness.task import TEST, TRAIN, VALIDATION, Task, seam_of
-from pixo_ai.harness.vector_env import TaskVectorEnv
+from pixo_ai.harness.task import TEST, TRAIN, VALIDATION, Task, briefing_of, seam_of
 from pixo_ai.learning.callbacks import Callbacks
-from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
-from pixo_ai.learning.env_learner import EnvLearner, checked_batch
-from pixo_ai.learning.experience import EnvCollector, Perceive
+from pixo_ai.learning.collector import Collector, ExperienceCollector, checked_batch
+from pixo_ai.learning.config import Practice, TrainingConfig, keys_in
 from pixo_ai.learning.first_policy import (
     SAMPLE_EPISODES,
     checked_features,
@@ -34,20 +31,33 @@ from pixo_ai.learning.first_policy import (
     random_decisions,
     started_policy,
 )
-from pixo_ai.learning.method import ALGORITHMS, Reasons, group_of, keys_of_algorithm, unread_by_parts, without_unread
-from pixo_ai.learning.networks import device_of
-from pixo_ai.learning.policy import Interface
+from pixo_ai.learning.games import Games
+from pixo_ai.learning.league import League, fixed_opponents
+from pixo_ai.learning.learner import Learner
+from pixo_ai.learning.method import (
+    ALGORITHMS,
+    OPPONENT_KEYS,
+    WIDTH,
+    Reasons,
+    keys_of_algorithm,
+    settings_class_of,
+    unread_by_parts,
+)
+from pixo_ai.learning.networks import device_of, one_step
+from pixo_ai.learning.policy import Interface, Policy
 from pixo_ai.learning.roster import roster_of
-from pixo_ai.nn.devices import keep_freed_memory, pick_device, place, repeatable
+from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, place, repeatable
 
 MAX_OUTPUT = 1e4  # in our tasks, healthy logits and values are below 100
 MAX_OWN_OUTPUT = 1e9  # with a user's task or reward, whose returns may be of any size
 PROBED_EVERY = 8
+USUAL_WIDTH = 64
+LEAST_FOR_BFLOAT16 = 50_000  # weights; a smaller network loses more by the casts than it gains
 VALIDATION_EPISODES = 256
 
 
 class Training:
-    """A policy and its algorithm, ready to learn. A task may override the methods below `__init__`.
+    """A policy and its algorithm, ready to learn. A task or an algorithm may override the methods below `__init__`.
 
     Args:
         config: The settings that were asked for.
@@ -55,6 +65,8 @@ class Training:
 
     Attributes:
         config: The settings that really run.
+        practice: Those that any algorithm takes, such as `ppo.imitate`.
+        algorithm_settings: The algorithm's own, if it has a `settings_class`.
         unread: The keys that it does not read, each with the reason.
         hashes: Of all that a user can change between two runs with one config.
         curve: The rows of its learning curves, once it has run.
@@ -63,6 +75,7 @@ class Training:
 
     rewards: Sequence[str] = (WIN,)  # those that the task itself can pay
     score_name = "return"
+    practice_class = Practice
 
     def __init__(self, config: TrainingConfig, task: Task) -> None:
         keep_freed_memory()
@@ -74,18 +87,27 @@ class Training:
         self.asked_parts = policy_parts(config, task, self.roster.policy_class())
         self.reward = own_reward(config.reward, self.rewards)
         self.callbacks = Callbacks(config.callbacks)
-        self.config, self.unread = self.settled(config)
-        self.start = self.roster.load(config.ppo.start) if config.ppo.start else None
+        self.config = config
+        self.practice: Any = config.read(self.practice_class)
+        kind = settings_class_of(self.algorithm)
+        self.algorithm_settings: Any = kind and config.read(kind)
+        self.unread = self.unread_keys()
+        self.start = self.roster.load(self.practice.start) if self.practice.start else None
+        self.teacher = self.roster.load(self.practice.imitate) if self.practice.imitate else None
+        if self.teacher and self.teacher.privileged:
+            raise PixoError(f"{self.teacher.name} is privileged, so a policy cannot imitate it. Choose another agent.")
+        self.opponents = fixed_opponents(config.opponents, self.roster.load)
         self.device = pick_device(config.device)
-        self.precision = torch.float32
         self.curve: Sequence[dict[str, float]] = ()
         self.ended_by: str | None = None
 
         briefing, sample = self.sample()
+        self.briefing = briefing
         self.policy = self.first_policy(briefing, sample)
         self.policy.learned = {}
         self.policy.prepare(briefing)
         place(self.policy.modules, self.device)
+        self.precision = self.settled_precision()
         features = self.policy.features_of(sample.observation, sample.sheets)
         self.probe = torch.from_numpy(features[::PROBED_EVERY].copy())  # to see whether it has diverged
         self.player = Player("policy", self.policy, self.needs())
@@ -96,17 +118,44 @@ class Training:
     # What it is made of
 
     @classmethod
-    def read_keys(cls, algorithm: Part) -> set[str]:
+    def read_keys(cls, algorithm: Part, task: Any) -> set[str]:
         """Those of `ppo.*` and `dqn.*` that it reads with an algorithm."""
-        return keys_of_algorithm(algorithm) - {"ppo.copies"}
+        keys = {*keys_in(cls.practice_class), *keys_of_algorithm(algorithm)} - {"ppo.copies"}
+        return keys if task.has_opponents else keys - {*OPPONENT_KEYS}
 
-    def settled(self, config: TrainingConfig) -> tuple[TrainingConfig, Reasons]:
-        """The settings that really run, and why the others do not."""
-        config, unread = without_unread(config, self.algorithm, self.read_keys(self.algorithm))
-        if config.precision not in ("auto", "float32"):
-            unread["precision"] = f"algorithm={self.algorithm.name} learns in float32"
-        unread = unread_by_parts(config, self.asked_parts["network"], keeps_width=True) | unread
-        return replace(config, precision="float32"), unread
+    def unread_keys(self) -> Reasons:
+        read = self.read_keys(self.algorithm, self.task)
+        unread = {key: f"it is no setting of task={self.task.name}" for key in self.config.grouped if key not in read}
+        for name in (*self.task.algorithms, *ALGORITHMS):
+            other = named_part("algorithm", name, self.task, ALGORITHMS, self.task.algorithms)
+            reason = f"it is a setting of algorithm={name}, and this is algorithm={self.algorithm.name}"
+            unread |= dict.fromkeys(unread.keys() & keys_of_algorithm(other), reason)
+        if self.config.opponents and not self.task.has_opponents:
+            raise PixoError(f"task={self.task.name} has no opponents. For several players, see docs/tasks.md.")
+        if self.task.has_opponents and not self.config.opponents:
+            unread |= dict.fromkeys(OPPONENT_KEYS, "there are no opponents=")
+        keeps_width = not getattr(self.practice, "widen", False)
+        return unread_by_parts(read, self.practice, self.asked_parts["network"], keeps_width) | unread
+
+    def real_keys(self) -> dict[str, Any]:
+        """The values that it takes for the keys that it has."""
+        real: dict[str, Any] = {}
+        for record in filter(None, (self.practice, self.algorithm_settings)):
+            real |= {key: getattr(record, name) for key, name in keys_in(record).items()}
+        return real if self.algorithm_settings else real | {WIDTH: self.network_arguments()["width"]}
+
+    def settled_precision(self) -> torch.dtype:
+        """Only a network with a `precision` attribute can be told to leave float32."""
+        network = self.policy.network
+        if not hasattr(network, "precision"):
+            if self.config.precision not in ("auto", "float32"):
+                self.unread["precision"] = f"the network {self.policy.parts['network'].name} learns in float32"
+            self.config = replace(self.config, precision="float32")
+            return torch.float32
+        is_small = sum(weight.numel() for weight in network.parameters()) < LEAST_FOR_BFLOAT16
+        name = "float32" if is_small and self.config.precision == "auto" else self.config.precision
+        network.precision = pick_precision(name, self.device)
+        return network.precision
 
     def sample(self) -> tuple[Any, Any]:
         """The policy's briefing, and decisions from random play, which give its sizes and the scale of its inputs."""
@@ -119,7 +168,7 @@ class Training:
 
     def network_arguments(self) -> dict[str, Any]:
         """For a built-in network."""
-        return {"width": getattr(self.config, group_of(self.algorithm) or "ppo").width}
+        return {"width": getattr(self.algorithm_settings, "width", self.config.grouped.get(WIDTH, USUAL_WIDTH))}
 
     def first_policy(self, briefing: Any, sample: Any) -> Any:
         return started_policy(self.start, self.asked_parts) if self.start else self.new_policy(briefing, sample)
@@ -139,31 +188,68 @@ class Training:
         """The settings of the policy's seat."""
         return dict(self.start.needs) if self.start else {}
 
-    def new_learner(self) -> Any:
-        """What plays a batch and learns from it."""
-        group = group_of(self.algorithm)
-        settings = [getattr(self.config, group)] if group else []
-        algorithm = self.algorithm.build(self.policy.network, *settings)
+    def new_learner(self) -> Learner:
+        algorithm = self.new_algorithm()
+        league = League(self.config.opponents, self.practice.prioritised)
+        taught_share = self.practice.imitate_share if self.teacher else 0
+        return Learner(self.config, self.policy, algorithm, self.new_collector(algorithm), league, taught_share)
+
+    def new_algorithm(self) -> Any:
+        algorithm = self.algorithm.build(self.policy.network, *filter(None, [self.algorithm_settings]))
         if algorithm is self.algorithm.target:
             raise PixoError("an algorithm is built around the network, so give its class, not an object.")
-        games, rollout = checked_batch(algorithm, self.config.steps)
-        return EnvLearner(self.policy.network, algorithm, self.collectors(games), rollout)
+        return algorithm
 
-    def collectors(self, games: int) -> list[EnvCollector]:
-        return [self.collector(self.task, games)]
+    # Where it plays
 
-    def collector(self, task: Task, games: int, number: int = 0, perceive: Perceive | None = None) -> EnvCollector:
-        """Of the experience in so many episodes of a task."""
-        env = TaskVectorEnv(task, games, "raise", AutoresetMode.SAME_STEP, reward=self.reward)
-        if env.episodes.actions != self.policy.interface.actions:
+    def new_collector(self, algorithm: Any) -> Collector:
+        count, rollout = checked_batch(algorithm, self.config.steps)
+        places = range(max(len(self.config.opponents), 1))
+        share = -(-count // len(places))
+        in_turn = self.tables()
+        laid: dict[int, list[Games]] = {}
+        for first in dict.fromkeys(map(in_turn.index, in_turn)):
+            laid[first] = [self.staffed(in_turn[first], one, share, first * len(places) + one) for one in places]
+        tables = [laid[in_turn.index(table)] for table in in_turn]
+        return ExperienceCollector(algorithm, tables, rollout, self.reward, self.plays_only_our_code())
+
+    def tables(self) -> list[Any]:
+        """What `games` needs to know of each of the tables that take turns."""
+        return list(self.practice.player_counts or [None])
+
+    def games(self, table: Any, opponent: Any, count: int, seed: list[int]) -> Games:
+        """Games at a table, against `self`, `past` or a player. With None, they are the task's own episodes."""
+        if opponent is None:
+            return Games(self.task.episodes(count), self.policy, seed)
+        games = Games(self.task.turns(count, table), self.policy, seed, opponent)
+        if isinstance(opponent, Player):
+            games.rival = games.seated(opponent, self.briefing, self.task.slices)
+        return games
+
+    def staffed(self, table: Any, place: int, count: int, number: int) -> Games:
+        """Games against the opponent at a place in the list. Agents that play in several have a copy for each."""
+        opponents = self.config.opponents
+        is_alone = len(opponents) <= 1 and len(self.tables()) == 1
+
+        def own(player: Player) -> Player:
+            return player if is_alone else replace(player, agent=copy.deepcopy(player.agent))
+
+        opponent = own(self.opponents[place]) if place in self.opponents else (opponents or [None])[place]
+        games = self.games(table, opponent, count, [self.config.seed, number])
+        if games.episodes.actions != self.policy.interface.actions:
             raise PixoError(
-                f"ppo.start={name_of(self.config.ppo.start)} has {self.policy.interface.actions} actions, and here "
-                f"there are {env.episodes.actions}. Give the settings that it learned with, such as its guess=."
+                f"the policy has {self.policy.interface.actions} actions, and here there are {games.episodes.actions}. "
+                "With ppo.start, give the settings that it learned with, such as its guess=."
             )
-        return EnvCollector(env, perceive or self._perceive, [self.config.seed, number])
+        if self.teacher:
+            games.teacher = games.seated(own(self.teacher), self.briefing, getattr(self.briefing, "slices", {}))
+        return games
 
-    def _perceive(self, observations: Any, info: dict[str, np.ndarray]) -> np.ndarray:
-        return self.policy.features_of(vectors_of(observations), sheets_of(observations))
+    def plays_only_our_code(self) -> bool:
+        """Whether that holds for the task, the features and the agents. A network draws no chance while it plays."""
+        agents = [*self.opponents.values(), *filter(None, [self.teacher])]
+        is_built_in = self.policy.parts["features"].is_built_in and is_ours(type(self.task).__module__)
+        return is_built_in and all(map(_is_our_code, agents))
 
     # What it records
 
@@ -173,7 +259,7 @@ class Training:
 
     def models(self) -> list[Player]:
         """The policies that it starts from or imitates."""
-        return [self.start] if self.start else []
+        return [model for model in (self.teacher, self.start) if model]
 
     def _inherited(self) -> dict[str, Any]:
         """The other splits that it may know through its `models`."""
@@ -191,7 +277,7 @@ class Training:
 
     def input_hashes(self) -> dict[str, str]:
         hashes: dict[str, str] = {}
-        for model in self.models():
+        for model in (*self.opponents.values(), *self.models()):
             hashes |= model.hashes()
         return hashes | {kind: part.described()["hash"] for kind, part in self._parts().items() if not part.is_built_in}
 
@@ -204,8 +290,8 @@ class Training:
         config = self.config
         settings = {name: getattr(config, name) for name in ("steps", "seed", "precision", "scale_inputs")}
         settings["reward"] = name_of(config.reward)
-        for group in SETTINGS_GROUPS:
-            settings |= {f"{group}.{key}": _plain(value) for key, value in vars(getattr(config, group)).items()}
+        settings["opponents"] = _plain(config.opponents)
+        settings |= {key: _plain(value) for key, value in self.real_keys().items() if key not in self.unread}
         settings |= {kind: [part["target"], part["arguments"]] for kind, part in self.parts.items()}
         return settings | self.task_settings() | {f"the hash of {key}": value for key, value in self.hashes.items()}
 
@@ -221,11 +307,28 @@ class Training:
 
     def where(self) -> str:
         """The words that follow its number of steps."""
-        return f"of task={self.task.name}"
+        return f"of task={self.task.name} {self.against()}".strip()
+
+    def against(self) -> str:
+        names = ", ".join(dict.fromkeys(map(name_of, self.config.opponents)))
+        return names and f"against {names}"
 
     def remarks(self) -> list[str]:
         """Further sentences about its method."""
-        return [f"It started from the weights of {self.start.name}."] if self.start else []
+        remarks = []
+        if self.policy.is_recurrent and getattr(self.policy.network, "remembers", True):
+            remarks.append("It has a memory.")
+        if self.start:
+            remarks.append(f"It started from the weights of {self.start.name}.")
+        if self.teacher:
+            imitated = max((row["step"] for row in self.curve if row.get("imitating")), default=0)
+            share = imitated / self.steps_made if self.curve else self.practice.imitate_share
+            remarks.append(f"It began by imitating {self.teacher.name}, for {share:.0%} of those steps.")
+        return remarks + self.on_results()
+
+    def on_results(self) -> list[str]:
+        """Whom its results are against, where the tables do not say."""
+        return [f"Its results are against {name_of(self.task.opponent)}."] if self.task.has_opponents else []
 
     def story(self) -> str:
         """The method in a few sentences: as it is planned, or once it has run, as it went."""
@@ -249,7 +352,6 @@ class Training:
 
     def learn(self, batch: int, steps_done: int) -> tuple[int, dict[str, float]]:
         """Play one batch, and learn from it. Raises FloatingPointError if the training has diverged."""
-        rng = np.random.default_rng([self.config.seed, batch])
         torch.manual_seed(int(np.random.default_rng([self.config.seed, batch, 1]).integers(2**62)))
         device = device_of(self.policy.network)
         own = [part.name for part in self._parts().values() if not part.is_built_in]
@@ -257,9 +359,9 @@ class Training:
             own.append(self.task.name)
         blame = blamed(f"training with {', '.join(own)}", but=FloatingPointError) if own else nullcontext()
         with blame, repeatable(device):
-            steps, figures = self.learner.learn(batch, steps_done / self.config.steps, rng)
+            steps, figures = self.learner.learn(batch, steps_done)
         with torch.no_grad():
-            outputs = self.policy.network(self.probe.to(device))
+            outputs = one_step(self.policy.network, self.probe.to(device))[:2]
         is_bounded = all(output.abs().max() < self.most_output() for output in outputs)
         if not (is_bounded and all(map(math.isfinite, figures.values()))):
             raise FloatingPointError
@@ -288,5 +390,21 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, int | float) else name_of(value)
 
 
+def _is_our_code(player: Player) -> bool:
+    if isinstance(player.agent, Policy):
+        return not player.agent.own_parts
+    return player.part is not None and player.part.is_built_in
+
+
+def training_class(algorithm: Any, task: Any) -> type[Training]:
+    """The one that an algorithm brings, or else the task's."""
+    target = named_part("algorithm", algorithm, task, ALGORITHMS, task.algorithms).target
+    of_task = seam_of(task, "training", Training)
+    kind = seam_of(target, "training", of_task) if hasattr(target, "training") else of_task
+    if not issubclass(kind, of_task):
+        raise PixoError(f"the training of algorithm={name_of(algorithm)} must derive from {of_task.__name__}.")
+    return kind
+
+
 def training_of(config: TrainingConfig, task: Task) -> Training:
-    return seam_of(task, "training", Training)(config, task)
+    return training_class(config.algorithm, task)(config, task)

@@ -3,6 +3,9 @@
 So its network stays in evaluation mode: dropout is off, and a normalisation uses its running statistics.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -17,11 +20,14 @@ def allow_gradients(network: nn.Module) -> None:
 
 
 @torch.no_grad()
-def refresh_statistics(network: nn.Module, features: Tensor) -> None:
-    """After an update, let layers such as BatchNorm move their running statistics toward those of its `features`."""
+def refresh_statistics(network: nn.Module, features: Tensor, run: Callable[[nn.Module, Tensor], Any]) -> None:
+    """After an update, let layers such as BatchNorm move their running statistics toward those of its `features`.
+
+    `run` passes some of them through the network.
+    """
     keepers = [module for module in network.modules() if list(module.buffers(recurse=False))]
     if keepers and len(features) > 1:
         for module in keepers:
             module.training = True
-        network(features[torch.randperm(len(features), device=features.device)[:STATISTICS_ROWS]])
+        run(network, features[torch.randperm(len(features), device=features.device)[:STATISTICS_ROWS]])
         network.eval()

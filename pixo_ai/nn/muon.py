@@ -70,3 +70,18 @@ class Muon(torch.optim.Optimizer):
         changes = orthogonalise(ahead).to(weights[0].dtype).reshape(len(weights), *weights[0].shape)
         torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
         torch._foreach_add_(weights, changes.unbind(), alpha=-0.2 * group["lr"] * max(ahead.shape[1:]) ** 0.5)
+
+
+def muon_and_adam(
+    network: torch.nn.Module, lr: float, precision: torch.dtype = torch.float32, least_side: int = 16
+) -> tuple[torch.optim.Optimizer, ...]:
+    """Muon for the matrices whose sides are no shorter than `least_side`, and Adam for all other weights."""
+    wide: list[Tensor] = []
+    others: list[Tensor] = []
+    for weight in network.parameters():
+        is_wide = weight.ndim == 2 and min(weight.shape) >= least_side
+        (wide if is_wide else others).append(weight)
+    optimisers: list[torch.optim.Optimizer] = [Muon(wide, lr, 0.01, precision)] if wide else []
+    if others:
+        optimisers.append(torch.optim.Adam(others, lr, (0.9, 0.99), fused=True))
+    return tuple(optimisers)

@@ -23,7 +23,7 @@ from omegaconf.errors import OmegaConfBaseException
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.parts import TARGET
 from pixo_ai.core.paths import shipped
-from pixo_ai.runs.defaults import COMMANDS, defaults_of, keys_of
+from pixo_ai.runs.defaults import defaults_of, keys_of
 from pixo_ai.runs.tasks import OPTIONS, OWN, TASKS
 
 Config = dict[str, Any]
@@ -31,15 +31,14 @@ OPEN_GROUPS = ("parts.", "suite.", f"{OPTIONS}.")  # a user chooses their keys
 NO_FOLDER = "."  # Hydra's own folders, where a user has not chosen them
 
 
-def register() -> None:
-    """Tell Hydra of the commands' defaults and of our resolver, in this process."""
+def register(command: str) -> None:
+    """Tell Hydra of a command's defaults and of our resolver, in this process."""
     if not OmegaConf.has_resolver("in_turn"):
         OmegaConf.register_new_resolver("in_turn", lambda count, *values: list(islice(cycle(values), count)))
     if not OmegaConf.has_resolver("now"):
         setup_globals()
-    for command in COMMANDS:
-        if f"pixo_{command}.yaml" not in ConfigStore.instance().repo:
-            ConfigStore.instance().store(f"pixo_{command}", defaults_of(command))
+    if f"pixo_{command}.yaml" not in ConfigStore.instance().repo:
+        ConfigStore.instance().store(f"pixo_{command}", defaults_of(command))
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> Config:
@@ -110,7 +109,7 @@ def from_hydra(overrides: Sequence[str]) -> list[str]:
 
 def compose_with_hydra(command: str, overrides: Sequence[str], sweeping: bool = False) -> DictConfig:
     """Unresolved, and with Hydra's own node."""
-    register()
+    register(command)
     loader = ConfigLoaderImpl(create_config_search_path(str(shipped("configs"))))
     try:
         return loader.load_configuration(command, for_hydra(overrides), RunMode.MULTIRUN if sweeping else RunMode.RUN)

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from pixo_ai.core.parts import import_class
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.eyes.loading import DEFAULT_EYES
 from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.harness.evaluator import Schedule
 from pixo_ai.harness.options import AGENTS, PART, Option, options_of
-from pixo_ai.harness.task import TEST
-from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
+from pixo_ai.harness.task import TEST, seam_of
+from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.runs.tasks import OPTIONS, TASKS, built_in_options, built_in_tasks
 
 Keys = dict[str, Option]  # by their dotted names
@@ -96,11 +97,17 @@ def _keys(owner: Any, group: str = "", only: Iterable[str] | None = None, but: I
 
 
 def _algorithm_keys() -> Keys:
-    """Those of each group of settings, and those that our tasks add to it."""
+    """Those of our algorithms and our tasks' trainings, whose files need torch."""
+    from pixo_ai.learning.method import ALGORITHMS
+    from pixo_ai.learning.training import Training
+
+    tasks = built_in_tasks().values()
+    algorithms: list[Any] = [import_class(name) for task in tasks for name in task.algorithms.values()]
+    owners = [seam_of(task, "training", Training).practice_class for task in tasks]
+    owners += [algorithm.settings_class for algorithm in (*ALGORITHMS.values(), *algorithms)]
     keys: Keys = {}
-    for name, plain in SETTINGS_GROUPS.items():
-        for owner in (plain, *(task.settings_groups.get(name, plain) for task in built_in_tasks().values())):
-            keys |= {key: option for key, option in _keys(owner, f"{name}.").items() if key not in keys}
+    for owner in sorted(owners, key=lambda owner: owner.group, reverse=True):
+        keys |= {key: option for key, option in _keys(owner, owner.group).items() if key not in keys}
     return keys
 
 
@@ -122,7 +129,7 @@ def grouped_keys(command: str) -> dict[str, Keys]:
     groups = {"the run": run, "the drawings": data, "the task": task}
     if command == "compare":
         return groups | {"the comparison": _keys(RunOptions, only=("agents", "device")) | schedule}
-    training = _keys(RunOptions, only=("trains", "threads")) | _keys(TrainingConfig, but=("seed", *SETTINGS_GROUPS))
+    training = _keys(RunOptions, only=("trains", "threads")) | _keys(TrainingConfig, but=("seed", "grouped"))
     eyes = _keys(ClassifierConfig, "vision.", but=NAMED_OTHERWISE)
     eyes |= _keys(EyesConfig, "vision.", but=("shape", "start", *OF_EVERY_TRAINING))
     hand = _keys(GeneratorConfig, "generator.") | _keys(Sampling, "generator.")

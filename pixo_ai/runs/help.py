@@ -3,7 +3,7 @@
 from typing import Any
 
 from pixo_ai.core.parts import Part
-from pixo_ai.harness.task import DATA, seam_of
+from pixo_ai.harness.task import DATA
 from pixo_ai.runs.compose import Config, flatten
 from pixo_ai.runs.defaults import POLICY, grouped_keys, keys_of
 from pixo_ai.runs.overrides import GROUPS
@@ -21,11 +21,11 @@ def _named(config: Config, key: str) -> Any:
 def _unread_by_algorithm(config: Config, task: Part) -> set[str]:
     from pixo_ai.learning.first_policy import named_part  # these need torch
     from pixo_ai.learning.method import ALGORITHMS
-    from pixo_ai.learning.training import Training
+    from pixo_ai.learning.training import training_class
 
     kind: Any = task.target if isinstance(task.target, type) else task.build()
     algorithm = named_part("algorithm", _named(config, "algorithm"), kind, ALGORITHMS, kind.algorithms)
-    return grouped_keys("train")["the algorithm"].keys() - seam_of(kind, "training", Training).read_keys(algorithm)
+    return grouped_keys("train")["the algorithm"].keys() - training_class(algorithm, kind).read_keys(algorithm, kind)
 
 
 def _own_options(command: str, config: Config, task: Part) -> Explained:

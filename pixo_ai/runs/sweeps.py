@@ -65,7 +65,7 @@ def _preemptible() -> Iterator[None]:
 def run_job(command: str, work: Work, composed: DictConfig) -> float:
     """One job of a sweep, in whatever process its launcher gives it. Returns what a sweeper may maximise."""
     about = HydraConfig.get()
-    register()
+    register(command)
     if os.path.isdir(about.runtime.cwd):
         os.chdir(about.runtime.cwd)
     # A sweep starts in a new folder, so a job that finds its own manifest there has been requeued.

@@ -10,16 +10,17 @@ from pixo_ai.core.errors import PixoError, check_choice, check_integer
 from pixo_ai.drawings.splits import ALL, SPLITS
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.evaluator import evaluate, torch_threads
+from pixo_ai.harness.options import AGENTS, PART
 from pixo_ai.harness.results import EYES, HAND, TRAINING
-from pixo_ai.harness.task import TRAIN, VALIDATION, Task
-from pixo_ai.learning.config import SETTINGS_GROUPS, TrainingConfig
+from pixo_ai.harness.task import TRAIN, VALIDATION
+from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.loop import train_policy
 from pixo_ai.learning.roster import POLICY_FILE
 from pixo_ai.learning.training import Training, training_of
 from pixo_ai.nn.devices import described
 from pixo_ai.runs import eyes_training, hand_training
 from pixo_ai.runs.comparing import UNFINISHED, entrants, evaluation_of, own_reporter, task_of
-from pixo_ai.runs.defaults import POLICY, keys_of
+from pixo_ai.runs.defaults import POLICY, grouped_keys, keys_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.run import Run
 
@@ -34,38 +35,33 @@ def work(job: Job) -> Run | None:
         return train(job)
 
 
-def _group(job: Job, name: str, kind: Any) -> Any:
-    """The settings under `ppo` or `dqn`."""
-    settings = {field.name: job.config[name][field.name] for field in fields(kind)}
-    settings |= {key: job.part(f"{name}.{key}") for key in kind.part_names}
-    settings |= {key: job.agents(f"{name}.{key}") for key in kind.agent_names}
-    return kind(**settings)
+def _grouped(job: Job) -> dict[str, Any]:
+    """The values of the keys under `ppo` and `dqn`."""
+    read: dict[Any, Any] = {PART: job.part, AGENTS: job.agents}
+    keys = grouped_keys(job.command)["the algorithm"]
+    return {key: read.get(option.names, job.value)(key) for key, option in keys.items()}
 
 
-def training_config(job: Job, task: Task) -> TrainingConfig:
-    settings = {field.name: job.config[field.name] for field in fields(TrainingConfig)}
+def training_config(job: Job) -> TrainingConfig:
+    settings = {field.name: job.config[field.name] for field in fields(TrainingConfig) if field.name != "grouped"}
     settings |= {kind: job.part(kind) for kind in ("algorithm", "features", "network", "reward", "callbacks")}
     settings["opponents"] = job.agents("opponents")
-    settings |= {name: _group(job, name, kind) for name, kind in {**SETTINGS_GROUPS, **task.settings_groups}.items()}
-    return TrainingConfig(**settings)
+    return TrainingConfig(**settings, grouped=_grouped(job))
 
 
 def _take_settings(job: Job, asked: TrainingConfig, training: Training) -> None:
     """Let the config say what really runs. Refuse a key that the user gave and the training overrules or ignores."""
     changed: dict[str, Any] = {"precision": training.config.precision}
     reasons = {}
-    for group in SETTINGS_GROUPS:
-        then = vars(getattr(asked, group))
-        now = vars(getattr(training.config, group))
-        for name in job.config[group]:
-            key = f"{group}.{name}"
-            if name not in now:
-                default = keys_of(job.command)[key].default
-                changed[key] = False if default is True else default
-                reasons[key] = f"it is no setting of task={training.task.name}"
-            elif now[name] != then[name]:
-                changed[key] = now[name]
-                reasons[key] = f"this training takes {now[name]} for it"
+    real = training.real_keys()
+    for key, value in asked.grouped.items():
+        option = keys_of(job.command)[key]
+        if key not in real:
+            # A reader of the config must not take an aid for switched on that this algorithm does not have.
+            changed[key] = False if option.default is True and key.startswith("ppo.") else option.default
+        elif isinstance(value, int | float) and isinstance(real[key], int | float) and real[key] != value:
+            changed[key] = real[key]
+            reasons[key] = f"this training takes {real[key]} for it"
     reasons |= training.unread
     job.leave_unread(reasons, {key: changed.get(key, job.value(key)) for key in reasons})
     job.adjust(changed)
@@ -76,7 +72,7 @@ def _train_policy(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. To train policies side by side, sweep with -m.")
     task = task_of(job)
-    asked = training_config(job, task)
+    asked = training_config(job)
     baselines = entrants(job, "baselines", task) if job.config["baselines"] != [] else []
     training = training_of(asked, task if task.split == ALL else task.on(TRAIN))
     task = training.reported_on(task)

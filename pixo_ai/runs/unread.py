@@ -34,6 +34,8 @@ def _of_other_tasks(command: str, config: Config, task: Part) -> Reasons:
     keys = keys_of(command)
     values = flatten(config)
     read = _keys_of_task(task.target) if task.is_built_in else []
+    if getattr(task.target, "has_opponents", True):  # of a function, only the task that it makes can say
+        read.append("opponents")
     foreign = {
         key: f"is for task={name}, and this is task={task.name}"
         for name, other in built_in_tasks().items()

@@ -9,7 +9,8 @@ from pixo_ai.learning.networks import masked_log_softmax
 from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.tasks.board.agents.learned.inputs import FEATURES
-from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import SharedLayers
+from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
 from pixo_ai.tasks.board.agents.learned.starting import grow, random_decisions
 from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import BOXES, Rules
@@ -40,7 +41,7 @@ def network_for(inputs, width, knows_eyes):
 
 def torch_pass(network, features, mask, privileged):
     logits, values = network.heads(features, True, privileged)
-    return masked_log_softmax(logits, mask), values
+    return logits * mask, values
 
 
 @pytest.mark.parametrize(("width", "knows_eyes", "is_shaped"), [(64, False, False), (99, True, True), (2, True, False)])
@@ -62,10 +63,8 @@ def test_a_row_does_not_depend_on_its_batch_and_a_nan_is_not_lost(inputs):
     assert all(np.array_equal(all_rows[300:303], some) for all_rows, some in zip(whole, part, strict=True))
     features = inputs[0].copy()
     features[0, 70] = np.nan
-    log_probabilities, values = compiled(features, *inputs[1:])
-    assert (
-        np.isnan(log_probabilities).any(1).tolist() == np.isnan(values).tolist() == [True] + [False] * (len(values) - 1)
-    )
+    logits, values = compiled(features, *inputs[1:])
+    assert np.isnan(logits).any(1).tolist() == np.isnan(values).tolist() == [True] + [False] * (len(values) - 1)
     with pytest.raises(PixoError, match="reads 574 features, not 568"):
         compiled(features[:, :-6], *inputs[1:])
 
@@ -78,3 +77,17 @@ def test_a_widened_network_computes_what_it_did_and_can_learn_to_use_what_is_new
     after[1].sum().backward()
     assert new.value.weight.grad[0, 16:].any()
     assert new.table_eyes.weight.grad.any()
+
+
+def test_any_algorithm_gets_torchs_legal_logits_and_their_first_and_second_gradients(inputs):
+    network, (features, mask, _) = network_for(inputs, 16, True)
+    weights = list(network.parameters())
+    found = []
+    for forward in (SharedNetwork.forward, SharedLayers.forward):
+        logits, values = forward(network, features)
+        loss = (masked_log_softmax(logits, mask) * mask).square().mean() + values.square().mean()
+        first = torch.autograd.grad(loss, weights, retain_graph=True)
+        size = sum(one.square().sum() for one in torch.autograd.grad(loss, weights, create_graph=True))
+        found.append([logits * mask, values, *first, *torch.autograd.grad(size, weights, materialize_grads=True)])
+        assert logits.abs().max() < 10  # also those of illegal actions, which an algorithm may add up
+    torch.testing.assert_close(*found, rtol=1e-3, atol=2e-4)

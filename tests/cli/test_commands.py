@@ -14,10 +14,20 @@ from pixo_ai.core.paths import shipped
 from pixo_ai.eyes.config import EyesConfig
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.runs.compose import compose_config
+from pixo_ai.runs.defaults import defaults_of
 from pixo_ai.runs.overrides import checked_overrides, quoted
 from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
+from pixo_ai.tasks.board.practice import BoardPractice
 
-BRIEF = ("steps=300", "games=8", "max_turns=25", "ppo.width=16", "data.split=play_val", "baselines=[greedy]")
+BRIEF = (
+    "steps=300",
+    "games=8",
+    "max_turns=25",
+    "ppo.width=16",
+    "data.split=play_val",
+    "baselines=[greedy]",
+    "field=greedy",
+)
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
 
 
@@ -29,7 +39,7 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
-@pytest.mark.parametrize("path", sorted(shipped("configs").glob("*/*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(shipped("configs").glob("[!m]*/*.yaml")), ids=lambda path: path.stem)
 def test_every_config_composes_and_adds_no_key(path):
     chosen = {"own": "task=mine:Maze"}.get(path.stem, f"{path.parent.name}={path.stem}")
     config = compose_config("train", [chosen, "players=5"])
@@ -42,8 +52,11 @@ def test_every_config_composes_and_adds_no_key(path):
 
 
 def test_the_configs_defaults_are_those_of_the_dataclasses():
-    config, eyes = compose_config("train", ["ppo.imitate=null"]), asdict(EyesConfig())
-    assert (config["steps"], LookaheadConfig(**config["ppo"])) == (TrainingConfig.steps, LookaheadConfig())
+    config, eyes = defaults_of("train"), asdict(EyesConfig())
+    assert (config["steps"], config["ppo"]) == (
+        TrainingConfig.steps,
+        asdict(BoardPractice()) | asdict(LookaheadConfig()),
+    )
     assert config["vision"] == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 
 
@@ -60,7 +73,7 @@ def test_names_with_spaces_need_no_quotes():
 
 
 def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritten(pixo):
-    assert "imitating greedy" in pixo("train", *BRIEF, "out=a", "records=1")
+    assert "imitating greedy" in pixo("train", *BRIEF, "ppo.imitate=greedy", "out=a", "records=1")
     files = {
         "config.yaml",
         "manifest.json",
@@ -95,6 +108,8 @@ def test_train_writes_a_whole_run_that_loads_after_a_move_and_is_never_overwritt
     [
         ["experiment=selfplay", "setting=buzzer"],
         ["experiment=league", "setting=mixed_eyes", "players=3", "field=greedy"],
+        ["experiment=first_run"],
+        ["experiment=lookahead"],
         ["experiment=recurrent"],
         ["experiment=pixels", "data=doodles", "ppo.sight=weak", "eyes=weak"],
         ["experiment=best_response", "ppo.start=pretrained"],

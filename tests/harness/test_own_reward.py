@@ -11,7 +11,7 @@ import pixo_ai
 from pixo_ai import Action, PixoError, named
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import board_training, configured
+from tests.helpers import board_training, configured, played
 
 SHORT = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
 
@@ -74,8 +74,7 @@ def test_the_lookaheads_collector_gives_it_each_seats_own_steps():
         return steps.rewards
 
     config = configured(steps=10**6, games=8, width=8, reward=noting, opponents=("self", "greedy"))
-    learner = board_training(config, Conditions(Rules(**SHORT), split="play_train")).learner
-    rollout = learner.collect(learner.deal(0, 0))
+    rollout = played(board_training(config, Conditions(Rules(**SHORT), split="play_train")))
     (steps,), last = kept, rollout.length.cumsum() - 1
     assert np.flatnonzero(steps.terminated | steps.truncated).tolist() == last.tolist()
     assert (steps.rewards[last] == rollout.reward).all()
@@ -93,7 +92,11 @@ def mine():
 
 
 @pytest.mark.parametrize(
-    "method", [{"ppo": {"imitate": None, "games": 32}}, {"experiment": "plain_ppo", "ppo": {"games": 32}}]
+    "method",
+    [
+        {"experiment": "lookahead", "opponents": ["greedy"], "ppo": {"games": 32}},
+        {"experiment": "plain_ppo", "ppo": {"games": 32}},
+    ],
 )
 @pytest.mark.slow
 def test_a_policy_learns_it_and_is_judged_by_the_game(mine, no_pictures, method):

@@ -7,15 +7,13 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from pixo_ai import Experience
-from pixo_ai.learning.algorithms.dqn import DQN
-from pixo_ai.learning.algorithms.ppo import PPO, explained_variance
-from pixo_ai.learning.config import DQNConfig, PPOConfig
-from pixo_ai.learning.env_learner import EnvLearner
-from pixo_ai.learning.experience import EnvCollector
-from pixo_ai.learning.networks import MLP
+from pixo_ai import Experience, GymnasiumTask
+from pixo_ai.learning.algorithms.dqn import DQN, DQNConfig
+from pixo_ai.learning.algorithms.ppo import PPO, PPOConfig, explained_variance
+from pixo_ai.learning.config import TrainingConfig
+from pixo_ai.learning.training import training_of
+from tests.helpers import configured, played
 
 PLAIN = PPOConfig(gamma=0.9, gae_lambda=0.5, entropy=0, final_entropy=0, value_weight=1, learning_rate=0.01)
 
@@ -103,7 +101,7 @@ def test_double_dqn_values_the_online_networks_best_legal_action_with_the_target
 def test_a_replay_buffer_keeps_the_newest():
     dqn = DQN(Lookup(0.0, 0, 0), DQNConfig(capacity=3))
     for rewards in ([1, 2], [3, 4]):
-        dqn.remember(one_game(rewards).flat())
+        dqn.remember(one_game(rewards))
     assert sorted(dqn.replay_buffer["rewards"].tolist()) == [2, 3, 4]
 
 
@@ -127,25 +125,31 @@ class Recall(gymnasium.Env):
         return observation, reward, is_over, False, info
 
 
+class Recalling(GymnasiumTask):
+    def __init__(self, limit=9):
+        self.limit = limit
+
+    def make(self, split):
+        return gymnasium.wrappers.TimeLimit(Recall(), self.limit)
+
+
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize(
-    ("kind", "config"),
-    [(PPO, replace(PLAIN, minibatch=32, epochs=2)), (DQN, DQNConfig(minibatch=32, learning_rate=0.01, tau=0.2))],
+    ("algorithm", "settings"),
+    [("ppo", vars(PLAIN) | {"epochs": 2}), ("dqn", {"learning_rate": 0.01, "tau": 0.2})],
     ids=["ppo", "dqn"],
 )
-def test_it_learns_a_delayed_reward_in_another_masked_environment(kind, config, seed):
-    torch.manual_seed(seed)
-    network, env = MLP(5, 4, width=16), SyncVectorEnv([Recall] * 16, autoreset_mode=AutoresetMode.SAME_STEP)
-    learner = EnvLearner(network, kind(network, config), [EnvCollector(env, lambda seen, info: seen, [seed])], 8)
-    returns = [learner.learn(batch, batch / 15, None)[1]["episode_return"] for batch in range(15)]
+def test_it_learns_a_delayed_reward_in_another_masked_environment(algorithm, settings, seed):
+    settings = settings | {"games": 16, "rollout": 8, "width": 16, "minibatch": 32}
+    config = configured(TrainingConfig(steps=15 * 128, seed=seed, algorithm=algorithm), algorithm, **settings)
+    training = training_of(config, Recalling().on("play_train"))
+    returns = [training.learn(batch, 128 * batch)[1]["episode_return"] for batch in range(15)]
     assert returns[0] < 0.6 < 0.8 < returns[-1]
-    assert network(torch.eye(5)[:3])[0][:, :3].argmax(1).tolist() == [0, 1, 2]
+    assert training.policy.network(torch.eye(5)[:3])[0][:, :3].argmax(1).tolist() == [0, 1, 2]
 
 
 def test_what_follows_a_games_last_step_is_its_end_and_not_the_next_game():
-    env = SyncVectorEnv([lambda: gymnasium.wrappers.TimeLimit(Recall(), 1)] * 4, autoreset_mode=AutoresetMode.SAME_STEP)
-    ppo = PPO(MLP(5, 4), PLAIN)
-    batch = EnvCollector(env, lambda seen, info: seen, [0]).collect(ppo.network, ppo, 3, 0)
+    batch = played(training_of(configured(TrainingConfig(), games=4, rollout=3), Recalling(1).on("play_train")))
     assert batch.truncated.all()
     assert (batch.features.argmax(2) < 3).all()
     assert (batch.next_features.argmax(2) == 3 + (batch.actions == batch.features.argmax(2))).all()

@@ -9,15 +9,14 @@ from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.overrides import TorchFunctionMode
 
 import pixo_ai
-from pixo_ai.learning.algorithms.base import Experience
-from pixo_ai.learning.algorithms.dqn import DQN
-from pixo_ai.learning.config import DQNConfig
+from pixo_ai import Experience
+from pixo_ai.learning.algorithms.dqn import DQN, DQNConfig
 from pixo_ai.learning.networks import MLP, device_of
 from pixo_ai.learning.training import Training
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE
-from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
 from tests.helpers import board_training, configured
-from tests.learning.test_training import BRIEF, DEEP_Q, PLAIN, RAW, TABLE, Reinforce, weights
+from tests.learning.test_training import BRIEF, DEEP_Q, LEAGUE, PLAIN, RAW, TABLE, Reinforce, weights
 
 QUICK = ("steps=200", "ppo.width=8", "games=4", "baselines=[]", "field=greedy", "max_turns=12", "data.split=play_val")
 
@@ -39,7 +38,7 @@ def test_a_run_prints_and_records_its_device_and_refuses_one_that_is_absent(pixo
     assert "no cuda device" in pixo("train", *QUICK, "device=cuda", "out=absent", fails=True)
     assert not (tmp_path / "absent").exists()
     # Compiled code is float32, even on a processor that has bfloat16.
-    monkeypatch.setattr("pixo_ai.tasks.board.training.pick_precision", lambda name, device: torch.bfloat16)
+    monkeypatch.setattr("pixo_ai.learning.training.pick_precision", lambda name, device: torch.bfloat16)
     assert "cpu in float32" in pixo("train", *QUICK, "device=cpu", "out=run")
     assert json.loads((tmp_path / "run/manifest.json").read_text())["devices"] == ["cpu in float32"]
 
@@ -67,7 +66,7 @@ def test_dqn_keeps_to_its_device():
         batch = Experience(
             *(
                 on_gpu(3, *kinds.get(one.name, ()), dtype=torch.bool if one.name in flags else None)
-                for one in fields(Experience)
+                for one in fields(Experience)[:-2]
             )
         )
         assert dqn.explore(on_gpu(3, 4), batch.masks, 0).device.type == "cuda"
@@ -108,8 +107,9 @@ def test_an_algorithm_asks_for_nothing_that_mps_lacks(monkeypatch, config):
         configured(BRIEF, recurrent=True),
         PLAIN,
         DEEP_Q,
+        configured(PLAIN, network="gru", overlap=True, imitate="greedy", **LEAGUE),
     ],
-    ids=["lookahead", "recurrent", "ppo", "dqn"],
+    ids=["lookahead", "recurrent", "ppo", "dqn", "ppo with all"],
 )
 def test_a_policy_trains_on_a_gpu_and_resumes_bit_for_bit(tmp_path, monkeypatch, config):
     config, learn = replace(config, device="cuda"), Training.learn

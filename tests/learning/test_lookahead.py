@@ -1,4 +1,4 @@
-"""The default method: its advantages, its lookahead, its losses and its league."""
+"""The lookahead: its advantages, its lookahead, its losses and its league."""
 
 from dataclasses import replace
 
@@ -18,17 +18,22 @@ from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.lookahead import trials
 from pixo_ai.tasks.board.lookahead.algorithm import advantages_and_returns, gae, rewards_of, step_weights
+from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.setup import Senses
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import board_training, configured, table_of
+from tests.helpers import board_training, configured, played, table_of
 
 TABLE = Conditions(Rules(sector_length=3, shortcut_from=0, shortcut_to=2), split="play_train")
 BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
 
 
+def ppo_of(config):
+    return config.read(LookaheadConfig)
+
+
 def first_batch(run, threads=1):
-    return run.learner.collect(run.learner.deal(0, 0), threads)
+    return played(run, threads=threads)
 
 
 def rollout_of(plan=BRIEF, conditions=TABLE):
@@ -44,7 +49,7 @@ def test_gae_by_hand_with_a_termination_and_a_truncation():
 
 def test_every_seat_is_credited_with_the_end_of_the_game_whoever_made_it():
     _, rollout = rollout_of(configured(BRIEF, opponents=("self",)))
-    rewards = rewards_of(rollout, BRIEF.ppo)
+    rewards = rewards_of(rollout, ppo_of(BRIEF))
     assert np.sort(rewards[rollout.length.cumsum() - 1].reshape(-1, 4)) == pytest.approx(
         np.tile([-1 / 3] * 3 + [1], (3, 1))
     )
@@ -62,7 +67,7 @@ def test_truncation_pays_nothing_and_bootstraps():
 def test_shaping_sums_to_what_no_action_can_change():
     _, rollout = rollout_of()
     starts = rollout.length.cumsum() - rollout.length
-    assert np.add.reduceat(rewards_of(rollout, replace(BRIEF.ppo, shaping=2)), starts) == pytest.approx(
+    assert np.add.reduceat(rewards_of(rollout, replace(ppo_of(BRIEF), shaping=2)), starts) == pytest.approx(
         rollout.reward - 2 * rollout.potential[starts], abs=1e-5
     )
 
@@ -92,9 +97,12 @@ def test_a_lookahead_gives_the_played_action_the_value_that_play_then_met(monkey
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     values, tried = outputs(run, rollout)[1], rollout.expected_advantages
-    met = gae(rewards_of(rollout, plan.ppo), values, rollout.length, rollout.final_value, plan.ppo.gamma, 0) + values
-    played = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
-    assert played == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
+    met = (
+        gae(rewards_of(rollout, ppo_of(plan)), values, rollout.length, rollout.final_value, ppo_of(plan).gamma, 0)
+        + values
+    )
+    taken = tried[np.arange(len(met)), rollout.action][rollout.is_decision]
+    assert taken == pytest.approx((met + shaping * rollout.potential)[rollout.is_decision], abs=1e-4)
     assert np.isnan(tried[~rollout.mask & rollout.is_decision[:, None]]).all()
 
 
@@ -111,7 +119,7 @@ def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_late
     torch.nn.init.normal_(run.policy.network.value.weight)
     rollout = first_batch(run)
     assert rollout.is_decision.all()
-    values, played = (
+    values, taken = (
         outputs(run, rollout)[1],
         rollout.expected_advantages[np.arange(len(rollout.action)), rollout.action],
     )
@@ -120,7 +128,7 @@ def test_a_lookahead_that_plays_on_meets_what_the_game_met_that_many_rounds_late
         np.split(np.arange(len(turn)), ends[:-1]), rollout.reward + rollout.final_value, strict=True
     ):
         later = np.searchsorted(turn[steps], turn[steps] + 4 * rounds)
-        assert played[steps] == pytest.approx(np.append(values[steps], last)[later], abs=1e-4)
+        assert taken[steps] == pytest.approx(np.append(values[steps], last)[later], abs=1e-4)
 
 
 def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them():
@@ -130,7 +138,7 @@ def test_the_lookahead_plays_no_copies_with_an_opponent_that_may_remember_them()
 
     training = board_training(configured(BRIEF, rounds=1, afterstates=False, opponents=("greedy", Mine())), TABLE)
     assert "Mine may remember its games" in training.unread["ppo.rounds"]
-    ppo = training.config.ppo
+    ppo = training.algorithm_settings
     assert (ppo.rounds, ppo.afterstates, ppo.lookahead) == (0, True, True)
 
 
@@ -142,7 +150,7 @@ def tried(chances, uniform, sure_trial=0.03):
     table.reset(0)
     chances = np.tile(np.pad(np.float32(chances), (0, 40 - len(chances))), (len(uniform), 1))
     seating, plan = trials.Seating(Dispatcher(table), Dispatcher(table)), configured(BRIEF, sure_trial=sure_trial)
-    lookahead = trials.Lookahead(run.policy, seating, plan.ppo)
+    lookahead = trials.Lookahead(run.policy, seating, ppo_of(plan))
     advantages = lookahead.add(table.rows, chances, uniform)
     lookahead.finish()
     return advantages
@@ -171,7 +179,7 @@ def test_expected_advantages_by_hand():
 
 def test_without_a_lookahead_only_the_played_action_has_an_advantage():
     _, rollout = rollout_of(plan := configured(BRIEF, lookahead=False))
-    found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), plan.ppo)[0]
+    found = advantages_and_returns(rollout, np.random.default_rng(0).random(len(rollout.action)), ppo_of(plan))[0]
     assert found[rollout.is_decision, rollout.action[rollout.is_decision]].std() == pytest.approx(1, abs=1e-4)
     assert np.count_nonzero(found) == rollout.is_decision.sum()
 
@@ -181,9 +189,9 @@ def test_balance_scales_up_the_steps_of_a_race_that_is_all_but_decided():
     rollout.features[:, ODDS], values = 0, np.random.default_rng(0).random(len(rollout.action))
     rollout.features[::2, ODDS] = -20
     # A chance of a half has a slope of .25, and one of 0 has none; each gets .02 more.
-    assert np.divide(*step_weights(rollout, replace(BRIEF.ppo, balance=1))[:2]) == pytest.approx(0.27 / 0.02)
+    assert np.divide(*step_weights(rollout, replace(ppo_of(BRIEF), balance=1))[:2]) == pytest.approx(0.27 / 0.02)
     plain, balanced = (
-        advantages_and_returns(rollout, values, replace(BRIEF.ppo, balance=power))[0] for power in (0, 0.5)
+        advantages_and_returns(rollout, values, replace(ppo_of(BRIEF), balance=power))[0] for power in (0, 0.5)
     )
     lost, even = (np.abs(balanced[first::2]).sum() / np.abs(plain[first::2]).sum() for first in (0, 1))
     assert lost / even == pytest.approx((0.27 / 0.02) ** 0.5, rel=1e-4)
@@ -201,7 +209,7 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
     rollout.expected_advantages[:], rollout.reward[:] = 0, 1
     rollout.expected_advantages[may_pass, 39] = 0.1
     before = outputs(run, rollout)
-    run.learner.algorithm.update(rollout, 0, False, np.random.default_rng(0))
+    run.learner.algorithm.update(rollout, 0)
     after = outputs(run, rollout)
     assert (after[0] > before[0])[may_pass, 39].all()
     assert after[1].mean() > before[1].mean() + 0.002
@@ -210,17 +218,17 @@ def test_an_update_favours_the_better_action_and_moves_the_critic_toward_the_ret
 @pytest.mark.slow
 def test_the_entropy_bonus_flattens_and_imitation_follows_the_teacher():
     run = board_training(configured(BRIEF, steps=10**6, imitate="greedy", value_weight=0, entropy=0), TABLE)
-    rollout, rng = first_batch(run), np.random.default_rng(0)
+    rollout = first_batch(run)
 
     def teachers_chance():
         return outputs(run, rollout)[0][np.arange(len(rollout.action)), rollout.action][rollout.is_decision].mean()
 
     before = teachers_chance()
     for _ in range(12):
-        taught = run.learner.algorithm.update(rollout, 0, True, rng)
+        taught = run.learner.algorithm.imitate(rollout, 0)
     assert teachers_chance() > before + 0.05
-    run.learner.algorithm.config = replace(run.config.ppo, entropy=100, epochs=6)
-    assert run.learner.algorithm.update(rollout, 0, True, rng)["entropy"] > taught["entropy"]
+    run.learner.algorithm.config = replace(run.algorithm_settings, entropy=100, epochs=6)
+    assert run.learner.algorithm.imitate(rollout, 0)["entropy"] > taught["entropy"]
 
 
 def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
@@ -233,7 +241,7 @@ def test_the_word_loss_teaches_a_pixel_policy_the_words_of_its_sheets():
 
 
 def test_a_batch_is_the_same_in_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.learner.LEAST_GAMES", 2)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.collector.LEAST_GAMES", 2)
     run, alone = rollout_of(configured(BRIEF, games=20, opponents=("tactician", "self", "past"), horizon=30))
     assert alone.final_value.any()
     for name, column in vars(first_batch(run, threads=3)).items():
@@ -254,7 +262,7 @@ def test_a_seat_that_says_words_keeps_its_lookahead():
 def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it():
     with pytest.warns(PixoWarning, match="this run has none. It takes ppo.gae_lambda=0.3"):
         run = board_training(configured(BRIEF, recurrent=True, entropy=0.2), TABLE)
-    ppo = run.config.ppo
+    ppo = run.algorithm_settings
     assert (ppo.lookahead, ppo.afterstates, ppo.gae_lambda, ppo.value_lambda, ppo.entropy) == (
         False,
         False,
@@ -268,7 +276,10 @@ def test_a_memory_takes_the_lookahead_away_aloud_with_the_settings_that_need_it(
 def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
     run = board_training(configured(BRIEF, opponents=("past", "self", "past")), TABLE)
     for _ in range(2):  # before and after there is a snapshot
-        assert [rival and rival.name for rival in run.learner.deal(0, 0).players.fields] == [
+        assert [
+            rival and rival.name
+            for rival in run.learner.collector.deal(run.learner.order(0, 0, run.policy)).players.fields
+        ] == [
             "past",
             None,
             "past",
@@ -278,14 +289,15 @@ def test_every_past_is_a_frozen_opponent_and_only_self_is_the_learner():
 
 def test_a_league_meets_the_harder_opponents_more_often():
     league = board_training(configured(BRIEF, opponents=("random", "tactician")), TABLE).learner.league
-    league.note(np.array([0, 1]), np.array([4.0, 0.0]), 0.1, 0)
+    league.note(np.array([0, 1]), np.array([4.0, 0.0]))
     assert league.chances()[1] > 0.6
 
 
 def test_distorted_copies_enlarge_only_the_training_deck():
     conditions = replace(TABLE, source=Source("doodles", ("sun", "star")), seats=(Senses("weak"),) * 4)
     plain, larger = (
-        board_training(configured(BRIEF, copies=copies), conditions).learner.tables[0][1].decks[0] for copies in (0, 2)
+        board_training(configured(BRIEF, copies=copies), conditions).learner.collector.tables[0][1].decks[0]
+        for copies in (0, 2)
     )
     assert larger.ids[::3] == plain.ids
     assert not np.array_equal(larger.top_probabilities[1::3], plain.top_probabilities)

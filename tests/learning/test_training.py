@@ -17,8 +17,7 @@ from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.config import ClassifierConfig, EyesConfig
 from pixo_ai.eyes.training import train_eyes
 from pixo_ai.harness.evaluator import torch_threads
-from pixo_ai.learning import experience
-from pixo_ai.learning.config import DQNConfig, PPOConfig, TrainingConfig
+from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.loop import train_policy
 from pixo_ai.nn.checkpoints import CHECKPOINT
 from pixo_ai.tasks.board.agents.protocol import briefing_for
@@ -26,14 +25,15 @@ from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
 from pixo_ai.tasks.board.tournament.matches import Conditions
-from tests.helpers import board_training, configured
+from tests.helpers import board_training, configured, played
 
 SHORT_ROAD = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2}
 TABLE = Conditions(Rules(**SHORT_ROAD), split="play_train")
 BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_seconds=0)
 RAW = TrainingConfig(steps=640, opponents="greedy", reward="progress", checkpoint_seconds=0)
-PLAIN = replace(RAW, algorithm="ppo", ppo=PPOConfig(games=4, rollout=32, width=8, minibatch=64))
-DEEP_Q = replace(RAW, algorithm="dqn", dqn=DQNConfig(games=4, rollout=32, width=8, minibatch=64, capacity=200))
+PLAIN = configured(RAW, algorithm="ppo", games=4, rollout=32, width=8, minibatch=64)
+DEEP_Q = configured(RAW, "dqn", algorithm="dqn", games=4, rollout=32, width=8, minibatch=64, capacity=200)
+LEAGUE = {"opponents": ("greedy", "self", "past"), "player_counts": (4, 3)}
 
 
 class Reinforce(pixo_ai.Algorithm):
@@ -72,14 +72,12 @@ def curve(folder):
             marks=pytest.mark.slow,
         ),
         pytest.param(
-            replace(
-                RAW, steps=100_000, algorithm="ppo", ppo=PPOConfig(games=128, minibatch=512, gamma=0.9, gae_lambda=0.5)
-            ),
+            configured(RAW, steps=100_000, algorithm="ppo", games=128, minibatch=512, gamma=0.9, gae_lambda=0.5),
             0.08,
             marks=pytest.mark.slow,
         ),
         pytest.param(
-            replace(RAW, steps=60_000, algorithm="dqn", dqn=DQNConfig(games=128, minibatch=256, width=64)),
+            configured(RAW, "dqn", steps=60_000, algorithm="dqn", games=128, minibatch=256, width=64),
             0.08,
             marks=pytest.mark.slow,
         ),
@@ -117,8 +115,10 @@ def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, co
         replace(PLAIN, opponents=("greedy", "random")),
         DEEP_Q,
         replace(RAW, algorithm=Reinforce),
+        configured(PLAIN, network="gru", overlap=True, imitate="greedy", imitate_share=0.5, **LEAGUE),
+        configured(configured(DEEP_Q, network="gru", **LEAGUE), "dqn", rollout=8, steps=160),
     ],
-    ids=["league", "overlap", "ppo", "dqn", "own"],
+    ids=["league", "overlap", "ppo", "dqn", "own", "ppo with all", "dqn with all"],
 )
 def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_path, monkeypatch, config):
     write, writes = arrays.write_atomically, []
@@ -129,30 +129,31 @@ def test_a_run_stopped_by_a_full_disk_ends_with_the_same_weights_and_curves(tmp_
             raise OSError(errno.ENOSPC, "No space left on device")
         write(path, content)
 
-    monkeypatch.setattr(experience, "STEPS_BETWEEN_RESETS", 64)
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr("pixo_ai.learning.games.STEPS_BETWEEN_RESETS", 64)
+    with monkeypatch.context() as patch, torch_threads(2), pytest.raises(OSError, match="No space"):
         patch.setattr(arrays, "write_atomically", fills_up)
         weights(config, tmp_path / "broken")
-    assert weights(config, tmp_path / "broken") == weights(config, tmp_path / "whole")
+    with torch_threads(2):
+        assert weights(config, tmp_path / "broken") == weights(config, tmp_path / "whole")
     assert curve(tmp_path / "broken") == curve(tmp_path / "whole")
 
 
-def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monkeypatch):
+@pytest.mark.parametrize("config", [configured(BRIEF, horizon=10), PLAIN], ids=["lookahead", "ppo"])
+def test_overlapped_batches_give_the_same_weights_in_any_number_of_threads(monkeypatch, config):
     def weights_after_two_batches(threads, overlap=True):
-        training = board_training(
-            configured(BRIEF, opponents=("tactician", "past"), overlap=overlap, horizon=10), TABLE
-        )
+        training = board_training(configured(config, opponents=("tactician", "past"), overlap=overlap), TABLE)
         with torch_threads(threads):
             training.learn(1, training.learn(0, 0)[0])
         return torch.nn.utils.parameters_to_vector(training.policy.network.parameters())
 
-    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.learner.LEAST_GAMES", 1)
+    monkeypatch.setattr("pixo_ai.tasks.board.lookahead.collector.LEAST_GAMES", 1)
     alone = weights_after_two_batches(1)
     assert torch.equal(alone, weights_after_two_batches(3))
     assert not torch.equal(alone, weights_after_two_batches(1, overlap=False))
 
 
-def test_a_users_opponent_plays_in_the_users_thread():
+@pytest.mark.parametrize("config", [configured(BRIEF, horizon=8), PLAIN], ids=["lookahead", "ppo"])
+def test_a_users_opponent_plays_in_the_users_thread(config):
     threads = set()
 
     class Noting(pixo_ai.Agent):
@@ -161,14 +162,14 @@ def test_a_users_opponent_plays_in_the_users_thread():
             return decisions.mask.argmax(1)
 
     with torch_threads(2):
-        board_training(configured(BRIEF, opponents=(Noting(),), overlap=True, horizon=8), TABLE).learn(0, 0)
+        board_training(configured(config, opponents=(Noting(),), overlap=True), TABLE).learn(0, 0)
     assert threads == {threading.current_thread()}
 
 
 def test_a_widened_policy_learns_at_tables_with_other_eyes_and_reads_them_in_any_seat():
     config = configured(BRIEF, start="pretrained", features="informed", widen=True, width=66, horizon=8)
     training = board_training(configured(config, table_eyes=("sharp", ("sharp", "weak"))), TABLE)
-    told = [training.learner.collect(training.learner.deal(batch, 0)).features[:, -5:] for batch in (0, 1)]
+    told = [played(training, batch).features[:, -5:] for batch in (0, 1)]
     assert not told[0].any()
     assert told[1][:, [0, 2]].all()
     assert not told[1][:, [1, 3, 4]].any()
@@ -207,8 +208,8 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_checkpoint(t
     "config",
     [
         configured(BRIEF, learning_rate=100),
-        replace(PLAIN, ppo=replace(PLAIN.ppo, learning_rate=100)),
-        replace(DEEP_Q, dqn=replace(DEEP_Q.dqn, learning_rate=100)),
+        configured(PLAIN, learning_rate=100),
+        configured(DEEP_Q, "dqn", learning_rate=100),
     ],
     ids=["lookahead", "ppo", "dqn"],
 )
@@ -238,7 +239,11 @@ def test_a_used_folder_serves_only_the_same_training_of_eyes(tmp_path):
 def test_the_default_conditions_do_not_train_on_the_test_split():
     with pytest.warns(PixoWarning, match="never learns on play_test"):
         training = board_training(BRIEF, Conditions())
-    assert training.policy.learned["split"] == training.learner.tables[0][1].decks[0].about["split"] == "play_train"
+    assert (
+        training.policy.learned["split"]
+        == training.learner.collector.tables[0][1].decks[0].about["split"]
+        == "play_train"
+    )
 
 
 @pytest.mark.parametrize("senses", [{"guess": "words"}, {"observe": "pixels"}], ids=str)
@@ -258,9 +263,9 @@ def test_a_plain_algorithm_takes_the_words_and_the_pixels_of_its_seat(tmp_path, 
 
 def test_each_seat_is_read_with_the_statistics_of_its_own_eyes():
     mixed = replace(TABLE, seats=(Senses("sharp"), Senses("weak")) * 2)
-    collector = board_training(replace(PLAIN, features="tactical", network="shared"), mixed).learner.collectors[0]
-    for _ in range(8):
-        collector.step(collector.info["action_mask"].argmax(1))
-    by_seat = [collector.perceive(collector.observation, {"seat": np.full(4, seat)}) for seat in range(3)]
+    config = replace(PLAIN, features="tactical", network="shared", opponents="self")
+    played(training := board_training(config, mixed))
+    (games,) = training.learner.collector.trajectories
+    by_seat = [games.features(games.episodes.observe(games.rows), 4 * games.rows + seat) for seat in range(3)]
     assert np.array_equal(by_seat[0], by_seat[2])
     assert not np.array_equal(by_seat[0], by_seat[1])

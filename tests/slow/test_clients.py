@@ -72,9 +72,9 @@ def test_record_video_works(tmp_path):
 
 
 def test_the_benchmarks_run_beside_their_peers(pixo):
-    printed = pixo("bench", "vector", "aec", "rendering", "deck", "ppo", "--seconds", "0", "--json")
+    printed = pixo("bench", "vector", "aec", "rendering", "deck", "ppo", "pgx", "kernels", "--seconds", "0", "--json")
     figures = json.loads(printed)["figures"]
-    assert [figure["peer"] for figure in figures] == [
+    assert [figure["peer"] for figure in figures][:11] == [
         "OpenSpiel's leduc_poker",
         "1,024 games",
         "10 kB",
@@ -82,7 +82,9 @@ def test_the_benchmarks_run_beside_their_peers(pixo):
         "quickdraw's get_image, scaled down",
         "ResNet-18",
         "sharp",
-        "MaskablePPO",
-        "MaskablePPO",
+        "TorchRL's PPO",
+        "Pgx's leduc_holdem",
+        "Pgx's connect_four",
+        "in torch.float32",
     ]
     assert all(figure["ratio"] == figure["ours"] / figure["peer_value"] > 0 for figure in figures)

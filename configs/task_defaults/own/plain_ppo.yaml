@@ -6,7 +6,7 @@ reward: win
 steps: 1_000_000
 baselines: null
 ppo:
-  imitate: null
+  overlap: false
   width: 128
   games: 256
   rollout: 32

@@ -6,7 +6,7 @@ reward: win
 steps: 2_000_000
 baselines: [random, fixed, stopping]
 ppo:
-  imitate: null
+  overlap: false
   width: 64
   games: 1024
   rollout: 16

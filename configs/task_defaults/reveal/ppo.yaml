@@ -1,4 +1,4 @@
 # @package _global_
-# The default experiment. The lookahead is the board game's, so one drawing is learned with plain PPO.
+# The default experiment, on one drawing.
 defaults:
   - reveal/plain_ppo

@@ -14,7 +14,7 @@ from pixo_ai.runs.comparing import task_of
 from pixo_ai.runs.job import Job
 from pixo_ai.runs.training import training_config
 
-OVERRIDES = ("experiment=first_run", "ppo.start=pretrained", "device=cpu")
+OVERRIDES = ("device=cpu",)
 # It ends by itself if the benchmark is killed.
 SPIN = "import os\nparent = os.getppid()\nprint(flush=True)\nwhile os.getppid() == parent: sum(range(10**6))"
 
@@ -31,10 +31,9 @@ def busy_process() -> Iterator[None]:
 
 
 def training(seconds: float) -> Iterator[Figure]:
-    """It starts from `pretrained`, so that the lookahead tries about as many actions in each round as in the others."""
     job = Job.from_overrides("train", OVERRIDES)
     task = task_of(job).on(TRAIN)
-    config = training_config(job, task)
+    config = training_config(job)
     run = training_of(config, task)
     batches = count()
 

@@ -1,53 +1,13 @@
-"""What an algorithm is handed, and what it must do."""
+"""What an algorithm must do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from pixo_ai.learning.experience import Experience
 from pixo_ai.learning.networks import masked_log_softmax
-
-
-@dataclass
-class Experience:
-    """Some steps of many games. Every tensor starts `[steps, games]`. A game that ends is followed by a new one.
-
-    Args:
-        features: What the network was given.
-        masks: Which actions were legal.
-        actions: What was played.
-        log_probabilities: Of those actions, by the masked softmax of the network's logits.
-        values: The network's, at the time.
-        rewards: All that came until the seat's next decision.
-        next_features: What followed. Where a game ended, they are of its end, and not of the next game.
-        next_masks: Which actions were legal then.
-        terminated: The game is over, and nothing more will come.
-        truncated: The game was cut off, so its value must be bootstrapped.
-    """
-
-    features: Tensor
-    masks: Tensor
-    actions: Tensor
-    log_probabilities: Tensor
-    values: Tensor
-    rewards: Tensor
-    next_features: Tensor
-    next_masks: Tensor
-    terminated: Tensor
-    truncated: Tensor
-
-    def to(self, device: torch.device) -> "Experience":
-        """The same, on a device. An algorithm is handed its batches on its network's.
-
-        Args:
-            device: Where its tensors are to be.
-        """
-        return Experience(**{field.name: getattr(self, field.name).to(device) for field in fields(self)})
-
-    def flat(self) -> "Experience":
-        """The same, with one row for each transition."""
-        return Experience(**{field.name: getattr(self, field.name).flatten(0, 1) for field in fields(self)})
 
 
 class Algorithm:
@@ -59,15 +19,24 @@ class Algorithm:
     that needs no such ratio may call its `train()`. The trained policy plays the legal action with the highest logit.
 
     Args:
-        network: From features to `(logits, values)`.
+        network: From features to `(logits, values)`. `Experience.outputs` also runs one that has a memory.
 
     Attributes:
         games: How many are played side by side.
         rollout: The steps of each in one batch.
+        overlap: Whether the next batch is played during an update, on another core, by the weights from before it.
+            That suits an algorithm that corrects for older weights, as PPO's ratio does.
+        generator: For the chance in `explore`, so that it does not depend on the update that runs beside it.
+        settings_class: For ours, the record of keys such as `ppo.clip`, which it is given after the network.
+        training: For one that needs more of its task than `Experience`: a subclass of the task's `Training`.
     """
 
     games = 512
     rollout = 32
+    overlap = False
+    generator: torch.Generator | None = None
+    settings_class: Any = None
+    training: Any = None
 
     def __init__(self, network: nn.Module) -> None:
         self.network = network
@@ -80,7 +49,7 @@ class Algorithm:
             masks: Which actions are legal.
             progress: The share of the training that is done.
         """
-        return torch.multinomial(masked_log_softmax(logits, masks).exp(), 1)[:, 0]
+        return torch.multinomial(masked_log_softmax(logits, masks).softmax(1), 1, generator=self.generator)[:, 0]
 
     def update(self, batch: Experience, progress: float) -> Mapping[str, float] | None:
         """Learn from a batch. Return any figures that are to go into the learning curves.

@@ -15,7 +15,6 @@ from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes, lineups_of
 from pixo_ai.tasks.board.envs.rewards import PROGRESS, REWARDS
 from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.lookahead.config import LookaheadConfig
 from pixo_ai.tasks.board.table.setup import PARTS, Senses, read_settings
 from pixo_ai.tasks.board.tournament.matches import Conditions
 
@@ -57,10 +56,11 @@ class Board(Task):
     has_opponents = True
     baselines = AGENTS
     algorithms = MappingProxyType({"lookahead": "pixo_ai.tasks.board.lookahead.algorithm:LookaheadPPO"})
-    settings_groups = MappingProxyType({"ppo": LookaheadConfig})
     benchmarks = MappingProxyType(
-        dict.fromkeys(("vector", "aec", "cores", "tournament", "start"), "pixo_ai.tasks.board.benchmarks.environments")
-        | {"ppo": "pixo_ai.tasks.board.benchmarks.learners"}
+        dict.fromkeys(
+            ("vector", "pgx", "aec", "cores", "tournament", "start"), "pixo_ai.tasks.board.benchmarks.environments"
+        )
+        | dict.fromkeys(("ppo", "kernels"), "pixo_ai.tasks.board.benchmarks.learners")
     )
     roster = BoardRoster
     evaluation = "pixo_ai.tasks.board.tournament.evaluation:TournamentEvaluation"

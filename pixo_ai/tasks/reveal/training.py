@@ -10,9 +10,7 @@ from pixo_ai.core.parts import Part
 from pixo_ai.eyes.loading import source_hashes
 from pixo_ai.harness.agents import TaskDecisions, draw
 from pixo_ai.harness.stepper import Stepper
-from pixo_ai.learning.config import TrainingConfig
-from pixo_ai.learning.experience import EnvCollector
-from pixo_ai.learning.method import Reasons, group_of
+from pixo_ai.learning.games import Games
 from pixo_ai.learning.policy import Interface
 from pixo_ai.learning.training import Training
 from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
@@ -32,15 +30,13 @@ class RevealTraining(Training):
         return self.task.conditions.setup_for(self.needs())
 
     @classmethod
-    def read_keys(cls, algorithm: Part) -> set[str]:
-        return super().read_keys(algorithm) | {"ppo.copies"}
+    def read_keys(cls, algorithm: Part, task: Any) -> set[str]:
+        return super().read_keys(algorithm, task) | {"ppo.copies"}
 
-    def settled(self, config: TrainingConfig) -> tuple[TrainingConfig, Reasons]:
-        config, unread = super().settled(config)
-        gamma = getattr(config, group_of(self.algorithm) or "ppo").gamma
-        if gamma < 1:
+    def new_algorithm(self) -> Any:
+        if (gamma := getattr(self.algorithm_settings, "gamma", 1)) < 1:
             notify(f"gamma={gamma} makes each region cost more than `cost` says. For this task, gamma should be 1.")
-        return config, unread
+        return super().new_algorithm()
 
     def sample(self) -> tuple[RevealBriefing, TaskDecisions]:
         """With every number of open regions as often as any other."""
@@ -59,9 +55,12 @@ class RevealTraining(Training):
         words = briefing.words if briefing.senses.guess == "words" else None
         return replace(super().interface(briefing, sample, inputs), words=words)
 
-    def collectors(self, games: int) -> list[EnvCollector]:
+    def games(self, table: Any, opponent: Any, count: int, seed: list[int]) -> Games:
         conditions = replace(self.task.conditions, senses=self.setup.senses)
-        return [self.collector(Reveal.at(conditions, copies=self.config.ppo.copies), games)]
+        return Games(Reveal.at(conditions, copies=self.practice.copies).episodes(count), self.policy, seed)
+
+    def plays_only_our_code(self) -> bool:
+        return False  # eyes may be asked as it plays, and they may be a user's
 
     def learned(self) -> dict[str, Any]:
         rules, about = self.setup.rules, self.setup.viewer.about

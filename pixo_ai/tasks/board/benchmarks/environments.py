@@ -1,6 +1,7 @@
 """The environments and tournaments. Observations and masks are built, and actions are legal and random."""
 
 import multiprocessing
+import os
 import random
 import subprocess
 import sys
@@ -67,6 +68,48 @@ def vector(seconds: float) -> Iterator[Figure]:
         sizes.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     yield figure("Peak memory of one more game", "bytes", (sizes[1] - sizes[0]) / 1024, "10 kB", 10_000)
+
+
+def pgx_work(name: str, games: int) -> Work:
+    """Jitted and batched, with random legal actions and Pgx's own autoreset."""
+    import jax
+    import pgx
+    from pgx.experimental import auto_reset
+
+    env = pgx.make(name)  # type: ignore[arg-type]
+    step = jax.vmap(auto_reset(env.step, env.init))
+
+    @jax.jit
+    def advance(state: Any, key: Any) -> tuple[Any, Any]:
+        key, choice, chance = jax.random.split(key, 3)
+        draws = jax.random.uniform(choice, state.legal_action_mask.shape)
+        actions = (state.legal_action_mask * (1 + draws)).argmax(1)
+        return step(state, actions, jax.random.split(chance, games)), key
+
+    key = jax.random.key(0)
+    state = jax.vmap(env.init)(jax.random.split(key, games))
+
+    def work() -> int:
+        nonlocal state, key
+        state, key = advance(state, key)
+        state.observation.block_until_ready()
+        return games
+
+    return work
+
+
+def pgx(seconds: float) -> Iterator[Figure]:
+    """JAX may use every core, and we use one. It gets a process of its own, since its threads do not survive a fork."""
+    names = ("leduc_holdem", "connect_four")
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        ours, *peers = pool.submit(_beside_pgx, seconds, names).result()
+    for name, peer in zip(names, peers, strict=True):
+        yield figure("make_vec, 1,024 games", DECISIONS, ours, f"Pgx's {name}", peer)
+
+
+def _beside_pgx(seconds: float, names: tuple[str, ...]) -> list[float]:
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    return rates(seconds, vector_work(1024), *(pgx_work(name, 1024) for name in names))
 
 
 def aec(seconds: float) -> Iterator[Figure]:

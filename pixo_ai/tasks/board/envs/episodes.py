@@ -60,9 +60,12 @@ class BoardEpisodes(Episodes):
         lineups: With nobody in them, the learner plays every seat.
         is_shaped: Whether the change in a seat's lead is added to its reward.
         recorded: How many of the games keep their events.
+        copies: Distorted ones of each drawing.
     """
 
-    def __init__(self, count: int, conditions: Conditions, lineups: Lineups, is_shaped: bool, recorded: int) -> None:
+    def __init__(
+        self, count: int, conditions: Conditions, lineups: Lineups, is_shaped: bool, recorded: int, copies: int = 0
+    ) -> None:
         self.players = conditions.rules.players
         self.plays_all = not any(any(lineup) for lineup in lineups.values())
         self.seats = np.array(list(lineups))
@@ -71,7 +74,7 @@ class BoardEpisodes(Episodes):
             for lineup in lineups.values()
         ]
         kinds = distinct(kind for row in senses for kind in row)
-        self.table = Table(Setup(conditions.rules, kinds, conditions.source, conditions.split), count, recorded)
+        self.table = Table(Setup(conditions.rules, kinds, conditions.source, conditions.split, copies), count, recorded)
         self.dispatcher = Dispatcher(self.table)
         self.senses = np.array([[kinds.index(kind) for kind in row] for row in senses])
         self.roles = np.array(
@@ -99,14 +102,14 @@ class BoardEpisodes(Episodes):
         self.out: np.ndarray | None = None
 
     def reset(self, rows: np.ndarray, seeds: np.ndarray) -> None:
-        self._deal()
+        self.deal()
         choice = random_numbers(seeds, Purpose.LEARNER) % len(self.seats)
         self.seat[rows] = self.seats[choice]
         self.dispatcher.role[rows, : self.players] = self.roles[choice]
         self.table.start(seeds, rows, self.senses[choice])
         self.undealt = rows
 
-    def _deal(self) -> None:
+    def deal(self) -> None:
         """Bring the games that have been reset to the learner's first decision."""
         if not len(rows := self.undealt):
             return
@@ -165,7 +168,7 @@ class BoardEpisodes(Episodes):
         return step
 
     def observe(self, rows: np.ndarray) -> Observations:
-        self._deal()
+        self.deal()
         if self.latest is None:
             step = self.table.observe(self.seat[rows], rows)
         elif len(rows) == self.count:
@@ -173,13 +176,16 @@ class BoardEpisodes(Episodes):
             self.latest = None
         else:
             step = self.latest.take(rows)
+        return self.shown(step)
+
+    def shown(self, step: Step) -> Observations:
         vectors = step.observation[:, : self.spaces.size]
         if step.sheets is None or not self.spaces.sheet_count:
             return vectors
         return {"observation": vectors, "sheets": step.sheets[:, : self.spaces.sheet_count]}
 
     def mask(self, rows: np.ndarray) -> np.ndarray:
-        self._deal()
+        self.deal()
         return self.masks[self._some(rows), : self.actions]
 
     def info(self, rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -190,7 +196,7 @@ class BoardEpisodes(Episodes):
 
     def hidden(self, rows: np.ndarray) -> np.ndarray:
         """Every seat's observation and every hidden word."""
-        self._deal()
+        self.deal()
         return np.stack([full_state(self.table, row) for row in rows.tolist()])
 
     def stand_in(self, rows: np.ndarray, uniform: np.ndarray) -> np.ndarray:

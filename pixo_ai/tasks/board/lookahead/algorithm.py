@@ -1,4 +1,4 @@
-"""The default method: masked PPO on whole games, with Muon, a privileged critic, afterstates and a lookahead.
+"""`algorithm=lookahead`: masked PPO on whole games, with Muon, a privileged critic, afterstates and a lookahead.
 
 A step is one decision of one seat, and runs to that seat's next decision, so a seat is credited with whatever arrives
 while the others play. The table as a seat leaves it is a step too, for the critic alone: it parts what an action did
@@ -15,11 +15,11 @@ from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from pixo_ai.learning.algorithms.base import Algorithm
 from pixo_ai.learning.algorithms.ppo import explained_variance
-from pixo_ai.learning.networks import device_of
+from pixo_ai.learning.networks import device_of, masked_log_softmax
 from pixo_ai.nn.devices import autocast
-from pixo_ai.nn.modes import allow_gradients, refresh_statistics
-from pixo_ai.nn.muon import Muon
+from pixo_ai.nn.muon import muon_and_adam
 from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
 from pixo_ai.tasks.board.agents.learned.features import ODDS
@@ -144,26 +144,27 @@ def imitation_loss(log_probabilities: Tensor, batch: Minibatch) -> dict[str, Ten
     return {"policy_loss": -log_probabilities.gather(1, batch.action[:, None]).sum(), "kl": batch.returns.new_zeros(())}
 
 
-class LookaheadPPO:
+class LookaheadPPO(Algorithm):
+    """Its `training` builds it around the whole policy, and gives it `Rollout`s in place of `Experience`."""
+
     settings_class = LookaheadConfig
+    training = "pixo_ai.tasks.board.lookahead.training:LookaheadTraining"
 
     def __init__(self, policy: BoardPolicy, config: LookaheadConfig, precision: torch.dtype) -> None:
+        super().__init__(policy.network)
         self.policy = policy
         self.config = config
+        self.overlap = config.overlap
         self.precision = precision
         self.device = device_of(policy.network)
-        self.is_compiled = policy.compiles and self.device.type == "cpu" and precision == torch.float32
-        weights = list(policy.network.parameters())
-        is_wide = [weight.ndim == 2 and min(weight.shape) >= min(16, config.width) for weight in weights]
-        wide = [weight for weight, flag in zip(weights, is_wide, strict=True) if flag]
-        others = [weight for weight, flag in zip(weights, is_wide, strict=True) if not flag]
-        self.network_optimisers = [
-            *([Muon(wide, config.learning_rate, 0.01, precision)] if wide else []),
-            *([torch.optim.Adam(others, config.learning_rate, (0.9, 0.99), fused=True)] if others else []),
-        ]
+        self.optimisers = muon_and_adam(policy.network, config.learning_rate, precision, min(16, config.width))
         self.encoder_optimisers = (
-            [torch.optim.Adam(policy.encoder.parameters(), ENCODER_LEARNING_RATE)] if policy.encoder else []
+            (torch.optim.Adam(policy.encoder.parameters(), ENCODER_LEARNING_RATE),) if policy.encoder else ()
         )
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.policy.compiles and self.device.type == "cpu" and self.precision == torch.float32
 
     def on_device(self, *arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(array).to(self.device) for array in arrays]
@@ -202,7 +203,8 @@ class LookaheadPPO:
     ) -> dict[str, Tensor]:
         """One step of the optimisers. Nothing in it waits for a GPU."""
         if self.is_compiled:
-            log_probabilities, values = compiled_pass(self.policy.network, batch.features, batch.mask, batch.privileged)
+            logits, values = compiled_pass(self.policy.network, batch.features, batch.mask, batch.privileged)
+            log_probabilities = masked_log_softmax(logits, batch.mask)
         else:
             with autocast(self.device, self.precision):
                 features = batch.features.to(self.precision)
@@ -213,18 +215,22 @@ class LookaheadPPO:
         means = {name: total / decisions for name, total in sums.items()}
         means["value_loss"] = ((values - batch.returns).square() * batch.weights).mean()
         loss = means["policy_loss"] + self.config.value_weight * means["value_loss"]
-        gradient_step(self.network_optimisers, loss - entropy_weight * means["entropy"])
+        gradient_step(self.optimisers, loss - entropy_weight * means["entropy"])
         return means
 
-    def update(self, rollout: Rollout, progress: float, imitating: bool, rng: np.random.Generator) -> dict[str, float]:
+    def imitate(self, rollout: Rollout, progress: float) -> dict[str, float]:
+        return self.learn(rollout, progress, imitation_loss, min(IMITATION_MINIBATCH, self.config.minibatch))
+
+    def update(self, rollout: Rollout, progress: float) -> dict[str, float]:  # type: ignore[override]
+        return self.learn(rollout, progress, self.clipped_loss, self.config.minibatch)
+
+    def learn(self, rollout: Rollout, progress: float, actor_loss: ActorLoss, size: int) -> dict[str, float]:
         config = self.config
-        policy = self.policy
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))
         history = []
-        for optimiser in self.network_optimisers:
+        for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - progress)
         entropy_weight = config.entropy + progress * (config.final_entropy - config.entropy)
-        actor_loss: ActorLoss = imitation_loss if imitating else self.clipped_loss
-        size = min(IMITATION_MINIBATCH, config.minibatch) if imitating else config.minibatch
 
         features, privileged = self.on_device(rollout.features, rollout.privileged)
         old_values = self.values_of(features, privileged, rollout.length)
@@ -232,15 +238,11 @@ class LookaheadPPO:
         played = (rollout.mask, rollout.is_decision, rollout.action, rollout.log_probabilities)
         columns = (features, privileged, *self.on_device(*played, advantages, returns, step_weights(rollout, config)))
 
-        allow_gradients(policy.network)
         for _ in range(config.epochs):
             for steps, lengths in self.minibatches(rollout.length, size, rng):
                 batch = Minibatch(*(column.index_select(0, steps) for column in columns))
                 means = self.update_once(batch, lengths, actor_loss, entropy_weight)
                 history.append(torch.stack(list(means.values())).detach())
-        policy.network.eval()
-        if "network" in policy.own_parts:
-            refresh_statistics(policy.network, features)
 
         figures = dict(zip(means, torch.stack(history).mean(0).tolist(), strict=True))
         figures["explained_variance"] = explained_variance(torch.from_numpy(old_values), torch.from_numpy(returns))

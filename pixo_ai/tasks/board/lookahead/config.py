@@ -6,24 +6,16 @@ from typing import Annotated, Any
 from annotated_types import Interval, MinLen
 
 from pixo_ai.core.settings import Amount, Count, Share
-from pixo_ai.learning.config import PPOConfig, listed
-from pixo_ai.tasks.board.game.rules import SEATS
-
-Players = Annotated[int, Interval(ge=3, le=SEATS)]
+from pixo_ai.learning.algorithms.ppo import PPOConfig
+from pixo_ai.learning.config import listed
 
 
 @dataclass(frozen=True)
 class LookaheadConfig(PPOConfig):
-    """Those of `algorithm=ppo` but `rollout`, and these.
+    """Those of `algorithm=ppo` but `rollout` and `optimiser`, and these.
 
     Args:
-        imitate: An agent to imitate first.
-        imitate_share: Of the steps.
         seats: Those that it learns from against fixed agents; by default one, drawn for each game.
-        player_counts: A list to take in turn, for a policy that plays at any table.
-        table_eyes: Lists of eyes to take in turn, each dealt round a table's seats, as in [[sharp],[sharp,weak]].
-        widen: Whether a shared network from start grows to width, and to features=informed if they are asked for.
-        overlap: Whether the next batch is played during an update, by the weights from before it.
         recurrent: Whether the shared network keeps a memory for each box.
         sight: Eyes whose network it starts from, to read the sheets itself.
         horizon: The turns after which a training game is cut off, and its value bootstrapped.
@@ -37,16 +29,9 @@ class LookaheadConfig(PPOConfig):
         shaping: The weight of a potential: the seat's lead, in laps.
     """
 
-    part_names = ("start", "sight", "table_eyes")
-    agent_names = ("imitate",)
+    part_names = ("sight",)
 
-    imitate: Any = None
-    imitate_share: Share = 0.1
     seats: Annotated[tuple[int, ...], MinLen(1)] | None = None
-    player_counts: tuple[Players, ...] | None = None
-    table_eyes: tuple[tuple[Any, ...], ...] | None = None
-    widen: bool = False
-    overlap: bool = False
     recurrent: bool = False
     sight: Any = None
     horizon: Count = 300
@@ -60,9 +45,6 @@ class LookaheadConfig(PPOConfig):
     shaping: Amount = 0.0
 
     def __post_init__(self) -> None:
-        for name in ("seats", "player_counts", "table_eyes"):
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, listed(getattr(self, name)))
-        if self.table_eyes:
-            object.__setattr__(self, "table_eyes", tuple(map(listed, self.table_eyes)))
+        if self.seats is not None:
+            object.__setattr__(self, "seats", listed(self.seats))
         super().__post_init__()

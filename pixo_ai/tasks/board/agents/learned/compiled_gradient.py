@@ -1,10 +1,8 @@
-"""The backward pass of `SharedNetwork`, compiled, for updates on a CPU. It mirrors `compiled_network.py`.
+"""The backward pass of `SharedLayers`, compiled, for updates on a CPU. It mirrors `compiled_network.py`.
 
 A `delta` is the gradient of the loss with respect to some activations. Losses and optimisers stay torch's.
 """
 
-import math
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +26,7 @@ from pixo_ai.tasks.board.agents.learned.compiled_network import (
     scorers_of,
 )
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, RIVALS
-from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import SharedLayers
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES
 
@@ -106,7 +104,7 @@ def back_through_secrets(
     delta, unused = room[0, :narrow], room[1]
     for row in range(len(privileged)):
         box_deltas[row].fill(0)
-        for box in range(BOXES):
+        for box in range(privileged.shape[1]):
             delta.fill(0)
             add_scaled(known_deltas[row, -narrow:], BOX_SHARE, delta)
             back_through_relu(outputs[row, box], delta)
@@ -115,26 +113,19 @@ def back_through_secrets(
 
 
 @compiled
-def back_through_softmax(
+def back_through_lone_actions(
     lone_actions: Gradient,
     summary: np.ndarray,
     masks: np.ndarray,
-    log_probabilities: np.ndarray,
     deltas: np.ndarray,
     summary_deltas: np.ndarray,
     room: np.ndarray,
 ) -> None:
-    """Turn the deltas of log-probabilities into those of logits, and pass back those of the lone actions."""
+    """It also clears the deltas of all logits that were not worked out."""
     pair = room[0, :2]
     for row in range(len(masks)):
-        total = 0.0
         for action in range(CHOICES):
-            deltas[row, action] *= masks[row, action]
-            total += deltas[row, action]
-        for action in range(CHOICES):
-            if masks[row, action]:
-                delta = deltas[row, action] - total * math.exp(log_probabilities[row, action])
-                deltas[row, action] = delta * (abs(delta) > NEGLIGIBLE)
+            deltas[row, action] *= masks[row, action] & (abs(deltas[row, action]) > NEGLIGIBLE)
         pair[0], pair[1] = deltas[row, Action.NEW_CARD], deltas[row, Action.PASS]
         if pair[0] or pair[1]:
             back(lone_actions, summary[row], pair, summary_deltas[row])
@@ -206,7 +197,7 @@ def back_through_things(
 class Gradients:
     """Those of all a network's layers."""
 
-    def __init__(self, network: SharedNetwork) -> None:
+    def __init__(self, network: SharedLayers) -> None:
         self.sums: dict[Tensor, Tensor] = {}  # by weight
         eyes = (network.table_eyes, network.opponent_eyes) if network.knows_eyes else (None, None)
         self.things = tuple(
@@ -238,10 +229,9 @@ class Gradients:
 
 
 def backward(
-    network: SharedNetwork,
+    network: SharedLayers,
     inputs: list[np.ndarray],
     at: Activations,
-    log_probabilities: np.ndarray,
     logit_deltas: np.ndarray,
     value_deltas: np.ndarray,
     room: np.ndarray,
@@ -258,7 +248,7 @@ def backward(
     back_through_secrets(of.secrets, privileged, trunk.boxes, critic.secrets, known, deltas.boxes, room)
     deltas.summary[:], deltas.others[:] = known[:, : trunk.summary.shape[1]], 0
 
-    back_through_softmax(of.lone_actions, trunk.summary, mask, log_probabilities, logit_deltas, deltas.summary, room)
+    back_through_lone_actions(of.lone_actions, trunk.summary, mask, logit_deltas, deltas.summary, room)
     # The last two heads read features, which have no delta, and so write nothing.
     thing_deltas = (deltas.boxes, deltas.others, deltas.others, deltas.others)
     for layers, things, actions, units, written in zip(
@@ -274,22 +264,34 @@ def backward(
 
 class CompiledPass(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, network: SharedNetwork, inputs: list[np.ndarray], *weights: Tensor) -> tuple[Tensor, ...]:
-        (features, mask, privileged) = inputs
+    def forward(context: Any, network: SharedLayers, inputs: Any, *weights: Tensor) -> tuple[Tensor, ...]:
+        features, mask, privileged = inputs
         frozen = CompiledNetwork(network)
-        at = frozen.activations(len(features))
-        log_probabilities, values = frozen(features, mask, privileged, at)
+        context.network = network
+        context.inputs = inputs
         context.weights = weights
-        context.gradients_from = partial(backward, network, inputs, at, log_probabilities, room=frozen.room())
-        return torch.from_numpy(log_probabilities), torch.from_numpy(values)
+        context.at = frozen.activations(len(features))
+        context.room = frozen.room()
+        return tuple(map(torch.from_numpy, frozen(features, mask, privileged, context.at)))
 
     @staticmethod
     def backward(context: Any, *deltas: Tensor) -> tuple[Tensor | None, ...]:
-        gradients = context.gradients_from(*(delta.numpy().copy() for delta in deltas))
+        if torch.is_grad_enabled():  # a gradient of the gradient is asked for, as in TRPO, and only torch has one
+            features, mask, privileged = map(torch.from_numpy, context.inputs)
+            logits, values = context.network.heads(features, True, privileged)
+            return None, None, *torch.autograd.grad((logits * mask, values), context.weights, deltas, create_graph=True)
+        logit_deltas, value_deltas = (delta.numpy().copy() for delta in deltas)
+        gradients = backward(context.network, context.inputs, context.at, logit_deltas, value_deltas, context.room)
         return None, None, *(gradients.sums[weight] for weight in context.weights)
 
 
-def compiled_pass(network: SharedNetwork, features: Tensor, mask: Tensor, privileged: Tensor) -> tuple[Tensor, Tensor]:
-    """Log-probabilities and values, through which torch can pass a gradient back to the weights."""
-    inputs = [tensor.contiguous().numpy() for tensor in (features, mask, privileged)]
-    return CompiledPass.apply(network, inputs, *network.parameters())
+def compiled_pass(network: SharedLayers, features: Tensor, mask: Tensor, privileged: Tensor) -> tuple[Tensor, Tensor]:
+    """Logits for the actions of a mask, and values, through which torch can pass a gradient back to the weights."""
+    inputs: Any = [tensor.contiguous().numpy() for tensor in (features, mask, privileged)]
+    weights = list(network.parameters())
+    if torch.is_grad_enabled() and len(features) and all(weight.requires_grad for weight in weights):
+        return CompiledPass.apply(network, inputs, *weights)
+    if torch.is_grad_enabled() and any(weight.requires_grad for weight in weights):
+        return network.heads(features, True, privileged)
+    logits, values = CompiledNetwork(network)(*inputs)
+    return torch.from_numpy(logits), torch.from_numpy(values)

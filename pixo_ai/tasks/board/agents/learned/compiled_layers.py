@@ -16,7 +16,7 @@ from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.tasks.board.table.memory import copy_array, intrinsic
 
 # The outputs that are summed together: so many registers, of so many lanes. Each is used as often as it fits.
-BLOCKS = ((8, 8), (6, 8), (4, 8), (2, 8), (1, 2), (1, 1))
+BLOCKS = ((8, 16), (6, 16), (4, 16), (2, 16), (1, 16), (1, 2), (1, 1))
 BITS = 64
 
 

@@ -1,4 +1,4 @@
-"""The forward pass of `SharedNetwork`, compiled, for play and for collecting games.
+"""The forward pass of `SharedLayers`, compiled, for play and for collecting games.
 
 It works out only the heads that a decision's legal actions need. A row's result does not depend on the other rows, so
 it is the same however a batch is cut, and it runs without Python's lock. Each large layer has a loop over the rows to
@@ -26,7 +26,7 @@ from pixo_ai.tasks.board.agents.learned.compiled_layers import (
 )
 from pixo_ai.tasks.board.agents.learned.feature_columns import OpponentFeatures
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
-from pixo_ai.tasks.board.agents.learned.network import Scorer, SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import Scorer, SharedLayers
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS
 from pixo_ai.tasks.board.table.memory import copy_array
@@ -112,8 +112,10 @@ def summarise(trunk: Trunk, features: np.ndarray, at: TrunkActivations) -> None:
             add_scaled(encoded, BOX_SHARE, joined[TABLE_END : TABLE_END + width])
         for other in range(OPPONENTS):
             opponent = features[row, BOXES_END + other * opponent_columns :]
-            if opponent[IS_PRESENT]:
-                encoded = at.others[row, other * narrow : (other + 1) * narrow]
+            encoded = at.others[row, other * narrow : (other + 1) * narrow]
+            if not opponent[IS_PRESENT]:
+                encoded.fill(0)
+            else:
                 linear(trunk.opponent, opponent, encoded)
                 add_product(trunk.opponent_eyes, eyes[1 + other :], encoded)
                 relu(encoded)
@@ -157,15 +159,21 @@ def score(
 
 
 @compiled
-def finish_logits(
+def score_lone_actions(
     lone_actions: Layer, summary: np.ndarray, masks: np.ndarray, logits: np.ndarray, room: np.ndarray
 ) -> None:
-    """Add the actions that concern no thing, and turn the logits into log-probabilities."""
+    """Those that concern no thing."""
     pair = room[0, :2]
     for row in range(len(masks)):
         if masks[row, Action.NEW_CARD] or masks[row, Action.PASS]:
             linear(lone_actions, summary[row], pair)
             logits[row, Action.NEW_CARD], logits[row, Action.PASS] = pair[0], pair[1]
+
+
+@compiled
+def normalise(logits: np.ndarray, masks: np.ndarray) -> None:
+    """Turn logits into log-probabilities, in place."""
+    for row in range(len(masks)):
         best, total = -np.inf, 0.0
         for action in range(CHOICES):
             if masks[row, action]:
@@ -194,7 +202,7 @@ def judge(
         known = at.known[row]
         copy_array(known[:wide], summary[row])
         known[wide:].fill(0)
-        for box in range(BOXES):
+        for box in range(privileged.shape[1]):
             secret = at.secrets[row, box]
             linear(critic.secrets, privileged[row, box], secret)
             add_product(critic.secret_boxes, boxes[row, box * width :], secret)
@@ -209,7 +217,7 @@ def judge(
         values[row] = chance - (1 - chance) / (4 * features[row, RIVALS]) + critic.is_shaped * pair[1]
 
 
-def scorers_of(network: SharedNetwork) -> tuple[Scorer, ...]:
+def scorers_of(network: SharedLayers) -> tuple[Scorer, ...]:
     return network.box_actions, network.pushes, network.slot_actions, network.road_doors
 
 
@@ -220,7 +228,7 @@ def _head_of(scorer: Scorer) -> Head:
 class CompiledNetwork:
     """A frozen copy of a shared network that has no memory. Several threads may call it at once."""
 
-    def __init__(self, network: SharedNetwork) -> None:
+    def __init__(self, network: SharedLayers) -> None:
         self.width = network.width
         self.inputs = network.inputs
         box = layer_of(network.box[0])
@@ -234,7 +242,7 @@ class CompiledNetwork:
         self.critic = Critic(
             layer_of(network.secrets),
             weights_of(network.secret_boxes),
-            layer_of(network.critic[0]),
+            layer_of(network.critic_layer),
             layer_of(network.value),
             network.is_shaped,
         )
@@ -266,10 +274,10 @@ class CompiledNetwork:
         privileged: np.ndarray | None,
         kept: Activations | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Log-probabilities if there is a `mask`, and values if there are `privileged` features."""
+        """Logits for the actions of any `mask`, and values if there are `privileged` features."""
         if features.shape[1] != self.inputs:  # compiled code checks no bounds
             raise PixoError(f"this network reads {self.inputs} features, not {features.shape[1]}.")
-        log_probabilities = np.empty((0 if mask is None else len(features), CHOICES), np.float32)
+        all_logits = np.zeros((0 if mask is None else len(features), CHOICES), np.float32)
         values = np.empty(0 if privileged is None else len(features), np.float32)
         at = kept or self.activations(CHUNK)
         room = self.room()
@@ -279,11 +287,11 @@ class CompiledNetwork:
             summarise(self.trunk, features[rows], at.trunk)
             if mask is not None:
                 legal = np.ascontiguousarray(mask[rows])
-                logits = log_probabilities[rows]
+                logits = all_logits[rows]
                 heads = zip(self.heads, at.things(features[rows]), HEAD_ACTIONS, at.heads, strict=True)
                 for head, things, actions, hidden in heads:
                     score(head, *things, actions, summary, legal, hidden, logits, room)
-                finish_logits(self.lone_actions, summary, legal, logits, room)
+                score_lone_actions(self.lone_actions, summary, legal, logits, room)
             if privileged is not None:
                 judge(
                     self.critic,
@@ -295,4 +303,4 @@ class CompiledNetwork:
                     values[rows],
                     room,
                 )
-        return log_probabilities, values
+        return all_logits, values

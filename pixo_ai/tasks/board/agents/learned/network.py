@@ -1,6 +1,7 @@
-"""`network=shared`: the policy network that is built around the boxes and the seats."""
+"""The layers of `network=shared`, which is built around the boxes and the seats, and their sums in torch."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,11 @@ from pixo_ai.tasks.board.game.rules import BOXES, SEATS
 from pixo_ai.tasks.board.table.privileged import PRIVILEGED_FEATURES
 
 SMALL, MEMORY = 16, 32
+
+
+def no_secrets(features: Tensor) -> Tensor:
+    """Privileged features of no box, for a critic that reads the summary alone."""
+    return features.new_zeros(len(features), 0, PRIVILEGED_FEATURES)
 
 
 def layer(inputs: int, outputs: int) -> nn.Sequential:
@@ -34,7 +40,7 @@ class Scorer(nn.Module):
         return self.out(hidden).transpose(1, 2)
 
 
-class SharedNetwork(nn.Module):
+class SharedLayers(nn.Module):
     """One set of weights reads every box, and one every opponent; a summary joins them.
 
     `compiled_network.py` and `compiled_gradient.py` do the same sums, and change when it does.
@@ -79,7 +85,11 @@ class SharedNetwork(nn.Module):
             self.opponent_eyes = nn.Linear(1, narrow, bias=False)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(features, True, features.new_zeros(len(features), BOXES, PRIVILEGED_FEATURES))
+        return self.heads(features, True, no_secrets(features))
+
+    @property
+    def critic_layer(self) -> Any:
+        return self.critic[0]
 
     def summary_layer(self, number: int) -> nn.Module:
         """Without its ReLU."""
@@ -113,7 +123,7 @@ class SharedNetwork(nn.Module):
         logits = self.logits(summary, boxes, others, slots, doors) if with_logits else features.new_zeros(0)
         if privileged is None:
             return logits, features.new_zeros(0)
-        known = (self.secrets(privileged) + self.secret_boxes(boxes)).relu_().sum(1) / 3
+        known = (self.secrets(privileged) + self.secret_boxes(boxes[:, : privileged.shape[1]])).relu_().sum(1) / 3
         hidden = self.critic(torch.cat([summary, known], 1)).float()
         # It corrects the log-odds of a rough reckoning, in which a step is worth about as much in any position.
         odds = 2 * table[:, 0, ODDS].float()

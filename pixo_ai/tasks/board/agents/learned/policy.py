@@ -1,6 +1,5 @@
 """A policy at the board. It may play in compiled code, keep a memory, and read the sheets with eyes of its own."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,19 +8,21 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part
 from pixo_ai.eyes.config import ClassifierConfig
-from pixo_ai.learning.networks import device_of, masked_log_softmax
+from pixo_ai.learning.networks import device_of, masked_log_softmax, one_step, unroll
 from pixo_ai.learning.policy import Interface, Policy
 from pixo_ai.nn.devices import CPU
-from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
+from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork, normalise
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_VERSION
 from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED, FEATURES
-from pixo_ai.tasks.board.agents.learned.network import MEMORY, SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import MEMORY
 from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
+from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
 from pixo_ai.tasks.board.agents.learned.trace import Trace
 from pixo_ai.tasks.board.agents.protocol import BOARD, Briefing, Decisions
 from pixo_ai.tasks.board.game.rules import BOXES
@@ -54,14 +55,22 @@ class BoardPolicy(Policy):
 
     def frozen(self) -> Self:
         """A copy to play with, which later updates leave as it is."""
-        policy = copy.deepcopy(self)
+        policy = super().frozen()
         if self.compiles:
             policy.network.to(CPU)
         return policy
 
     @property
-    def is_recurrent(self) -> bool:
+    def keeps_trace(self) -> bool:
+        """Whether it has the memory of `ppo.recurrent`: a state and a trace of words for each box."""
         return isinstance(self.network, SharedNetwork) and self.network.recurrent
+
+    @property
+    def is_recurrent(self) -> bool:
+        return self.keeps_trace or super().is_recurrent
+
+    def first_memories(self, count: int) -> np.ndarray:
+        return np.zeros((count, BOXES, MEMORY), np.float32) if self.keeps_trace else super().first_memories(count)
 
     @property
     def needs(self) -> dict[str, Any]:  # type: ignore[override]
@@ -72,7 +81,7 @@ class BoardPolicy(Policy):
         needs = super().fixed_needs
         if self.encoder:
             needs.setdefault("observe", "pixels")
-        if self.encoder or self.is_recurrent:
+        if self.encoder or self.keeps_trace:
             needs["guess"] = "words"
         if self.interface.knows_eyes:
             needs["others_eyes"] = "known"
@@ -92,8 +101,7 @@ class BoardPolicy(Policy):
         if self.interface.knows_eyes:
             self.eyes_start = briefing.senses.layout(len(briefing.words)).eyes_start
         self.compiled = CompiledNetwork(self.network) if self.compiles else None
-        self.memories = np.zeros((briefing.capacity if self.is_recurrent else 0, BOXES, MEMORY), np.float32)
-        self.trace = Trace(briefing.capacity) if self.is_recurrent else None
+        self.trace = Trace(briefing.capacity) if self.keeps_trace else None
         if self.encoder:
             self.encoder.prepare(briefing.words)
 
@@ -119,12 +127,17 @@ class BoardPolicy(Policy):
     ) -> tuple[Tensor, Tensor]:
         """Log-probabilities if there is a `mask`, and values if there are `privileged` features.
 
-        Only the shared network reads those features, and a `past`.
+        Only the shared network reads those features. For a memory, `past` is each row's, which is updated in place, or
+        else the lengths of the whole games that the rows hold.
         """
         if isinstance(self.network, SharedNetwork):
             logits, values = self.network.heads(features, mask is not None, privileged, past)
+        elif isinstance(past, list):
+            logits, values = _over_whole_games(self.network, features, past)
         else:
-            logits, values = self.network(features)
+            logits, values, state = one_step(self.network, features, past)
+            if past is not None:
+                past.copy_(state)
         return logits if mask is None else masked_log_softmax(logits, mask), values.float().flatten()
 
     def predict(
@@ -136,17 +149,20 @@ class BoardPolicy(Policy):
     ) -> tuple[np.ndarray, np.ndarray]:
         """`evaluate` for play, on arrays. The `memories` are updated in place."""
         if self.compiled:
-            return self.compiled(features, mask, privileged)
+            logits, values = self.compiled(features, mask, privileged)
+            if mask is not None:
+                normalise(logits, np.ascontiguousarray(mask))
+            return logits, values
         device = device_of(self.network)
         given: list[Any] = [
             None if array is None else torch.from_numpy(array).to(device)
             for array in (features, mask, privileged, memories)
         ]
         with torch.no_grad():
-            log_probabilities, values = self.evaluate(*given)
+            outputs = self.evaluate(*given)
         if memories is not None:
             memories[:] = given[-1].cpu().numpy()
-        return log_probabilities.cpu().numpy(), values.cpu().numpy()
+        return outputs[0].cpu().numpy(), outputs[1].cpu().numpy()
 
     def think(
         self, decisions: Decisions, privileged: np.ndarray | None = None
@@ -154,9 +170,7 @@ class BoardPolicy(Policy):
         """The features of the decisions, the log-probabilities of their actions, and their values."""
         features = self.perceive(decisions)
         mask = decisions.mask[:, : self.interface.actions]
-        past = None
-        if self.is_recurrent:
-            past = self.memories[decisions.games] * ~decisions.new_game[:, None, None]
+        past = self.recalled(decisions)
         log_probabilities, values = self.predict(features, mask, privileged, past)
         if past is not None:
             # Saying a word is no decision of the network's, and leaves no trace in its memory.
@@ -178,6 +192,14 @@ class BoardPolicy(Policy):
         if sight := header["sight"]:
             policy.encoder = PixelEncoder(ClassifierConfig(**sight["shape"]), sight["words"])
         return policy
+
+
+def _over_whole_games(network: nn.Module, features: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
+    """Logits and values of a network with a memory, for games that lie one after the other."""
+    logits, values = unroll(network, pad_sequence(list(features.split(lengths))))
+    rows = torch.cat([game + len(lengths) * torch.arange(length) for game, length in enumerate(lengths)])
+    rows = rows.to(features.device)
+    return logits[rows], values[rows]
 
 
 def _check_drafts(learned: int, seated: int) -> None:

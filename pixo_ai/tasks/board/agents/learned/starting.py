@@ -16,7 +16,7 @@ from pixo_ai.learning.first_policy import joined_decisions
 from pixo_ai.tasks.board.agents.dispatch import decisions_of
 from pixo_ai.tasks.board.agents.learned.features import PARTS
 from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED
-from pixo_ai.tasks.board.agents.learned.network import SharedNetwork
+from pixo_ai.tasks.board.agents.learned.network import SharedLayers
 from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
 from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
 from pixo_ai.tasks.board.agents.protocol import Decisions
@@ -53,14 +53,14 @@ def sight_of(spec: Any) -> PixelEncoder:
     return encoder
 
 
-def _joined_inputs(network: SharedNetwork) -> dict[str, list[int]]:
+def _joined_inputs(network: SharedLayers) -> dict[str, list[int]]:
     """The layers whose input is several things side by side, and the sizes of those."""
     width = network.width
     return {"summary.0.0": [PARTS["table"][1], width, width // 2], "critic.0": [2 * width, width // 2]}
 
 
 @torch.no_grad()
-def grow(old: SharedNetwork, new: SharedNetwork) -> None:
+def grow(old: SharedLayers, new: SharedLayers) -> None:
     """Copy the old units into a network that is no narrower (Chen et al., 2016). They ignore all that is new."""
     old_layers = dict(old.named_modules())
     for name, layer in new.named_modules():
@@ -82,7 +82,7 @@ def grow(old: SharedNetwork, new: SharedNetwork) -> None:
 def widened(start: BoardPolicy, policy: BoardPolicy, name: str) -> BoardPolicy:
     """A new policy that computes what a narrower one does, which is called `name`."""
     old, new = start.network, policy.network
-    if not (start.compiles and isinstance(old, SharedNetwork) and isinstance(new, SharedNetwork)):
+    if not (start.compiles and isinstance(old, SharedLayers) and isinstance(new, SharedLayers)):
         raise PixoError(f"ppo.widen takes a shared network with no memory, which {name} is not. Drop ppo.widen.")
     if new.width < old.width:
         raise PixoError(f"{name} has a width of {old.width}, so ppo.widen needs a ppo.width of that or more.")
