@@ -22,6 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # bakes in. A function's own file always counts. Code that is not listed is keyed on the whole package.
 GAME, TABLE, AGENTS = (f"tasks/board/{name}" for name in ("game", "table", "agents"))
 ENGINE = ("core/chance.py", "drawings/doors.py", GAME)
+FEATURES = (*ENGINE, TABLE, f"{AGENTS}/scripted", f"{AGENTS}/learned/feature_columns.py")
 BAKED_IN = {
     "core/chance": (),
     "harness": (),
@@ -43,7 +44,8 @@ BAKED_IN = {
             for name in ("compiled_layers", "compiled_network", "feature_columns", "features", "network")
         ),
     ),
-    f"{AGENTS}/learned/features": (*ENGINE, TABLE, f"{AGENTS}/scripted", f"{AGENTS}/learned/feature_columns.py"),
+    f"{AGENTS}/learned/features": FEATURES,
+    f"{AGENTS}/learned/move_features": FEATURES,
 }
 # Files in those folders from which no compiled code of another file reads anything.
 NEVER_BAKED_IN = {

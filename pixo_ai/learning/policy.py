@@ -119,12 +119,20 @@ class Policy(Agent):
         features = np.ascontiguousarray(self.features(shown), np.float32)
         return scaled(features, np.array(self.interface.scaling, np.float32))
 
+    def legal(self, decisions: Any) -> np.ndarray:
+        """The mask of its network's actions."""
+        return decisions.mask[:, : self.interface.actions]
+
+    def as_played(self, actions: np.ndarray) -> np.ndarray:
+        """Its network's actions, as its seat numbers them."""
+        return actions
+
     @torch.no_grad()
     def log_probabilities(self, decisions: Any) -> np.ndarray:
         """Of each action of each decision."""
         device = device_of(self.network)
         features = torch.from_numpy(self.features_of(decisions.observation, decisions.sheets)).to(device)
-        mask = torch.from_numpy(decisions.mask[:, : self.interface.actions]).to(device)
+        mask = torch.from_numpy(self.legal(decisions)).to(device)
         memories = self.recalled(decisions)
         state = None if memories is None else torch.from_numpy(memories).to(device)
         logits, _, state = one_step(self.network, features, state)
@@ -136,7 +144,7 @@ class Policy(Agent):
         log_probabilities = self.log_probabilities(decisions)
         if np.isnan(log_probabilities).any():
             raise PixoError("its network gave logits that are not finite: its training diverged, or a feature is NaN")
-        actions = np.where(decisions.mask[:, : self.interface.actions], log_probabilities, -np.inf).argmax(1)
+        actions = self.as_played(np.where(self.legal(decisions), log_probabilities, -np.inf).argmax(1))
         return actions if self.interface.words else decisions.with_best_words(actions)
 
     def header(self) -> dict[str, Any]:

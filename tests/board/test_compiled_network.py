@@ -8,7 +8,10 @@ from pixo_ai import PixoError
 from pixo_ai.learning.networks import masked_log_softmax
 from pixo_ai.tasks.board.agents.learned.compiled_gradient import compiled_pass
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork
+from pixo_ai.tasks.board.agents.learned.feature_columns import Features, MoveFeatures
+from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE
 from pixo_ai.tasks.board.agents.learned.inputs import FEATURES
+from pixo_ai.tasks.board.agents.learned.move_features import MOVES_SIZE
 from pixo_ai.tasks.board.agents.learned.network import SharedLayers
 from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
 from pixo_ai.tasks.board.agents.learned.starting import grow, random_decisions
@@ -91,3 +94,28 @@ def test_any_algorithm_gets_torchs_legal_logits_and_their_first_and_second_gradi
         found.append([logits * mask, values, *first, *torch.autograd.grad(size, weights, materialize_grads=True)])
         assert logits.abs().max() < 10  # also those of illegal actions, which an algorithm may add up
     torch.testing.assert_close(*found, rtol=1e-3, atol=2e-4)
+
+
+def test_the_head_of_free_doors_is_torchs_and_its_rolled_doors_are_described_as_with_the_die():
+    setup = Setup(Rules(door_choice="free"), [Senses(others_eyes="known")], split="play_val")
+    informed, sample = FEATURES["informed"](), random_decisions(setup)
+    informed.prepare(briefing_for(setup, setup.senses[0]))
+    found = informed(sample.observation[::5])
+    features, mask = torch.from_numpy(found), torch.from_numpy(sample.mask[::5].copy())
+    network = SharedNetwork(features.shape[1], 64, width=16)
+    weights, results = torch.randn(mask.shape) * mask, []
+    for forward in (SharedNetwork.forward, SharedLayers.forward):
+        logits = forward(network, features)[0] * mask
+        gradients = torch.autograd.grad((logits * weights).sum(), list(network.parameters()), materialize_grads=True)
+        results.append([logits, *gradients])
+    assert results[0][0][:, 40:].any(0).all()
+    torch.testing.assert_close(*results, rtol=1e-3, atol=2e-4)
+
+    boxes = found[:, :FEATURES_SIZE].copy().view(Features.dtype)[:, 0]["boxes"]
+    moves = found[:, -MOVES_SIZE:].copy().view(MoveFeatures.dtype).reshape(-1, BOXES, 4)
+    rolled = moves[moves["is_rolled"] > 0]
+    boxes = boxes[moves["is_rolled"].any(2)]
+    assert len(rolled) > 100
+    for name, usual in {"hope": "hope_then", "worth": "worth_then", "closes": "closes", "wins": "wins_then"}.items():
+        assert rolled[name] == pytest.approx(boxes["guess"][usual])
+    assert rolled["rank"] == pytest.approx(boxes["own"]["rank_with_rolled_door"])

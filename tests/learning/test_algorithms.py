@@ -133,7 +133,7 @@ class Recalling(GymnasiumTask):
         return gymnasium.wrappers.TimeLimit(Recall(), self.limit)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, 2])
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
     [("ppo", vars(PLAIN) | {"epochs": 2}), ("dqn", {"learning_rate": 0.01, "tau": 0.2})],

@@ -255,7 +255,7 @@ def test_without_a_privileged_critic_nothing_hidden_is_kept():
 
 def test_a_seat_that_says_words_keeps_its_lookahead():
     run, rollout = rollout_of(conditions=replace(TABLE, seats=(Senses(guess="words"),) * 4))
-    assert run.config.ppo.lookahead
+    assert run.algorithm_settings.lookahead
     assert rollout.expected_advantages.any()
 
 

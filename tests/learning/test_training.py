@@ -3,6 +3,7 @@
 import errno
 import threading
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -269,3 +270,22 @@ def test_each_seat_is_read_with_the_statistics_of_its_own_eyes():
     by_seat = [games.features(games.episodes.observe(games.rows), 4 * games.rows + seat) for seat in range(3)]
     assert np.array_equal(by_seat[0], by_seat[2])
     assert not np.array_equal(by_seat[0], by_seat[1])
+
+
+def test_the_default_method_chooses_free_doors_in_any_seat_and_still_plays_with_the_die(tmp_path):
+    free = replace(TABLE, rules=Rules(door_choice="free", **SHORT_ROAD))
+    config = configured(PLAIN, features="tactical", network="shared", imitate="tactician", steps=256)
+    policy = train_policy(board_training(config, free), tmp_path)
+    policy.network.free_doors.out.bias.data += 100
+
+    def doors(**settings):
+        run = pixo_ai.compare(policy, policy, 4, max_turns=12, records=4, **settings)
+        lines = [line for record in run.matches[0].outcomes.records for line in record]
+        rolls = [pair for pair in pairwise(lines) if pair[1]["event"] == "door" and "door" in pair[1]]
+        return [(roll["face"], door["door"]) for roll, door in rolls]
+
+    assert any(rolled != moved for rolled, moved in doors(door_choice="free"))
+    assert doors(door_choice="free", guess="words") == doors(door_choice="free")
+    assert not doors()
+    with pytest.raises(PixoError, match="does not choose doors"):
+        board_training(BRIEF, free)

@@ -27,7 +27,7 @@ from pixo_ai.tasks.board.agents.learned.compiled_network import (
 )
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, RIVALS
 from pixo_ai.tasks.board.agents.learned.network import SharedLayers
-from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.rules import BOXES
 
 NO_MATRIX, NO_VECTOR = np.zeros((0, 0), np.float32), np.zeros(0, np.float32)
@@ -124,7 +124,7 @@ def back_through_lone_actions(
     """It also clears the deltas of all logits that were not worked out."""
     pair = room[0, :2]
     for row in range(len(masks)):
-        for action in range(CHOICES):
+        for action in range(masks.shape[1]):
             deltas[row, action] *= masks[row, action] & (abs(deltas[row, action]) > NEGLIGIBLE)
         pair[0], pair[1] = deltas[row, Action.NEW_CARD], deltas[row, Action.PASS]
         if pair[0] or pair[1]:
@@ -206,7 +206,7 @@ class Gradients:
         self.first, self.second = self._of(network.summary_layer(0)), self._of(network.summary_layer(1))
         self.heads = [
             (
-                self._of(scorer.thing, scorer in (network.slot_actions, network.road_doors)),
+                self._of(scorer.thing, scorer not in (network.box_actions, network.pushes)),
                 self._of(scorer.context),
                 self._of(scorer.out),
             )
@@ -249,10 +249,10 @@ def backward(
     deltas.summary[:], deltas.others[:] = known[:, : trunk.summary.shape[1]], 0
 
     back_through_lone_actions(of.lone_actions, trunk.summary, mask, logit_deltas, deltas.summary, room)
-    # The last two heads read features, which have no delta, and so write nothing.
-    thing_deltas = (deltas.boxes, deltas.others, deltas.others, deltas.others)
+    # The other heads read features, which have no delta, and so write nothing.
+    thing_deltas = (deltas.boxes, *[deltas.others] * 4)
     for layers, things, actions, units, written in zip(
-        of.heads, at.things(features), HEAD_ACTIONS, at.heads, thing_deltas, strict=True
+        of.heads, at.things(features), HEAD_ACTIONS, at.heads, thing_deltas, strict=False
     ):
         back_through_head(layers, *things, actions, trunk.summary, units, logit_deltas, written, deltas.summary, room)
 

@@ -26,23 +26,25 @@ from pixo_ai.tasks.board.agents.learned.compiled_layers import (
 )
 from pixo_ai.tasks.board.agents.learned.feature_columns import OpponentFeatures
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
+from pixo_ai.tasks.board.agents.learned.move_features import MOVES_SIZE
 from pixo_ai.tasks.board.agents.learned.network import Scorer, SharedLayers
-from pixo_ai.tasks.board.game.actions import CHOICES, Action
+from pixo_ai.tasks.board.game.actions import FREE_DOOR, FREE_DOORS, Action
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, SEATS
 from pixo_ai.tasks.board.table.memory import copy_array
 
 OPPONENTS = SEATS - 1
 TABLE_END, BOXES_END, OPPONENTS_END, SLOTS_END, _ = accumulate(map(math.prod, PARTS.values()))
-# The first numbers of each head's two kinds of action. A road door has only one.
+# The first numbers of each head's two kinds of action. A door has only one. Not every network has the last head.
 HEAD_ACTIONS = np.array(
     [
         (Action.DOOR, Action.GUESS),
         (Action.PUSH, Action.PUSH_BY_SHORTCUT),
         (Action.DROP, Action.STOCK),
         (Action.ROAD_DOOR, Action.ROAD_DOOR),
+        (FREE_DOOR, FREE_DOOR),
     ]
 )
-HEAD_THINGS = (BOXES, OPPONENTS, CARD_WORDS, DOORS)
+HEAD_THINGS = (BOXES, OPPONENTS, CARD_WORDS, DOORS, FREE_DOORS)
 IS_PRESENT = OpponentFeatures.offset("is_present") // 4
 BOX_SHARE, OPPONENT_SHARE = 1 / 3, 1 / 2  # in the sums that pool them
 CHUNK = 192  # rows whose activations fit the cache
@@ -95,7 +97,8 @@ class Activations(NamedTuple):
 
     def things(self, features: np.ndarray) -> list[tuple[np.ndarray, int]]:
         """For each head: the array in which its things lie side by side, and the column at which they start."""
-        return [(self.trunk.boxes, 0), (self.trunk.others, 0), (features, OPPONENTS_END), (features, SLOTS_END)]
+        in_features = [(features, start) for start in (OPPONENTS_END, SLOTS_END, features.shape[1] - MOVES_SIZE)]
+        return [(self.trunk.boxes, 0), (self.trunk.others, 0), *in_features]
 
 
 @compiled
@@ -155,7 +158,8 @@ def score(
                 add_product(head.thing, things[row, start + number * len(head.thing) :], units)
                 relu(units)
                 linear(head.out, units, pair)
-                logits[row, first], logits[row, second] = pair[0], pair[-1]
+                logits[row, first] = pair[0] * masks[row, first]
+                logits[row, second] = pair[-1] * masks[row, second]
 
 
 @compiled
@@ -167,7 +171,8 @@ def score_lone_actions(
     for row in range(len(masks)):
         if masks[row, Action.NEW_CARD] or masks[row, Action.PASS]:
             linear(lone_actions, summary[row], pair)
-            logits[row, Action.NEW_CARD], logits[row, Action.PASS] = pair[0], pair[1]
+            logits[row, Action.NEW_CARD] = pair[0] * masks[row, Action.NEW_CARD]
+            logits[row, Action.PASS] = pair[1] * masks[row, Action.PASS]
 
 
 @compiled
@@ -175,14 +180,14 @@ def normalise(logits: np.ndarray, masks: np.ndarray) -> None:
     """Turn logits into log-probabilities, in place."""
     for row in range(len(masks)):
         best, total = -np.inf, 0.0
-        for action in range(CHOICES):
+        for action in range(masks.shape[1]):
             if masks[row, action]:
                 best = max(best, logits[row, action])
-        for action in range(CHOICES):
+        for action in range(masks.shape[1]):
             if masks[row, action]:
                 total += math.exp(logits[row, action] - best)
         normaliser = best + math.log(total)
-        for action in range(CHOICES):
+        for action in range(masks.shape[1]):
             logits[row, action] = logits[row, action] - normaliser if masks[row, action] else ILLEGAL
 
 
@@ -218,7 +223,8 @@ def judge(
 
 
 def scorers_of(network: SharedLayers) -> tuple[Scorer, ...]:
-    return network.box_actions, network.pushes, network.slot_actions, network.road_doors
+    usual = (network.box_actions, network.pushes, network.slot_actions, network.road_doors)
+    return (*usual, network.free_doors) if network.chooses_doors else usual
 
 
 def _head_of(scorer: Scorer) -> Head:
@@ -231,6 +237,7 @@ class CompiledNetwork:
     def __init__(self, network: SharedLayers) -> None:
         self.width = network.width
         self.inputs = network.inputs
+        self.actions = network.actions
         box = layer_of(network.box[0])
         opponent = layer_of(network.opponent[0])
         first = layer_of(network.summary_layer(0))
@@ -259,7 +266,7 @@ class CompiledNetwork:
         (joined, wide) = self.trunk.first.weights.shape
         return Activations(
             TrunkActivations(*map(empty, (BOXES * width, OPPONENTS * narrow, joined, wide, wide))),
-            [empty(things, len(head.context.bias)) for head, things in zip(self.heads, HEAD_THINGS, strict=True)],
+            [empty(things, len(head.context.bias)) for head, things in zip(self.heads, HEAD_THINGS, strict=False)],
             CriticActivations(empty(BOXES, narrow), empty(wide + narrow), empty(width), empty()),
         )
 
@@ -277,7 +284,9 @@ class CompiledNetwork:
         """Logits for the actions of any `mask`, and values if there are `privileged` features."""
         if features.shape[1] != self.inputs:  # compiled code checks no bounds
             raise PixoError(f"this network reads {self.inputs} features, not {features.shape[1]}.")
-        all_logits = np.zeros((0 if mask is None else len(features), CHOICES), np.float32)
+        if mask is not None and mask.shape[1] != self.actions:
+            raise PixoError(f"this network has {self.actions} actions, not {mask.shape[1]}.")
+        all_logits = np.zeros((0 if mask is None else len(features), self.actions), np.float32)
         values = np.empty(0 if privileged is None else len(features), np.float32)
         at = kept or self.activations(CHUNK)
         room = self.room()
@@ -288,7 +297,7 @@ class CompiledNetwork:
             if mask is not None:
                 legal = np.ascontiguousarray(mask[rows])
                 logits = all_logits[rows]
-                heads = zip(self.heads, at.things(features[rows]), HEAD_ACTIONS, at.heads, strict=True)
+                heads = zip(self.heads, at.things(features[rows]), HEAD_ACTIONS, at.heads, strict=False)
                 for head, things, actions, hidden in heads:
                     score(head, *things, actions, summary, legal, hidden, logits, room)
                 score_lone_actions(self.lone_actions, summary, legal, logits, room)

@@ -187,3 +187,28 @@ class Features(Struct):
     opponents: Records[OpponentFeatures] = array(OpponentFeatures, SEATS - 1)
     slots: Records[SlotFeatures] = array(SlotFeatures, CARD_WORDS)
     doors: Records[DoorFeatures] = array(DoorFeatures, DOORS)
+
+
+class MoveFeatures(Struct):
+    """With free doors: one door of one box, and what moving it would do. A row for each follows all other features."""
+
+    is_own: Float32
+    is_rolled: Float32
+    doors_closed: Float32
+    doors_seen: Float32
+    best: Float32  # belief, before the move
+    closes: Float32
+    shows_more: Float32
+    starts_round: Float32
+    hope: Float32
+    worth: Float32  # in expected points
+    gain: Float32  # over the best guess at any other box
+    wins: Float32
+    named: Float32  # of the observer's own drawing, after the move
+    rank: Float32
+    probability: Float32
+    drawer_threat: Float32
+    drawer_would_finish: Float32
+    hope_times_threat: Float32
+    frees_mine: Float32
+    frees_theirs: Float32

@@ -6,6 +6,7 @@ import numpy as np
 
 from pixo_ai.harness.episodes import vectors_of
 from pixo_ai.tasks.board.agents.learned.features import features_of
+from pixo_ai.tasks.board.agents.learned.move_features import move_features_of
 from pixo_ai.tasks.board.agents.protocol import Briefing
 from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
 from pixo_ai.tasks.board.table.layout import named
@@ -14,25 +15,35 @@ USUAL_ACCURACY, ACCURACY_SCALE = 0.5, 0.2
 
 
 class TacticalFeatures:
-    """Engineered features, by box, opponent, slot and door. They know from `play_train` how much a door tells."""
+    """Engineered features, by box, opponent, slot and door. They know from `play_train` how much a door tells.
+
+    With free doors, those of each box's doors come last.
+    """
 
     def prepare(self, briefing: Briefing) -> None:
         self.statistics = fit_deck(briefing.train_deck)
+        self.has_free_doors = briefing.rules.free_doors
+
+    def of_eyes(self, vectors: np.ndarray) -> list[np.ndarray]:
+        return []
 
     def __call__(self, observations: Any) -> np.ndarray:
         vectors = vectors_of(observations)
-        return features_of(vectors, self.statistics)
+        features = features_of(vectors, self.statistics)
+        appended = self.of_eyes(vectors)
+        if self.has_free_doors:
+            appended.append(move_features_of(vectors, features, self.statistics))
+        return np.concatenate([features, *appended], 1) if appended else features
 
 
 class InformedFeatures(TacticalFeatures):
     """The tactical features, and then the accuracy of the seat's eyes, and how much better each opponent's are."""
 
-    def __call__(self, observations: Any) -> np.ndarray:
-        vectors = vectors_of(observations)
+    def of_eyes(self, vectors: np.ndarray) -> list[np.ndarray]:
         accuracy = named(vectors, "eyes_accuracy")
         eyes = (accuracy - accuracy[:, :1]) * named(vectors, "present")
         eyes[:, 0] = accuracy[:, 0] - USUAL_ACCURACY
-        return np.concatenate([super().__call__(vectors), eyes / ACCURACY_SCALE], 1)
+        return [eyes / ACCURACY_SCALE]
 
 
 FEATURES = {"tactical": TacticalFeatures, "informed": InformedFeatures}

@@ -10,7 +10,8 @@ from torch.nn.utils.rnn import pad_sequence
 from pixo_ai.core.errors import PixoError, check_flag, check_integer
 from pixo_ai.learning.networks import MAX_WIDTH
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_SIZE, ODDS, PARTS, RIVALS
-from pixo_ai.tasks.board.game.actions import CHOICES
+from pixo_ai.tasks.board.agents.learned.move_features import MOVE_COLUMNS, MOVES_SIZE
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import BOXES, SEATS
 from pixo_ai.tasks.board.table.privileged import PRIVILEGED_FEATURES
 
@@ -50,7 +51,12 @@ class SharedLayers(nn.Module):
         self, inputs: int = FEATURES_SIZE, actions: int = CHOICES, width: int = 64, recurrent: bool = False
     ) -> None:
         super().__init__()
-        if inputs not in (FEATURES_SIZE, FEATURES_SIZE + SEATS) or actions != CHOICES:
+        self.actions = actions
+        self.chooses_doors = actions == CHOICES + FREE_DOORS
+        self.moves_start = inputs - MOVES_SIZE * self.chooses_doors
+        if self.moves_start not in (FEATURES_SIZE, FEATURES_SIZE + SEATS) or not (
+            actions == CHOICES or self.chooses_doors
+        ):
             raise PixoError("network=shared takes features=tactical or informed, and picks no words. Try network=mlp.")
         check_integer("the network's width", width, 2, MAX_WIDTH)
         check_flag("the network's recurrent", recurrent)
@@ -59,7 +65,7 @@ class SharedLayers(nn.Module):
         wide = 2 * width
         narrow = width // 2
         self.inputs = inputs
-        self.knows_eyes = inputs > FEATURES_SIZE
+        self.knows_eyes = self.moves_start > FEATURES_SIZE
         sizes = {name: shape[1] for name, shape in PARTS.items()}
         self.box = layer(sizes["boxes"], width)
         self.opponent = layer(sizes["opponents"], narrow)
@@ -83,6 +89,8 @@ class SharedLayers(nn.Module):
         if self.knows_eyes:
             self.table_eyes = nn.Linear(SEATS, wide, bias=False)
             self.opponent_eyes = nn.Linear(1, narrow, bias=False)
+        if self.chooses_doors:
+            self.free_doors = Scorer(MOVE_COLUMNS, wide, 2 * SMALL, 1)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads(features, True, no_secrets(features))
@@ -107,7 +115,8 @@ class SharedLayers(nn.Module):
         For a recurrent network, `past` is each row's memory `[n, boxes, MEMORY]`, which is updated in place, or else
         the lengths of the whole games that the rows hold, one after the other.
         """
-        *parts, eyes = features.split([*map(math.prod, PARTS.values()), self.inputs - FEATURES_SIZE], 1)
+        appended = (self.moves_start - FEATURES_SIZE, self.inputs - self.moves_start)
+        *parts, eyes, moves = features.split([*map(math.prod, PARTS.values()), *appended], 1)
         table, boxes, opponents, slots, doors = (
             part.reshape(-1, *shape) for part, shape in zip(parts, PARTS.values(), strict=True)
         )
@@ -121,6 +130,8 @@ class SharedLayers(nn.Module):
         hidden = self.summary_layer(0)(torch.cat([table[:, 0], boxes.sum(1) / 3, others.sum(1) / 2], 1))
         summary = self.summary[1]((hidden + self.table_eyes(eyes) if self.knows_eyes else hidden).relu_())
         logits = self.logits(summary, boxes, others, slots, doors) if with_logits else features.new_zeros(0)
+        if with_logits and self.chooses_doors:
+            logits = torch.cat([logits, self.free_doors(moves.unflatten(1, (FREE_DOORS, -1)), summary)[:, 0]], 1)
         if privileged is None:
             return logits, features.new_zeros(0)
         known = (self.secrets(privileged) + self.secret_boxes(boxes[:, : privileged.shape[1]])).relu_().sum(1) / 3

@@ -1,7 +1,7 @@
 """A policy at the board. It may play in compiled code, keep a memory, and read the sheets with eyes of its own."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -25,8 +25,9 @@ from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
 from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
 from pixo_ai.tasks.board.agents.learned.trace import Trace
 from pixo_ai.tasks.board.agents.protocol import BOARD, Briefing, Decisions
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import BOXES
-from pixo_ai.tasks.board.table.layout import EYES_SIZE, LAYOUT, SHAPES
+from pixo_ai.tasks.board.table.layout import EYES_SIZE, LAYOUT, SHAPES, Layout
 
 
 @dataclass(frozen=True)
@@ -97,13 +98,42 @@ class BoardPolicy(Policy):
         numbers_actions = self.interface.drafts > 1 or self.interface.words  # as its own seat did
         if numbers_actions and briefing.task == BOARD:
             _check_drafts(self.interface.drafts, briefing.senses.drafts)
-        super().prepare(briefing)
+        self.first_free_door = briefing.first_free_door if briefing.task == BOARD else None
+        super().prepare(self._as_it_learned(briefing) if briefing.task == BOARD else briefing)
         if self.interface.knows_eyes:
             self.eyes_start = briefing.senses.layout(len(briefing.words)).eyes_start
         self.compiled = CompiledNetwork(self.network) if self.compiles else None
         self.trace = Trace(briefing.capacity) if self.keeps_trace else None
         if self.encoder:
             self.encoder.prepare(briefing.words)
+
+    @property
+    def chooses_doors(self) -> bool:
+        """Whether its actions are those that every seat has, and the free doors. It can then play with the die too."""
+        is_plain = not self.interface.words and self.interface.drafts == 1
+        return is_plain and self.interface.actions == CHOICES + FREE_DOORS
+
+    def _as_it_learned(self, briefing: Briefing) -> Briefing:
+        """Its features must have free doors just if its network has."""
+        interface = self.interface
+        without = Layout(len(interface.words or ()), drafts=interface.drafts * (interface.drafts > 1)).actions
+        if interface.actions > without and not self.chooses_doors:
+            return briefing
+        return replace(briefing, rules=replace(briefing.rules, door_choice="free" if self.chooses_doors else "die"))
+
+    def legal(self, decisions: Decisions) -> np.ndarray:
+        if not self.chooses_doors:
+            return super().legal(decisions)
+        mask = np.zeros((len(decisions), self.interface.actions), np.bool_)
+        mask[:, :CHOICES] = decisions.mask[:, :CHOICES]
+        if self.first_free_door is not None:
+            mask[:, CHOICES:] = decisions.mask[:, self.first_free_door :]
+        return mask
+
+    def as_played(self, actions: np.ndarray) -> np.ndarray:
+        if self.chooses_doors and self.first_free_door is not None:
+            actions[actions >= CHOICES] += self.first_free_door - CHOICES
+        return actions
 
     def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
         if self.eyes_start + EYES_SIZE != self.interface.columns:  # its seat has words that it does not read
@@ -169,7 +199,7 @@ class BoardPolicy(Policy):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of the decisions, the log-probabilities of their actions, and their values."""
         features = self.perceive(decisions)
-        mask = decisions.mask[:, : self.interface.actions]
+        mask = self.legal(decisions)
         past = self.recalled(decisions)
         log_probabilities, values = self.predict(features, mask, privileged, past)
         if past is not None:

@@ -51,10 +51,10 @@ class PolicySearch(Agent):
         agent = resolve_part("policy", policy, POLICIES, stored=True).build()
         if isinstance(agent, Path):
             agent = BoardPolicy.load(policy_file(agent))
-        if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder:
+        if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder or agent.chooses_doors:
             raise PixoError(
-                f"policy_search needs a policy with network=shared, no memory and no sight, which {name_of(policy)} is "
-                "not. Try champion."
+                "policy_search needs a policy with network=shared, and no memory, sight or free doors, which "
+                f"{name_of(policy)} is not. Try champion."
             )
         self.policy = agent.frozen()
         self.in_imagination = agent.frozen()

@@ -84,6 +84,10 @@ def widened(start: BoardPolicy, policy: BoardPolicy, name: str) -> BoardPolicy:
     old, new = start.network, policy.network
     if not (start.compiles and isinstance(old, SharedLayers) and isinstance(new, SharedLayers)):
         raise PixoError(f"ppo.widen takes a shared network with no memory, which {name} is not. Drop ppo.widen.")
+    if new.actions != old.actions:
+        raise PixoError(
+            f"{name} learned with another door_choice, so ppo.widen cannot grow it. Try ppo.imitate={name}."
+        )
     if new.width < old.width:
         raise PixoError(f"{name} has a width of {old.width}, so ppo.widen needs a ppo.width of that or more.")
     grow(old, new)
