@@ -5,6 +5,9 @@ algorithm: dqn
 features: raw
 network: mlp
 reward: progress
+opponents: [greedy]
 steps: 2_500_000
 baselines: [random, greedy]
 checkpoint_seconds: 60  # a checkpoint holds the replay buffer
+ppo:
+  whole_moves: false

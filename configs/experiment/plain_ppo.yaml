@@ -5,10 +5,11 @@ algorithm: ppo
 features: raw
 network: mlp
 reward: progress
+opponents: [greedy]
 steps: 14_000_000
 baselines: [random, greedy]
 ppo:
-  imitate: null
+  whole_moves: false
   clip: 0.2
   width: 128
   games: 1024

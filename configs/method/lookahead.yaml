@@ -4,7 +4,7 @@ algorithm: lookahead
 opponents: [greedy]
 steps: 1_500_000
 ppo:
-  imitate: null
+  whole_moves: false
   prioritised: true
   overlap: false
   width: 64

@@ -5,14 +5,15 @@ features: tactical
 network: shared
 opponents: [greedy, tactician]
 baselines: [random, greedy, threshold, information, tactician]
-steps: 16_000_000
+steps: 15_000_000
 ppo:
+  whole_moves: true
   overlap: true
   prioritised: false
   optimiser: muon
   games: 4096
-  rollout: 8
-  minibatch: 4096
-  learning_rate: 3.0e-3
-  gae_lambda: 0.4
-  entropy: 0.03
+  rollout: 6
+  minibatch: 2048
+  learning_rate: 6.0e-3
+  gae_lambda: 0.25
+  entropy: 0.035

@@ -42,6 +42,7 @@ CONFIG_BEFORE: Stored = {
         "rollout": 32,
         "optimiser": "adam",
         "prioritised": True,
+        "whole_moves": False,
         "table_eyes": None,
         "widen": False,
         "overlap": False,

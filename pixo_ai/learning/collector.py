@@ -98,7 +98,7 @@ class ExperienceCollector(Collector):
         self.columns = sum(len(games.rows) for games in tables[0])
         # Beside its transitions, a batch notes open decisions, last views, and what its last step brings too many.
         chairs = max(sum(games.returns.size for games in table) for table in tables)
-        self.notes = Notes(2 * self.columns * rollout + 4 * chairs)
+        self.notes = Notes(2 * self.columns * rollout + 12 * chairs)
         every = dict.fromkeys(games for table in tables for games in table)
         self.trajectories = {games: Trajectories(games, self.notes, reward is not None) for games in every}
         self.tables = tables

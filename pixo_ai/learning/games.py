@@ -29,7 +29,7 @@ class Games:
     Args:
         episodes: One seat's, with any opponents inside them, or `Turns`, of which every seat is played here.
         policy: Whose features describe the views.
-        seed: Of all the games.
+        seed: Of all the games. Its last number tells them from the training's other games.
         opponent: In `Turns`, who has the other seats: `self`, `past` or a player.
 
     Attributes:
@@ -75,6 +75,14 @@ class Games:
 
     def features(self, observations: Observations, chairs: np.ndarray) -> np.ndarray:
         return self.policy.features_of(vectors_of(observations), sheets_of(observations))
+
+    def moments(self, chairs: np.ndarray) -> np.ndarray:
+        """A number for each chair's view as it is now, which no other view of the batch has."""
+        return self.seed[-1] << 48 | len(self.played) << 24 | chairs
+
+    def is_midway(self, observations: Observations) -> np.ndarray:
+        """Whether a view is in the middle of a move, so that the seat's last decision is judged by a later one."""
+        return np.zeros(len(vectors_of(observations)), np.bool_)
 
     def last_views(self, chairs: np.ndarray) -> tuple[Observations, np.ndarray]:
         """Of games that have ended. A seat that was not to act has no mask of its own, so all is legal for it."""

@@ -74,6 +74,7 @@ class Notes:
         for name in self.columns.keys() & {"features", "masks", "states"}:
             tensors[name] = self[name].take(rows, 0)
             tensors[f"next_{name}"] = self[name].take(following, 0)
-        # Where another seat's steps come next, this one's trajectory is cut off.
-        tensors["truncated"][:-1] |= (following[:-1] != rows[1:]) & ~tensors["terminated"][:-1]
+        # Where the next row is not what followed, as where another seat's steps begin, the trajectory is cut off.
+        is_cut_off = self["moments"][following[:-1]] != self["moments"][rows[1:]]
+        tensors["truncated"][:-1] |= is_cut_off & ~tensors["terminated"][:-1]
         return Experience(**{name: torch.from_numpy(array) for name, array in tensors.items()})

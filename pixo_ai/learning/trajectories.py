@@ -14,7 +14,7 @@ from pixo_ai.learning.networks import device_of, initial_state, masked_log_softm
 from pixo_ai.learning.notes import Notes
 from pixo_ai.nn.checkpoints import section
 
-NONE = -1
+NO_DECISIONS = np.zeros((2, 0), np.int64)
 
 
 @dataclass
@@ -47,13 +47,13 @@ class Trajectories:
         self.games = games
         self.notes = notes
         self.keeps_observations = keeps_observations
-        self.open = np.full(games.returns.size, NONE)  # for each chair, the row of its open decision
-        self.carried: dict[str, np.ndarray] = {}  # the open decisions between two batches, and their `chairs`
-        states = initial_state(games.policy.network, len(self.open))
+        # Both hold a chair and a row for each of their decisions. Those that are closed are finished transitions.
+        self.open = self.closed = NO_DECISIONS
+        self.carried: dict[str, np.ndarray] = {}  # between two batches, the rows that those refer to
+        states = initial_state(games.policy.network, games.returns.size)
         self.first_states = None if states is None else states.cpu().numpy()
         self.states = None if self.first_states is None else self.first_states.copy()
-        self.closed: list[np.ndarray] = []  # the chairs and the rows of this batch's finished transitions
-        self.returns: list[float] = []  # of its finished episodes
+        self.returns: list[float] = []  # of this batch's finished episodes
 
     def play(self, actors: Actors, count: int) -> np.ndarray:
         """Play until so many transitions are finished. Returns their rows, seat after seat."""
@@ -65,8 +65,13 @@ class Trajectories:
             chairs = games.chairs_to_act(games.rows)
             is_learners = games.is_learners(chairs)
             own = slice(None) if is_learners.all() else is_learners
-            rows = self._note(taken(observations, own), masks[own], chairs[own]) if is_learners.any() else None
-            if sum(part.shape[1] for part in self.closed) >= count:
+            rows = None
+            if is_learners.any():
+                views = taken(observations, own)
+                rows = self._note(views, masks[own], chairs[own])
+                is_whole = ~games.is_midway(views)
+                self._close(chairs[own][is_whole], rows[is_whole])
+            if self.closed.shape[1] >= count:
                 return self._end(count)
             actions = np.zeros(len(chairs), np.int64)
             if rows is not None:
@@ -81,20 +86,24 @@ class Trajectories:
             self._step(chairs, actions)
 
     def _begin(self) -> None:
-        self.closed = []
         self.returns = []
-        self.open.fill(NONE)
         if self.games.reset_if_due():
-            self._forget(np.arange(len(self.open)))
+            self.open = self.closed = NO_DECISIONS
+            self._forget(np.arange(self.games.returns.size))
         elif self.carried:
-            columns = dict(self.carried)
-            chairs = columns.pop("chairs")
-            self.open[chairs] = self.notes.add(columns)
+            first = self.notes.count
+            rows = self.notes.add(self.carried)
+            self.notes["following"][rows] += first
+            self.open, self.closed = (decisions + np.array([[0], [first]]) for decisions in (self.open, self.closed))
 
     def _end(self, count: int) -> np.ndarray:
-        waiting = np.flatnonzero(self.open != NONE)
-        self.carried = self.notes.copies(self.open[waiting]) | {"chairs": waiting}
-        chairs, rows = np.concatenate(self.closed, 1)[:, :count]
+        """The open decisions wait for the next batch, and so do the transitions that this one has no room for."""
+        chairs, rows = self.closed[:, :count]
+        spare = self.closed[:, count:]
+        kept = np.unique(np.concatenate([self.open[1], spare[1], self.notes["following"][spare[1]]]))
+        self.carried = self.notes.copies(kept)
+        self.carried["following"] = kept.searchsorted(self.carried["following"])
+        self.open, self.closed = (np.stack([part[0], kept.searchsorted(part[1])]) for part in (self.open, spare))
         return rows[np.argsort(chairs, kind="stable")]
 
     def _forget(self, chairs: np.ndarray) -> None:
@@ -102,19 +111,22 @@ class Trajectories:
             self.states[chairs] = self.first_states[chairs]
 
     def _note(self, observations: Observations, masks: np.ndarray, chairs: np.ndarray) -> np.ndarray:
-        """Write down some views, which close the open decisions of their chairs."""
         columns = {"features": self.games.features(observations, chairs), "masks": masks}
         if self.states is not None:
             columns["states"] = self.states[chairs]
         if self.keeps_observations:
             columns["observations"] = vectors_of(observations)
-        rows = self.notes.add(columns)
-        earlier = self.open[chairs]
-        was_open = earlier != NONE
-        self.notes["following"][earlier[was_open]] = rows[was_open]
-        self.closed.append(np.stack([chairs[was_open], earlier[was_open]]))
-        self.open[chairs] = NONE
-        return rows
+        return self.notes.add(columns | {"moments": self.games.moments(chairs)})
+
+    def _close(self, chairs: np.ndarray, views: np.ndarray) -> None:
+        """These views are what followed the open decisions of their chairs."""
+        view_of_chair = np.full(self.games.returns.size, -1)
+        view_of_chair[chairs] = views
+        following = view_of_chair[self.open[0]]
+        closes = following >= 0
+        self.notes["following"][self.open[1, closes]] = following[closes]
+        self.closed = np.concatenate([self.closed, self.open[:, closes]], 1)
+        self.open = self.open[:, ~closes]
 
     @torch.no_grad()
     def _think(self, network: Any, features: np.ndarray, chairs: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -143,31 +155,34 @@ class Trajectories:
         # An action that does not exist is refused when it is played.
         played = notes["actions"][latest, None].clip(0, masks.shape[1] - 1)
         notes["log_probabilities"][latest] = np.take_along_axis(log_probabilities, played, 1)[:, 0]
-        self.open[chairs] = rows
+        self.open = np.concatenate([self.open, [chairs, rows]], 1)
         return actions
 
     def _step(self, chairs: np.ndarray, actions: np.ndarray) -> None:
         games, notes = self.games, self.notes
         stepped, paid = games.step(chairs, actions)
-        is_open = self.open != NONE
-        notes["rewards"][self.open[is_open]] += paid.ravel()[is_open]
+        notes["rewards"][self.open[1]] += paid.ravel()[self.open[0]]
         if not len(ended := np.flatnonzero(games.stepper.is_over)):
             return
         chairs = (ended[:, None] * games.players + np.arange(games.players)).ravel()
         self.returns += games.returns.ravel()[chairs[games.is_learners(chairs)]].tolist()
-        if len(waiting := chairs[is_open[chairs]]):
-            notes["terminated"][self.open[waiting]] = stepped.terminated[waiting // games.players]
-            notes["truncated"][self.open[waiting]] = stepped.truncated[waiting // games.players]
-            self._note(*games.last_views(waiting), waiting)
+        waiting, rows = self.open[:, games.stepper.is_over[self.open[0] // games.players]]
+        if len(rows):
+            notes["terminated"][rows] = stepped.terminated[waiting // games.players]
+            notes["truncated"][rows] = stepped.truncated[waiting // games.players]
+            waiting = np.unique(waiting)
+            self._close(waiting, self._note(*games.last_views(waiting), waiting))
         self._forget(chairs)
         games.restart(ended)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        arrays = self.games.arrays() | {f"open/{name}": column for name, column in self.carried.items()}
+        arrays = self.games.arrays() | {"open": self.open, "closed": self.closed}
+        arrays |= {f"carried/{name}": column for name, column in self.carried.items()}
         return arrays if self.states is None else arrays | {"states": self.states.copy()}
 
     def restore(self, arrays: dict[str, np.ndarray]) -> None:
         self.games.restore(arrays)
-        self.carried = section(arrays, "open/")
+        self.carried = section(arrays, "carried/")
+        self.open, self.closed = (arrays.get(name, NO_DECISIONS) for name in ("open", "closed"))
         if self.states is not None:
             self.states[:] = arrays["states"]

@@ -191,8 +191,9 @@ def batches_of(config, count=3, conditions=TABLE):
 
 
 @pytest.mark.parametrize("opponents", [("self",), ("past",), ("greedy", "self", "past")], ids="+".join)
-def test_each_seat_is_credited_with_its_own_rewards_in_an_ordinary_trajectory(opponents):
-    config = configured(PLAIN, opponents=opponents, games=6, player_counts=(4, 3), reward="progress")
+@pytest.mark.parametrize("whole_moves", [False, True])
+def test_each_seat_is_credited_with_its_own_rewards_in_an_ordinary_trajectory(opponents, whole_moves):
+    config = configured(PLAIN, opponents=opponents, games=6, player_counts=(4, 3), whole_moves=whole_moves)
     for batch in batches_of(config, 6)[1]:
         goes_on = ~(batch.terminated | batch.truncated)[:-1]
         assert batch.actions.shape == (32, 6)
@@ -204,6 +205,11 @@ def test_each_seat_is_credited_with_its_own_rewards_in_an_ordinary_trajectory(op
         rivals = named(steps.features.numpy(), "present").sum(1) - 1
         due = np.where(steps.terminated, np.where(has_won, 1, -1 / rivals), after) - before
         assert steps.rewards.numpy() == pytest.approx(due, abs=1e-5)
+        is_road = [
+            named(one.numpy(), "phase")[:, pixo_ai.Phase.ROAD].any() for one in (steps.features, steps.next_features)
+        ]
+        assert is_road == [True, not whole_moves]
+        assert goes_on.float().mean() > 0.6
 
 
 def test_self_play_learns_from_every_seat_and_a_past_self_from_none():

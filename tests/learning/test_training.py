@@ -34,7 +34,7 @@ BRIEF = configured(steps=1200, games=12, width=16, minibatch=128, checkpoint_sec
 RAW = TrainingConfig(steps=640, opponents="greedy", reward="progress", checkpoint_seconds=0)
 PLAIN = configured(RAW, algorithm="ppo", games=4, rollout=32, width=8, minibatch=64)
 DEEP_Q = configured(RAW, "dqn", algorithm="dqn", games=4, rollout=32, width=8, minibatch=64, capacity=200)
-LEAGUE = {"opponents": ("greedy", "self", "past"), "player_counts": (4, 3)}
+LEAGUE = {"opponents": ("greedy", "self", "past"), "player_counts": (4, 3), "whole_moves": True}
 
 
 class Reinforce(pixo_ai.Algorithm):

@@ -1,6 +1,7 @@
 # @package _global_
 # experiment=dqn in a task of your own.
 reward: win
+opponents: []
 steps: 1_000_000
 baselines: null
 dqn:

@@ -3,6 +3,7 @@
 name: ppo
 algorithm: ppo
 reward: win
+opponents: []
 steps: 1_000_000
 baselines: null
 ppo:

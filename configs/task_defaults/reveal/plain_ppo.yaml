@@ -3,6 +3,7 @@
 name: reveal_ppo
 algorithm: ppo
 reward: win
+opponents: []
 steps: 2_000_000
 baselines: [random, fixed, stopping]
 ppo:

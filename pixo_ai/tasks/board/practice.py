@@ -18,6 +18,8 @@ from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes
 from pixo_ai.tasks.board.game.rules import SEATS
+from pixo_ai.tasks.board.game.state import Phase
+from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.setup import Senses, distinct
 
 
@@ -28,6 +30,8 @@ class BoardPractice(Practice):
     Args:
         table_eyes: Lists of eyes to take in turn, each dealt round a table's seats, as in [[sharp],[sharp,weak]].
         widen: Whether a shared network from start grows to width, and to features=informed if they are asked for.
+        whole_moves: Whether what follows the filling of a box is the view after its road door. The view before that
+            does not show where the drawing came from, so a critic takes a new card for free.
     """
 
     part_names = ("start", "table_eyes")
@@ -35,6 +39,7 @@ class BoardPractice(Practice):
     player_counts: tuple[Annotated[int, Interval(ge=3, le=SEATS)], ...] | None = None
     table_eyes: tuple[tuple[Any, ...], ...] | None = None
     widen: bool = False
+    whole_moves: bool = False
 
     def __post_init__(self) -> None:
         if self.table_eyes:
@@ -82,13 +87,21 @@ class BoardGames(Games):
         policy: The learner.
         seed: Of all the games.
         opponent: `self` or `past`, if there are no fixed ones.
+        whole_moves: As `ppo.whole_moves`.
     """
 
     def __init__(
-        self, games: BoardEpisodes, seats: tuple[Senses, ...], policy: Policy, seed: list[int], opponent: Any
+        self,
+        games: BoardEpisodes,
+        seats: tuple[Senses, ...],
+        policy: Policy,
+        seed: list[int],
+        opponent: Any,
+        whole_moves: bool,
     ) -> None:
         super().__init__(BoardTurns(games) if games.plays_all else games, policy, seed, opponent)
         self.board = games
+        self.whole_moves = whole_moves
         self.table_size = len(seats)
         self.kinds = distinct(seats)
         self.kind_of_seat = np.array(list(map(self.kinds.index, seats)))
@@ -104,6 +117,9 @@ class BoardGames(Games):
                 some = taken(observations, rows)
                 features[rows] = reader.features_of(vectors_of(some), sheets_of(some))
         return features
+
+    def is_midway(self, observations: Observations) -> np.ndarray:
+        return (named(vectors_of(observations), "phase")[:, Phase.ROAD] > 0) & self.whole_moves
 
     def seated(self, player: Player, briefing: Any, slices: Slices) -> Ask:
         table = self.board.table

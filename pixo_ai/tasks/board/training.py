@@ -130,7 +130,7 @@ class BoardTraining(Training):
         lineups = lineups_of(fixed, None, len(seats))
         is_shaped = self.config.reward == PROGRESS
         episodes = BoardEpisodes(count, replace(table, seats=seats), lineups, is_shaped, 0, self.practice.copies)
-        return BoardGames(episodes, seats, self.policy, seed, SELF if fixed else opponent)
+        return BoardGames(episodes, seats, self.policy, seed, SELF if fixed else opponent, self.practice.whole_moves)
 
     def learned(self) -> dict[str, Any]:
         decks = [setup.deck_of(self.player.senses(seat)) for table, setup in self.laid for seat in table.seats]

@@ -91,7 +91,7 @@ class LookaheadTraining(BoardTraining):
 
     @classmethod
     def read_keys(cls, algorithm: Part, task: Any) -> set[str]:
-        return super().read_keys(algorithm, task) - {"ppo.rollout", "ppo.optimiser"}
+        return super().read_keys(algorithm, task) - {"ppo.rollout", "ppo.optimiser", "ppo.whole_moves"}
 
     def network_arguments(self) -> dict[str, Any]:
         arguments = super().network_arguments()
