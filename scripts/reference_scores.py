@@ -1,4 +1,4 @@
-"""The reference scores and the ablation of `docs/training.md`: each method against `greedy`, on one thread.
+"""The reference scores of `docs/training.md`: each method on one thread, over five seeds.
 
 `python scripts/reference_scores.py METHOD SEED...` trains into `runs/reference`. With no arguments it prints the
 table of what has finished there, and draws the curves.
@@ -19,22 +19,27 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import pixo_ai
 
-GAMES, CURVE_GAMES, CURVE_POINTS = 4000, 800, 10
-FIRST_RUN_GAMES = 10_000
+GAMES, CURVE_GAMES, CURVE_POINTS = 10_000, 800, 10
+FIELDS = ("greedy", "tactician")
 PEER, PEER_SECONDS, PEER_ENVIRONMENTS, PEER_BATCH = "maskable_ppo", 600, 32, 4096
+LOOKAHEAD = {"experiment": "lookahead"}
 NO_LOOKAHEAD = {"lookahead": False, "gae_lambda": 0.3, "value_lambda": 0.5, "entropy": 0.03}
+RECURRENT = {"memory": "none", "opponents": ["greedy"], "steps": 1_200_000, "ppo": {"games": 512, "rollout": 16}}
+# The steps of first_run, lookahead and privileged_critic take about the same CPU time.
 METHODS: dict[str, dict[str, Any]] = {
     "default": {},
     "first_run": {"experiment": "first_run"},
-    "plain_ppo": {"experiment": "plain_ppo"},
-    "dqn": {"experiment": "dqn"},
-    "no_features": {"features": "raw", "network": "mlp"},
-    "no_shared_network": {"network": "mlp"},
-    "no_privileged_critic": {"ppo": {"privileged_critic": False}},
-    "no_lookahead": {"ppo": NO_LOOKAHEAD},
+    "lookahead": LOOKAHEAD | {"steps": 1_250_000},
+    "privileged_critic": LOOKAHEAD | {"steps": 3_200_000, "ppo": NO_LOOKAHEAD},
+    "selfplay": {"experiment": "selfplay"},
+    "free_doors": {"experiment": "first_run", "door_choice": "free"},
+    "gru": RECURRENT | {"network": "gru"},
+    "gru_without_memory": RECURRENT | {"network": "mine", "parts": {"mine": {"_target_": "gru", "remembers": False}}},
+    "plain_ppo": {"experiment": "plain_ppo", "precision": "float32", "ppo": {"overlap": False}},
+    "dqn": {"experiment": "dqn", "precision": "float32"},
 }
-QUIET: dict[str, Any] = {"split": "play_val", "baselines": [], "threads": 1}
-CURVES = ("default", "plain_ppo", "dqn", PEER)
+QUIET: dict[str, Any] = {"split": "play_val", "field": "greedy", "games": 400, "baselines": [], "threads": 1}
+CURVES = ("default", "first_run", "lookahead", "privileged_critic")
 
 
 def make_env() -> gymnasium.Env:
@@ -60,8 +65,8 @@ class Standardised(BaseFeaturesExtractor):
         return (observations - self.mean) * self.scale
 
 
-def win_rate(agent: Any, games: int, split: str, seed: int, field: str = "greedy") -> float:
-    return pixo_ai.compare([agent], field, games, seed, split=split).results()["matches"][0]["win_rate"]
+def win_rate(agent: Any, games: int, split: str, seed: int, field: str = "greedy", **settings: Any) -> float:
+    return pixo_ai.compare([agent], field, games, seed, split=split, **settings).results()["matches"][0]["win_rate"]
 
 
 def train_peer(seed: int, folder: Path) -> None:
@@ -96,41 +101,35 @@ def train_peer(seed: int, folder: Path) -> None:
             curve.append({"step": model.num_timesteps, "cpu_seconds": spent, "play_val_win_rate": rate})
     folder.mkdir(parents=True)
     (folder / "peer.json").write_text(
-        json.dumps({"curve": curve, "win_rate": win_rate(model, GAMES, "play_test", seed)})
+        json.dumps({"curve": curve, "rates": [win_rate(model, GAMES, "play_test", seed, field) for field in FIELDS]})
     )
 
 
-def finished(method: str, root: Path) -> list[tuple[float, list[Any]]]:
-    """For each seed: the win rate on `play_test`, and the learning curve."""
+def finished(method: str, root: Path) -> list[tuple[list[float], list[Any]]]:
+    """For each seed: its win rate against each field on `play_test`, and its learning curve."""
     if method == PEER:
         stored = [json.loads(path.read_text()) for path in sorted(root.glob(f"{method}-*/peer.json"))]
-        return [(one["win_rate"], one["curve"]) for one in stored]
-    runs = [pixo_ai.load_run(path.parent) for path in sorted(root.glob(f"{method}-*/results.json"))]
-    curves = [run.table("metrics").dropna(subset="play_val_win_rate").to_dict("records") for run in runs]
-    rates = [win_rate(run, GAMES, "play_test", run.config["seed"]) for run in runs]
-    return list(zip(rates, curves, strict=True))
-
-
-def summarise_first_run(root: Path) -> None:
-    runs = [pixo_ai.load_run(path.parent) for path in sorted(root.glob("first_run-*/results.json"))]
-    for field in ("greedy", "tactician") if runs else ():
-        rates = np.array([win_rate(run, FIRST_RUN_GAMES, "play_test", run.config["seed"], field) for run in runs])
-        mean, low, high = pixo_ai.across_seeds(rates[:, None])
-        print(f"first_run against {field}: {mean:.1%} ({low:.1%} to {high:.1%}); seeds: {rates}")
+        return [(one["rates"], one["curve"]) for one in stored]
+    found = []
+    for path in sorted(root.glob(f"{method}-*/results.json")):
+        run = pixo_ai.load_run(path.parent)
+        table = {key: run.config[key] for key in ("memory", "door_choice")}
+        rates = [win_rate(run, GAMES, "play_test", run.config["seed"], field, **table) for field in FIELDS]
+        found.append((rates, run.table("metrics").dropna(subset="play_val_win_rate").to_dict("records")))
+    return found
 
 
 def summarise(root: Path) -> None:
-    summarise_first_run(root)
     curves = {}
     for method in (*METHODS, PEER):
-        if method != "first_run" and (runs := finished(method, root)):
-            rates = np.array([rate for rate, _ in runs])
-            curves[method] = [curve for _, curve in runs]
+        if not (runs := finished(method, root)):
+            continue
+        curves[method] = [curve for _, curve in runs]
+        steps, seconds = (np.mean([curve[-1][key] for curve in curves[method]]) for key in ("step", "cpu_seconds"))
+        print(f"{method}: {steps:,.0f} steps in {seconds:.0f} CPU seconds")
+        for field, rates in zip(FIELDS, np.transpose([rates for rates, _ in runs]), strict=True):
             mean, low, high = pixo_ai.across_seeds(rates[:, None])
-            steps, seconds = (np.mean([curve[-1][key] for curve in curves[method]]) for key in ("step", "cpu_seconds"))
-            print(
-                f"{method}: {mean:.1%} ({low:.1%} to {high:.1%}), {steps:,.0f} steps in {seconds:.0f} s; seeds: {rates}"
-            )
+            print(f"  against {field}: {mean:.1%} ({low:.1%} to {high:.1%}); seeds: {rates.tolist()}")
     shown = {method: curves[method] for method in CURVES if method in curves}
     if not shown:
         return

@@ -5,14 +5,14 @@ features: tactical
 network: shared
 opponents: [greedy, tactician]
 baselines: [random, greedy, threshold, information, tactician]
-steps: 15_000_000
+steps: 12_000_000
 ppo:
   whole_moves: true
   overlap: true
   prioritised: false
   optimiser: muon
   games: 4096
-  rollout: 6
+  rollout: 4
   minibatch: 2048
   learning_rate: 6.0e-3
   gae_lambda: 0.25

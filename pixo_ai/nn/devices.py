@@ -16,6 +16,7 @@ from pixo_ai.core.errors import PixoError, check_choice, check_device, notify
 CPU = torch.device("cpu")
 M_TRIM_THRESHOLD = -1
 M_MMAP_MAX = -4
+M_ARENA_MAX = -8
 
 
 def _has_kernels(index: int) -> bool:
@@ -136,6 +137,7 @@ def keep_freed_memory() -> None:
         with suppress(OSError, AttributeError):
             libc = ctypes.CDLL(None)
             libc.mallopt(M_MMAP_MAX, 0)
+            libc.mallopt(M_ARENA_MAX, 1)  # so that one thread can use what another has freed
             libc.mallopt(M_TRIM_THRESHOLD, 2**30)
 
 

@@ -85,6 +85,7 @@ def _train_policy(job: Job) -> Run:
     with job.opened(known.hashes | training.hashes, known.parts | training.parts) as folder:
         job.announce(f"{training.story()} Writing to {folder}.")
         train_policy(training, folder)
+        del training.learner  # its games and batches make room for the comparison
         policy = Entrant(POLICY, folder.absolute() / POLICY_FILE, training.roster.load)
         evaluation = evaluation_of(job, task, [policy, *baselines])
         comparison = evaluate(evaluation, folder / UNFINISHED)
