@@ -10,10 +10,10 @@ from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.sources import is_ours
 from pixo_ai.harness.rewards import OwnReward
 from pixo_ai.learning.algorithms.base import Algorithm
+from pixo_ai.learning.buffer import Buffer
 from pixo_ai.learning.config import MAX_BATCH, MAX_GAMES
 from pixo_ai.learning.games import Games
 from pixo_ai.learning.networks import device_of
-from pixo_ai.learning.notes import Notes
 from pixo_ai.learning.policy import Policy
 from pixo_ai.learning.trajectories import Actors, Trajectories
 from pixo_ai.nn.checkpoints import section
@@ -96,11 +96,11 @@ class ExperienceCollector(Collector):
         self.reward = reward
         self.is_ours = is_ours
         self.columns = sum(len(games.rows) for games in tables[0])
-        # Beside its transitions, a batch notes open decisions, last views, and what its last step brings too many.
+        # Beside its transitions, a batch holds open decisions, last views, and what its last step brings too many.
         chairs = max(sum(games.returns.size for games in table) for table in tables)
-        self.notes = Notes(2 * self.columns * rollout + 12 * chairs)
+        self.buffer = Buffer(2 * self.columns * rollout + 12 * chairs)
         every = dict.fromkeys(games for table in tables for games in table)
-        self.trajectories = {games: Trajectories(games, self.notes, reward is not None) for games in every}
+        self.trajectories = {games: Trajectories(games, self.buffer, reward is not None) for games in every}
         self.tables = tables
 
     def is_threaded(self, overlap: bool) -> bool:
@@ -118,7 +118,7 @@ class ExperienceCollector(Collector):
             is_taught=order.is_taught,
         )
         table = self.tables[order.number % len(self.tables)]
-        self.notes.clear()
+        self.buffer.clear()
         finished = []
         places: list[int] = []
         returns: list[float] = []
@@ -130,8 +130,8 @@ class ExperienceCollector(Collector):
                 returns += trajectories.returns
         rows = np.concatenate(finished)
         if self.reward:
-            self.notes.pay(rows, self.reward)
-        batch = self.notes.experience(rows, self.rollout).to(device_of(algorithm.network))
+            self.buffer.pay(rows, self.reward)
+        batch = self.buffer.experience(rows, self.rollout).to(device_of(algorithm.network))
         edges = (np.array(returns) > 0) * table[0].table_size
         figures = {"episode_return": float(np.mean(returns))} if returns else {}
         if returns and table[0].table_size > 1:

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.harness.episodes import Observations, taken, vectors_of
+from pixo_ai.learning.buffer import Buffer
 from pixo_ai.learning.games import Games
 from pixo_ai.learning.networks import device_of, initial_state, masked_log_softmax, one_step
-from pixo_ai.learning.notes import Notes
 from pixo_ai.nn.checkpoints import section
 
 NO_DECISIONS = np.zeros((2, 0), np.int64)
@@ -39,13 +39,13 @@ class Trajectories:
 
     Args:
         games: What is played.
-        notes: Where the views go.
+        buffer: Where the views go.
         keeps_observations: For a user's reward.
     """
 
-    def __init__(self, games: Games, notes: Notes, keeps_observations: bool) -> None:
+    def __init__(self, games: Games, buffer: Buffer, keeps_observations: bool) -> None:
         self.games = games
-        self.notes = notes
+        self.buffer = buffer
         self.keeps_observations = keeps_observations
         # Both hold a chair and a row for each of their decisions. Those that are closed are finished transitions.
         self.open = self.closed = NO_DECISIONS
@@ -91,17 +91,17 @@ class Trajectories:
             self.open = self.closed = NO_DECISIONS
             self._forget(np.arange(self.games.returns.size))
         elif self.carried:
-            first = self.notes.count
-            rows = self.notes.add(self.carried)
-            self.notes["following"][rows] += first
+            first = self.buffer.count
+            rows = self.buffer.add(self.carried)
+            self.buffer["following"][rows] += first
             self.open, self.closed = (decisions + np.array([[0], [first]]) for decisions in (self.open, self.closed))
 
     def _end(self, count: int) -> np.ndarray:
         """The open decisions wait for the next batch, and so do the transitions that this one has no room for."""
         chairs, rows = self.closed[:, :count]
         spare = self.closed[:, count:]
-        kept = np.unique(np.concatenate([self.open[1], spare[1], self.notes["following"][spare[1]]]))
-        self.carried = self.notes.copies(kept)
+        kept = np.unique(np.concatenate([self.open[1], spare[1], self.buffer["following"][spare[1]]]))
+        self.carried = self.buffer.copies(kept)
         self.carried["following"] = kept.searchsorted(self.carried["following"])
         self.open, self.closed = (np.stack([part[0], kept.searchsorted(part[1])]) for part in (self.open, spare))
         return rows[np.argsort(chairs, kind="stable")]
@@ -116,7 +116,7 @@ class Trajectories:
             columns["states"] = self.states[chairs]
         if self.keeps_observations:
             columns["observations"] = vectors_of(observations)
-        return self.notes.add(columns | {"moments": self.games.moments(chairs)})
+        return self.buffer.add(columns | {"moments": self.games.moments(chairs)})
 
     def _close(self, chairs: np.ndarray, views: np.ndarray) -> None:
         """These views are what followed the open decisions of their chairs."""
@@ -124,7 +124,7 @@ class Trajectories:
         view_of_chair[chairs] = views
         following = view_of_chair[self.open[0]]
         closes = following >= 0
-        self.notes["following"][self.open[1, closes]] = following[closes]
+        self.buffer["following"][self.open[1, closes]] = following[closes]
         self.closed = np.concatenate([self.closed, self.open[:, closes]], 1)
         self.open = self.open[:, ~closes]
 
@@ -139,10 +139,10 @@ class Trajectories:
 
     @torch.no_grad()
     def _decide(self, actors: Actors, rows: np.ndarray, chairs: np.ndarray) -> np.ndarray:
-        games, notes = self.games, self.notes
+        games, buffer = self.games, self.buffer
         latest = slice(rows[0], rows[-1] + 1)
-        masks = torch.from_numpy(notes["masks"][latest])
-        logits, values = self._think(actors.network, notes["features"][latest], chairs)
+        masks = torch.from_numpy(buffer["masks"][latest])
+        logits, values = self._think(actors.network, buffer["features"][latest], chairs)
         log_probabilities = masked_log_softmax(logits.cpu(), masks).numpy()
         if not np.isfinite(log_probabilities).all():
             raise FloatingPointError
@@ -150,26 +150,26 @@ class Trajectories:
             actions = games.teacher(chairs // games.players)
         else:
             actions = torch.as_tensor(actors.explore(logits, masks.to(logits.device))).cpu().numpy()
-        notes["actions"][latest] = actions
-        notes["values"][latest] = values.cpu().numpy()
+        buffer["actions"][latest] = actions
+        buffer["values"][latest] = values.cpu().numpy()
         # An action that does not exist is refused when it is played.
-        played = notes["actions"][latest, None].clip(0, masks.shape[1] - 1)
-        notes["log_probabilities"][latest] = np.take_along_axis(log_probabilities, played, 1)[:, 0]
+        played = buffer["actions"][latest, None].clip(0, masks.shape[1] - 1)
+        buffer["log_probabilities"][latest] = np.take_along_axis(log_probabilities, played, 1)[:, 0]
         self.open = np.concatenate([self.open, [chairs, rows]], 1)
         return actions
 
     def _step(self, chairs: np.ndarray, actions: np.ndarray) -> None:
-        games, notes = self.games, self.notes
+        games, buffer = self.games, self.buffer
         stepped, paid = games.step(chairs, actions)
-        notes["rewards"][self.open[1]] += paid.ravel()[self.open[0]]
+        buffer["rewards"][self.open[1]] += paid.ravel()[self.open[0]]
         if not len(ended := np.flatnonzero(games.stepper.is_over)):
             return
         chairs = (ended[:, None] * games.players + np.arange(games.players)).ravel()
         self.returns += games.returns.ravel()[chairs[games.is_learners(chairs)]].tolist()
         waiting, rows = self.open[:, games.stepper.is_over[self.open[0] // games.players]]
         if len(rows):
-            notes["terminated"][rows] = stepped.terminated[waiting // games.players]
-            notes["truncated"][rows] = stepped.truncated[waiting // games.players]
+            buffer["terminated"][rows] = stepped.terminated[waiting // games.players]
+            buffer["truncated"][rows] = stepped.truncated[waiting // games.players]
             waiting = np.unique(waiting)
             self._close(waiting, self._note(*games.last_views(waiting), waiting))
         self._forget(chairs)

@@ -36,7 +36,7 @@ class PolicySearch(Agent):
     """It searches when it moves a door, pushes or guesses in its turn, and else plays as its policy.
 
     Args:
-        policy: One with `network=shared` and no memory, trained by the default method with `reward=win`.
+        policy: One with `network=shared` and no memory, trained by `algorithm=lookahead` with `reward=win`.
         worlds: The games that it imagines for each decision.
         turns: Those that the policy then plays to their end, in every seat. With 0, the critic judges at once.
         prior: The value that a move gains for each unit of the policy's log-probability. A win is worth 1.

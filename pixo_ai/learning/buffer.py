@@ -19,7 +19,7 @@ OUTCOME = {
 }
 
 
-class Notes:
+class Buffer:
     """A row for each view that a seat had: its features and mask, and if it then decided, what came of that.
 
     Args:
