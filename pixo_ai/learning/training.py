@@ -190,6 +190,7 @@ class Training:
 
     def new_learner(self) -> Learner:
         algorithm = self.new_algorithm()
+        self.title = str(getattr(algorithm, "title", f"The algorithm {self.algorithm.name}"))
         league = League(self.config.opponents, self.practice.prioritised)
         taught_share = self.practice.imitate_share if self.teacher else 0
         return Learner(self.config, self.policy, algorithm, self.new_collector(algorithm), league, taught_share)
@@ -303,7 +304,7 @@ class Training:
         return int(self.curve[-1]["step"])
 
     def method(self) -> str:
-        return getattr(self.algorithm.target, "title", f"The algorithm {self.algorithm.name}")
+        return self.title
 
     def where(self) -> str:
         """The words that follow its number of steps."""

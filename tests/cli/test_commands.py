@@ -28,6 +28,7 @@ BRIEF = (
     "baselines=[greedy]",
     "field=greedy",
 )
+PRESETS = [path for path in sorted(shipped("configs").glob("*/*.yaml")) if path.parent.name not in ("method", "suite")]
 TINY_EYES = ("experiment=eyes", "data=doodles", "steps=3", "vision.batch=8", "vision.width=4", "vision.joined=8")
 
 
@@ -39,7 +40,7 @@ def rows(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
-@pytest.mark.parametrize("path", sorted(shipped("configs").glob("[!m]*/*.yaml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", PRESETS, ids=lambda path: path.stem)
 def test_every_config_composes_and_adds_no_key(path):
     chosen = {"own": "task=mine:Maze"}.get(path.stem, f"{path.parent.name}={path.stem}")
     config = compose_config("train", [chosen, "players=5"])
@@ -157,7 +158,7 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
         ("train entropy=0.1", "Did you mean 'ppo.entropy'"),
         ("train experiment=leage", "Did you mean 'league'"),
         ("train steps=many", "steps should be a valid integer"),
-        ("train ppo.recurrent=no", "should be a valid boolean"),
+        ("train ppo.overlap=no", "should be a valid boolean"),
         ("reveal all_words=no", "true or false"),
         ("reveal data=doodles data.unrecognized=no", "true or false"),
         ("train experiment=eyes", "pixo fetch"),
@@ -168,7 +169,7 @@ def test_compare_plays_every_ordered_pair_with_a_users_own_agent(pixo):
         ("train steps=1.5", "steps should be a valid integer"),
         ("train network=mpl", "Did you mean 'mlp'"),
         ("train features=raw", "network=shared takes features=tactical"),
-        ("train experiment=plain_ppo opponents=[self]", "learns against fixed agents"),
+        ("train ppo.imitate=oracle", "cannot imitate it"),
         ("train experiment=plain_ppo ppo.start=pretrained", "has features=tactical, not raw"),
         ("train experiment=plain_ppo ppo.rollout=1e6", "the rollout of PPO must be"),
         ("train experiment=eyes data=doodles vision.batch=1e9", "vision.batch should be"),

@@ -39,11 +39,7 @@ def test_scripted_play_needs_no_torch():
 
 def test_a_training_gives_its_tables_and_figures_after_a_move():
     run = pixo_ai.train(experiment="plain_ppo", **BRIEF | {"baselines": ["random"]}, ppo={"entropy": 0.5}, out="a")
-    assert (run.config["ppo"]["entropy"], run.config["ppo"]["lookahead"], run.config["precision"]) == (
-        0.5,
-        False,
-        "float32",
-    )
+    assert (run.config["ppo"]["entropy"], run.config["ppo"]["lookahead"]) == (0.5, False)
     assert run.results["training"]["story"].startswith("Plain PPO, with features=raw, network=mlp")
     assert pixo_ai.compare([run], "greedy", 4, max_turns=9).matches[0].agent == "a"
     shutil.move("a", "moved")

@@ -76,7 +76,7 @@ def test_a_suggestion_is_made_only_when_it_is_near(pixo):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_key_has_a_meaning_and_is_in_the_help_of_some_experiment(pixo, command):
-    asked = {"train": ["", "task=reveal", *(f"experiment={name}" for name in ("dqn", "plain_ppo", "eyes", "hand"))]}
+    asked = {"train": ["", "task=reveal", *(f"experiment={name}" for name in ("dqn", "lookahead", "eyes", "hand"))]}
     presets = asked.get(command, ["", "task=reveal"] if command == "compare" else [""])
     shown = "".join(pixo(command, *preset.split(), "--help") for preset in [*presets, "data=quickdraw"])
     assert [name for name in keys_of(command) if f"  {name}=" not in shown and name != "options"] == []
@@ -86,7 +86,8 @@ def test_every_key_has_a_meaning_and_is_in_the_help_of_some_experiment(pixo, com
 @pytest.mark.parametrize(
     ("asked", "shown", "left_out"),
     [
-        ("", ["players=4", "ppo.imitate=greedy", "ppo.rounds=0"], ["cost", "dqn.tau", "ppo.rollout", "vision.size"]),
+        ("", ["players=4", "ppo.imitate=null", "ppo.rollout=4"], ["cost", "dqn.tau", "ppo.rounds", "vision.size"]),
+        ("experiment=lookahead", ["ppo.rounds=1"], ["ppo.rollout", "ppo.whole_moves"]),
         ("experiment=dqn", ["dqn.tau=0.05", "steps=2500000", "ppo.start=null"], ["ppo.clip", "generator.grid"]),
         ("task=reveal", ["cost=null", "ppo.copies=0", "ppo.rollout=16"], ["players", "opponents", "ppo.rounds"]),
         ("experiment=eyes", ["vision.views=", "steps=10000"], ["ppo.clip", "players", "games", "generator.grid"]),

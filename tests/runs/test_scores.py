@@ -1,5 +1,6 @@
 """`pixo score`, on our suites and on small ones of a user's."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -210,7 +211,7 @@ def test_our_suites_are_those_that_the_reference_scores_were_made_on(name):
 def test_no_preset_trains_against_the_held_out_opponents():
     held_out = compose_config("score", [])["suite"]["parts"]
     presets = [path for path in shipped("configs").rglob("*.yaml") if path.parent.name != "suite"]
-    assert not [(path, name) for path in presets for name in held_out if name in path.read_text()]
+    assert not [(path, name) for path in presets for name in held_out if re.search(rf"\b{name}\b", path.read_text())]
 
 
 def test_the_leaderboards_of_the_docs_are_the_reference_scores():

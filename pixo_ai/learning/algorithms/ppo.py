@@ -64,7 +64,6 @@ def explained_variance(values: Tensor, returns: Tensor) -> float:
 
 
 class PPO(Algorithm):
-    title = "PPO"
     settings_class = PPOConfig
 
     def __init__(self, network: nn.Module, config: PPOConfig) -> None:
@@ -73,6 +72,7 @@ class PPO(Algorithm):
         self.games = config.games
         self.rollout = config.rollout
         self.overlap = config.overlap
+        self.title = "PPO with Muon" if config.optimiser == "muon" else "Plain PPO"
         if config.optimiser == "muon":
             self.optimisers = muon_and_adam(network, config.learning_rate)
         else:
