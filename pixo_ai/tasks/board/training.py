@@ -153,6 +153,7 @@ class BoardTraining(Training):
         return asdict(self.task.conditions.rules) | {
             "seats": [seat.described() for seat in self.task.conditions.seats],
             "decks": [deck.hash for deck in self.setup.decks],
+            "ppo.table_eyes": [list(map(name_of, eyes)) for eyes in self.practice.table_eyes or ()],
         }
 
     def where(self) -> str:
