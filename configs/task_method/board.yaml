@@ -5,7 +5,7 @@ features: tactical
 network: shared
 opponents: [greedy, tactician]
 baselines: [random, greedy, threshold, information, tactician]
-steps: 12_000_000
+steps: 10_500_000
 ppo:
   whole_moves: true
   overlap: true
