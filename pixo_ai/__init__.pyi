@@ -1,6 +1,7 @@
 # The public names. Editors read them here, and so does the package.
 from . import pixo_v0 as pixo_v0
 from . import plots as plots
+from .core.errors import PausedError as PausedError
 from .core.errors import PixoError as PixoError
 from .core.errors import PixoWarning as PixoWarning
 from .drawings.reader import read_drawings as read_drawings
@@ -14,6 +15,11 @@ from .harness.env import TaskEnv as TaskEnv
 from .harness.episodes import Episodes as Episodes
 from .harness.function_agents import FunctionAgent as FunctionAgent
 from .harness.gymnasium_task import GymnasiumTask as GymnasiumTask
+from .harness.language.calls import count_call as count_call
+from .harness.language.chat import ChatAgent as ChatAgent
+from .harness.language.questions import Narrator as Narrator
+from .harness.language.questions import Question as Question
+from .harness.language.transcripts import Transcript as Transcript
 from .harness.rewards import Transitions as Transitions
 from .harness.statistics import across_seeds as across_seeds
 from .harness.task import Task as Task

@@ -54,9 +54,10 @@ SECTIONS = {
         "Transitions",
         "check_task",
     ],
+    "Language models": ["ChatAgent", "Question", "Transcript", "count_call", "Narrator"],
     "Algorithms": ["Algorithm", "Experience", "masked_log_softmax"],
     "Drawings and eyes": ["read_drawings", "sheets", "load_classifier", "load_deck", "Deck", "load_hand"],
-    "Errors": ["PixoError", "PixoWarning"],
+    "Errors": ["PixoError", "PausedError", "PixoWarning"],
 }
 ENVIRONMENTS = {
     'gymnasium.make("pixo_ai:Pixo-v0")': PixoEnv,

@@ -69,3 +69,25 @@ def pixo(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def no_pictures(monkeypatch):
     monkeypatch.setattr("pixo_ai.reports.style.as_address", lambda figure: "")
+
+
+@pytest.fixture
+def answers(tmp_path, monkeypatch):
+    """An empty cache of answers, and no key. The rest of the cache stays, since it is slow to fill."""
+    from pixo_ai.core import cache
+
+    folder, usual = tmp_path / "answers", cache.cache_places
+    folder.mkdir()
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr(
+        cache, "cache_places", lambda part, entry: [folder / entry] if part == cache.ANSWERS else usual(part, entry)
+    )
+    return folder
+
+
+@pytest.fixture
+def stub(answers):
+    from tests.language.stub import Stub
+
+    yield (server := Stub())
+    server.stop()

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 
 from pixo_ai.cli.terminal import say, show_table
-from pixo_ai.core.cache import DOWNLOADS, PARTS, clear, size_of
+from pixo_ai.core.cache import ANSWERS, DOWNLOADS, PARTS, clear, size_of
 from pixo_ai.core.errors import check_choice
 from pixo_ai.core.paths import cache_root
 
@@ -16,7 +16,7 @@ def _parts_to_clear(named: list[str]) -> list[str]:
         check_choice("part of the cache", part, [*PARTS, ALL])
     if ALL in named:
         return list(PARTS)
-    return named or [part for part in PARTS if part != DOWNLOADS]
+    return named or [part for part in PARTS if part not in (DOWNLOADS, ANSWERS)]
 
 
 def cache(options: Namespace) -> None:
@@ -32,6 +32,6 @@ def cache(options: Namespace) -> None:
     show_table(rows)
     say(f"{sum(sizes.values()) / 1e6:,.1f} MB in {cache_root()}.")
     if options.clear is None:
-        say("`pixo cache --clear` removes all but the downloads, and `pixo cache --clear all` those too.")
+        say("`pixo cache --clear` removes all but the downloads and answers, and `pixo cache --clear all` those too.")
     else:
         say(f"Cleared {(before - sum(sizes.values())) / 1e6:,.1f} MB.")

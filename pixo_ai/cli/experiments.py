@@ -9,9 +9,10 @@ from importlib import import_module
 import yaml
 
 from pixo_ai.cli.terminal import say, show_table
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PausedError, PixoError
 from pixo_ai.core.paths import shipped
 from pixo_ai.core.shell import command_line
+from pixo_ai.reports.calls import CALLS
 from pixo_ai.runs.compose import Config, compose_config, hydra_yaml
 from pixo_ai.runs.config import resumed_config
 from pixo_ai.runs.help import read_keys
@@ -70,12 +71,12 @@ def show_config(command: str, overrides: Sequence[str], which: str) -> None:
 def run_and_show(command: str, config: Config, overrides: Sequence[str]) -> Run | None:
     try:
         run = Job(command, config, overrides, announce=say).run(import_module(f"pixo_ai.runs.{WORK[command]}").work)
-    except (KeyboardInterrupt, OSError) as error:
+    except (KeyboardInterrupt, OSError, PausedError) as error:
         for note in getattr(error, "__notes__", ()):
             say(note, error=True)
         raise
     if run:
-        for name in run.reporter.shown():
+        for name in dict.fromkeys([*run.reporter.shown(), CALLS]):
             show_table(run.reporter.cells(name) if name in run.tables else [])
         say(repr(run))
     return run

@@ -16,7 +16,7 @@ from pixo_ai.core.errors import check_choice
 from pixo_ai.core.files import is_whole, locked, stamp, write_folder
 from pixo_ai.core.paths import cache_places, cache_root
 
-DOWNLOADS = "downloads"
+DOWNLOADS, ANSWERS = "downloads", "answers"
 
 
 class Part(NamedTuple):
@@ -29,6 +29,7 @@ PARTS = {
     "decks": Part("what eyes believe about them", ("decks",)),
     "baselines": Part("baselines, as fitted to those beliefs", ("baselines",)),
     "compiled": Part("machine code", ("compiled", "compiled-*")),
+    ANSWERS: Part("what language models have answered", (ANSWERS,)),
     DOWNLOADS: Part("what `pixo fetch` got", ("quickdraw", "receipts")),
 }
 # Only what we wrote is counted or removed, in case PIXO_CACHE names a folder that holds other things too.

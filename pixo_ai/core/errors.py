@@ -22,6 +22,10 @@ class IllegalActionError(PixoError):
         self.index = index  # of the action, in a batch
 
 
+class PausedError(PixoError):
+    """The work cannot go on now, but can later, as when a server is down. If an agent raises it, a run can resume."""
+
+
 class PixoWarning(UserWarning):
     """Something that a user should know before they trust a result."""
 

@@ -27,6 +27,7 @@ CONFIG_BEFORE: Stored = {
     "held_out": True,
     "duplicate": False,
     "decisions": 0,
+    "max_calls": None,
     "placements": [],
     "calibrate": False,
     "algorithm": "lookahead",

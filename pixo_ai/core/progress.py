@@ -28,7 +28,7 @@ class Progress:
     def line(self) -> str:
         """The step, the latest figures and the time left."""
         parts = [f"{self.description}: {self.done:,.0f} of {self.total:,.0f}"]
-        parts += [f"{name} {value:.4g}" for name, value in self.figures.items()]
+        parts += [f"{name} {value:{',' if type(value) is int else '.4g'}}" for name, value in self.figures.items()]
         if self.done_before < self.done < self.total:
             seconds_each = (time.monotonic() - self.started) / (self.done - self.done_before)
             parts.append(f"about {timedelta(seconds=round(seconds_each * (self.total - self.done)))} left")

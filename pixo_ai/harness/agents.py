@@ -9,7 +9,9 @@ import numpy as np
 
 from pixo_ai.core.chance import SEED_BITS
 from pixo_ai.core.compiled import compiled
-from pixo_ai.core.errors import PixoError, check_choice
+from pixo_ai.core.errors import PixoError, check_choice, check_integer
+from pixo_ai.harness.language.questions import Narrator, Question, check_narrator
+from pixo_ai.harness.language.transcripts import Transcript
 
 Slices = Mapping[str, slice]
 
@@ -28,6 +30,7 @@ class TaskBriefing:
         options: The task's options, by their names.
         slices: Where each named part of an observation lies.
         capacity: Every number in `Decisions.games` is below this.
+        narrator: What puts the task into words, if it has one.
     """
 
     only_appends: ClassVar[bool] = False  # whether more slices and actions leave the first ones as they were
@@ -37,6 +40,12 @@ class TaskBriefing:
     options: Mapping[str, Any]
     slices: Slices
     capacity: int = 0
+    narrator: Narrator | None = field(default=None, compare=False)
+
+    @property
+    def rules_text(self) -> str:
+        """The rules in play, in words."""
+        return check_narrator(self.narrator).rules_text
 
 
 @dataclass
@@ -52,6 +61,10 @@ class TaskDecisions:
         sheets: The covered sheets, for a seat that sees pixels.
         state: What is hidden, for a privileged agent only.
         slices: Where each named part of an observation lies.
+        seats: The seat that decides, at the board.
+        narrator: What puts these decisions into words.
+        transcripts: What `keep` has been given, by the rows of the whole batch.
+        first_row: Where these decisions begin in that batch.
     """
 
     observation: np.ndarray
@@ -62,6 +75,10 @@ class TaskDecisions:
     sheets: np.ndarray | None = None
     state: np.ndarray | None = None
     slices: Slices = field(default_factory=dict)
+    seats: np.ndarray | None = None
+    narrator: Narrator | None = None
+    transcripts: dict[int, Transcript] = field(default_factory=dict)
+    first_row: int = 0
 
     def __len__(self) -> int:
         return len(self.games)
@@ -77,7 +94,25 @@ class TaskDecisions:
         """
         columns = {name: column[row : row + 1] for name, column in vars(self).items() if isinstance(column, np.ndarray)}
         alone: dict[str, Any] = columns | {"games": np.zeros_like(columns["games"])}
-        return replace(self, **alone)
+        return replace(self, **alone, first_row=self.first_row + row)
+
+    def text(self) -> list[str]:
+        """Each decision in words: all that its seat may know, and what it may answer. Pictures are in `questions`."""
+        return [question.text for question in self.questions()]
+
+    def questions(self) -> list[Question]:
+        """Each decision with its text, its pictures, and the reading of an answer."""
+        narrator = check_narrator(self.narrator)
+        return [narrator.question(self, row) for row in range(len(self))]
+
+    def keep(self, row: int, transcript: Transcript) -> None:
+        """Have a comparison count what was said at a decision, save it, and show it in the replay.
+
+        Args:
+            row: Which decision.
+            transcript: Its messages, tokens and faults.
+        """
+        self.transcripts[self.first_row + check_integer("the row of a transcript", row, 0, len(self) - 1)] = transcript
 
     def as_gymnasium(self, rows: int | slice = slice(None)) -> np.ndarray | dict[str, np.ndarray]:
         """The observations as the Gymnasium environments give them: an array, or with pixels a dict.
@@ -142,9 +177,12 @@ class Agent:
         privileged: Whether it is given the full state. Every result says so.
         keeps_games_apart: A promise that nothing which it keeps from one game bears on another. A comparison then
             plays the object itself, in whole batches, and not copies of it. A subclass does not inherit the promise.
+        costly: Whether each decision is a paid call. A comparison then says beforehand how many it expects, plays the
+            agent in its own process, records its games, and leaves out curves and held-out matches unless asked.
     """
 
-    needs: Mapping[str, str] = MappingProxyType({})
+    needs: Mapping[str, Any] = MappingProxyType({})
+    costly = False
     privileged = False
     keeps_games_apart = False
 

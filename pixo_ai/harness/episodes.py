@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from pixo_ai.core.errors import PixoError
 from pixo_ai.harness.agents import draw
+from pixo_ai.harness.language.questions import Narrator
 
 Observations = Any  # float32 `[rows, size]`, or a dict of that as `observation`, and of `sheets`
 Transition = tuple[np.ndarray, np.ndarray, np.ndarray]  # rewards, terminated, truncated
@@ -24,7 +25,12 @@ class Episodes:
         observation_space: Of one episode: a float32 `Box` with one axis, or a `Dict` of that as `observation` and of
             `sheets`.
         actions: How many there are.
+
+    Attributes:
+        narrator: A `Narrator`, which puts the rules and the observations into words for language models.
     """
+
+    narrator: Narrator | None = None
 
     def __init__(self, count: int, observation_space: spaces.Space[Any], actions: int) -> None:
         self.count = count

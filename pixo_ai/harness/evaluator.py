@@ -1,13 +1,16 @@
 """Play any task's comparison in pieces, which come out the same wherever they run, and outlast a stop."""
 
 import copy
+import json
 import shutil
 import sys
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,13 +20,19 @@ from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.errors import PixoWarning, check_integer, notify
 from pixo_ai.core.progress import progress
 from pixo_ai.harness.entrants import Entrant
+from pixo_ai.harness.language.calls import Meter, forecast, metered
+from pixo_ai.harness.language.transcripts import Said, packed, replaced_caveats, unpacked
 from pixo_ai.harness.notes import Notes
+from pixo_ai.harness.players import Player
 from pixo_ai.harness.results import Comparison, Row
 from pixo_ai.harness.workers import MAX_WORKERS, spread
 
 MAX_GAMES = 10_000_000
 MAX_NOTED = 100_000  # games of each match, in the table "decisions"
+MAX_RECORDS = 10_000  # of each match
+REHEARSED = 16  # deals that are played at random, to foresee a costly agent's calls
 NOTED = "noted/"  # before the names of a stored piece's notes
+SAID = "said/json"  # a stored piece's transcripts, which may be too long for its header
 FITTED_ON_PLAY = (
     "agents are given these very drawings to fit on, true words included, so a result on them can be too good. "
     "Choose on play_val, and report on play_test."
@@ -41,6 +50,7 @@ class Schedule:
         workers: Local processes.
         ray: The address of a Ray cluster, to play on instead.
         decisions: Of how many of each agent's first games every decision is kept, as the table "decisions".
+        max_calls: The most paid calls that agents such as chat may make. The run then stops, and can be resumed.
     """
 
     games: int | None = 2000
@@ -48,6 +58,7 @@ class Schedule:
     workers: int = 1
     ray: str | None = None
     decisions: int = 0
+    max_calls: int | None = None
 
     def __post_init__(self) -> None:
         if self.games is not None:
@@ -55,6 +66,8 @@ class Schedule:
         check_integer("workers", self.workers, 1, MAX_WORKERS)
         check_integer("seed", self.seed, 0, 2**63 - 1)
         check_integer("decisions", self.decisions, 0, MAX_NOTED)
+        if self.max_calls is not None:
+            check_integer("max_calls", self.max_calls, 0)
 
 
 @dataclass
@@ -65,6 +78,11 @@ class Introduction:
     caveats: list[str] = field(default_factory=list)
     hashes: dict[str, str] = field(default_factory=dict)  # of all that is in play
     parts: dict[str, Any] = field(default_factory=dict)  # the agents and eyes that are more than a built-in name
+    is_costly: bool = False  # whether any agent pays for its decisions
+
+    def meet(self, player: Player) -> None:
+        self.describe(player.name, player.described())
+        self.is_costly |= player.costly
 
     def note(self, *caveats: str | None) -> None:
         """Add those that are new."""
@@ -76,21 +94,25 @@ class Introduction:
 
 
 class Piece(NamedTuple):
-    """What came of a piece of an entry: arrays by their names, any records of games, and any notes of decisions."""
+    """What came of a piece of an entry: arrays by their names, and any records, notes and transcripts."""
 
     arrays: dict[str, np.ndarray]
     records: Sequence[Any] = ()
     notes: Notes = {}  # noqa: RUF012 - never changed
+    said: Sequence[Said] = ()
 
     def save(self, path: Path) -> None:
-        notes = {NOTED + name: column for name, column in self.notes.items()}
-        save_arrays(path, "outcomes", self.arrays | notes, {"records": self.records})
+        arrays = self.arrays | {NOTED + name: column for name, column in self.notes.items()}
+        if self.said:
+            arrays[SAID] = np.frombuffer(json.dumps(packed(self.said)).encode(), np.uint8)
+        save_arrays(path, "outcomes", arrays, {"records": self.records})
 
     @classmethod
     def load(cls, path: Path) -> "Piece":
         arrays, header = load_arrays(path, "outcomes")
         notes = {name.removeprefix(NOTED): arrays.pop(name) for name in list(arrays) if name.startswith(NOTED)}
-        return cls(arrays, header["records"], notes)
+        said = unpacked(json.loads(arrays.pop(SAID).tobytes())) if SAID in arrays else []
+        return cls(arrays, header["records"], notes, said)
 
 
 class Entry:
@@ -103,6 +125,10 @@ class Entry:
         """Play what one piece has been dealt."""
         raise NotImplementedError
 
+    def expected_calls(self, deals: Sequence[Any]) -> dict[str, float]:
+        """Once it has been started: about how many decisions each of its costly agents has in some pieces."""
+        return {}
+
 
 class Evaluation:
     """How a task's comparison is cut into pieces, and what they score.
@@ -111,7 +137,12 @@ class Evaluation:
         task: On the split that is to be played.
         entrants: The agents. There are none yet where a training has no baselines.
         schedule: How much is played, and where.
+
+    Attributes:
+        when_costly: Options of the task that take other values if a costly agent plays, unless the user gave them.
     """
+
+    when_costly: Mapping[str, Any] = {}
 
     def __init__(self, task: Any, entrants: Sequence[Entrant], schedule: Schedule) -> None:
         self.task = task
@@ -129,6 +160,10 @@ class Evaluation:
 
     def conclude(self, played: list[list[Piece]]) -> Comparison:
         """From the pieces of each entry."""
+        raise NotImplementedError
+
+    def change(self, options: Mapping[str, Any]) -> None:
+        """Give the task some of the values in `when_costly`."""
         raise NotImplementedError
 
     @property
@@ -168,17 +203,34 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+def _start(entry: Entry) -> Entry:
+    entry = copy.copy(entry)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PixoWarning)  # the introduction has given them already
+        entry.start()
+    return entry
+
+
 def play_piece(work: Work) -> Piece:
     if work.token not in _started:
         _started.clear()
-        entry = copy.copy(work.entry)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PixoWarning)  # the introduction has given them already
-            entry.start()
-        _started[work.token] = entry
+        _started[work.token] = _start(work.entry)
     # A network's sums can depend on the number of threads, and results must not depend on where they are made.
     with torch_threads(1):
         return _started[work.token].play(work.deal)
+
+
+def _foresee_calls(due: Sequence[Work], cap: int | None) -> set[str]:
+    """Say how many paid calls are to come, and return the tokens of the entries that will make them."""
+    expected: Counter[str] = Counter()
+    tokens = set()
+    for token, entry in {work.token: work.entry for work in due}.items():
+        if calls := _start(entry).expected_calls([work.deal for work in due if work.token == token]):
+            expected.update(calls)
+            tokens.add(token)
+    if expected:
+        notify(forecast(expected, cap))
+    return tokens
 
 
 def evaluate(evaluation: Evaluation, keep: Path | None = None, is_expected: bool = False) -> Comparison:
@@ -198,9 +250,19 @@ def evaluate(evaluation: Evaluation, keep: Path | None = None, is_expected: bool
     done = {number: Piece.load(path) for number, path in enumerate(paths) if path and path.exists()}
     due = [number for number in range(len(work)) if number not in done]
     schedule = evaluation.schedule
-    with progress("Playing", len(work), len(done)) as advance:
-        played = spread(play_piece, [work[number] for number in due], schedule.workers, schedule.ray)
-        for number, piece in zip(due, played, strict=True):
+    costly: set[str] = set()
+    if evaluation.introduction.is_costly:
+        costly = _foresee_calls([work[number] for number in due], schedule.max_calls)
+    # Paid calls are made in this process, so that one cap and one limit hold for them all. They come last, so that a
+    # fault in another agent costs nothing.
+    free = [number for number in due if work[number].token not in costly]
+    paid = [number for number in due if work[number].token in costly]
+    with progress("Playing", len(work), len(done)) as advance, metered(Meter(schedule.max_calls, advance)):
+        played = chain(
+            spread(play_piece, [work[number] for number in free], schedule.workers, schedule.ray),
+            spread(play_piece, [work[number] for number in paid]),
+        )
+        for number, piece in zip(free + paid, played, strict=True):
             done[number] = piece
             if path := paths[number]:
                 piece.save(path)
@@ -208,6 +270,8 @@ def evaluate(evaluation: Evaluation, keep: Path | None = None, is_expected: bool
     _started.clear()
     in_order = (done.pop(number) for number in range(len(work)))
     comparison = evaluation.conclude([[next(in_order) for _ in deals] for _, deals in entries])
+    for caveat in () if is_expected else replaced_caveats(comparison.calls()):
+        notify(caveat)
     if keep:
         shutil.rmtree(keep, ignore_errors=True)
     return comparison

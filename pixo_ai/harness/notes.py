@@ -34,11 +34,15 @@ class EpisodeNotes:
         first: The number of the batch's first episode in its comparison.
         limit: Episodes with lower numbers are noted.
         situation: Further columns for some rows of the batch, as they stand before a step.
+        recorded: Episodes with lower numbers get a record, so they are noted too, and keep their transcripts.
     """
 
-    def __init__(self, first: int, limit: int, situation: Callable[[np.ndarray], Notes] = lambda rows: {}) -> None:
+    def __init__(
+        self, first: int, limit: int, situation: Callable[[np.ndarray], Notes] = lambda rows: {}, recorded: int = 0
+    ) -> None:
         self.first = first
-        self.limit = limit
+        self.limit = max(limit, recorded)
+        self.recorded = recorded
         self.situation = situation
         self.steps: list[Notes] = []
 

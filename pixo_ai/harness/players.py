@@ -32,6 +32,10 @@ class Player(Named):
         return bool(getattr(self.agent, "privileged", False))
 
     @property
+    def costly(self) -> bool:
+        return bool(getattr(self.agent, "costly", False))
+
+    @property
     def keeps_games_apart(self) -> bool:
         """Whether it has promised that, or is wholly our own code."""
         for home in (self.agent, type(self.agent)):

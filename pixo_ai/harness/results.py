@@ -1,5 +1,6 @@
 """What every comparison gives, and the words for its figures."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.intervals import Estimate
 from pixo_ai.core.tables import write_csv
+from pixo_ai.harness.language.transcripts import Talk, replaced_caveats
 
 if TYPE_CHECKING:
     import pandas
@@ -18,7 +20,8 @@ Row = dict[str, Any]
 COMPARISON, TRAINING, EYES, HAND = "comparison", "training", "eyes", "hand"  # the kinds of run
 SCORE = "score"
 PRIVILEGED = " (privileged)"
-EPISODES, DECISIONS = "episodes.csv", "decisions.csv"
+EPISODES, DECISIONS, TRANSCRIPTS = "episodes.csv", "decisions.csv", "transcripts.csv"
+RECORDS = "games"  # the folder of a run that holds them
 
 
 class Sample(NamedTuple):
@@ -63,6 +66,22 @@ class Comparison:
         rows = self.decision_rows()
         if first := next(rows, None):
             write_csv(folder / DECISIONS, chain([first], rows), list(first))
+        if said := [row for talk in self.talks() for row in talk.rows()]:
+            write_csv(folder / TRANSCRIPTS, said)
+        for talk in self.talks():
+            talk.write(folder / RECORDS)
+
+    def talks(self) -> Iterator[Talk]:
+        return iter(())
+
+    def calls(self) -> list[Row]:
+        """For each agent that kept transcripts: its decisions, calls, tokens and faults. A run's table "calls"."""
+        return [row for talk in self.talks() for row in talk.totals()]
+
+    def with_calls(self, results: Row) -> Row:
+        # Its results, and what they must add if any agent kept transcripts.
+        calls = self.calls()
+        return results | {"calls": calls, "caveats": results["caveats"] + replaced_caveats(calls)} if calls else results
 
     def decision_rows(self) -> Iterator[Row]:
         return iter(())
@@ -87,6 +106,11 @@ def with_interval(name: str, estimate: Estimate | None) -> Row:
 
 def difference_columns(estimate: Estimate, p_value: float) -> Row:
     return dict(zip(("difference", "low", "high", "p_value"), (*estimate, p_value), strict=True))
+
+
+def in_file_name(name: str) -> str:
+    """An agent's or a field's name, as the file of a record has it."""
+    return re.sub(r"\W+", "_", name)[-40:]
 
 
 def label(results: Row, name: str) -> str:

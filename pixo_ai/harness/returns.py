@@ -1,7 +1,7 @@
 """The comparison of a task that brings none of its own: all agents play the same episodes, and are judged by return."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +12,12 @@ from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import IllegalActionError, PixoError, check_integer
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.splits import ALL, SPLITS
-from pixo_ai.harness.agents import AgentError, Slices
+from pixo_ai.harness.agents import AgentError, RandomAgent, Slices
 from pixo_ai.harness.casting import Casting, actions_of
 from pixo_ai.harness.entrants import Entrant
-from pixo_ai.harness.evaluator import MAX_GAMES, Entry, Evaluation, Introduction, Piece, joined
+from pixo_ai.harness.evaluator import MAX_GAMES, REHEARSED, Entry, Evaluation, Introduction, Piece, joined
 from pixo_ai.harness.isolation import Isolation
+from pixo_ai.harness.language.transcripts import Logbook, Said, Talk
 from pixo_ai.harness.notes import EpisodeNotes, Notes, joined_notes, rows_of
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.results import (
@@ -42,10 +43,11 @@ OUR_COLUMNS = (
 
 
 class Played(NamedTuple):
-    """Arrays with an entry for each episode, and any notes of their decisions."""
+    """Arrays with an entry for each episode, and any notes and transcripts of their decisions."""
 
     columns: dict[str, np.ndarray]
     notes: Notes
+    said: list[Said]
 
     @property
     def scores(self) -> np.ndarray:
@@ -59,6 +61,7 @@ def split_seeds(split: str, seed: int, count: int) -> np.ndarray:
 
 def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices, notes: EpisodeNotes | None = None) -> Played:
     """Let a prepared agent play the episodes that have been started, to their ends."""
+    logbook = Logbook(notes.first, notes.recorded) if notes else Logbook()
     started = np.flatnonzero(~stepper.is_over)
     actions = np.zeros(len(stepper.rows), np.int64)
     returns = np.zeros(len(stepper.rows))
@@ -67,8 +70,13 @@ def play_out(player: Player, agent: Any, stepper: Stepper, slices: Slices, notes
         rows = np.flatnonzero(~stepper.is_over)
         if not len(rows):
             columns = {"return": returns, "steps": stepper.steps, "truncated": is_truncated, "action": actions}
-            return Played({name: column[started] for name, column in columns.items()}, notes.columns() if notes else {})
-        actions[rows] = actions_of(player.name, agent, stepper.decisions(rows, slices, player.privileged))
+            columns = {name: column[started] for name, column in columns.items()}
+            return Played(columns, notes.columns() if notes else {}, logbook.said)
+        decisions = stepper.decisions(rows, slices, player.privileged)
+        actions[rows] = actions_of(player.name, agent, decisions)
+        for place, transcript in decisions.transcripts.items():
+            turn = stepper.steps[rows[place]] + 1
+            logbook.add(player.name, transcript, rows[place], seat=0, turn=turn, line=turn + 1)
         if notes:
             notes.before(rows, stepper.steps, actions)
         try:
@@ -91,7 +99,7 @@ def play_seeds(
     rows = stepper.rows[: len(seeds)]
     stepper.start(rows, seeds)
     agent = casting.agent_for(player, briefing_of(task, stepper.episodes))
-    columns, noted = play_out(player, agent, stepper, task.slices, notes)
+    columns, noted, said = play_out(player, agent, stepper, task.slices, notes)
     del columns["action"]
     for name, values in stepper.episodes.measures(rows).items():
         if name in OUR_COLUMNS or np.shape(values) != rows.shape:
@@ -99,7 +107,7 @@ def play_seeds(
         columns[name] = np.array(values, np.float64)
     if unusable := [name for name, values in columns.items() if not np.isfinite(values).all()]:
         raise PixoError(f"the {unusable[0]} of an episode of {task.name} is NaN or infinite. Mend the task.")
-    return Played(columns | {"seed": seeds}, noted)
+    return Played(columns | {"seed": seeds}, noted, said)
 
 
 @dataclass
@@ -122,7 +130,16 @@ class ReturnsEntry(Entry):
             return play_seeds(self.player, self.task, self.stepper, seeds[rows], self.isolation, notes)
 
         parts = self.isolation.play(play_rows, len(seeds))
-        return Piece(joined([part.columns for part in parts]), notes=joined_notes(part.notes for part in parts))
+        columns = joined([part.columns for part in parts])
+        said = [one for part in parts for one in part.said]
+        return Piece(columns, notes=joined_notes(part.notes for part in parts), said=said)
+
+    def expected_calls(self, deals: Sequence[tuple[int, np.ndarray]]) -> dict[str, float]:
+        if not self.player.costly:
+            return {}
+        stand_in = Player(self.player.name, RandomAgent())
+        rehearsal = play_seeds(stand_in, self.task, self.stepper, deals[0][1][:REHEARSED], Casting())
+        return {self.player.name: rehearsal.columns["steps"].mean() * sum(len(seeds) for _, seeds in deals)}
 
 
 class ReturnsEvaluation(Evaluation):
@@ -133,7 +150,7 @@ class ReturnsEvaluation(Evaluation):
             player = entrant.load()
             introduction.seated[player.name] = {"privileged": player.privileged}
             introduction.hashes |= player.hashes()
-            introduction.describe(player.name, player.described())
+            introduction.meet(player)
             introduction.note(*player.caveats(self.task.split))
         return introduction
 
@@ -154,7 +171,8 @@ class ReturnsEvaluation(Evaluation):
         for name, columns in outcomes.items():
             self._check_range(name, columns["return"])
         notes = [joined_notes(piece.notes for piece in pieces) for pieces in played]
-        return Returns(self.task, outcomes, self.introduction.seated, self.introduction.caveats, notes)
+        said = [[one for piece in pieces for one in piece.said] for pieces in played]
+        return Returns(self.task, outcomes, self.introduction.seated, self.introduction.caveats, notes, said)
 
     def _check_range(self, name: str, returns: np.ndarray) -> None:
         if self.task.return_range:
@@ -182,6 +200,7 @@ class Returns(Comparison):
         agents: For each name, whether it is privileged.
         caveats: What a reader must know about these figures.
         notes: Of each agent's decisions.
+        said: Each agent's transcripts.
     """
 
     task: Task
@@ -189,6 +208,10 @@ class Returns(Comparison):
     agents: dict[str, Row]
     caveats: list[str]
     notes: list[Notes]
+    said: list[list[Said]] = field(default_factory=list)
+
+    def talks(self) -> Iterator[Talk]:
+        return (Talk({}, said) for said in self.said)
 
     def _measures(self) -> list[str]:
         return sorted(name for name in next(iter(self.outcomes.values())) if name not in OUR_COLUMNS)
@@ -215,7 +238,7 @@ class Returns(Comparison):
 
     def results(self) -> Row:
         """All the figures, as `results.json` holds them: `returns`, `differences`, `agents` and `caveats`."""
-        return {
+        results = {
             "kind": COMPARISON,
             "task": self.task.name,
             "version": self.task.version,
@@ -226,6 +249,7 @@ class Returns(Comparison):
             "agents": self.agents,
             "caveats": self.caveats,
         }
+        return self.with_calls(results)
 
     def episodes(self) -> Iterator[Row]:
         """Every episode, as `episodes.csv` holds it."""

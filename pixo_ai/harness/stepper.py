@@ -129,6 +129,7 @@ class Stepper:
             sheets=sheets_of(observations),
             state=self.episodes.hidden(rows) if is_privileged else None,
             slices=dict(slices),
+            narrator=self.episodes.narrator,
         )
 
     def step(self, actions: Any, restart: bool = False) -> Stepped:

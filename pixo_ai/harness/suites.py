@@ -1,15 +1,16 @@
 """A suite: some scenarios of one task, played as one evaluation, with one score for each agent."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from pixo_ai.core.arrays import fingerprint
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PausedError, PixoError
 from pixo_ai.core.intervals import ALPHA
 from pixo_ai.harness.evaluator import Entry, Evaluation, Introduction, Piece, Schedule
+from pixo_ai.harness.language.transcripts import Talk, replaced_caveats
 from pixo_ai.harness.results import Comparison, Row, Sample
 from pixo_ai.harness.suite_statistics import suite_difference, suite_score
 
@@ -79,6 +80,7 @@ class Attempt:
     evaluation: Evaluation | None = None
     sample: Sample | None = None
     why_not: str | None = None
+    talks: Sequence[Talk] = ()
 
     @property
     def seated(self) -> Row:
@@ -98,8 +100,13 @@ class Guarded(Entry):
     def play(self, deal: Any) -> Piece:
         try:
             return self.started.play(deal)
+        except PausedError:  # no fault of the agent's
+            raise
         except PixoError as error:
             return Piece({}, [str(error)])
+
+    def expected_calls(self, deals: Sequence[Any]) -> dict[str, float]:
+        return self.started.expected_calls(deals)
 
 
 Attempts = list[list[Attempt]]  # of one contender: `[seed][scenario]`
@@ -131,6 +138,7 @@ class SuiteEvaluation(Evaluation):
         introduction = Introduction(hashes=hashes_of(known))
         for one in known:
             introduction.parts |= one.parts
+            introduction.is_costly |= one.is_costly
             introduction.note(*one.caveats)
         # Finished pieces are kept by their numbers, so a run can go on only with the same list of attempts.
         plan = [(attempt.policy, attempt.scenario.name) for attempt, _ in self.seated()]
@@ -151,7 +159,9 @@ class SuiteEvaluation(Evaluation):
                 continue
             comparison = evaluation.conclude(own)
             attempt.sample = comparison.sample(attempt.policy)
-            self.introduction.note(*comparison.results()["caveats"])
+            attempt.talks = [Talk({"scenario": attempt.scenario.name}, talk.said) for talk in comparison.talks()]
+            counted = replaced_caveats(comparison.calls())  # the suite sums those up
+            self.introduction.note(*(one for one in comparison.results()["caveats"] if one not in counted))
         return SuiteScores(self.attempts, self.introduction.caveats)
 
 
@@ -211,6 +221,10 @@ class SuiteScores(Comparison):
             rows.append(row | {"seat": " ".join(dict.fromkeys(asked)), "reason": _why_no_total(attempts)})
         return ranked(rows)
 
+    def talks(self) -> Iterator[Talk]:
+        every = (attempt for attempts in self.attempts.values() for policy in attempts for attempt in policy)
+        return (talk for attempt in every for talk in attempt.talks)
+
     def by_scenario(self) -> list[Row]:
         rows = []
         for agent, attempts in self.attempts.items():
@@ -241,7 +255,7 @@ class SuiteScores(Comparison):
     def results(self) -> Row:
         every = (attempt for attempts in self.attempts.values() for policy in attempts for attempt in policy)
         sample = next((attempt.sample for attempt in every if attempt.sample), None)
-        return {
+        results = {
             "measure": sample.measure if sample else None,
             "chance_level": sample.chance_level if sample else None,
             "scores": self.scores(),
@@ -250,6 +264,7 @@ class SuiteScores(Comparison):
             "differences": self.differences(),
             "caveats": self.caveats,
         }
+        return self.with_calls(results)
 
 
 def ranked(rows: Sequence[Row]) -> list[Row]:

@@ -148,7 +148,7 @@ def option_values(task: Task) -> dict[str, Any]:
 def briefing_of(task: Task, episodes: Episodes) -> TaskBriefing:
     sizes = (vectors_of(episodes.observation_space).shape[0], episodes.actions)
     capacity = episodes.count * (episodes.players if isinstance(episodes, Turns) else 1)
-    return TaskBriefing(task.name, sizes, option_values(task), dict(task.slices), capacity)
+    return TaskBriefing(task.name, sizes, option_values(task), dict(task.slices), capacity, episodes.narrator)
 
 
 def on_some_split(task: Task) -> Task:

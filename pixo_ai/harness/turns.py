@@ -96,6 +96,7 @@ class Opposed(Episodes):
         self.name = name
         self.agent = agent
         self.slices = dict(slices)
+        self.narrator = turns.narrator
         self.seeds, self.seat = np.zeros((2, turns.count), np.int64)
         self.decided = np.zeros((turns.count, turns.players), np.int64)  # how often each seat has
         self.owed = np.zeros(turns.count, np.float32)
@@ -139,6 +140,7 @@ class Opposed(Episodes):
                 streams=streams_of(self.seeds[rows], self.decided[rows].sum(1), Purpose.STAND_IN),
                 sheets=sheets_of(observations),
                 slices=self.slices,
+                narrator=self.narrator,
             )
             actions = actions_of(self.name, self.agent, decisions)
             if not (mask & (np.arange(self.actions) == actions[:, None])).any(1).all():

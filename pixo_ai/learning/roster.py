@@ -18,6 +18,7 @@ from pixo_ai.harness.task import Task, baselines_of, seam_of
 POLICY_FILE = "policy.safetensors"
 LATEST_FILE = "latest.safetensors"  # the policy at the last checkpoint, until the training has ended
 SNAPSHOTS = "snapshots"
+FOR_ANY_TASK = {"chat": "pixo_ai.harness.language.chat:ChatAgent"}  # they need arguments, so they are no baselines
 
 
 def snapshot_file(folder: Path, step: int) -> Path:
@@ -83,7 +84,8 @@ class Roster:
         return self._with_settings(player, seated.settings)
 
     def part(self, spec: Any) -> Part:
-        return resolve_part("agent", spec, self.built_in, stored=True)
+        others = {name: agent for name, agent in FOR_ANY_TASK.items() if name not in self.built_in}
+        return resolve_part("agent", spec, {**self.built_in, **others}, stored=True)
 
     def open(self, path: Path) -> Any:
         """The agent in a file, or in a training's folder."""

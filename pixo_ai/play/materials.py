@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from pixo_ai.drawings.source import Source, generated_kind
+from pixo_ai.harness.language.vocabulary import Vocabulary
 from pixo_ai.play.defaults import Begun
-from pixo_ai.play.vocabulary import Vocabulary
 
 GENERATED_NOTICE = "These drawings are {}. For real ones, run `pixo fetch`, or start with --data."
 

@@ -20,6 +20,7 @@ INCIDENTAL = (
     "checkpoint_seconds",
     "records",
     "decisions",
+    "max_calls",
     "snapshots",
     "data.url",
 )

@@ -19,6 +19,7 @@ Figures = dict[str, Callable[[], "Figure"]]
 TEXT_COLUMNS = (
     *("agent", "field", "opponents", "privileged", "id", "named_by"),
     *("word", "guess", "predicted", "true_word", "best_word"),
+    *("record", "speaker", "reply"),
 )
 
 

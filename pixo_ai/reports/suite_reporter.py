@@ -1,12 +1,13 @@
 """The report of `pixo score`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from pixo_ai.harness.results import Row, return_interval
+from pixo_ai.harness.results import TRANSCRIPTS, Row, return_interval
 from pixo_ai.harness.suites import ranked
 from pixo_ai.harness.task import TEST
+from pixo_ai.reports.calls import CALLS, call_cells, call_sections
 from pixo_ai.reports.grouping import as_text
 from pixo_ai.reports.leaderboard import REFERENCE, THIS_RUN, marked, score_text, standing_cells, standings
 from pixo_ai.reports.pages import Cells, Section
@@ -23,6 +24,7 @@ def _without_empty_columns(rows: list[Cells]) -> list[Cells]:
 
 
 class SuiteReporter(Reporter):
+    files: Mapping[str, str] = {"transcripts": TRANSCRIPTS}
     csv_tables = ("scores", "leaderboard", "scenarios", "differences", "seeds")
     latex_tables = ("scores", "scenarios")
 
@@ -84,9 +86,13 @@ class SuiteReporter(Reporter):
 
     def tables(self) -> dict[str, list[Row]]:
         tables = {name: self.results[name] for name in ("scores", "scenarios", "differences", "seeds")}
-        return tables | {"leaderboard": standings(self.results)}
+        return tables | {"leaderboard": standings(self.results), CALLS: self.results.get(CALLS, [])}
 
     def cells(self, name: str) -> list[Cells]:
+        if name == CALLS:
+            return call_cells(self.results)
+        if name in self.files:
+            return super().cells(name)
         rows = self.tables()[name]
         if name == "leaderboard":
             has_references = bool(self.results["references"])
@@ -140,6 +146,7 @@ class SuiteReporter(Reporter):
             sections.append(Section("Paired differences", text, self.cells("differences")))
         text = "Each has its own 95% interval, which is not corrected for their number."
         sections.append(Section("Scenarios", text, self.cells("scenarios"), figures.get("scenario_scores", ())))
+        sections += call_sections(self.results)
         if self.results["seeds"]:
             sections.append(Section("Each seed", "With the interval of a single policy.", self.cells("seeds")))
         if refusals := [row for row in self.results["scenarios"] if row["reason"]]:

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from pixo_ai.core.intervals import ALPHA, Estimate
-from pixo_ai.harness.results import DECISIONS, EPISODES, TRAINING, Row, label, p_text, return_interval
+from pixo_ai.harness.results import DECISIONS, EPISODES, TRAINING, TRANSCRIPTS, Row, label, p_text, return_interval
 from pixo_ai.harness.statistics import Bounds, across_estimates, all_episodes
 from pixo_ai.harness.task import TEST
+from pixo_ai.reports.calls import CALLS, call_cells, call_sections
 from pixo_ai.reports.pages import Cells, Section
 from pixo_ai.reports.pooling import Pool
 from pixo_ai.reports.ranking import Standings, best_first, estimate_in, gains_first
@@ -37,7 +38,12 @@ class TaskReporter(Reporter):
         ...         return f"In the maze, {super().lead()}"
     """
 
-    files: Mapping[str, str] = {"episodes": EPISODES, "decisions": DECISIONS, **Reporter.files}
+    files: Mapping[str, str] = {
+        "episodes": EPISODES,
+        "decisions": DECISIONS,
+        "transcripts": TRANSCRIPTS,
+        **Reporter.files,
+    }
     csv_tables: Sequence[str] = ("returns",)
     latex_tables: Sequence[str] = ("returns",)
 
@@ -110,7 +116,7 @@ class TaskReporter(Reporter):
     def tables(self) -> dict[str, list[Row]]:
         """Rows of numbers, by the names that `Run.table` takes."""
         seating = [{"agent": name, **row} for name, row in self.results["agents"].items()]
-        tables = {name: self.results.get(name, []) for name in (self.rows, "differences", "splits")}
+        tables = {name: self.results.get(name, []) for name in (self.rows, "differences", "splits", CALLS)}
         return tables | {"seating": seating}
 
     def cells(self, name: str) -> list[Cells]:
@@ -118,6 +124,8 @@ class TaskReporter(Reporter):
             return list(map(self.score_cells, self.ranked()[name]))
         if name == "differences":
             return list(map(self.difference_cells, self.ranked()[name]))
+        if name == CALLS:
+            return call_cells(self.results)
         return super().cells(name)
 
     def score_cells(self, row: Row) -> Cells:
@@ -167,7 +175,7 @@ class TaskReporter(Reporter):
         return []
 
     def sections(self) -> list[Section]:
-        sections = [self.main_section()]
+        sections = [self.main_section(), *call_sections(self.results)]
         if self.is_training:
             story = f"{self.results['training']['story']} {MEMORISING}"
             sections.append(Section("Training", story, self.cells("splits"), [self.figures()["learning_curves"]()]))

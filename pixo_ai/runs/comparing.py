@@ -1,5 +1,6 @@
 """A comparison in any task, on its own or at the end of a training."""
 
+import copy
 from dataclasses import fields, replace
 from typing import Any
 
@@ -61,9 +62,19 @@ def entrants(job: Job, key: str, task: Task) -> list[Entrant]:
     return entrants_of(named, roster_of(task).load)
 
 
+def _spare(job: Job, evaluation: Evaluation) -> None:
+    """Pay only for what was asked, and keep all that is paid for. The config says so, for a resumed run to read."""
+    unasked = [key for key in evaluation.when_costly if job.is_left_alone(key) or key in job.adjusted]
+    if changes := {key: evaluation.when_costly[key] for key in unasked}:
+        job.adjust(copy.deepcopy(changes))
+        evaluation.change(changes)
+
+
 def evaluation_of(job: Job, task: Task, agents: list[Entrant]) -> Evaluation:
     schedule = Schedule(**{field.name: job.config[field.name] for field in fields(Schedule)})
     evaluation = seam_of(task, "evaluation", ReturnsEvaluation)(task, agents, schedule)
+    if evaluation.introduction.is_costly:
+        _spare(job, evaluation)
     if job.task and not job.task.is_built_in:
         described = job.task.described()
         evaluation.introduction.parts["task"] = described

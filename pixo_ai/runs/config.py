@@ -15,7 +15,7 @@ from pixo_ai.runs.compose import OPEN_GROUPS, Config, command_of, default_config
 from pixo_ai.runs.defaults import defaults_of
 from pixo_ai.runs.overrides import key_of
 
-FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds", "device")
+FREE_ON_RESUME = ("out", "resume", "workers", "ray", "checkpoint_seconds", "device", "max_calls")
 
 
 def migrated(config: Config) -> Config:

@@ -122,7 +122,8 @@ def grouped_keys(command: str) -> dict[str, Keys]:
         measures = _keys(RunOptions, only=("eyes", "pattern", "all_words", "placements", "calibrate", "device"))
         return {"the run": run, "the drawings": data, "the measures": measures}
     if command == "score":
-        scoring = _keys(ScoreOptions) | _keys(Schedule, only=("workers", "ray")) | _keys(RunOptions, only=["device"])
+        scoring = _keys(ScoreOptions) | _keys(Schedule, only=("workers", "ray", "max_calls"))
+        scoring |= _keys(RunOptions, only=["device"])
         return {"the run": run, "the drawings": data, "the scoring": scoring}
     task = _keys(RunOptions, only=("task", OPTIONS)) | built_in_options()
     schedule = _keys(Schedule, but=["seed"])

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import yaml
 
-from pixo_ai.core.errors import PixoError, notify
+from pixo_ai.core.errors import PausedError, PixoError, notify
 from pixo_ai.core.files import write_atomically
 from pixo_ai.core.parts import TARGET, Part, blamed, names_a_class
 from pixo_ai.core.run_folders import (
@@ -230,7 +230,7 @@ class Job:
             except DivergedError as error:
                 write_json(self.folder / MANIFEST, self.manifest | {"diverged": error.step})
                 raise
-            except (KeyboardInterrupt, OSError) as error:
+            except (KeyboardInterrupt, OSError, PausedError) as error:
                 error.add_note(f"Stopped. Go on with: {command_line(self.command, f'resume={self.folder}')}")
                 raise
 

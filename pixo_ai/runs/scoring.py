@@ -34,7 +34,7 @@ def work(job: Job) -> Run:
     split = config["data"]["split"]
     name = suite.name_on(split)
     references = _references_of(suite, name)
-    schedule = Schedule(config["games"], config["seed"], config["workers"], config["ray"])
+    schedule = Schedule(**{key: config[key] for key in ("games", "seed", "workers", "ray", "max_calls")})
     if config["agents"] is None and not suite.baseline:
         raise PixoError("there is no agent to score. Give some, as in agents=[random].")
     scenarios, rosters = scenarios_of(job, suite)
@@ -55,7 +55,9 @@ def work(job: Job) -> Run:
         "in_play": hashes_of([scenario.usual for scenario in scenarios]),
     }
     with job.opened({"suite": suite.hash} | known.hashes, known.parts) as folder:
-        results = evaluate(evaluation, folder / UNFINISHED).results()
+        scores = evaluate(evaluation, folder / UNFINISHED)
+        scores.write(folder)
+        results = scores.results()
         for row in results["scores"]:
             if row["reason"]:
                 notify(f"{row['agent']} gets no total, since {row['reason']}")

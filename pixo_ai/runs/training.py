@@ -75,6 +75,13 @@ def _train_policy(job: Job) -> Run:
     asked = training_config(job)
     baselines = entrants(job, "baselines", task) if job.config["baselines"] != [] else []
     training = training_of(asked, task if task.split == ALL else task.on(TRAIN))
+    if costly := [
+        player.name for player in (*training.opponents.values(), training.teacher) if player and player.costly
+    ]:
+        raise PixoError(
+            f"{costly[0]} pays for each decision, and a training would ask it for very many, with no cap. Give it as "
+            "field= or among the baselines=, or record it with load_agent, and learn from that."
+        )
     task = training.reported_on(task)
     known = evaluation_of(job, task, baselines).introduction
     if any(baseline.name == POLICY for baseline in baselines):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pixo_ai.core.cache import DOWNLOADS, PARTS, Entry, cached
+from pixo_ai.core.cache import ANSWERS, DOWNLOADS, PARTS, Entry, cached
 
 DAMAGE = {
     "halved": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
@@ -86,4 +86,7 @@ def test_the_command_counts_and_clears_every_part(root, pixo, part):
     size = sum(path.stat().st_size for path in folder.iterdir())
     assert json.loads(pixo("cache", "--json"))["bytes"][part] == size
     pixo("cache", "--clear")
+    if part == ANSWERS:  # they were paid for, so they go only by name
+        assert folder.exists()
+        pixo("cache", "--clear", part)
     assert not list(root.glob("*/*"))

@@ -1,8 +1,8 @@
 import pytest
 
 from pixo_ai.drawings.words import google_words
-from pixo_ai.play.other_names import OTHER_NAMES
-from pixo_ai.play.vocabulary import Vocabulary
+from pixo_ai.harness.language.other_names import OTHER_NAMES
+from pixo_ai.harness.language.vocabulary import Vocabulary
 
 WORDS = list(google_words().values())
 VOCABULARY = Vocabulary(WORDS)

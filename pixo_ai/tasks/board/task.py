@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import check_choice, check_flag, check_integer
+from pixo_ai.harness.evaluator import MAX_RECORDS
 from pixo_ai.harness.options import Option, options_of
 from pixo_ai.harness.rewards import WIN
 from pixo_ai.harness.task import Task
@@ -26,7 +27,7 @@ class Matches:
     Args:
         field: Fixed opponents: an agent, or a list with one for each match. A list inside that is one table of
             different opponents. `mixed` draws tables from all the agents, and rates them.
-        records: How many of each match's games to write out.
+        records: How many of each agent's first games to write out, for each match or cost.
         held_out: Whether an agent with a hand or drafts also meets guessers whose eyes it never used.
         duplicate: Whether each deal is played again with the agent in every seat. By default each game has its own.
     """
@@ -37,7 +38,7 @@ class Matches:
     duplicate: bool = False
 
     def __post_init__(self) -> None:
-        check_integer("records", self.records, 0, 10_000)
+        check_integer("records", self.records, 0, MAX_RECORDS)
         check_flag("held_out", self.held_out)
         check_flag("duplicate", self.duplicate)
 

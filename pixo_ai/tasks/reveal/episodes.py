@@ -11,6 +11,7 @@ from pixo_ai.drawings.render import PAPER, SHEET
 from pixo_ai.harness.episodes import Episodes, Observations, Transition
 from pixo_ai.tasks.reveal import stepping
 from pixo_ai.tasks.reveal.layout import bounds
+from pixo_ai.tasks.reveal.narrator import RevealNarrator
 from pixo_ai.tasks.reveal.rendering import Frame
 from pixo_ai.tasks.reveal.setup import RevealSetup
 from pixo_ai.tasks.reveal.stepping import EPISODE, NO_BUDGET
@@ -27,6 +28,7 @@ class RevealEpisodes(Episodes):
         if setup.senses.observe == "pixels":
             space = spaces.Dict({"observation": space, "sheets": spaces.Box(0, PAPER, (1, SHEET, SHEET), np.uint8)})
         super().__init__(count, space, setup.actions)
+        self.narrator = RevealNarrator(setup.rules, setup.senses, self.viewer.words, dict(setup.slices))
         self.pattern = setup.rules.pattern
         self.shares = self.pattern.shares
         self.costs = np.array(setup.rules.costs)

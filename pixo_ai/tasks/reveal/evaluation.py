@@ -1,9 +1,10 @@
 """Compare agents on single drawings: at the costs that were asked for, and along a curve of others."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from pixo_ai.core.parts import name_of
 from pixo_ai.eyes.drawings import caveats
 from pixo_ai.eyes.loading import described_eyes, source_hashes
 from pixo_ai.harness.entrants import Entrant
-from pixo_ai.harness.evaluator import FITTED_ON_PLAY, Entry, Evaluation, Introduction, Piece, joined
+from pixo_ai.harness.evaluator import FITTED_ON_PLAY, MAX_RECORDS, Entry, Evaluation, Introduction, Piece, joined
 from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.notes import joined_notes
 from pixo_ai.harness.players import Player
@@ -24,7 +25,7 @@ from pixo_ai.tasks.reveal.agents.orders import share_of
 from pixo_ai.tasks.reveal.agents.protocol import RevealBriefing
 from pixo_ai.tasks.reveal.frontier import Frontier
 from pixo_ai.tasks.reveal.library import NothingToFitError
-from pixo_ai.tasks.reveal.playing import Deal, RevealOutcomes, deal_drawings, play_drawings
+from pixo_ai.tasks.reveal.playing import Deal, Kept, RevealOutcomes, deal_drawings, play_drawings
 from pixo_ai.tasks.reveal.results import RevealComparison
 from pixo_ai.tasks.reveal.rules import RevealRules
 from pixo_ai.tasks.reveal.setup import RevealConditions, RevealSetup
@@ -49,7 +50,7 @@ class RevealEntry(Entry):
     entrant: Entrant
     conditions: RevealConditions
     settings: list[RevealRules]
-    noted: int  # how many episodes have their decisions noted, at each of the costs that were asked for
+    kept: Kept  # at each of the costs that were asked for
 
     def start(self) -> None:
         self.player = player_of(self.entrant, self.conditions)
@@ -60,19 +61,28 @@ class RevealEntry(Entry):
         viewer = self.setup.viewer if self.setup.rules.pattern.views else RememberingViewer(self.setup.viewer)
         played = [self._under(place, deal, viewer) for place in range(len(self.settings))]
         arrays = {name: np.stack([piece.arrays[name] for piece in played]) for name in played[0].arrays}
-        return Piece(arrays, notes=joined_notes(piece.notes for piece in played))
+        said = [one for piece in played for one in piece.said]
+        return Piece(arrays, notes=joined_notes(piece.notes for piece in played), said=said)
+
+    def expected_calls(self, deals: Sequence[Deal]) -> dict[str, float]:
+        """If it uncovers all that it may, before each guess."""
+        if not self.player.costly:
+            return {}
+        looks = [rules.pattern.regions if rules.budget is None else rules.budget for rules in self.settings]
+        return {self.player.name: (sum(looks) + len(looks)) * sum(len(deal.drawings) for deal in deals)}
 
     def _under(self, place: int, deal: Deal, viewer: Viewer) -> Piece:
         rules = self.settings[place]
-        noted = self.noted if place < len(self.setup.rules.costs) else 0  # those that were asked for come first
+        kept = self.kept if place < len(self.setup.rules.costs) else Kept()  # those that were asked for come first
 
         def play_rows(rows: slice) -> RevealOutcomes:
-            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation, noted)
+            return play_drawings(self.player, self.setup.under(rules), deal.part(rows), viewer, self.isolation, kept)
 
         parts = self.isolation.play(play_rows, len(deal.drawings))
         if notes := joined_notes(part.notes for part in parts):
             notes["place"] = np.full(len(notes["game"]), place)
-        return Piece(joined([part.arrays for part in parts]), notes=notes)
+        said = [replace(one, place=place) for part in parts for one in part.transcripts]
+        return Piece(joined([part.arrays for part in parts]), notes=notes, said=said)
 
 
 def _other_terms(player: Player, rules: RevealRules) -> str | None:
@@ -116,6 +126,15 @@ class RevealEvaluation(Evaluation):
     """On the whole split, or on as many of its drawings as the schedule has `games`."""
 
     task: Reveal
+    when_costly = MappingProxyType({"curve": [], "records": MAX_RECORDS})
+
+    def change(self, options: Mapping[str, Any]) -> None:
+        self.task = copy.copy(self.task)
+        vars(self.task).update(options)
+
+    @property
+    def kept(self) -> Kept:
+        return Kept(self.schedule.decisions, self.task.records)
 
     @cached_property
     def players(self) -> list[Player]:
@@ -146,7 +165,7 @@ class RevealEvaluation(Evaluation):
         introduction.hashes["eyes" if eyes == self.setup.senses.eyes else f"eyes ({name_of(eyes)})"] = viewer.about[
             "eyes"
         ]
-        introduction.describe(player.name, player.described())
+        introduction.meet(player)
         introduction.describe(name_of(eyes), described_eyes(eyes))
         introduction.note(*caveats(setup.source, viewer.deck), FITTED_ON_PLAY if setup.split == TRAIN else None)
         introduction.note(player.other_eyes(viewer.deck), *player.caveats(viewer.about["split"]))
@@ -169,10 +188,7 @@ class RevealEvaluation(Evaluation):
         starts = range(0, len(self.deal.drawings), DRAWINGS_A_PIECE)
         deals = [self.deal.part(slice(start, start + DRAWINGS_A_PIECE)) for start in starts]
         return [
-            (
-                RevealEntry(self.sent(entrant), self.task.conditions, self._settings(player), self.schedule.decisions),
-                deals,
-            )
+            (RevealEntry(self.sent(entrant), self.task.conditions, self._settings(player), self.kept), deals)
             for entrant, player in zip(self.entrants, self.players, strict=True)
         ]
 
@@ -187,6 +203,8 @@ class RevealEvaluation(Evaluation):
                 )
                 for place, rules in enumerate(self._settings(player))
             }
+            for place, one in enumerate(found.values()):
+                one.transcripts = [said for piece in pieces for said in piece.said if said.place == place]
             outcomes[player.name] = [found[rules] for rules in self._asked()]
             notes = joined_notes(piece.notes for piece in pieces)
             for place, asked in enumerate(outcomes[player.name]):
@@ -206,6 +224,7 @@ class RevealEvaluation(Evaluation):
             agents=self.introduction.seated,
             caveats=self.introduction.caveats,
             hashes=self.introduction.hashes,
+            kept=self.kept,
         )
 
     def alone(self, split: str) -> "RevealEvaluation":

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pixo_ai.harness.casting import Casting
+from pixo_ai.harness.language.transcripts import Said
 from pixo_ai.harness.notes import EpisodeNotes, Notes
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.returns import play_out
@@ -36,6 +37,7 @@ class RevealOutcomes:
     is_right: np.ndarray
     is_own_word: np.ndarray  # whether the agent named a word itself, and did not take the action that says the eyes'
     notes: Notes = field(default_factory=dict)
+    transcripts: list[Said] = field(default_factory=list)
 
     @property
     def returns(self) -> np.ndarray:
@@ -48,6 +50,16 @@ class RevealOutcomes:
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+
+class Kept(NamedTuple):
+    """Of how many of a comparison's first episodes the decisions are noted, and records are written."""
+
+    decisions: int = 0
+    records: int = 0
+
+
+ONLY_OUTCOMES = Kept()
 
 
 class Deal(NamedTuple):
@@ -71,12 +83,9 @@ def play_drawings(
     deal: Deal,
     viewer: Viewer | None = None,
     casting: Casting | None = None,
-    noted: int = 0,
+    kept: Kept = ONLY_OUTCOMES,
 ) -> RevealOutcomes:
-    """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own.
-
-    The decisions of the comparison's first `noted` episodes are noted.
-    """
+    """At the first of the setup's costs, which must be its only one. `viewer` may stand in for the setup's own."""
     (cost,) = setup.rules.costs
     episodes = RevealEpisodes(setup, len(deal.drawings), viewer)
     stepper = Stepper(episodes)
@@ -90,7 +99,8 @@ def play_drawings(
         seen = episodes.summaries[rows]
         return {"view": state["view"][rows], "confidence": seen[:, CONFIDENCE], "best": seen[:, BEST_WORD].astype(int)}
 
-    columns, notes = play_out(player, agent, stepper, setup.slices, EpisodeNotes(deal.first, noted, situation))
+    noting = EpisodeNotes(deal.first, kept.decisions, situation, kept.records)
+    columns, notes, transcripts = play_out(player, agent, stepper, setup.slices, noting)
     return RevealOutcomes(
         cost=cost,
         budget=setup.rules.budget,
@@ -100,4 +110,5 @@ def play_drawings(
         is_right=state["said"] == state["word"],
         is_own_word=columns["action"] > setup.rules.guess,
         notes=notes,
+        transcripts=transcripts,
     )

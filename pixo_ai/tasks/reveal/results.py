@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, groupby
 from pathlib import Path
 
 import numpy as np
 
 from pixo_ai.core.intervals import mean_share, paired_differences
 from pixo_ai.core.tables import write_csv
-from pixo_ai.harness.notes import rows_of
+from pixo_ai.harness.language.transcripts import Talk
+from pixo_ai.harness.notes import Notes, rows_of
 from pixo_ai.harness.results import (
     COMPARISON,
     EPISODES,
+    RECORDS,
     Comparison,
     Row,
     Sample,
     difference_columns,
+    in_file_name,
     label,
     return_interval,
     with_interval,
 )
 from pixo_ai.harness.statistics import mean_return, return_differences
 from pixo_ai.tasks.reveal.frontier import Frontier
-from pixo_ai.tasks.reveal.playing import RevealOutcomes, bounds_at
+from pixo_ai.tasks.reveal.playing import ONLY_OUTCOMES, Kept, RevealOutcomes, bounds_at
+from pixo_ai.tasks.reveal.records import Guess, Start, Uncover, write_record
 from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules
 
 EPISODE_COLUMNS = (
@@ -57,6 +61,7 @@ class RevealComparison(Comparison):
         frontier: The views of `fixed` that the curves are held against, if there are curves.
         ids, words: Of the drawings, in the order of the outcomes.
         vocabulary: What the numbers of the guesses stand for.
+        kept: How many episodes are in the table "decisions", and how many get a record.
     """
 
     rules: RevealRules
@@ -70,6 +75,7 @@ class RevealComparison(Comparison):
     agents: dict[str, Row]
     caveats: list[str]
     hashes: dict[str, str]
+    kept: Kept = ONLY_OUTCOMES
 
     def _row(self, agent: str, outcomes: RevealOutcomes) -> Row:
         row = return_row(agent, self.rules.pattern.name, self.split, outcomes)
@@ -112,11 +118,14 @@ class RevealComparison(Comparison):
     def decision_rows(self) -> Iterator[Row]:
         for agent, own in self.outcomes.items():
             for one in own:
-                if one.notes:
-                    yield from rows_of(self._decisions(one), agent=agent, cost=one.cost)
+                yield from self._decision_rows(agent, one, self.kept.decisions)
 
-    def _decisions(self, outcomes: RevealOutcomes) -> Row:
-        notes = outcomes.notes
+    def _decision_rows(self, agent: str, outcomes: RevealOutcomes, games: int) -> Iterator[Row]:
+        if outcomes.notes and games:
+            notes = {name: column[outcomes.notes["game"] < games] for name, column in outcomes.notes.items()}
+            yield from rows_of(self._decisions(outcomes, notes), agent=agent, cost=outcomes.cost)
+
+    def _decisions(self, outcomes: RevealOutcomes, notes: Notes) -> Row:
         game = notes["game"]
         is_guess = notes["action"] >= self.rules.guess
         vocabulary = np.array(self.vocabulary, object)
@@ -141,6 +150,43 @@ class RevealComparison(Comparison):
     def write(self, folder: Path) -> None:
         super().write(folder)
         write_csv(folder / EPISODES, self.episodes(), EPISODE_COLUMNS)
+        for agent, outcomes, files in self._recorded():
+            for game, rows in groupby(self._decision_rows(agent, outcomes, len(files)), lambda row: row["game"]):
+                write_record(folder / RECORDS / files[game], *self._record(list(rows), outcomes))
+
+    def _recorded(self) -> Iterator[tuple[str, RevealOutcomes, list[str]]]:
+        """Each agent at each cost that was asked for, with the files of its records."""
+        asked = [(agent, one) for agent, own in self.outcomes.items() for one in own]
+        games = range(min(self.kept.records, len(self.ids)))
+        for number, (agent, one) in enumerate(asked):
+            yield agent, one, [f"{number}-{in_file_name(agent)}-{game}.jsonl" for game in games]
+
+    def _record(self, rows: list[Row], outcomes: RevealOutcomes) -> tuple[Start, list[Uncover], Guess]:
+        """From an episode's rows of the table "decisions"."""
+        *looks, last = rows
+        start = Start(
+            agent=label({"agents": self.agents}, last["agent"]),
+            pattern=self.rules.pattern.stored(),
+            cost=outcomes.cost,
+            budget=outcomes.budget,
+            split=self.split,
+            word=last["true_word"],
+            drawing=last["id"],
+        )
+        guess = Guess(
+            word=last["word"],
+            correct=bool(last["correct"]),
+            named_by="agent" if outcomes.is_own_word[last["game"]] else "eyes",
+        )
+        return start, [Uncover(region=row["region"]) for row in looks], guess
+
+    def talks(self) -> Iterator[Talk]:
+        for _, one, files in self._recorded():
+            yield Talk({"cost": one.cost, "budget": one.budget}, one.transcripts, files)
+        for agent, curve in self.curves.items():
+            for one in curve:
+                if not any(one is asked for asked in self.outcomes[agent]):
+                    yield Talk({"cost": one.cost, "budget": one.budget}, one.transcripts)
 
     def results(self) -> Row:
         """All the figures, as `results.json` holds them and as the plots take them.
@@ -150,7 +196,7 @@ class RevealComparison(Comparison):
             `docs/reveal.md` gives their columns.
         """
         frontier = zip(*self.frontier, strict=True) if self.frontier else ()
-        return {
+        results = {
             "kind": COMPARISON,
             "task": REVEAL,
             "returns": self.scores(),
@@ -168,6 +214,7 @@ class RevealComparison(Comparison):
             "agents": self.agents,
             "caveats": self.caveats,
         }
+        return self.with_calls(results)
 
     def episodes(self) -> Iterator[Row]:
         """Every episode, as `episodes.csv` holds it. Bit `i` of its `view` says that region `i` was uncovered."""

@@ -4,7 +4,9 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Self
 
+from pixo_ai.core.errors import check_integer
 from pixo_ai.eyes.loading import eyes_for
+from pixo_ai.harness.evaluator import MAX_RECORDS
 from pixo_ai.harness.options import Option, options_of
 from pixo_ai.harness.task import Task
 from pixo_ai.tasks.reveal.agents.loading import BASELINES, RevealRoster
@@ -23,6 +25,7 @@ class Reveal(Task):
             episode, and results are given at each.
         budget: Exactly so many regions are uncovered before the guess.
         curve: The costs along the report's curves; [] leaves them out.
+        records: How many of each agent's first drawings to write out, for each cost.
         **settings: The keywords of `RevealSenses`, and `data`, `words` and `split`.
     """
 
@@ -40,11 +43,13 @@ class Reveal(Task):
         cost: Any = None,
         budget: int | None = None,
         curve: Any = CURVE,
+        records: int = 0,
         **settings: Any,
     ) -> None:
         self.usual = read_settings({"pattern": pattern, "cost": cost, "budget": budget, **settings})
         self.split = self.usual.split
         self.curve = read_costs("curve", curve or [])
+        self.records = check_integer("records", records, 0, MAX_RECORDS)
         self.copies = 0  # distorted ones of each drawing, in its episodes
         if self.usual.senses.eyes is None:
             self.adjusted = {"eyes": eyes_for(self.usual.rules.pattern)}

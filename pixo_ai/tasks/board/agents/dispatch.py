@@ -6,28 +6,34 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import FAULTS, IllegalActionError
+from pixo_ai.core.errors import FAULTS, IllegalActionError, PausedError
 from pixo_ai.harness.agents import AgentError
 from pixo_ai.harness.casting import Casting, place_of
+from pixo_ai.harness.language.transcripts import Logbook, Transcript
 from pixo_ai.harness.players import Player
+from pixo_ai.tasks.board.agents.narrator import BoardNarrator
 from pixo_ai.tasks.board.agents.protocol import Decisions, briefing_for
 from pixo_ai.tasks.board.game.rules import SEATS
+from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.setup import Senses
 from pixo_ai.tasks.board.table.table import Step, Table
 
 CALLER = -1  # a seat that none of the dispatcher's agents plays
+FIRST_EVENT_LINE = 2  # of a record, whose first line is its start
 
 
 def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
     """Copies of some rows, cut to what a seat with these senses is shown."""
     layout = senses.layout(step.words, step.free_doors)
+    seats = step.status["seat"][which]
     return Decisions(
         step.observation[which, : layout.size],
         step.mask[which, : layout.actions],
-        step.rows[which] * SEATS + step.status["seat"][which],
+        step.rows[which] * SEATS + seats,
         step.status["new_game"][which],
         step.status["stream"][which],
         step.sheets[which, : senses.sheet_count] if step.sheets is not None and senses.sees_pixels else None,
+        seats=seats,
     )
 
 
@@ -42,6 +48,8 @@ class Dispatcher:
         self.role = np.full((len(table.games), SEATS), CALLER)
         self.roles: list[tuple[Player, Senses]] = []
         self.agents: list[Any] = []
+        self.narrators: list[BoardNarrator] = []
+        self.logbook: Logbook | None = None  # where the agents' transcripts go, if anywhere
         for player, senses in roles:
             self.add(player, senses)
 
@@ -51,6 +59,7 @@ class Dispatcher:
             return self.roles.index((player, senses))
         briefing = briefing_for(self.table.setup, senses, self.role.size)
         self.agents.append(self.casting.agent_for(player, briefing))
+        self.narrators.append(briefing.narrator)
         self.roles.append((player, senses))
         return len(self.roles) - 1
 
@@ -102,17 +111,21 @@ class Dispatcher:
             places = places[is_agents]
             latest = self.step(self.choose(latest, roles)[is_agents], latest.rows[is_agents])
 
-    def _act(self, role: int, step: Step, which: np.ndarray) -> Any:
+    def _decisions(self, role: int, step: Step, which: np.ndarray) -> Decisions:
         player, senses = self.roles[role]
         decisions = decisions_of(step, which, senses)
+        decisions.narrator = self.narrators[role]
         if player.privileged:
             decisions.state = self.table.games[step.rows[which]]
-        return self.agents[role].act(decisions)
+        return decisions
 
     def _ask(self, role: int, step: Step, which: np.ndarray) -> np.ndarray:
         name = self.roles[role][0].name
+        decisions = self._decisions(role, step, which)
         try:
-            actions = np.asarray(self._act(role, step, which))
+            actions = np.asarray(self.agents[role].act(decisions))
+        except PausedError:
+            raise
         except FAULTS as error:
             games = self._blame(role, step, which)
             raise AgentError(f"the agent {name} raised {error!r}{place_of(error)}, in {games}.") from error
@@ -121,13 +134,22 @@ class Dispatcher:
                 f"the agent {name} must return {len(which)} whole numbers, one for each decision, but in "
                 f"{self._seeds(step, which)} it returned {actions.dtype} of shape {actions.shape}."
             )
+        for place, transcript in decisions.transcripts.items():
+            self._log(name, transcript, step.rows[which[place]])
         return actions
 
+    def _log(self, name: str, transcript: Transcript, row: int) -> None:
+        if self.logbook is not None:
+            game = self.table.games[row]
+            # A drop has no line of its own, and shows in the stock of the first.
+            line = 1 if game["phase"] == Phase.DROP else self.table.contexts["logged"][row] + FIRST_EVENT_LINE
+            self.logbook.add(name, transcript, row, game["seat"], game["turn"], line)
+
     def _blame(self, role: int, step: Step, which: np.ndarray) -> str:
-        """Find the game that makes an agent raise, by asking for one at a time."""
-        for place in range(len(which) if len(which) > 1 else 0):
+        """Find the game that makes an agent raise, by asking for one at a time, unless that must be paid for."""
+        for place in range(len(which) if len(which) > 1 and not self.roles[role][0].costly else 0):
             try:
-                self._act(role, step, which[place : place + 1])
+                self.agents[role].act(self._decisions(role, step, which[place : place + 1]))
             except FAULTS:
                 return self._seeds(step, which[place : place + 1])
         return self._seeds(step, which)

@@ -7,6 +7,7 @@ import numpy as np
 
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.harness.agents import TaskDecisions
+from pixo_ai.tasks.board.agents.narrator import BoardNarrator
 from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.game.state import Phase
@@ -36,6 +37,15 @@ class Briefing:
     words: tuple[str, ...]
     train_deck: Deck
     capacity: int
+
+    @property
+    def narrator(self) -> BoardNarrator:
+        return BoardNarrator(self.rules, self.senses, self.words)
+
+    @property
+    def rules_text(self) -> str:
+        """The rules in play and how its seat sees, in words. A seat that names words gets their list too."""
+        return self.narrator.rules_text
 
     @property
     def sizes(self) -> tuple[int, int]:
@@ -70,6 +80,10 @@ class Decisions(TaskDecisions):
         sheets: The covered sheets, for a seat that sees pixels.
         state: The engine's records, for a privileged agent only.
         slices: Where each named part of an observation lies, in other tasks. The board's are those of `named`.
+        seats: The seat that decides.
+        narrator: What puts these decisions into words.
+        transcripts: What `keep` has been given, by the rows of the whole batch.
+        first_row: Where these decisions begin in that batch.
     """
 
     def __getitem__(self, name: str) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from pixo_ai.drawings.doors import ALL_DOORS, DOORS, LETTERS
 from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.notes import Notes, by_game, rows_of
-from pixo_ai.tasks.board.agents.dispatch import Dispatcher
+from pixo_ai.tasks.board.agents.dispatch import FIRST_EVENT_LINE, Dispatcher
 from pixo_ai.tasks.board.game.actions import CHOICES, Action
 from pixo_ai.tasks.board.game.rules import BOXES, NOBODY, ROUND_POINTS
 from pixo_ai.tasks.board.game.state import Phase
@@ -30,7 +30,6 @@ ACTIONS = (
     "say",
 )
 OF_THE_GAME = ("seed", "turn", "seat", "phase", "face", "box", "open_doors", "drawer", "word")
-FIRST_EVENT_LINE = 2  # of a record, whose first line is its start
 
 
 class NotingDispatcher(Dispatcher):

@@ -1,9 +1,10 @@
 """A tournament: each agent plays a match against a field, and all matches have the same deals."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,18 @@ from pixo_ai.core.parts import name_of
 from pixo_ai.eyes.drawings import caveats
 from pixo_ai.eyes.loading import described_eyes, source_hashes
 from pixo_ai.hands.loading import described_hand
+from pixo_ai.harness.agents import RandomAgent
 from pixo_ai.harness.entrants import Entrant
-from pixo_ai.harness.evaluator import FITTED_ON_PLAY, MAX_GAMES, Entry, Evaluation, Introduction, Piece
+from pixo_ai.harness.evaluator import (
+    FITTED_ON_PLAY,
+    MAX_GAMES,
+    MAX_RECORDS,
+    REHEARSED,
+    Entry,
+    Evaluation,
+    Introduction,
+    Piece,
+)
 from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.players import Player, Seated
 from pixo_ai.harness.results import Row
@@ -27,6 +38,7 @@ from pixo_ai.tasks.board.tournament.matches import Conditions, Kept, Outcomes, g
 from pixo_ai.tasks.board.tournament.results import HeldOutMatches, Match, MixedTables, Tournament
 
 GAMES_A_PIECE = 2048
+COSTLY_GAMES_A_PIECE = 256  # enough to keep a server busy, and few enough for large sheets
 Pair = tuple[Entrant, Field]
 
 
@@ -77,6 +89,22 @@ class TablesEntry(Entry):
         outcomes = Outcomes.joined([batch.outcomes for batch in self.isolation.play(play_rows, len(deal.seeds))])
         return (outcomes.of_first_place() if self.is_match else outcomes).piece()
 
+    def expected_calls(self, deals: Sequence[Deals]) -> dict[str, float]:
+        """By a rehearsal on other deals, in which the costly agents' seats are played at random."""
+        costly = [number for number, player in enumerate(self.players) if player.costly]
+        if not costly:
+            return {}
+        seated = [replace(one, agent=RandomAgent()) if one.costly else one for one in self.players]
+        lineups = np.concatenate([deal.lineups for deal in deals])
+        rehearsed = lineups[np.isin(lineups, costly).any(1)][:REHEARSED]
+        if not len(rehearsed):
+            return {}
+        players = self.conditions.rules.players
+        casting = Isolation(seated, self.isolation.capacity, players)
+        played = play_tables(seated, rehearsed, self.conditions, self.setup, np.arange(len(rehearsed)), casting=casting)
+        a_place = played.of_places(*np.nonzero(np.isin(rehearsed, costly))).tallies["decisions"].sum(1).mean()
+        return {self.players[number].name: a_place * np.count_nonzero(lineups == number) for number in costly}
+
 
 def _distinct(entrants: Sequence[Entrant]) -> list[Entrant]:
     return list({entrant.name: entrant for entrant in entrants}.values())
@@ -96,7 +124,7 @@ def seating_of(player: Player, conditions: Conditions) -> Row:
 def _introduce(player: Player, conditions: Conditions, introduction: Introduction) -> Setup:
     setup = conditions.setup_for(player)
     introduction.seated[player.name] = seating_of(player, conditions)
-    introduction.describe(player.name, player.described())
+    introduction.meet(player)
     for eyes, deck in zip(setup.eyes, setup.decks, strict=True):
         is_usual = len(setup.eyes) == 1 and eyes == conditions.seats[0].eyes
         for kind, value in deck.hashes.items():
@@ -119,6 +147,10 @@ def _introduce(player: Player, conditions: Conditions, introduction: Introductio
 class TournamentEvaluation(Evaluation):
     task: Board
     reported: int | None = None  # how many of the agents get a match at the drawn tables; by default, all
+    when_costly = MappingProxyType({"held_out": False, "records": MAX_RECORDS})
+
+    def change(self, options: Mapping[str, Any]) -> None:
+        self.task = self.task.against(self.task.matches.field, **options)
 
     @cached_property
     def fields(self) -> list[Field]:
@@ -217,7 +249,7 @@ class TournamentEvaluation(Evaluation):
 
     def _deals(self, seeds: np.ndarray, lineups: np.ndarray, kept: Kept) -> list[Deals]:
         players = self.task.rules.players
-        size = GAMES_A_PIECE // players
+        size = (COSTLY_GAMES_A_PIECE if self.introduction.is_costly else GAMES_A_PIECE) // players
         pieces = [slice(start, start + size) for start in range(0, len(seeds), size)]
         return [Deals(seeds[rows], lineups[rows], kept.after(rows.start * players)) for rows in pieces]
 

@@ -10,6 +10,7 @@ from pixo_ai.core.migrations import migrated_tallies
 from pixo_ai.drawings.source import Source
 from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.evaluator import Piece, joined
+from pixo_ai.harness.language.transcripts import Logbook, Said
 from pixo_ai.harness.notes import Notes, joined_notes
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.seeds import deal_seeds
@@ -50,6 +51,7 @@ class Outcomes:
     tallies: np.ndarray  # the agent's, or from `play_tables` each seat's
     records: list[list[Line]]
     notes: Notes = field(default_factory=dict)
+    said: list[Said] = field(default_factory=list)
 
     @property
     def won(self) -> np.ndarray:
@@ -94,20 +96,22 @@ class Outcomes:
         return {name: array for name, array in vars(self).items() if isinstance(array, np.ndarray)}
 
     def piece(self) -> Piece:
-        return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records, self.notes)
+        return Piece(self._arrays() | {"tallies": self.tallies.view(np.int32)}, self.records, self.notes, self.said)
 
     @classmethod
     def of(cls, piece: Piece, has_each_seat: bool = False) -> "Outcomes":
         rows, players = piece.arrays["winner"].shape
         stored = piece.arrays["tallies"].reshape(rows, players, *[players] * has_each_seat, -1)
         tallies = migrated_tallies(stored, TALLY.itemsize // stored.itemsize).view(TALLY)
-        return cls(**piece.arrays | {"tallies": tallies[..., 0]}, records=list(piece.records), notes=piece.notes)
+        arrays: dict[str, Any] = piece.arrays | {"tallies": tallies[..., 0]}
+        return cls(**arrays, records=list(piece.records), notes=piece.notes, said=list(piece.said))
 
     @classmethod
     def joined(cls, parts: list["Outcomes"]) -> "Outcomes":
         arrays: dict[str, Any] = joined([part._arrays() for part in parts])
         records = [record for part in parts for record in part.records]
-        return cls(**arrays, records=records, notes=joined_notes(part.notes for part in parts))
+        said = [one for part in parts for one in part.said]
+        return cls(**arrays, records=records, notes=joined_notes(part.notes for part in parts), said=said)
 
 
 def games_of_places(rows: np.ndarray, places: np.ndarray, players: int) -> tuple[np.ndarray, np.ndarray]:
@@ -172,6 +176,7 @@ def play_tables(
     is_noted = (table.rows[:, None] < noted) & (places < kept.places)
     noting = NotingDispatcher(table, casting, is_noted) if noted else None
     cast = noting or Dispatcher(table, casting=casting)
+    logbook = cast.logbook = Logbook(kept.first, kept.records)
     senses = np.zeros((len(table.rows), players), np.int64)
     for seat, usual in enumerate(conditions.seats):
         for number, player in enumerate(seated):
@@ -192,7 +197,8 @@ def play_tables(
     tallies = np.ascontiguousarray(table.tallies[:, :players]).reshape(-1, players, players)
     if notes := noting.notes() if noting else {}:
         notes |= {"player": sitting[notes["game"], notes["seat"]], "game": notes["game"] + kept.first}
-    return Outcomes(seeds, winner, turns, decisions, tallies, [record(row) for row in table.rows[:records]], notes)
+    recorded = [record(row) for row in table.rows[:records]]
+    return Outcomes(seeds, winner, turns, decisions, tallies, recorded, notes, logbook.said)
 
 
 def play_deals(agent: Player, rival: Player, conditions: Conditions, setup: Setup, seeds: np.ndarray) -> Outcomes:

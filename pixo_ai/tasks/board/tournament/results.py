@@ -1,6 +1,5 @@
 """What a tournament found, as the plain rows that `results.json`, the reports and the notebooks share."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,12 +13,15 @@ from scipy import special
 from pixo_ai.core.intervals import holm, paired_differences
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.doors import DOORS
+from pixo_ai.harness.language.transcripts import Talk
 from pixo_ai.harness.results import (
     COMPARISON,
+    RECORDS,
     Comparison,
     Row,
     Sample,
     difference_columns,
+    in_file_name,
     interval,
     label,
     two_decimals,
@@ -322,7 +324,7 @@ class Tournament(Comparison):
             figures["ratings"] = self.ratings()
             figures["rating_differences"] = self.mixed.differences()
             figures["rating_checks"] = self.mixed.checks(self.matches)
-        return {"kind": COMPARISON, "task": BOARD, **figures, **about}
+        return self.with_calls({"kind": COMPARISON, "task": BOARD, **figures, **about})
 
     def scores(self) -> list[Row]:
         return [match.row() | {"privileged": self.privileged(match)} for match in self.matches]
@@ -341,7 +343,7 @@ class Tournament(Comparison):
             return [f"{stem}-{game}.jsonl" for game in range(len(outcomes.records))]
 
         for number, match in enumerate(self.matches):
-            names = "-".join(re.sub(r"\W+", "_", name)[-40:] for name in (match.agent, match.field))
+            names = "-".join(map(in_file_name, (match.agent, match.field)))
             yield match.outcomes, match.names, match.field, files(f"{number}-{names}", match.outcomes)
         if self.mixed:
             yield self.mixed.outcomes, self.mixed.names, MIXED, files(MIXED, self.mixed.outcomes)
@@ -350,12 +352,19 @@ class Tournament(Comparison):
         for outcomes, names, field_name, files in self._played():
             yield from decision_rows(outcomes.notes, names, field_name, self.words, files)
 
+    def talks(self) -> Iterator[Talk]:
+        for outcomes, names, field_name, files in self._played():
+            yield Talk({"agent": "" if field_name == MIXED else names[0], "field": field_name}, outcomes.said, files)
+        again = (match for check in self.held_out for match in (check.drawer, check.control))
+        for match in {(match.agent, match.field): match for match in again}.values():
+            yield Talk({"agent": match.agent, "field": match.field}, match.outcomes.said)
+
     def write(self, folder: Path) -> None:
         super().write(folder)
         write_csv(folder / GAMES, self.games())
         for outcomes, _, _, files in self._played():
             for name, record in zip(files, outcomes.records, strict=True):
-                write_record(folder / "games" / name, record)
+                write_record(folder / RECORDS / name, record)
 
     def privileged(self, match: Match) -> list[str]:
         """The names of those in a match who were shown the hidden state.

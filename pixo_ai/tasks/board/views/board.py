@@ -1,13 +1,11 @@
 """What `board.js` draws from, in replays and in the browser table alike."""
 
-import base64
-import io
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
+from pixo_ai.core.pictures import picture_of
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.render import render
@@ -25,11 +23,6 @@ def layout_of(rules: Rules) -> dict[str, Any]:
 
 def sheet_of(points: np.ndarray) -> np.ndarray:
     return render(*pack_together([points]), SIDE, pen=PEN)[0]
-
-
-def picture_of(sheet: np.ndarray) -> str:
-    Image.fromarray(sheet).save(content := io.BytesIO(), "PNG")
-    return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
 
 
 def quadrant_pictures(sheet: np.ndarray) -> list[str]:

@@ -20,6 +20,7 @@ from pixo_ai.eyes.building import columns_of, look
 from pixo_ai.eyes.deck import DEPTH, Deck
 from pixo_ai.eyes.deck_cache import stored_deck
 from pixo_ai.eyes.loading import EMBEDDED_EYES, embedded_file, load_classifier
+from pixo_ai.harness.language.transcripts import read_transcripts
 from pixo_ai.reports.pages import fill_template
 from pixo_ai.tasks.board.game.checking import Checker, Record, check_record, rules_of
 from pixo_ai.tasks.board.game.record import Line
@@ -188,7 +189,10 @@ class Replay:
             notes.append("Some drawings are not at hand; give --data to see them.")
         if not self.rows:
             notes.append("The record's eyes or deck are not at hand, so it shows no beliefs.")
-        return fill_template("replay.html", BOARD_TEMPLATES, title=self.record.path.name, notes=notes, data=data)
+        by_line = read_transcripts(self.record.path)
+        said = {place: by_line[place + 1] for place in range(len(self.frames)) if place + 1 in by_line}
+        title = self.record.path.name
+        return fill_template("replay.html", BOARD_TEMPLATES, title=title, notes=notes, data=data, said=said)
 
     def write_page(self, path: Path) -> None:
         write_atomically(path, self.page().encode(errors="replace"))

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from pixo_ai.core.pictures import picture_of
 from pixo_ai.drawings.drawing import DataError, points_of
 from pixo_ai.tasks.board.game.record import Line
 from pixo_ai.tasks.board.table.layout import MAX_DRAFTS
-from pixo_ai.tasks.board.views.board import picture_of, sheet_of
+from pixo_ai.tasks.board.views.board import sheet_of
 
 Key = tuple[str, str]  # a drawing's word and id
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.harness.results import DECISIONS, Row, interval, label
+from pixo_ai.harness.results import DECISIONS, TRANSCRIPTS, Row, interval, label
 from pixo_ai.harness.statistics import Bounds, interquartile_mean
 from pixo_ai.reports.pages import Cells, Section
 from pixo_ai.reports.ranking import WINS, Standings, best_first
@@ -65,8 +65,8 @@ READABLE = {name: getattr(tables, name) for name in ("styles", "seating", *OWN_T
 
 
 class BoardReporter(TaskReporter):
-    files: Mapping[str, str] = {"games": GAMES, "decisions": DECISIONS, **Reporter.files}
-    text_columns = (*Reporter.text_columns, "door", "record")
+    files: Mapping[str, str] = {"games": GAMES, "decisions": DECISIONS, "transcripts": TRANSCRIPTS, **Reporter.files}
+    text_columns = (*Reporter.text_columns, "door")
     csv_tables = ("matches", "ratings")
     latex_tables = ("matches", "styles")
 

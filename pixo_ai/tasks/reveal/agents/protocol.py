@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pixo_ai.tasks.reveal.layout import Slices, size_of
 from pixo_ai.tasks.reveal.library import TrainingSet
+from pixo_ai.tasks.reveal.narrator import RevealNarrator
 from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules, RevealSenses
 from pixo_ai.tasks.reveal.setup import RevealSetup
 from pixo_ai.tasks.reveal.viewers import Viewer
@@ -38,6 +39,11 @@ class RevealBriefing:
     @classmethod
     def of(cls, setup: RevealSetup, capacity: int = 0, hidden: Viewer | None = None) -> "RevealBriefing":
         return cls(setup.rules, setup.senses, setup.viewer.words, dict(setup.slices), setup.training, capacity, hidden)
+
+    @property
+    def rules_text(self) -> str:
+        """The rules in play and how it sees, in words. A player who names words gets their list too."""
+        return RevealNarrator(self.rules, self.senses, self.words, self.slices).rules_text
 
     @property
     def sizes(self) -> tuple[int, int]:

@@ -4,6 +4,8 @@ const seatNames = data.names.map((name, seat) => `seat ${seat}: ${name}`);
 const board = new Board(byId("board"), data.layout, seatNames);
 const slider = byId("step");
 const last = data.frames.length - 1;
+const transcripts = [...document.querySelectorAll(".said")];
+const placeOf = (card) => Number(card.dataset.place);
 let timer = null;
 
 function draftPicture({ picture, chosen }, place) {
@@ -28,6 +30,7 @@ function show() {
   })));
   byId("drafts").replaceChildren(...(peeking ? data.drafts[slider.valueAsNumber] : []).map(draftPicture));
   byId("text").textContent = frame.text;
+  for (const card of transcripts) card.hidden = placeOf(card) !== slider.valueAsNumber;
   byId("place").textContent = `event ${slider.valueAsNumber + 1} of ${last + 1}`;
   byId("seats").replaceChildren(...seatList(frame.scene, data.names, data.layout));
   byId("beliefs").replaceChildren(...drawings.map((drawing, box) =>
@@ -54,6 +57,10 @@ for (const id of ["step", "seat", "peek"]) byId(id).addEventListener("input", sh
 byId("back").addEventListener("click", () => go(-1));
 byId("next").addEventListener("click", () => go(1));
 byId("play").addEventListener("click", playOrPause);
+byId("next-said")?.addEventListener("click", () => {
+  const next = transcripts.find((card) => placeOf(card) > slider.valueAsNumber) ?? transcripts[0];
+  go(placeOf(next) - slider.valueAsNumber);
+});
 document.addEventListener("keydown", (event) => {
   const change = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!change || event.altKey || event.metaKey) return;

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from pixo_ai.drawings.words import google_words, word_key
-from pixo_ai.play.other_names import OTHER_NAMES
+from pixo_ai.harness.language.other_names import OTHER_NAMES
 
 ARTICLE = re.compile(r"^(a|an|the|some) (?=\S)")
 SPACING = re.compile(r"""[\s.,;:!?'"\u2018\u2019\u201c\u201d]""")
@@ -52,7 +52,7 @@ class Vocabulary:
     """The words of a game or a study. How a guess is read never depends on the hidden word."""
 
     def __init__(self, words: Sequence[str]) -> None:
-        from rapidfuzz.distance import OSA  # of the extra `play`, which `pixo report` does without
+        from rapidfuzz.distance import OSA  # of the extras `play` and `chat`
 
         self.distance = OSA.distance
         self.words = words
