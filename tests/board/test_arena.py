@@ -14,6 +14,7 @@ SHORT = {"sector_length": 3, "shortcut_from": 0, "shortcut_to": 2, "split": "pla
 
 class Sloppy(Greedy):
     def __init__(self, slips):
+        super().__init__()
         self.slips = slips
 
     def act(self, decisions):

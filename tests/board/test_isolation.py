@@ -20,6 +20,7 @@ class Caching(Greedy):
     needs = {"guess": "words"}
 
     def __init__(self):
+        super().__init__()
         self.words = {}
 
     def act(self, decisions):
@@ -43,7 +44,7 @@ class Heir(Trusted):
 
 class CachingGlobally(Caching):
     def __init__(self):
-        pass
+        Greedy.__init__(self)
 
     @property
     def words(self):
