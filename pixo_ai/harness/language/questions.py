@@ -15,7 +15,9 @@ from pixo_ai.harness.language.vocabulary import Vocabulary
 
 UNREADABLE, ILLEGAL = "unreadable", "illegal"
 ANSWER_MARK = re.compile(r"\banswer ?:", re.IGNORECASE)
+ANSWER_IS = re.compile(r"^(the|my) (final )?answer is:? ", re.IGNORECASE)
 MARKUP = re.compile(r"[*`]")
+REMARK = re.compile(r"[:(].*")
 BEFORE_A_WORD = re.compile(r"^(guess|say):? ", re.IGNORECASE)
 FILLERS = frozenset(("a", "the", "at", "of", "box", "door", "region"))  # "guess at the red box" is "guess red"
 LONGEST_ANSWER = 300
@@ -84,12 +86,25 @@ class Question:
         word = self._word_in(answer)
         if word is not None and self.first_word is not None:
             return Reading(self.first_word + word)
+        if (action := self._option_meant(answer)) is not None:
+            return Reading(action)
         if word is not None or _terms(answer) in map(_terms, self.other_options):
             return Reading(None, ILLEGAL, f"That is not allowed now. {self._choices()}")
         advice = f"That answer could not be read. {self._choices()}"
         if self.first_word is not None:
             advice += " " + vocabulary_of(tuple(self.words)).advice(BEFORE_A_WORD.sub("", answer))
         return Reading(None, UNREADABLE, advice)
+
+    def _option_meant(self, answer: str) -> int | None:
+        """By its end alone, as "2" for "uncover 2", or with a remark after it. One that fits two options fails."""
+        terms = _terms(answer)
+        before_remark = _terms(REMARK.sub("", answer))
+        meant = [
+            action
+            for name, action in self.options.items()
+            if len(_terms(name)) > 1 and (_terms(name)[-len(terms) :] == terms or _terms(name) == before_remark)
+        ]
+        return meant[0] if len(meant) == 1 else None
 
     def _word_in(self, answer: str) -> int | None:
         if not self.words:
@@ -113,7 +128,7 @@ def answer_in(reply: str) -> str:
     *reasons, rest = ANSWER_MARK.split(MARKUP.sub("", aloud))
     lines = rest.strip().splitlines() or [""]
     answer = lines[0] if reasons else lines[-1]
-    return answer.strip().strip("\"'")[:LONGEST_ANSWER]
+    return ANSWER_IS.sub("", answer.strip()).strip("\"'")[:LONGEST_ANSWER]
 
 
 @lru_cache(1024)
