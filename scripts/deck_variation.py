@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from pixo_ai import load_deck
 from pixo_ai.core.progress import progress
 from pixo_ai.eyes.deck import ARRAYS, Deck
-from pixo_ai.eyes.measures import part_of
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.table.beliefs import stack_beliefs
@@ -31,15 +31,14 @@ def wins_by_deck(agent: str, field: str, decks: int, games: int, per_word: int |
     conditions = Conditions()
     rng = np.random.default_rng(0)
     setup = conditions.setup_for(*players)
-    other = Conditions(split="play_val").setup_for(*players)
-    pools = [joined(*pair) for pair in zip(setup.decks, other.decks, strict=True)]
+    pools = [joined(load_deck("play_test", eyes), load_deck("play_val", eyes)) for eyes in setup.eyes]
     counts = np.bincount(setup.decks[0].word) if per_word is None else np.full(len(setup.words), per_word)
     by_word = [np.flatnonzero(pools[0].word == word) for word in range(len(counts))]
     shares = []
     with progress("Playing decks", decks) as advance:
         for deck in range(decks):
             rows = np.concatenate([rng.choice(own, count) for own, count in zip(by_word, counts, strict=True)])
-            setup.decks = [part_of(pool, rows) for pool in pools]
+            setup.decks = [pool.part(rows) for pool in pools]
             setup.beliefs = stack_beliefs(setup.decks, setup.train_decks)
             seeds = deal_seeds(deck, games // conditions.rules.players)
             shares.append(play_deals(*players, conditions, setup, seeds).won.mean(1))

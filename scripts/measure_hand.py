@@ -8,7 +8,7 @@ import pixo_ai
 from pixo_ai.cli.terminal import say, show_table
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.drawings import drawings_of
-from pixo_ai.hands.measures import held_out, likeness, naming, samples_like
+from pixo_ai.hands.measures import MOST_OF_A_WORD, held_out, likeness, naming, samples_like
 from pixo_ai.reports.hand_reporter import hand_lead, sample_cells
 
 if __name__ == "__main__":
@@ -17,10 +17,11 @@ if __name__ == "__main__":
     parser.add_argument("--hand", default="learned")
     parser.add_argument("--eyes", nargs="+", default=["sharp", "weak"])
     parser.add_argument("--split", default="play_test")
+    parser.add_argument("--most", type=int, default=MOST_OF_A_WORD, help="drawings of a word; few, for slow eyes")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     drawings = drawings_of(Source.of(options.data), "measuring a hand")
-    theirs = held_out(drawings, options.split)
+    theirs = held_out(drawings, options.split, options.most)
     samples = samples_like(pixo_ai.load_hand(options.hand), theirs, np.random.default_rng(options.seed))
     show_table(sample_cells({"samples": likeness(samples, theirs, drawings)}))
     for eyes in options.eyes:

@@ -65,9 +65,9 @@ def inspect(options: Namespace) -> None:
     )
 
 
-def _drawings_in(readers: list[Reader]) -> Iterator[Drawing]:
+def _drawings_in(readers: list[Reader], needs_strokes: bool) -> Iterator[Drawing]:
     for reader in readers:
-        yield from map(Drawing.lightened, reader)
+        yield from map(Drawing.lightened, reader) if needs_strokes else map(Drawing.untraced, reader)
         if not reader.counts.total() and len(readers) > 1:
             notify(f"{reader.source.name} holds no drawing with any ink.")
 
@@ -85,8 +85,8 @@ def classify(options: Namespace) -> None:
     readers = [Reader(source_at(path), repeats=True, needs_words=False) for path in options.paths]
     if options.traced:
         _check_traced(options.traced, readers)
-    drawings = _drawings_in(readers)
     eyes = load_classifier(eyes_for(QUADRANTS, options.eyes or BEST_EYES), options.device)
+    drawings = _drawings_in(readers, eyes.takes_strokes)
     answers: list[dict[str, Any]] = []
     traced: list[Drawing] = []
     while chunk := list(islice(drawings, 512)):
@@ -107,7 +107,7 @@ def classify(options: Namespace) -> None:
     if not answers:
         raise PixoError(f"{', '.join(options.paths)} holds no drawing with any ink. Check the file.")
     if options.traced:
-        _write_traced(options.traced, traced, answers)
+        _write_traced(options.traced, traced, answers, eyes.takes_strokes)
     elif any(answer["notes"] for answer in answers):
         notify("add --traced FILE.png to see what the eyes were shown.")
     if options.json:
@@ -126,15 +126,20 @@ def _marked(text: str, answer: dict[str, Any]) -> str:
     return f"{text} (doubtful)" if answer["doubtful"] else text
 
 
-def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, Any]]) -> None:
-    from pixo_ai.drawings.contact_sheet import contact_sheet
+def _write_traced(path: Path, drawings: list[Drawing], answers: list[dict[str, Any]], are_traced: bool) -> None:
+    from pixo_ai.drawings.contact_sheet import SIDE, contact_sheet, page_of_sheets
+    from pixo_ai.eyes.classifier import sheets
 
     captions = [
         (drawing.origin, _marked(f"{answer['words'][0]} {answer['probabilities'][0]:.0%}", answer))
         for drawing, answer in zip(drawings, answers, strict=False)
     ]
+    if are_traced:
+        page = contact_sheet([drawing.points for drawing in drawings], captions)
+    else:
+        page = page_of_sheets(sheets(drawings, size=SIDE, pictures=True), captions)
     with replacing(path) as temporary:
-        contact_sheet([drawing.points for drawing in drawings], captions).save(temporary, "PNG")
+        page.save(temporary, "PNG")
     if len(answers) > len(drawings):
         notify(f"{path} shows the first {len(drawings)} of the {len(answers):,} drawings.")
 

@@ -25,8 +25,9 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "drawings": Part("strokes, as read from your files", ("drawings",)),
+    "drawings": Part("strokes and pictures, as read from your files", ("drawings",)),
     "decks": Part("what eyes believe about them", ("decks",)),
+    "answers": Part("what slow eyes have been asked", ("answers",)),
     "baselines": Part("baselines, as fitted to those beliefs", ("baselines",)),
     "compiled": Part("machine code", ("compiled", "compiled-*")),
     ANSWERS: Part("what language models have answered", (ANSWERS,)),

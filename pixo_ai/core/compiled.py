@@ -50,7 +50,7 @@ BAKED_IN = {
 # Files in those folders from which no compiled code of another file reads anything.
 NEVER_BAKED_IN = {
     "game": ("checking", "geometry", "record", "scene", "scripted"),
-    "table": ("appended", "drafts", "frames", "offers", "setup", "sheets", "table"),
+    "table": ("appended", "drafts", "frames", "offers", "setup", "sheets", "slow_eyes", "table"),
 }
 
 

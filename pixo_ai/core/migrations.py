@@ -39,6 +39,7 @@ CONFIG_BEFORE: Stored = {
     "callbacks": [],
     "snapshots": 0,
     "door_choice": "die",
+    "data": {"split_by": "ids"},
     "ppo": {
         "rollout": 32,
         "optimiser": "adam",
@@ -58,6 +59,7 @@ CONFIG_BEFORE: Stored = {
         "pretrained": False,
         "mean": None,
         "std": None,
+        "pictures": False,
         "uncovered": 0.25,
         "warm_up": 20,
         "both_ways": True,
@@ -84,6 +86,7 @@ EYES_SHAPE_BEFORE: Stored = {
     "pretrained": False,
     "mean": None,
     "std": None,
+    "pictures": False,
     "pattern": "quadrants",
     "arguments": {},
     "source": None,

@@ -15,19 +15,25 @@ from pixo_ai.core.errors import PixoError, check_choice, notify
 from pixo_ai.core.files import stamp
 from pixo_ai.drawings.known import split_of_drawing
 from pixo_ai.drawings.makers import MAKERS
+from pixo_ai.drawings.own_splits import split_of_file
 from pixo_ai.drawings.reader import Reader, key_of
 from pixo_ai.drawings.render import SHEET, render
-from pixo_ai.drawings.source import QUICKDRAW, Source
+from pixo_ai.drawings.source import BY_FOLDERS, BY_IDS, QUICKDRAW, Source
 from pixo_ai.drawings.splits import ALL, SPLITS, split_of
 from pixo_ai.drawings.words import word_key
 
-READER_VERSION = 5  # raise it whenever some file comes to be read differently
+READER_VERSION = 6  # raise it whenever some file comes to be read differently
 ENTRY = np.dtype([("points", "<i8", 2), ("id", "<i8", 2), ("key", "<i8"), ("word", "<i4"), ("split", "u1")])
 PACKED_ENTRY = struct.Struct("<5qiB")
+PICTURE_SPAN = np.dtype([("row", "<i8"), ("first", "<i8"), ("end", "<i8")])  # only for the drawings that have one
+PACKED_PICTURE_SPAN = struct.Struct("<3q")
 
 
 class Collection:
     """Drawings are numbered in the order read; `rows` gives them in an order that no file name or layout changes."""
+
+    pictures_hash: str | None = None  # None if no drawing came as a picture
+    split_by = BY_IDS
 
     def __init__(self, folder: Path) -> None:
         about = json.loads((folder / "about.json").read_text(encoding="utf-8"))
@@ -40,6 +46,11 @@ class Collection:
         self.points = np.asarray(np.memmap(folder / "points", np.uint8, "r")).reshape(-1, 3)
         self._ids = np.memmap(folder / "ids", np.uint8, "r")
         self._entries = np.asarray(np.memmap(folder / "entries", ENTRY, "r"))
+        self.split_by = about["split_by"]
+        self.pictures_hash = about["pictures_hash"]
+        if self.pictures_hash:
+            self._pictures = np.memmap(folder / "pictures", np.uint8, "r")
+            self._picture_spans = np.fromfile(folder / "picture_spans", PICTURE_SPAN)
         place = {word: index for index, word in enumerate(self.words)}
         self._word_numbers = np.array([place[word] for word in about["words"]], np.int32)
 
@@ -63,6 +74,17 @@ class Collection:
 
     def sheets(self, rows: np.ndarray, size: int = SHEET) -> np.ndarray:
         return render(self.points, self.spans(rows), size)
+
+    def pictures(self, rows: np.ndarray) -> list[bytes]:
+        """The `Drawing.picture` of each."""
+        if not self.pictures_hash:
+            return [b""] * len(rows)
+        spans = self._picture_spans
+        nearest = spans[np.searchsorted(spans["row"], rows).clip(max=len(spans) - 1)]
+        return [
+            self._pictures[span["first"] : span["end"]].tobytes() if span["row"] == row else b""
+            for row, span in zip(rows, nearest, strict=True)
+        ]
 
 
 def load_collection(source: Source) -> Collection:
@@ -89,35 +111,53 @@ def _cached(reader: Reader) -> Collection:
     return collection
 
 
+def _as_number(content: bytes) -> int:
+    """A hash to add to others, so that the order of the files does not matter."""
+    return int.from_bytes(hashlib.blake2b(content, digest_size=16).digest(), "big")
+
+
 def _write(reader: Reader, folder: Path) -> None:
+    source = reader.source
     words: dict[str, int] = {}
     has_ids = True
-    point_count = id_bytes = digest = moved = 0
+    point_count = id_bytes = digest = moved = pictures_digest = splits_digest = 0
     with (
         (folder / "points").open("wb") as points,
         (folder / "ids").open("wb") as ids,
         (folder / "entries").open("wb") as entries,
+        (folder / "pictures").open("wb") as pictures,
+        (folder / "picture_spans").open("wb") as picture_spans,
     ):
-        for drawing in reader:
+        for row, drawing in enumerate(reader):
             content = drawing.points.tobytes()
             key_id = drawing.key_id.encode()
             key = key_of(drawing)
             spans = (point_count, point_count + len(drawing.points), id_bytes, id_bytes + len(key_id))
             word = words.setdefault(drawing.word, len(words))
-            split = split_of_drawing(drawing.key_id, drawing.points)
-            moved += split != split_of(drawing.key_id)
+            if source.split_by == BY_FOLDERS:
+                split = split_of_file(Path(drawing.file), Path(source.name))
+                splits_digest += _as_number(f"{key} {split}".encode())
+            else:
+                split = split_of_drawing(drawing.key_id, drawing.points)
+                moved += split != split_of(drawing.key_id)
             entries.write(PACKED_ENTRY.pack(*spans, key, word, split))
             points.write(content)
             ids.write(key_id)
             point_count += len(drawing.points)
             id_bytes += len(key_id)
             has_ids &= drawing.has_id
-            # A sum, so that the order of the files does not matter.
-            digest += int.from_bytes(hashlib.blake2b(str(key).encode() + content, digest_size=16).digest(), "big")
+            digest += _as_number(str(key).encode() + content)
+            if picture := drawing.picture:
+                picture_spans.write(PACKED_PICTURE_SPAN.pack(row, pictures.tell(), pictures.tell() + len(picture)))
+                pictures.write(picture)
+                pictures_digest += _as_number(str(key).encode() + picture)
     if not words:
         raise PixoError(f"{reader.source.name} holds no usable drawing. Run `pixo inspect` on it to see what it has.")
     about = {"words": list(words), "origins": reader.origins, "has_ids": has_ids, "hash_by_ids": fingerprint(digest)}
-    about["hash"] = fingerprint(digest, moved) if moved else about["hash_by_ids"]
+    resplit = splits_digest or moved
+    about["hash"] = fingerprint(digest, resplit) if resplit else about["hash_by_ids"]
+    about["pictures_hash"] = fingerprint(pictures_digest) if pictures_digest else None
+    about["split_by"] = source.split_by
     if moved:
         reader.notices.append(
             f"{moved:,} drawings of {reader.source.name} are known to the shipped models by their strokes, under other "

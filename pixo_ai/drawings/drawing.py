@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from pixo_ai.drawings.splits import SPLITS, split_of
 
 MAX_POINTS = 50_000
 MAX_COORDINATE = 1e9
+CONTENT_ID = "content-"  # how the id starts of a drawing that came without one, as every picture does
 DOUBTFUL = "doubtful"  # the start of each note that warns of a reading that may be wrong
 STROKE_FORM = "A drawing is a list of strokes, and a stroke is [xs, ys] or [xs, ys, times]."
 
@@ -44,6 +45,7 @@ class Drawing:
     notes: list[str] = field(default_factory=list)  # on how it was read; a picture's come when it is traced
     word_fault: str = field(default="", repr=False)  # why its word cannot be known
     is_heavy: bool = field(default=False, repr=False)  # whether `make_points` holds a whole picture
+    make_picture: Callable[[], bytes] = field(default=bytes, repr=False)
 
     @property
     def split(self) -> str:
@@ -56,17 +58,32 @@ class Drawing:
     def points(self) -> np.ndarray:
         """uint8 rows of x, y and the pen's flags."""
         points = self.make_points()
+        if self.is_heavy:
+            _ = self.picture  # so that nothing holds the whole picture any more
         self.make_points, self.is_heavy = points.view, False
         return points
+
+    @cached_property
+    def picture(self) -> bytes:
+        """If it came as a picture, a PNG or JPEG of that, untraced and at most 512 pixels wide. Else it is empty."""
+        picture = self.make_picture()
+        self.make_picture = partial(bytes, picture)
+        return picture
 
     @property
     def origin(self) -> str:
         return f"{self.file} {self.place}".strip()
 
     def lightened(self) -> "Drawing":
-        """Itself, fit to be kept: a picture is traced now, and its pixels are let go."""
+        """Itself, fit to be kept: a picture is traced now, and only a small copy of its pixels stays."""
         if self.is_heavy:
             _ = self.points
+        return self
+
+    def untraced(self) -> "Drawing":
+        """Fit to be kept for eyes that take pictures. Of a picture there stays only the small copy, and no stroke."""
+        if self.picture:
+            self.make_points = np.zeros((0, 3), np.uint8).view
         return self
 
     @property
@@ -81,7 +98,7 @@ def drawing_of(word: str, key_id: str | None, points: np.ndarray, recognized: bo
 
 
 def content_id(content: np.ndarray) -> str:
-    return "content-" + hashlib.sha256(content.tobytes()).hexdigest()[:20]
+    return CONTENT_ID + hashlib.sha256(content.tobytes()).hexdigest()[:20]
 
 
 def strokes_of(points: np.ndarray) -> list[list[list[int]]]:

@@ -103,13 +103,14 @@ class Pattern(Named):
         return np.stack([render(points, spans, size, ink=(end + 1) / self.regions) for end in range(self.regions)], 1)
 
     def cover(self, sheets: np.ndarray, views: Any) -> np.ndarray:
-        """`[n, size, size]`: what one view, or one for each, shows of the sheets that `render` gave."""
+        """What one view, or one for each, shows of the sheets that `render` gave, or of `[n, size, size, 3]` in RGB."""
         is_open = self.open_in(np.broadcast_to(views, len(sheets)))
         if self.is_ordered:
             counts = is_open.sum(1)
             return np.where(counts[:, None, None] > 0, sheets[np.arange(len(sheets)), counts - 1], np.uint8(PAPER))
-        masks = self.masks(sheets.shape[-1])
-        return np.where(is_open[:, masks.argmax(0)] & masks.any(0), sheets, np.uint8(DOOR_GREY))
+        masks = self.masks(sheets.shape[1])
+        is_shown = is_open[:, masks.argmax(0)] & masks.any(0)
+        return np.where(is_shown[..., None] if sheets.ndim == 4 else is_shown, sheets, np.uint8(DOOR_GREY))
 
     def stored(self) -> Any:
         """How a file holds it, for `restore_pattern`."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from pixo_ai.core.errors import PixoError, check_flag, check_integer
+from pixo_ai.core.errors import PixoError, check_choice, check_flag, check_integer
 from pixo_ai.drawings.blocked import blocked_ids
 
 EMBEDDED, DOODLES, GENERATED, QUICKDRAW = "embedded", "doodles", "generated", "quickdraw"
 DOODLE_ID, GENERATED_ID = "doodle-", "generated-"  # how the ids of their drawings start
+BY_IDS, BY_FOLDERS = "ids", "folders"
 GOOGLE_URL = "https://storage.googleapis.com/quickdraw_dataset/full/binary"
 
 
@@ -25,6 +26,8 @@ class Source:
         unrecognized: Whether to keep drawings that Quick, Draw! did not recognize.
         blocked: The `key_id`s to leave out, or the path of a file of them. It is kept as a tuple of ids.
         url: Where `quickdraw` is fetched from.
+        split_by: What gives a drawing its split: `ids`, or `folders` that are called train, val and test, or as our
+            splits are.
     """
 
     name: str = EMBEDDED
@@ -33,6 +36,7 @@ class Source:
     unrecognized: bool = False
     blocked: Any = ()
     url: str = GOOGLE_URL
+    split_by: str = BY_IDS
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str | os.PathLike):
@@ -42,10 +46,13 @@ class Source:
         object.__setattr__(self, "name", os.path.expanduser(self.name))
         object.__setattr__(self, "blocked", blocked_ids(self.blocked))
         if self.words is not None:
-            object.__setattr__(self, "words", _words(self.words))
+            object.__setattr__(self, "words", word_list(self.words))
         if not isinstance(self.url, str):
             raise PixoError(f"data.url must be a URL, not {self.url!r}.")
         check_flag("data.unrecognized", self.unrecognized)
+        check_choice("data.split_by", self.split_by, (BY_IDS, BY_FOLDERS))
+        if self.split_by == BY_FOLDERS and self.name in (EMBEDDED, DOODLES, GENERATED, QUICKDRAW):
+            raise PixoError(f"data.split_by=folders is for a folder of your own, and data={self.name} is split by ids.")
         if self.per_word is not None:
             check_integer("per_word", self.per_word, 1)
 
@@ -75,7 +82,7 @@ def generated_caveats(ids: Iterable[str], which: str = "these") -> list[str]:
     return [f"{which} drawings are {kind}, so figures on them say nothing about real drawings."] if kind else []
 
 
-def _words(words: Any) -> tuple[str, ...]:
+def word_list(words: Any) -> tuple[str, ...]:
     values = list(words) if isinstance(words, Iterable) and not isinstance(words, str | bytes) else [words]
     if not values or any(isinstance(value, bool) or not isinstance(value, str | Integral) for value in values):
         raise PixoError(f"words must be a list of one or more words, such as [cat,hot dog], not {words!r}.")

@@ -32,13 +32,23 @@ class Backbone(nn.Module):
     From scratch, its channels are the ink, the closed regions and the mirror flag. From pretrained weights, they are
     the covered sheet as a photograph would give it, standardised by `scaling`: the mean and the standard deviation
     that those weights expect. Unless the model is a user's own, which may `view` its maps, it is laid out for speed.
+    With `takes_pictures`, its sheets may be in RGB, and no colour is then free to flag a mirrored one.
     """
 
     masks: Tensor
     scaling: Tensor | None
 
-    def __init__(self, model: nn.Module, pattern: Pattern, size: int, scaling: Scaling | None, is_own: bool) -> None:
+    def __init__(
+        self,
+        model: nn.Module,
+        pattern: Pattern,
+        size: int,
+        scaling: Scaling | None,
+        is_own: bool,
+        takes_pictures: bool = False,
+    ) -> None:
         super().__init__()
+        self.takes_pictures = takes_pictures
         self.model = model if is_own else model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.is_own = is_own
         self.is_ordered = pattern.is_ordered
@@ -46,18 +56,24 @@ class Backbone(nn.Module):
         masks = torch.ones(1, size, size) if pattern.is_ordered else torch.from_numpy(pattern.masks(size)).float()
         self.register_buffer("masks", masks, persistent=False)
 
-    def forward(self, sheets: Tensor, views: Tensor, mirrored: Tensor) -> Tensor:
-        is_open = open_regions(views, len(self.masks)).float()
-        visible = (is_open @ self.masks.flatten(1)).unflatten(-1, self.masks.shape[1:]).float()
+    def _channels(self, sheets: Tensor, visible: Tensor, mirrored: Tensor) -> Tensor:
+        """`[n, views, size, size, 3]`, from where each view is open."""
+        if self.takes_pictures and self.scaling is not None:
+            colours = sheets if sheets.ndim == 4 else sheets[..., None]
+            covered = torch.where(visible[..., None] > 0, colours[:, None].float(), DOOR_GREY)
+            return (covered / PAPER - self.scaling[0]) / self.scaling[1]
         ink = ink_of(sheets)[:, None] * visible
         closed = 1 - visible
         flag = mirrored[:, None, None, None].expand_as(visible).float()
         if self.scaling is not None:
             grey = 1 - ink - closed * (1 - DOOR_GREY / PAPER)
-            channels = (torch.stack([grey, grey, grey - TINT * flag], dim=-1) - self.scaling[0]) / self.scaling[1]
-        else:
-            channels = torch.stack([ink, closed, flag], dim=-1)
-        pictures = channels.flatten(0, 1).permute(0, 3, 1, 2)
+            return (torch.stack([grey, grey, grey - TINT * flag], dim=-1) - self.scaling[0]) / self.scaling[1]
+        return torch.stack([ink, closed, flag], dim=-1)
+
+    def forward(self, sheets: Tensor, views: Tensor, mirrored: Tensor) -> Tensor:
+        is_open = open_regions(views, len(self.masks)).float()
+        visible = (is_open @ self.masks.flatten(1)).unflatten(-1, self.masks.shape[1:]).float()
+        pictures = self._channels(sheets, visible, mirrored).flatten(0, 1).permute(0, 3, 1, 2)
         layout = torch.contiguous_format if self.is_own else channels_last(pictures.device)
         output = self.model(pictures.contiguous(memory_format=layout))
         return getattr(output, "logits", output).reshape(*views.shape, -1)

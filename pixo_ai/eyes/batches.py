@@ -14,6 +14,7 @@ from pixo_ai.drawings.doors import ALL_DOORS
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern
 from pixo_ai.drawings.placements import QUADRANT_MIDDLES
 from pixo_ai.drawings.render import FILL
+from pixo_ai.drawings.untraced import distorted_picture, with_pictures
 from pixo_ai.eyes.config import EyesConfig
 
 CALM_SHARE = 0.15
@@ -65,10 +66,17 @@ class Batches:
         size: Of the sheets.
         pattern: Of the views.
         teacher_size: Of the teacher's sheets, if there is one.
+        teacher_takes_pictures: Whether those are in RGB, with pictures untraced.
     """
 
     def __init__(
-        self, drawings: Collection, config: EyesConfig, size: int, pattern: Pattern = QUADRANTS, teacher_size: int = 0
+        self,
+        drawings: Collection,
+        config: EyesConfig,
+        size: int,
+        pattern: Pattern = QUADRANTS,
+        teacher_size: int = 0,
+        teacher_takes_pictures: bool = False,
     ) -> None:
         self.drawings = drawings
         self.config = config
@@ -76,6 +84,7 @@ class Batches:
         self.pattern = pattern
         self.rows = drawings.rows("eyes_train")
         self.teacher_size = teacher_size
+        self.teacher_takes_pictures = teacher_takes_pictures
         self.shuffled = lru_cache(4)(
             lambda epoch: np.random.default_rng([config.seed, 0, epoch]).permutation(self.rows)
         )
@@ -93,6 +102,8 @@ class Batches:
         whole = np.zeros(0, np.uint8)
         if self.teacher_size:
             whole = render_augmented(points, spans, self.teacher_size, deepcopy(rng), strength)
+        if self.teacher_takes_pictures:
+            whole = with_pictures(whole, self.drawings.pictures(rows))
 
         variations = Variations.none(len(rows))
         place(variations, np.flatnonzero(others.random(len(rows)) < config.placed), others)
@@ -103,12 +114,24 @@ class Batches:
             variations.ink[:] = pattern.open_in(views[:, 0]).mean(1)
         sheets = render_augmented(points, spans, self.size, rng, strength, variations)
         self._clutter(sheets, np.flatnonzero(is_cluttered), spans, others)
+        if config.shape.pictures:
+            sheets = self._with_pictures(sheets, rows, others, strength)
         mirrored = rng.random(len(rows)) < config.mirror
         sheets[mirrored] = sheets[mirrored, :, ::-1]
         if not pattern.is_ordered:
             views = self._views(len(rows), rng)
         word = self.drawings.word(rows).astype(np.int64)
         return Batch(*map(torch.from_numpy, (sheets, views, mirrored, word, whole)))
+
+    def _with_pictures(
+        self, sheets: np.ndarray, rows: np.ndarray, rng: np.random.Generator, strength: float
+    ) -> np.ndarray:
+        pictures = self.drawings.pictures(rows)
+        sheets = with_pictures(sheets, pictures)
+        for at, picture in enumerate(pictures):
+            if picture:
+                sheets[at] = distorted_picture(sheets[at], rng, strength)
+        return sheets
 
     def _views(self, count: int, rng: np.random.Generator) -> np.ndarray:
         each = self.config.views_of_each

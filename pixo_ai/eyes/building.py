@@ -1,18 +1,20 @@
 """Run eyes once over every view of some drawings, to make a deck."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.progress import progress
-from pixo_ai.drawings.collection import Collection
 from pixo_ai.drawings.words import word_key
 from pixo_ai.eyes.calibration import softmax
 from pixo_ai.eyes.classifier import Classifier
-from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.copies import DeckSheets
 from pixo_ai.eyes.deck import ARRAYS, DEPTH, Deck, summarise_beliefs
+
+if TYPE_CHECKING:
+    from pixo_ai.drawings.collection import Collection
 
 
 def columns_of(known_words: Sequence[str], words: Sequence[str], origins: dict[str, str] | None = None) -> list[int]:
@@ -33,7 +35,7 @@ def look(eyes: Classifier, sheets: np.ndarray, word: np.ndarray, columns: list[i
 
 
 def contents_of(
-    eyes: Classifier, drawings: Collection, split: str, copies: int, all_words: bool
+    eyes: Classifier, drawings: "Collection", split: str, copies: int, all_words: bool
 ) -> tuple[dict[str, Any], list[int]]:
     """A deck's `words`, `ids`, `word` and `about`, and where its words stand among the eyes'."""
     rows = drawings.rows(split).repeat(1 + copies)
@@ -47,12 +49,14 @@ def contents_of(
     about: dict[str, Any] = {"split": split, "eyes": eyes.hash, "data": drawings.hash, "has_ids": drawings.has_ids}
     if (device := str(getattr(eyes, "device", "cpu"))) != "cpu":
         about["device"] = device
+    if eyes.computed_in != Classifier.computed_in:
+        about["precision"] = eyes.computed_in
     return {"words": words, "ids": drawings.ids(rows), "word": word.astype(np.int32), "about": about}, columns
 
 
 def build_deck(
     eyes: Classifier,
-    drawings: Collection,
+    drawings: "Collection",
     split: str,
     depth: int = DEPTH,
     copies: int = 0,
@@ -61,10 +65,11 @@ def build_deck(
 ) -> Deck:
     """`copies` adds that many distorted renderings of each drawing, for a policy that would memorise the originals."""
     (contents, columns) = contents_of(eyes, drawings, split, copies, all_words)
+    sheets = DeckSheets(drawings, split, copies, placement)
     parts = []
     with progress(f"Looking at {split}", len(contents["ids"])) as advance:
-        for chunk, sheets in sheets_in_chunks(drawings, split, eyes.size, copies, eyes.pattern, placement):
-            parts.append(look(eyes, sheets, contents["word"][chunk], columns, depth))
-            advance(len(sheets))
+        for places in sheets.chunks():
+            parts.append(look(eyes, sheets.for_eyes(eyes, places), contents["word"][places], columns, depth))
+            advance(len(places))
     contents |= {name: np.concatenate([part[name] for part in parts]) for name in ARRAYS}
     return Deck(**contents)

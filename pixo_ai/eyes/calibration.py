@@ -30,6 +30,24 @@ def fit_temperature(logits: np.ndarray, word: np.ndarray, limits: tuple[float, f
     return float(brentq(excess, coldest, hottest, xtol=1e-4))
 
 
+def fit_weights(votes: np.ndarray, word: np.ndarray) -> np.ndarray:
+    """The most likely weights, none below 0, with which to add the logits `[drawings, words, voters]`."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax
+
+    votes = votes.astype(np.float64)
+    drawings = np.arange(len(word))
+
+    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(votes @ weights, axis=1)
+        expected = np.einsum("dw,dwv->dv", np.exp(logs), votes)
+        return -logs[drawings, word].mean(), (expected - votes[drawings, word]).mean(0)
+
+    voters = votes.shape[-1]
+    bounds = [(0, 1 / ANY_RANGE[0])] * voters
+    return minimize(loss_and_slope, np.full(voters, 1 / voters), jac=True, bounds=bounds).x.astype(np.float32)
+
+
 def reliability(confidence: np.ndarray, is_right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The count, mean confidence and accuracy in each equal-width bin that is not empty."""
     bins = np.clip(np.ceil(confidence.astype(np.float64) * BINS).astype(int) - 1, 0, BINS - 1)

@@ -17,7 +17,7 @@ from pixo_ai.eyes.deck import Deck, summarise_beliefs
 from pixo_ai.eyes.measures import accuracy
 
 if TYPE_CHECKING:
-    from pixo_ai.eyes.live_decks import LiveDeck
+    from pixo_ai.eyes.lazy_deck import LiveDeck
 
 Row = dict[str, Any]
 

@@ -34,6 +34,7 @@ class ClassifierConfig(Settings):
             weights to start from.
         mean: Of the red, green and blue pixels, from 0 to 1, as pretrained weights expect; by default their own.
         std: Their standard deviations.
+        pictures: Whether a model that is not ours takes pictures untraced, with their colour and shading.
         pattern: As `Pattern.stored` gives it.
         arguments: Keywords for the class of a model that is not ours.
         source: The hash of a user's class.
@@ -50,6 +51,7 @@ class ClassifierConfig(Settings):
     pretrained: bool | str = False
     mean: Annotated[tuple[Share, ...], Len(3, 3)] | None = None
     std: Annotated[tuple[Spread, ...], Len(3, 3)] | None = None
+    pictures: bool = False
     pattern: Any = QUADRANTS.name
     arguments: dict[str, Any] = field(default_factory=dict)
     source: str | None = None
@@ -61,6 +63,13 @@ class ClassifierConfig(Settings):
                 f"the {self.network} network has no pretrained weights and no arguments. Start from eyes=sharp, or "
                 "name a torchvision or timm model."
             )
+        if self.pictures and self.network in OUR_NETWORKS:
+            raise PixoError(
+                f"the {self.network} network reads ink alone. For vision.pictures, name a torchvision or timm model, "
+                "as in eyes=resnet18, or a class of your own."
+            )
+        if self.pictures and self.regions.is_ordered:
+            raise PixoError("a picture has no order of strokes. Leave out vision.pictures, or choose another pattern.")
         if self.network == "quadrants" and self.pattern != QUADRANTS.name and not self.regions.is_ordered:
             raise PixoError("the quadrants network reads only quadrants and strokes. Use eyes=regions.")
 
@@ -82,12 +91,12 @@ class ClassifierConfig(Settings):
         if self.network == "regions":
             return RegionNetwork(words, pattern, self.size, self.width, self.encoded, self.joined, self.depth)
         model = build_model(self.network, words, self.size, self.arguments, self.source, is_new and self.pretrained)
-        return Backbone(model, pattern, self.size, self._scaling(model), names_own_class(self.network))
+        return Backbone(model, pattern, self.size, self._scaling(model), names_own_class(self.network), self.pictures)
 
     def _scaling(self, model: "nn.Module") -> tuple[tuple[float, ...], tuple[float, ...]] | None:
         from pixo_ai.eyes.backbones import scaling_of
 
-        if not self.pretrained:
+        if not (self.pretrained or self.pictures):
             return None
         mean, std = (self.mean, self.std) if self.mean and self.std else scaling_of(self.network, model)
         return tuple(map(float, self.mean or mean)), tuple(map(float, self.std or std))
@@ -190,8 +199,10 @@ class EyesConfig(Settings):
             reasons[f"{shape.network} has a shape of its own"] = "width joined encoded depth"
         elif shape.network == "quadrants":
             reasons["it shapes eyes=regions"] = "encoded depth"
-        if not shape.pretrained:
+        if not (shape.pretrained or shape.pictures):
             reasons["it is for vision.pretrained"] = "mean std"
+        if shape.pictures:
+            reasons["it changes strokes, and vision.pictures has none"] = "placed clutter"
         if self.teacher is None:
             reasons["there is no vision.teacher"] = "teacher_weight soften"
         if self.views_of_each > 1:

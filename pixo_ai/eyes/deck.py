@@ -1,7 +1,7 @@
 """A deck: drawings, sorted by word, with what some eyes believe about each of their 16 views."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,16 @@ class Deck:
     @property
     def first_drawing(self) -> np.ndarray:
         """The drawings of word `w` are those from `first_drawing[w]` up to `first_drawing[w + 1]`."""
-        return np.searchsorted(self.word, np.arange(len(self.words) + 1)).astype(np.int64)
+        return first_drawings(self.word, len(self.words))
+
+    def part(self, rows: np.ndarray) -> "Deck":
+        """Some of its drawings.
+
+        Args:
+            rows: Their numbers, which must keep them sorted by word.
+        """
+        arrays = {name: getattr(self, name)[rows] for name in ARRAYS}
+        return replace(self, ids=tuple(self.ids[row] for row in rows), **arrays)
 
     def _checksum(self) -> str:
         return fingerprint(self.words, self.ids, self.about, *(getattr(self, name) for name in ARRAYS))
@@ -62,6 +71,10 @@ class Deck:
             if header["checksum"] in (None, deck._checksum()):
                 return deck
         raise PixoError(f"the deck {path} is damaged. Copy or make it again.")
+
+
+def first_drawings(word: np.ndarray, words: int) -> np.ndarray:
+    return np.searchsorted(word, np.arange(words + 1)).astype(np.int64)
 
 
 def summarise_beliefs(beliefs: np.ndarray, word: np.ndarray, depth: int = DEPTH) -> dict[str, np.ndarray]:

@@ -36,6 +36,7 @@ class Eyes(Classifier):
         self.about = about
         self.size = shape.size
         self.pattern = shape.regions
+        self.takes_pictures = shape.pictures
         self.temperatures = np.ones(VIEWS if self.pattern == QUADRANTS else self.pattern.regions + 1, np.float32)
 
     @property

@@ -1,6 +1,7 @@
 """The deck of some eyes on some drawings. A deck that is stored or cached needs no torch."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -9,25 +10,19 @@ from pixo_ai.core.errors import PixoError, check_choice, notify, some
 from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern
 from pixo_ai.drawings.placements import PLACEMENTS
-from pixo_ai.drawings.source import EMBEDDED, Source, needs_pixels
+from pixo_ai.drawings.source import BY_IDS, EMBEDDED, Source, needs_pixels
 from pixo_ai.drawings.splits import ALL, PLAY_SPLITS, SPLITS
-from pixo_ai.eyes.deck import DEPTH, Deck
-from pixo_ai.eyes.deck_cache import cached_deck, stored_deck
+from pixo_ai.eyes.deck import Deck
+from pixo_ai.eyes.deck_cache import stored_deck
 from pixo_ai.eyes.drawings import caveats, drawings_of
-from pixo_ai.eyes.loading import (
-    asks_calibration,
-    embedded_file,
-    eyes_file,
-    eyes_for,
-    eyes_part,
-    is_embedded,
-    uncalibrated,
-)
+from pixo_ai.eyes.lazy_deck import LiveDeck, PlayDeck
+from pixo_ai.eyes.loading import asks_calibration, embedded_file, eyes_file, eyes_for, is_embedded, members_of
+from pixo_ai.eyes.recipes import DeckRecipe
 
 if TYPE_CHECKING:
     from pixo_ai.drawings.collection import Collection
-    from pixo_ai.eyes.classifier import Classifier
-    from pixo_ai.eyes.live_decks import LiveDeck
+
+Made = TypeVar("Made")
 
 
 def _embedded_deck(source: Source, split: str, eyes: Any, copies: int, placement: str | None) -> Deck:
@@ -44,44 +39,10 @@ def _embedded_deck(source: Source, split: str, eyes: Any, copies: int, placement
     return stored_deck(embedded_file(eyes, split))
 
 
-def _as_asked(eyes: Any, classifier: "Classifier", drawings: "Collection") -> "Classifier":
-    from pixo_ai.eyes.validation import CalibratedEyes
-
-    return CalibratedEyes(classifier, drawings) if asks_calibration(eyes) else classifier
-
-
-def _cached_deck(
-    drawings: "Collection",
-    split: str,
-    eyes: Any,
-    copies: int = 0,
-    all_words: bool = False,
-    pattern: Pattern = QUADRANTS,
-    placement: str | None = None,
-    calibrated_on: "Collection | None" = None,
-) -> Deck:
-    stored = eyes_file(eyes)
-    own = None if stored else uncalibrated(eyes, pattern=pattern)
-    eyes_hash = read_header(stored, "eyes")["hash"] if stored else own.hash  # type: ignore[union-attr]
-
-    def build() -> Deck:
-        from pixo_ai.eyes.building import build_deck
-
-        classifier = _as_asked(eyes, own or uncalibrated(eyes), calibrated_on or drawings)
-        return build_deck(classifier, drawings, split, DEPTH, copies, all_words, placement)
-
-    # A user's eyes are known by their answers on a few doodles, which an argument or an imported file may not change.
-    source = [part.described()["hash"]] if (part := eyes_part(eyes)).is_definition else []
-    made_of = [eyes_hash, *source, drawings.hash, drawings.words, split, copies, all_words]
-    if pattern != QUADRANTS or placement or asks_calibration(eyes):
-        made_of += [pattern.hash, placement, asks_calibration(eyes)]
-    return cached_deck((*made_of, calibrated_on.hash) if calibrated_on else tuple(made_of), build)
-
-
-def load_hands_deck(drawn: "Collection", source: Source, split: str, eyes: Any) -> Deck:
+def load_hands_deck(drawn: "Collection", source: Source, split: str, eyes: Any) -> PlayDeck:
     """What eyes make of a hand's drawings. If they are to be calibrated, it is on the source's, as for its own deck."""
     calibrated_on = drawings_of(source, "calibration") if asks_calibration(eyes) else None
-    return _cached_deck(drawn, split, eyes, calibrated_on=calibrated_on)
+    return DeckRecipe(drawn, split, eyes, calibrated_on=calibrated_on).for_play()
 
 
 def _drawings_with(source: Source, split: str, what: str) -> "Collection":
@@ -92,9 +53,21 @@ def _drawings_with(source: Source, split: str, what: str) -> "Collection":
 
 
 def _check_splits(eyes: Any, drawings: "Collection") -> None:
-    """Eyes that learned from these drawings while they were split by wrong ids know some of every split."""
-    stored = drawings.hash != drawings.hash_by_ids and eyes_file(eyes)
-    if stored and read_header(stored, "eyes").get("about", {}).get("data") == drawings.hash_by_ids:
+    """Eyes that learned from these drawings while they were split in another way know some of every split."""
+    stored = eyes_file(eyes)
+    about = read_header(stored, "eyes").get("about", {}) if stored else {}
+    if about.get("data") == drawings.hash:
+        return
+    if about.get("data_by_ids") == drawings.hash_by_ids:
+        raise PixoError(
+            f"the eyes {name_of(eyes)} learned from these drawings when their folders split them in another way, so "
+            "they know some that are now held out. Give data.split_by=folders, with the files where they were."
+        )
+    if about.get("split_by", BY_IDS) != BY_IDS and drawings.split_by == BY_IDS:
+        notify(
+            f"the eyes {name_of(eyes)} were trained with data.split_by=folders, so they may know any of its drawings."
+        )
+    if about.get("data") == drawings.hash_by_ids:
         raise PixoError(
             f"the eyes {name_of(eyes)} learned from these drawings when their ids alone split them, so they know some "
             "that are now held out. Train them again, or measure them on other drawings."
@@ -107,6 +80,14 @@ def _give_notices(source: Source, drawings: "Collection", deck: Any, all_words: 
         notify(f"{len(missing)} words have no drawing in {deck.about['split']}, and leave its deck: {some(missing)}.")
     for caveat in caveats(source, deck):
         notify(caveat)
+
+
+def _made(make: Callable[[DeckRecipe], Made], source: Source, recipe: DeckRecipe) -> Made:
+    for eyes in members_of(recipe.eyes):
+        _check_splits(eyes, recipe.drawings)
+    deck = make(recipe)
+    _give_notices(source, recipe.drawings, deck, recipe.all_words)
+    return deck
 
 
 def load_deck(
@@ -128,27 +109,28 @@ def load_deck(
     if source.name == EMBEDDED:
         return _embedded_deck(source, split, eyes, copies, placement)
     drawings = _drawings_with(source, split, "a deck")
-    _check_splits(eyes, drawings)
-    deck = _cached_deck(drawings, split, eyes, copies, all_words, pattern, placement)
-    _give_notices(source, drawings, deck, all_words)
-    return deck
+    return _made(DeckRecipe.whole, source, DeckRecipe(drawings, split, eyes, copies, all_words, pattern, placement))
+
+
+def load_play_deck(
+    source: Source, split: str, eyes: Any = None, copies: int = 0, pattern: Pattern = QUADRANTS
+) -> PlayDeck:
+    """As `load_deck`, but slow eyes have not yet looked at any of it."""
+    eyes = eyes_for(pattern, eyes)
+    if source.name == EMBEDDED:
+        return load_deck(source, split, eyes, copies, pattern=pattern)
+    drawings = _drawings_with(source, split, "a deck")
+    return _made(DeckRecipe.for_play, source, DeckRecipe(drawings, split, eyes, copies, pattern=pattern))
 
 
 def load_live_deck(
     source: Source, split: str, pattern: Pattern, eyes: Any = None, copies: int = 0, all_words: bool = False
-) -> "LiveDeck":
+) -> LiveDeck:
     """For a pattern whose views are too many for `load_deck`."""
-    from pixo_ai.eyes.live_decks import build_live_deck
-
     check_choice("split", split, [*SPLITS, ALL])
     eyes = eyes_for(pattern, eyes)
     drawings = _drawings_with(source, split, f"pattern={pattern.name}")
-    _check_splits(eyes, drawings)
-    deck = build_live_deck(
-        _as_asked(eyes, uncalibrated(eyes, pattern=pattern), drawings), drawings, split, copies, all_words
-    )
-    _give_notices(source, drawings, deck, all_words)
-    return deck
+    return _made(DeckRecipe.live, source, DeckRecipe(drawings, split, eyes, copies, all_words, pattern))
 
 
 def load_train_deck(source: Source, eyes: Any = None, split: str = "play_train", pattern: Pattern = QUADRANTS) -> Deck:
@@ -157,5 +139,5 @@ def load_train_deck(source: Source, eyes: Any = None, split: str = "play_train",
     if source.name != EMBEDDED and split != ALL:
         drawings = drawings_of(source, "a deck")
         if len(np.unique(drawings.word(drawings.rows("play_train")))) > 1:
-            return _cached_deck(drawings, "play_train", eyes, pattern=pattern)
+            return DeckRecipe(drawings, "play_train", eyes, pattern=pattern).for_fitting()
     return stored_deck(embedded_file(eyes if is_embedded(eyes) else eyes_for(pattern), "play_train"))

@@ -1,64 +1,28 @@
 """Decks for patterns with too many views to store. A belief is computed when it is asked for."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.cache import cached
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
-from pixo_ai.drawings.patterns import Pattern
 from pixo_ai.drawings.render import RENDERER_VERSION
 from pixo_ai.eyes.building import contents_of
 from pixo_ai.eyes.calibration import softmax
 from pixo_ai.eyes.classifier import Classifier
-from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.copies import DeckSheets, sheets_in_chunks
 from pixo_ai.eyes.eyes import BATCH, Eyes
+from pixo_ai.eyes.lazy_deck import LiveDeck
 from pixo_ai.eyes.regions import RegionNetwork
 from pixo_ai.nn.devices import full_precision
 
 KIND = "encodings"
 FILE = "encodings.safetensors"
-
-
-@dataclass(frozen=True, eq=False)
-class LiveDeck(ABC):
-    """Drawings, sorted by word, with the eyes that look at them. `words`, `ids`, `word` and `about` are a `Deck`'s."""
-
-    words: tuple[str, ...]
-    ids: tuple[str, ...] = field(repr=False)
-    word: np.ndarray = field(repr=False)
-    about: dict[str, Any]
-    eyes: Any = field(repr=False)
-    columns: list[int] = field(repr=False)  # where its words stand among the eyes'
-
-    def __len__(self) -> int:
-        return len(self.word)
-
-    def __deepcopy__(self, memo: object) -> "LiveDeck":
-        return self
-
-    @property
-    def pattern(self) -> Pattern:
-        return self.eyes.pattern
-
-    @property
-    def hash(self) -> str:
-        return fingerprint(self.words, self.ids, self.about["data"], self.about["eyes"], self.pattern.hash)
-
-    @property
-    def hashes(self) -> dict[str, str]:
-        return {"data": self.about["data"], "eyes": self.about["eyes"], "deck": self.hash}
-
-    @abstractmethod
-    def beliefs(self, rows: np.ndarray, is_open: np.ndarray) -> np.ndarray:
-        """Probabilities `[n, words]` for the drawings at `rows`, each with its bool `[regions]` open."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,5 +86,6 @@ def build_live_deck(eyes: Classifier, drawings: Collection, split: str, copies: 
         return EncodedDeck(
             **contents, eyes=eyes, columns=columns, encodings=torch.from_numpy(encodings).to(eyes.device)
         )
-    sheets = np.concatenate([sheets for _, sheets in sheets_in_chunks(drawings, split, eyes.size, copies)])
+    in_deck = DeckSheets(drawings, split, copies)
+    sheets = np.concatenate([in_deck.for_eyes(eyes, places) for places in in_deck.chunks()])
     return SheetDeck(**contents, eyes=eyes, columns=columns, sheets=sheets)

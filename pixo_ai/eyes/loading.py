@@ -1,12 +1,14 @@
 """Find eyes by name."""
 
-from dataclasses import replace
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pixo_ai.core.arrays import load_arrays, read_header
+from pixo_ai.core.arrays import fingerprint, load_arrays, read_header
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.parts import Part, name_of, resolve_part
+from pixo_ai.core.parts import Named, Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
 from pixo_ai.nn.choice import chosen_device, using_device
@@ -18,9 +20,44 @@ DEFAULT_EYES = "sharp"
 BEST_EYES = "keen"  # for people's own drawings. The environments keep `sharp`, so that published figures repeat
 EMBEDDED_EYES = (DEFAULT_EYES, "weak", BEST_EYES)
 PATTERN_EYES = {"grid4": "light_grid4", "strokes": "sharp_strokes"}
-CLIP = {"clip": "pixo_ai.eyes.clip:ClipEyes"}
+ZERO_SHOT = "pixo_ai.eyes.zero_shot:ZeroShotEyes"
+ZERO_SHOT_MODELS = {"siglip": "google/siglip-base-patch16-224", "clip": "openai/clip-vit-base-patch32"}
+AND = "+"  # between the names of eyes that are combined
 CALIBRATED = "+calibrated"  # ends the name of eyes that are calibrated on the eyes_val of the drawings in use
 EYES_FILE = "eyes.safetensors"
+
+
+@dataclass(frozen=True)
+class Combination(Named):
+    """Eyes that are combined, each as a part is named."""
+
+    name: str
+    members: tuple[Any, ...]
+
+
+def names_in(name: str) -> list[str]:
+    """Of the eyes that a name combines, or else just that name, without any `+calibrated`. A path may hold a `+`."""
+    name = name.removesuffix(CALIBRATED)
+    return [name] if os.path.exists(os.path.expanduser(name)) else name.split(AND)
+
+
+def combination_of(name: str, look_up: Callable[[str], Any] = str) -> Combination:
+    """What `a+b` names. `look_up` finds a part by its name."""
+    names = names_in(name)
+    if CALIBRATED.removeprefix(AND) in names or "" in names or len(set(names)) < len(names):
+        raise PixoError(f"eyes={name} must name each of its eyes once, and any {CALIBRATED} last, as keen+siglip does.")
+    return Combination(name, tuple(map(look_up, names)))
+
+
+def members_of(eyes: Any) -> tuple[Any, ...]:
+    """Those that some eyes combine, or else just themselves."""
+    if isinstance(eyes, str) and len(names_in(eyes)) > 1:
+        eyes = combination_of(eyes)
+    return eyes.members if isinstance(eyes, Combination) else (eyes,)
+
+
+def is_combined(eyes: Any) -> bool:
+    return len(members_of(eyes)) > 1
 
 
 def embedded_file(eyes: str, name: str) -> Path:
@@ -39,18 +76,27 @@ def with_calibration(eyes: Any) -> Any:
     if asks_calibration(eyes):
         return eyes
     name = name_of(eyes) + CALIBRATED
-    return name if isinstance(eyes, str) else replace(eyes, name=name) if isinstance(eyes, Part) else Part(name, eyes)
+    if isinstance(eyes, Part | Combination):
+        return replace(eyes, name=name)
+    return name if isinstance(eyes, str) else Part(name, eyes)
 
 
 def eyes_part(eyes: Any) -> Part:
-    built_in = {name: embedded_file(name, "eyes") for name in (*EMBEDDED_EYES, *PATTERN_EYES.values())}
+    """Of eyes that are not combined."""
+    built_in: dict[str, Any] = {name: embedded_file(name, "eyes") for name in (*EMBEDDED_EYES, *PATTERN_EYES.values())}
     if isinstance(eyes, str):
         eyes = Part(eyes, eyes.removesuffix(CALIBRATED))
-    return resolve_part("eyes", DEFAULT_EYES if eyes is None else eyes, built_in | CLIP, stored=True)
+    built_in |= dict.fromkeys(ZERO_SHOT_MODELS, ZERO_SHOT)
+    part = resolve_part("eyes", DEFAULT_EYES if eyes is None else eyes, built_in, stored=True)
+    if model := ZERO_SHOT_MODELS.get(part.reference or ""):
+        return replace(part, arguments={"model": model, **part.arguments})
+    return part
 
 
 def eyes_file(eyes: Any) -> Path | None:
-    """The file of our own kind of eyes; None for an object or a class."""
+    """The file of our own kind of eyes; None for an object, a class or a combination."""
+    if is_combined(eyes):
+        return None
     part = eyes_part(eyes)
     if not isinstance(part.target, Path):
         return None
@@ -76,6 +122,9 @@ def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
     if eyes is None:
         ours = (name for own, name in PATTERN_EYES.items() if restore_pattern(own) == pattern)
         eyes = next(ours, DEFAULT_EYES)
+    if is_combined(eyes):
+        for member in members_of(eyes):
+            eyes_for(pattern, member)
     if path := eyes_file(eyes):
         header = read_header(path, "eyes")
         try:
@@ -88,7 +137,15 @@ def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
 
 def described_eyes(eyes: Any) -> dict[str, Any] | None:
     """What a manifest records of a user's own eyes. Ours are known by the hash in their decks."""
+    if is_combined(eyes):
+        members = {name_of(member): described_eyes(member) for member in members_of(eyes)}
+        return {"target": name_of(eyes), "arguments": members, "hash": fingerprint(members)}
     return None if eyes_file(eyes) else eyes_part(eyes).described()
+
+
+def definition_hashes(eyes: Any) -> list[str]:
+    """Of the classes and functions that make some eyes, with their arguments."""
+    return [part.described()["hash"] for part in map(eyes_part, members_of(eyes)) if part.is_definition]
 
 
 def source_hashes(eyes: Any) -> dict[str, str]:
@@ -100,8 +157,8 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
     """Load eyes, to ask them about drawings.
 
     Args:
-        eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `clip`, a run of `experiment=eyes`, or your own
-            as `module:Class` or an object.
+        eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `siglip`, `clip`, a run of `experiment=eyes`,
+            your own as `module:Class` or an object, or several names joined as in `keen+siglip`.
         device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the CPU, or the command's `device`.
 
     Returns:
@@ -136,12 +193,18 @@ def _stored_eyes(path: Path, device: str) -> "Classifier":
 def uncalibrated(eyes: Any, device: str | None = None, pattern: Pattern | None = None) -> "Classifier":
     """The eyes as they come. A user's own have their sheets covered by `pattern`."""
     from pixo_ai.eyes.classifier import Classifier, ForeignEyes
+    from pixo_ai.eyes.combined import CombinedEyes
+    from pixo_ai.eyes.slow import SlowEyes
 
+    if is_combined(eyes):
+        return CombinedEyes(name_of(eyes), [uncalibrated(member, device, pattern) for member in members_of(eyes)])
     if path := eyes_file(eyes):
         return _stored_eyes(path, device or chosen_device())
     with using_device(device or chosen_device()):
         model = eyes_part(eyes).build()
     if not isinstance(model, Classifier):
+        if getattr(model, "is_slow", False) is True:
+            return SlowEyes(model, pattern, *definition_hashes(eyes))
         return ForeignEyes(model, pattern)
     _check_pattern(eyes, model.pattern, pattern or model.pattern)
     return model

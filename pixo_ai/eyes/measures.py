@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import permutations
 from math import factorial
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 from pixo_ai.core.intervals import Estimate, mean_share
 from pixo_ai.drawings.doors import ALL_DOORS, DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.eyes.calibration import calibration_error
-from pixo_ai.eyes.deck import ARRAYS, Deck
+from pixo_ai.eyes.deck import Deck
 
 OPEN_COUNT = np.array([view.bit_count() for view in range(VIEWS)])
 ORDERS = np.cumsum(1 << np.array(list(permutations(range(DOORS)))), axis=1)  # the four views that each order passes
@@ -75,12 +74,6 @@ def shapley(deck: Deck) -> list[Estimate]:
     """For each door. A drawing's value lies from -1 to 1, and so does the interval."""
     halved = [mean_share(np.clip((values + 1) / 2, 0, 1)) for values in shapley_values(deck).T]
     return [Estimate(*(2 * end - 1 for end in estimate)) for estimate in halved]
-
-
-def part_of(deck: Deck, rows: np.ndarray) -> Deck:
-    """Some of a deck's drawings. The rows must keep them sorted by word."""
-    arrays = {name: getattr(deck, name)[rows] for name in ARRAYS}
-    return replace(deck, ids=tuple(deck.ids[row] for row in rows), **arrays)
 
 
 def by_word(deck: Deck, values: np.ndarray) -> np.ndarray:

@@ -138,4 +138,4 @@ class QuadrantNetwork(nn.Module):
 
 def flipped(sheets: Tensor, doors: Tensor) -> tuple[Tensor, Tensor]:
     """The mirror image of sheets, and of the doors on them."""
-    return sheets.flip(-1), (doors & 0b0101) << 1 | (doors & 0b1010) >> 1
+    return sheets.flip(2), (doors & 0b0101) << 1 | (doors & 0b1010) >> 1

@@ -3,23 +3,26 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, one_hot
+from torch.nn.functional import cross_entropy, interpolate, one_hot
 
-from pixo_ai.core.errors import PixoError
+from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import blamed
 from pixo_ai.drawings.collection import Collection
 from pixo_ai.drawings.doors import ALL_DOORS, VIEWS
 from pixo_ai.drawings.patterns import QUADRANTS
+from pixo_ai.drawings.source import BY_IDS
 from pixo_ai.drawings.words import word_key
 from pixo_ai.eyes.batches import Batch, Batches
 from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.classifier import Classifier
+from pixo_ai.eyes.combined import CombinedEyes
 from pixo_ai.eyes.config import OUR_NETWORKS, ClassifierConfig, EyesConfig
 from pixo_ai.eyes.eyes import Eyes
 from pixo_ai.eyes.loading import EYES_FILE, load_classifier
@@ -48,6 +51,7 @@ class Teacher:
         self.eyes = eyes
         self.soften = soften
         self.size = eyes.size
+        self.takes_pictures = not eyes.takes_strokes and not isinstance(eyes, CombinedEyes)
         self.columns = torch.tensor(columns_of(eyes.words, words))
         if isinstance(eyes, Eyes):
             self.columns = self.columns.to(eyes.device)
@@ -62,11 +66,17 @@ class Teacher:
             upright = torch.zeros(len(sheets), dtype=torch.bool, device=sheets.device)
             logits = self.network(sheets, views, upright).float() / float(eyes.temperatures[eyes.pattern.kind_of(view)])
         else:
-            given = sheets.cpu().numpy()
-            stages = np.repeat(given[:, None], eyes.pattern.regions, 1) if eyes.pattern.is_ordered else given
+            given = eyes.sheets_from(partial(self._resized, sheets.cpu()))
             with autocast(sheets.device, torch.float32):  # they answer in numpy, which has no bfloat16
-                logits = torch.from_numpy(eyes.logits(stages, [view]))
+                logits = torch.from_numpy(eyes.logits(given, [view]))
         return (logits[:, 0, self.columns] / self.soften).softmax(-1).to(sheets.device)
+
+    def _resized(self, sheets: Tensor, size: int, _pictures: bool) -> np.ndarray:
+        """The members of combined eyes may each want another size."""
+        if size != self.size:
+            sheets = interpolate(sheets[:, None].float(), size, mode="area")[:, 0].round().byte()
+        pattern = self.eyes.pattern
+        return np.repeat(sheets.numpy()[:, None], pattern.regions, 1) if pattern.is_ordered else sheets.numpy()
 
 
 def loss_over_views(logits: Tensor, target: Tensor) -> Tensor:
@@ -149,11 +159,17 @@ class EyesTraining(SupervisedTraining):
         self.data_hash = drawings.hash
         mirrors = config.mirror > 0 and config.both_ways and shape.regions == QUADRANTS
         self.eyes = Eyes(self.network, shape, drawings.words, {"data": drawings.hash, "mirrors": mirrors})
+        if drawings.split_by != BY_IDS:
+            self.eyes.about |= {"split_by": drawings.split_by, "data_by_ids": drawings.hash_by_ids}
+        if shape.pictures and not drawings.pictures_hash:
+            notify("vision.pictures is on, but none of the drawings is a picture, so the eyes learn from strokes.")
         self.teacher = None
+        teachers_sheets = (0, False)
         if config.teacher is not None:
             teacher = load_classifier(config.teacher, config.device)
             self.teacher = Teacher(teacher, drawings.words, config.soften, config.compile)
-        self.batches = Batches(drawings, config, shape.size, shape.regions, self.teacher.size if self.teacher else 0)
+            teachers_sheets = (self.teacher.size, self.teacher.takes_pictures)
+        self.batches = Batches(drawings, config, shape.size, shape.regions, *teachers_sheets)
         self.held_out = validation(self.eyes, drawings, REPORT_DRAWINGS)
         self.model = self.network
         self.processes = 1

@@ -61,9 +61,9 @@ def _by_word(drawings: Collection, split: str, most: int) -> Iterator[tuple[str,
         yield drawings.words[number], [drawings.points[first:end] for first, end in drawings.spans(own[:most])]
 
 
-def held_out(drawings: Collection, split: str) -> ByWord:
+def held_out(drawings: Collection, split: str, most: int = MOST_OF_A_WORD) -> ByWord:
     """The split's drawings of each word that has two or more there, as variety needs."""
-    found = {word: own for word, own in _by_word(drawings, split, MOST_OF_A_WORD) if len(own) > 1}
+    found = {word: own for word, own in _by_word(drawings, split, most) if len(own) > 1}
     if not found:
         raise PixoError(f"no word has two drawings in {split}, to measure a hand against. Use data.split=all.")
     return found
@@ -81,7 +81,7 @@ def _is_named(eyes: Classifier, drawings: ByWord) -> dict[str, np.ndarray]:
     with progress("Naming drawings", len(drawings)) as advance:
         for word, own in drawings.items():
             if word_key(word) in keys:
-                best = eyes.logits(render(*pack_together(own), eyes.size), [ALL_DOORS])[:, 0].argmax(-1)
+                best = eyes.logits(eyes.sheets_of_points(own), [ALL_DOORS])[:, 0].argmax(-1)
                 named[word] = keys[best] == word_key(word)
             advance(1)
     return named

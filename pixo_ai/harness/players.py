@@ -10,7 +10,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Named, Part, resolve_part
 from pixo_ai.core.sources import is_ours
 from pixo_ai.drawings.splits import ALL
-from pixo_ai.eyes.deck import Deck
+from pixo_ai.eyes.lazy_deck import PlayDeck
 
 PROMISE = "keeps_games_apart"
 SEAT_PARTS = ("eyes", "hand")  # the settings of a seat that name a part
@@ -74,7 +74,7 @@ class Player(Named):
         """A seat's usual settings, with those that it needs in their place."""
         return replace(seat, **self.needs)
 
-    def other_eyes(self, deck: Deck) -> str | None:
+    def other_eyes(self, deck: PlayDeck) -> str | None:
         """A caveat, if it is a policy that learned with other eyes than this deck's."""
         if deck.about["eyes"] in self.learned.get("eyes", [deck.about["eyes"]]):
             return None

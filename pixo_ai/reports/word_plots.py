@@ -17,7 +17,7 @@ class Selection:
     def __init__(self, deck: Deck, chosen_on: Deck | None) -> None:
         split = deck.about["split"]
         if chosen_on is None:
-            self.chooser, self.shown = (reveal.part_of(deck, np.arange(start, len(deck), 2)) for start in (0, 1))
+            self.chooser, self.shown = (deck.part(np.arange(start, len(deck), 2)) for start in (0, 1))
             self.caption = f"Chosen on half of {split}, and shown on the other half"
         else:
             self.chooser = chosen_on

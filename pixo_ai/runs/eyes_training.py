@@ -17,7 +17,7 @@ from pixo_ai.runs.job import Job
 from pixo_ai.runs.measuring import deck_for, write_measures
 from pixo_ai.runs.run import Run
 
-SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained", "mean", "std")
+SHAPE_KEYS = ("size", "width", "joined", "encoded", "depth", "pretrained", "mean", "std", "pictures")
 
 
 def _network(job: Job) -> tuple[dict[str, Any], str | None]:

@@ -1,6 +1,7 @@
 """One run in the making: its config as the arguments that the package takes, and its folder."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
@@ -28,7 +29,7 @@ from pixo_ai.core.shell import command_line
 from pixo_ai.core.tables import write_csv
 from pixo_ai.drawings.patterns import Pattern, load_pattern
 from pixo_ai.drawings.source import Source
-from pixo_ai.eyes.loading import CALIBRATED, with_calibration
+from pixo_ai.eyes.loading import CALIBRATED, combination_of, names_in, with_calibration
 from pixo_ai.harness.options import source_of
 from pixo_ai.harness.players import Seated, parse_agent
 from pixo_ai.nn.checkpoints import DivergedError
@@ -103,7 +104,7 @@ class Job:
             )
         for key, value in flatten(self.config).items():
             for text in texts_in(value):
-                for name in text.replace("=", "@").split("@"):
+                for name in re.split("[=@+]", text):
                     is_code = names_a_class(name) or (key.endswith(TARGET) and "." in name)
                     if is_code and name not in self.line:
                         notify(f"{folder} names {name}, so its module is imported, and its code runs.")
@@ -133,6 +134,8 @@ class Job:
             return with_calibration(self._named(name.removesuffix(CALIBRATED), objects))
         if name in self.config["parts"]:
             return Part.defined(name, self._with_objects(f"parts.{name}", self.config["parts"][name]))
+        if any(one in self.config["parts"] for one in names_in(name)):
+            return combination_of(name, lambda one: self._named(one, objects))
         return name
 
     def _with_objects(self, key: str, definition: Any) -> Any:

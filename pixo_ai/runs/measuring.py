@@ -97,7 +97,7 @@ def work(job: Job) -> Run:
         raise PixoError(
             "these eyes know different words, so all_words=true would set them different tasks. Leave it out."
         )
-    devices = ", ".join(dict.fromkeys(deck.about.get("device", "cpu") for deck in decks.values()))
-    job.used_device(f"{devices} in float32")
+    used = [f"{deck.about.get('device', 'cpu')} in {deck.about.get('precision', 'float32')}" for deck in decks.values()]
+    job.used_device(", ".join(dict.fromkeys(used)))
     with job.opened(hashes, parts):
         return write_measures(job, decks, pattern, placed)

@@ -6,7 +6,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import Part
 from pixo_ai.drawings.source import QUICKDRAW
-from pixo_ai.eyes.loading import CALIBRATED
+from pixo_ai.eyes.loading import names_in
 from pixo_ai.harness.options import AGENTS, PART
 from pixo_ai.harness.results import EYES, HAND
 from pixo_ai.harness.task import DATA
@@ -105,5 +105,5 @@ def unused_parts(config: Config, objects: Mapping[str, Any]) -> list[str]:
     used = set()
     for text in texts_in([places, labelled]):
         used |= {text, *text.replace("=", "@").split("@")}
-    used |= {name.removesuffix(CALIBRATED) for name in used}
+    used |= {one for name in used for one in names_in(name)}
     return [name for name in config["parts"] if name not in used]

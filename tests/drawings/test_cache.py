@@ -9,6 +9,7 @@ from pixo_ai.drawings.collection import load_collection
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes.deck import Deck, summarise_beliefs
 from pixo_ai.eyes.deck_cache import cached_deck
+from tests.drawings.forms import as_picture
 from tests.helpers import binary, doodle_folder
 
 DAMAGE = {
@@ -28,7 +29,8 @@ def cache(tmp_path, monkeypatch):
 def contents(source):
     drawings = load_collection(source)
     rows = drawings.rows("all")
-    return drawings.hash, drawings.ids(rows), drawings.word(rows).tolist(), drawings.points.tobytes()
+    pixels = drawings.points.tobytes(), drawings.pictures(rows)
+    return drawings.hash, drawings.ids(rows), drawings.word(rows).tolist(), pixels
 
 
 def small_deck():
@@ -38,9 +40,10 @@ def small_deck():
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_strokes_are_read_again(cache, tmp_path, damage):
     source = Source(doodle_folder(tmp_path / "data", 1))
+    (tmp_path / "data/house.png").write_bytes(as_picture())
     good = contents(source)
     files = list(cache.glob("drawings/*/*"))
-    assert len(files) == 5
+    assert len(files) == 7
     for path in files:
         DAMAGE[damage](path)
         assert contents(source) == good

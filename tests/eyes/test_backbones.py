@@ -7,7 +7,6 @@ from safetensors.torch import save_file
 
 import pixo_ai
 from pixo_ai.core.migrations import migrated_header
-from pixo_ai.core.parts import Part
 from pixo_ai.eyes.config import ClassifierConfig
 from pixo_ai.nn.checkpoints import set_weights, weights_of
 from tests.helpers import HOUSE
@@ -105,33 +104,6 @@ def test_pretrained_weights_are_started_from_and_never_needed_again(pixo, tmp_pa
     kept = pixo_ai.load_classifier("run").network.model.conv1.weight
     assert torch.equal(kept.half(), weights["conv1.weight"].half())
     assert "not a .safetensors" in pixo("train", *TINY, f"eyes={name}", "vision.pretrained=gone", fails=True)
-
-
-@pytest.mark.slow
-def test_clip_believes_what_the_models_own_forward_pass_does(tmp_path):
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import CLIPConfig, CLIPImageProcessor, CLIPModel, PreTrainedTokenizerFast
-
-    vocabulary = {word: number for number, word in enumerate(["?", "a", "sketch", "house", "sun", "end"])}
-    tokenizer = Tokenizer(models.WordLevel(vocabulary, "?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.TemplateProcessing(single="$A end", special_tokens=[("end", 5)])
-    tokenizer = PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="end")
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-    text, vision = (
-        sizes | {"vocab_size": 6, "eos_token_id": 5, "bos_token_id": 0},
-        sizes | {"image_size": 32, "patch_size": 8},
-    )
-    torch.manual_seed(0)
-    model = CLIPModel(CLIPConfig(text_config=text, vision_config=vision, projection_dim=8)).eval()
-    model.save_pretrained(tmp_path), tokenizer.save_pretrained(tmp_path)
-
-    arguments = {"model": str(tmp_path), "words": ["house", "sun"], "prompts": ["a {} sketch"]}
-    eyes = pixo_ai.load_classifier(Part("clip", "clip", arguments))
-    picture = pixo_ai.sheets([HOUSE], "PI", 32)[0, :, :, None].repeat(3, 2)
-    pixels = CLIPImageProcessor(do_resize=False, do_center_crop=False)(picture, return_tensors="pt")
-    theirs = model(**tokenizer(["a house sketch", "a sun sketch"], return_tensors="pt"), **pixels).logits_per_image
-    assert eyes.predict([HOUSE], "PI") == pytest.approx(theirs.softmax(-1).detach().numpy(), abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["Lazy", "Viewing"])

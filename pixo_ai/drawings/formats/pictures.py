@@ -12,6 +12,7 @@ from PIL import Image, ImageFilter, ImageOps, UnidentifiedImageError
 
 from pixo_ai.drawings.drawing import DataError, Drawing, content_id
 from pixo_ai.drawings.tracing import trace
+from pixo_ai.drawings.untraced import kept_picture
 
 MAX_PIXELS = 50_000_000
 MAX_FRAMES, MAX_PIXELS_IN_FRAMES = 2000, 2_000_000_000
@@ -67,12 +68,13 @@ def read_pictures(stream: IO[bytes], word: str, if_no_picture: DataError | None 
             if picture.width * picture.height > MAX_PIXELS:
                 raise DataError(TOO_LARGE)
             upright = ImageOps.exif_transpose(picture)
-            grey, colours = _flatten(upright, "L"), None
-            if _needs_a_closer_look(upright, grey):
-                colours = _working_copy(_flatten(upright, "RGB"))
+            grey = _flatten(upright, "L")
+            untraced = _flatten(upright, "RGB")
+            colours = _working_copy(untraced) if _needs_a_closer_look(upright, grey) else None
         drawing = drawing_from_grey(grey, word, f"page {frame + 1}" if has_pages else "", colours)
         drawing.notes += [LAST_FRAME] if frames > 1 and not has_pages else []
         drawing.is_heavy = grey.size > 64**2
+        drawing.make_picture = partial(kept_picture, untraced, is_lossy=picture.format in ("JPEG", "MPO"))
         yield drawing
 
 
@@ -145,4 +147,6 @@ def drawing_from_grey(grey: np.ndarray, word: str, place: str, colours: np.ndarr
     is_blank = all(np.ptp(one) < LEAST_CONTRAST for one in shown)
     notes: list[str] = []
     make_points = partial(trace, ink) if colours is None else partial(_trace_photo, ink, colours, notes)
-    return Drawing(word, content_id(ink), make_points, has_id=False, is_blank=is_blank, place=place, notes=notes)
+    drawing = Drawing(word, content_id(ink), make_points, has_id=False, is_blank=is_blank, place=place, notes=notes)
+    drawing.make_picture = partial(kept_picture, 255 - ink)  # Google's bitmaps are light on dark, and a sheet is not
+    return drawing

@@ -28,4 +28,5 @@ class BoardStudy(Study[BoardMaterials]):
 
     def guessed_at(self, place: Place) -> tuple[int, Row]:
         doors = self.doors[place.trial][place.step]
-        return self.materials.deck.top_words[self.drawings[place.trial], doors, 0], {"doors": doors}
+        shown = self.materials.deck.part(np.array([self.drawings[place.trial]]))
+        return shown.top_words[0, doors, 0], {"doors": doors}

@@ -1,26 +1,23 @@
 """The drawings, eyes and agents of the board game."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.drawings.drawing import pack_together
-from pixo_ai.drawings.render import render
 from pixo_ai.drawings.source import Source
 from pixo_ai.drawings.splits import ALL
 from pixo_ai.eyes.building import columns_of, look
 from pixo_ai.eyes.deck import DEPTH, Deck
 from pixo_ai.eyes.drawings import drawings_of
-from pixo_ai.eyes.library import load_deck
+from pixo_ai.eyes.library import load_play_deck
 from pixo_ai.eyes.loading import load_classifier
 from pixo_ai.play.defaults import Begun, default_eyes, default_source
 from pixo_ai.play.materials import Choices, Materials
 from pixo_ai.tasks.board.agents.loading import BASELINES, load_player
-from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
+from pixo_ai.tasks.board.table.beliefs import known_beliefs
 from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 
 PERSON = "person"
@@ -50,7 +47,7 @@ class BoardMaterials(Materials):
         self.drawings = drawings_of(source, "the browser table")
         test_words = np.unique(self.drawings.word(self.drawings.rows("play_test")))
         split = "play_test" if len(test_words) > 1 else ALL
-        super().__init__(source, split, load_deck(source, split, eyes), eyes)
+        super().__init__(source, split, load_play_deck(source, split, eyes), eyes)
         self.rows = self.drawings.rows(split)
         self.agents = ["pretrained", *BASELINES, *agents]
         self.privileged = [name for name in self.agents if load_player(name).privileged]
@@ -88,7 +85,7 @@ class BoardMaterials(Materials):
     def card(self, eyes: Any, points: np.ndarray, word: int) -> np.ndarray:
         """What some eyes make of a person's drawing, in every view."""
         classifier = self.classifier(eyes)
-        sheets = render(*pack_together([points]), classifier.size)
+        sheets = classifier.sheets_of_points([points])
         columns = columns_of(classifier.words, self.deck.words)
-        one: Deck = replace(self.deck, ids=("",), **look(classifier, sheets, np.array([word]), columns, DEPTH))
-        return drawing_beliefs.__wrapped__(one)[0]
+        one = Deck(self.deck.words, ("",), **look(classifier, sheets, np.array([word]), columns, DEPTH))
+        return known_beliefs(one)[0]

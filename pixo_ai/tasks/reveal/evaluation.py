@@ -12,6 +12,7 @@ import numpy as np
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import name_of
 from pixo_ai.eyes.drawings import caveats
+from pixo_ai.eyes.lazy_deck import LiveDeck
 from pixo_ai.eyes.loading import described_eyes, source_hashes
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.evaluator import FITTED_ON_PLAY, MAX_RECORDS, Entry, Evaluation, Introduction, Piece, joined
@@ -58,7 +59,9 @@ class RevealEntry(Entry):
         self.isolation = Isolation([self.player], DRAWINGS_A_PIECE, has_repeats=False)
 
     def play(self, deal: Deal) -> Piece:
-        viewer = self.setup.viewer if self.setup.rules.pattern.views else RememberingViewer(self.setup.viewer)
+        viewer = self.setup.viewer
+        if isinstance(viewer.deck, LiveDeck):
+            viewer = RememberingViewer(viewer)
         played = [self._under(place, deal, viewer) for place in range(len(self.settings))]
         arrays = {name: np.stack([piece.arrays[name] for piece in played]) for name in played[0].arrays}
         said = [one for piece in played for one in piece.said]

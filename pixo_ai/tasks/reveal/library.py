@@ -11,10 +11,11 @@ from pixo_ai.drawings.patterns import Pattern
 from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.drawings.splits import ALL
 from pixo_ai.eyes.drawings import drawings_of
-from pixo_ai.eyes.library import load_deck, load_live_deck
+from pixo_ai.eyes.lazy_deck import LazyDeck
+from pixo_ai.eyes.library import load_live_deck, load_play_deck, load_train_deck
 from pixo_ai.eyes.loading import asks_calibration, is_embedded, source_hashes
 from pixo_ai.harness.task import TRAIN
-from pixo_ai.tasks.reveal.viewers import Viewer, deck_viewer
+from pixo_ai.tasks.reveal.viewers import LazyViewer, Viewer, deck_viewer
 
 
 class NothingToFitError(PixoError):
@@ -23,7 +24,8 @@ class NothingToFitError(PixoError):
 
 def load_viewer(source: Source, split: str, eyes: Any, pattern: Pattern, copies: int = 0) -> Viewer:
     if pattern.views:
-        return deck_viewer(load_deck(source, split, eyes, copies, pattern=pattern), pattern)
+        deck = load_play_deck(source, split, eyes, copies, pattern)
+        return LazyViewer(deck, pattern) if isinstance(deck, LazyDeck) else deck_viewer(deck, pattern)
     from pixo_ai.tasks.reveal.live import LiveViewer
 
     return LiveViewer(load_live_deck(source, split, pattern, eyes, copies))
@@ -72,4 +74,12 @@ class TrainingSet:
                 f"agents for these eyes must be fitted on the {TRAIN} drawings of {self.source.name}, but {reason}. "
                 "Give more data and play on play_val or play_test, or choose agents that need no fitting."
             )
-        return load_viewer(self.source if self.is_own else Source(), TRAIN, self.eyes, self.pattern)
+        viewer = load_viewer(self.source if self.is_own else Source(), TRAIN, self.eyes, self.pattern)
+        if not isinstance(viewer.deck, LazyDeck):
+            return viewer
+        # Slow eyes are shown only a sample.
+        if self.pattern.views:
+            return deck_viewer(load_train_deck(self.source, self.eyes, self.split, self.pattern), self.pattern)
+        from pixo_ai.tasks.reveal.live import LiveViewer
+
+        return LiveViewer(viewer.deck.sampled())

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pixo_ai.eyes.live_decks import EncodedDeck, LiveDeck
+from pixo_ai.eyes.lazy_deck import LiveDeck
+from pixo_ai.eyes.live_decks import EncodedDeck
 from pixo_ai.nn.devices import full_precision
 from pixo_ai.tasks.reveal.layout import MAX_FEATURE
 from pixo_ai.tasks.reveal.viewers import BELIEF, CANDIDATES, COLUMNS, DEPTH, NO_WORD, REST, TRUE_PROBABILITY, Viewer

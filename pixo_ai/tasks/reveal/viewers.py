@@ -59,20 +59,34 @@ class Viewer:
         return survey[..., BEST_WORD] == self.word[drawings, None]
 
 
+def _summaries_of(deck: Deck) -> np.ndarray:
+    """`[drawings * views, COLUMNS]`."""
+    kept = deck.top_probabilities.astype(np.float32)
+    rest = deck.rest.astype(np.float32)
+    depth = min(DEPTH, kept.shape[-1])
+    table = np.zeros((*rest.shape, COLUMNS), np.float32)
+    table[..., CANDIDATES] = NO_WORD
+    table[..., BELIEF][..., :depth] = kept[..., :depth]
+    table[..., CANDIDATES][..., :depth] = deck.top_words[..., :depth]
+    table[..., REST] = np.minimum(rest + kept[..., depth:].sum(-1), 1)
+    table[..., TRUE_PROBABILITY] = deck.true_probability
+    return table.reshape(-1, COLUMNS)
+
+
+class LazyViewer(Viewer):
+    """For slow eyes, which are asked about just these views. It gives what their whole deck would."""
+
+    def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:
+        if not len(drawings):
+            return np.zeros((0, COLUMNS), np.float32)
+        return _summaries_of(self.deck.part(drawings, views[:, None]))
+
+
 class DeckViewer(Viewer):
     def __init__(self, deck: Deck, pattern: Pattern) -> None:
         super().__init__(deck, pattern)
-        kept = deck.top_probabilities.astype(np.float32)
-        rest = deck.rest.astype(np.float32)
-        depth = min(DEPTH, kept.shape[-1])
-        table = np.zeros((*rest.shape, COLUMNS), np.float32)
-        table[..., CANDIDATES] = NO_WORD
-        table[..., BELIEF][..., :depth] = kept[..., :depth]
-        table[..., CANDIDATES][..., :depth] = deck.top_words[..., :depth]
-        table[..., REST] = np.minimum(rest + kept[..., depth:].sum(-1), 1)
-        table[..., TRUE_PROBABILITY] = deck.true_probability
-        self.views = rest.shape[1]
-        self.table = table.reshape(-1, COLUMNS)
+        self.views = deck.rest.shape[1]
+        self.table = _summaries_of(deck)
 
     def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:
         places = np.bitwise_count(views) if self.pattern.is_ordered else views

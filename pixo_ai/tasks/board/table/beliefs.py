@@ -10,6 +10,7 @@ from pixo_ai.core.compiled import compiled, inlined
 from pixo_ai.core.records import Records, Struct, array
 from pixo_ai.drawings.doors import VIEWS
 from pixo_ai.eyes.deck import DEPTH, Deck
+from pixo_ai.eyes.lazy_deck import PlayDeck
 from pixo_ai.tasks.board.game.rules import NOBODY
 from pixo_ai.tasks.board.game.state import Game, is_refuted
 from pixo_ai.tasks.board.table.layout import SHOWN
@@ -50,12 +51,13 @@ class Beliefs(NamedTuple):
 def word_ease(words: Sequence[str], train_deck: Deck) -> np.ndarray:
     """How often the eyes name each word on `play_train`, over the views with a door open."""
     named = (train_deck.true_rank[:, 1:] == 0).mean(1)
-    means = np.bincount(train_deck.word, named) / np.bincount(train_deck.word)
-    known = dict(zip(train_deck.words, means, strict=True))
+    drawn, word = np.unique(train_deck.word, return_inverse=True)  # the sample of slow eyes may lack some words
+    means = np.bincount(word, named) / np.bincount(word)
+    known = {train_deck.words[number]: mean for number, mean in zip(drawn, means, strict=True)}
     return np.array([known.get(word, means.mean()) for word in words], np.float32)
 
 
-def stack_beliefs(decks: Sequence[Deck], train_decks: Sequence[Deck]) -> Beliefs:
+def stack_beliefs(decks: Sequence[PlayDeck], train_decks: Sequence[Deck]) -> Beliefs:
     drawings = (
         np.stack([drawing_beliefs(deck) for deck in decks]) if len(decks) > 1 else drawing_beliefs(decks[0])[None]
     )
@@ -65,7 +67,19 @@ def stack_beliefs(decks: Sequence[Deck], train_decks: Sequence[Deck]) -> Beliefs
 
 
 @lru_cache(4)
-def drawing_beliefs(deck: Deck) -> np.ndarray:
+def drawing_beliefs(deck: PlayDeck) -> np.ndarray:
+    return known_beliefs(deck) if isinstance(deck, Deck) else blank_beliefs(len(deck))
+
+
+def blank_beliefs(shape: int | tuple[int, ...]) -> np.ndarray:
+    """For drawings that no eyes have looked at yet. They list no word, so their `depth` is 0."""
+    blank = np.zeros(shape, DRAWING_BELIEFS)
+    blank["own_rank"] = NOBODY
+    blank["views"]["probabilities"] = 1
+    return blank
+
+
+def known_beliefs(deck: Deck) -> np.ndarray:
     drawings = np.zeros(len(deck), DRAWING_BELIEFS)
     depth = deck.top_words.shape[-1]
     top = np.maximum(deck.top_probabilities.astype(np.float32), LEAST)

@@ -12,7 +12,8 @@ from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.eyes.drawings import drawings_of, load_sheets
-from pixo_ai.eyes.library import load_deck, load_hands_deck, load_train_deck
+from pixo_ai.eyes.lazy_deck import PlayDeck
+from pixo_ai.eyes.library import load_hands_deck, load_play_deck, load_train_deck
 from pixo_ai.eyes.loading import DEFAULT_EYES
 from pixo_ai.hands.deck import Portfolio, load_portfolio
 from pixo_ai.hands.hand import Hand, Strokes
@@ -22,6 +23,7 @@ from pixo_ai.tasks.board.table.beliefs import drawing_beliefs, stack_beliefs
 from pixo_ai.tasks.board.table.drafts import Drawer, Drawers
 from pixo_ai.tasks.board.table.layout import MAX_DRAFTS, Layout
 from pixo_ai.tasks.board.table.sheets import SHEET_COUNTS
+from pixo_ai.tasks.board.table.slow_eyes import lazy_parts
 
 MODES = {
     "memory": ("full", "none"),
@@ -165,7 +167,7 @@ class HandInPlay(NamedTuple):
 
     hand: Hand
     portfolio: Portfolio
-    decks: list[Deck]  # one for each kind of eyes
+    decks: list[PlayDeck]  # one for each kind of eyes
 
 
 def hand_in_play(name: Any, source: Source, split: str, words: Sequence[str], eyes: Sequence[Any]) -> HandInPlay:
@@ -197,7 +199,7 @@ class Setup:
         self.sheets: np.ndarray | None = None
         if any(kind.sees_pixels for kind in senses):
             self.sheets = load_sheets(self.source, split, copies=copies)
-        self.decks = [deck] if deck else [load_deck(self.source, split, eyes, copies) for eyes in self.eyes]
+        self.decks = [deck] if deck else [load_play_deck(self.source, split, eyes, copies) for eyes in self.eyes]
         self.train_decks = [deck] if deck else [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
         self.names_words = any(kind.guess == "words" for kind in senses)
@@ -207,6 +209,7 @@ class Setup:
         self.ids: Sequence[str] = self.decks[0].ids
         self.hand_names = distinct(kind.hand for kind in senses if kind.hand != DEALT)
         self.hands = [hand_in_play(name, self.source, split, self.words, self.eyes) for name in self.hand_names]
+        self.lazy_parts = lazy_parts([self.decks, *(playing.decks for playing in self.hands)])
         self.drawers = self._seat_hands() if any(kind.draws for kind in senses) else None
 
     def _seat_hands(self) -> Drawers:
@@ -251,7 +254,7 @@ class Setup:
     def words(self) -> tuple[str, ...]:
         return self.decks[0].words
 
-    def deck_of(self, senses: Senses) -> Deck:
+    def deck_of(self, senses: Senses) -> PlayDeck:
         return self.decks[self.eyes.index(senses.eyes)]
 
     def train_deck_of(self, senses: Senses) -> Deck:

@@ -15,16 +15,17 @@ from pixo_ai.drawings.render import PAPER
 from pixo_ai.drawings.source import EMBEDDED
 from pixo_ai.tasks.board.game.actions import why_illegal
 from pixo_ai.tasks.board.game.record import KEYS, Line, kept_stock, lines_of, start_line
-from pixo_ai.tasks.board.game.rules import NOBODY, SEATS
+from pixo_ai.tasks.board.game.rules import SEATS
 from pixo_ai.tasks.board.game.state import EVENT_SIZE, GAME, Event, Phase, new_games
 from pixo_ai.tasks.board.table.appended import show_eyes, show_word_ids
-from pixo_ai.tasks.board.table.beliefs import DRAWING_BELIEFS
+from pixo_ai.tasks.board.table.beliefs import blank_beliefs
 from pixo_ai.tasks.board.table.context import GAME_CONTEXT
 from pixo_ai.tasks.board.table.free_doors import renumber_free_doors, show_free_doors
 from pixo_ai.tasks.board.table.layout import OBSERVATION, SIZE
 from pixo_ai.tasks.board.table.offers import Offers
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.sheets import sheets_seen
+from pixo_ai.tasks.board.table.slow_eyes import look_at_games
 from pixo_ai.tasks.board.table.stepping import NO_ACTION, STATUS, check_actions, start_games, step_games
 from pixo_ai.tasks.board.table.tally import TALLY
 
@@ -106,8 +107,7 @@ class Table:
         number = len(self.ids)
         self.ids = (*self.ids, key_id)
         if number == self.beliefs.drawings.shape[1]:
-            blank = np.zeros((len(self.beliefs.drawings), SPARE_DRAWINGS), DRAWING_BELIEFS)
-            blank["own_rank"], blank["views"]["probabilities"] = NOBODY, 1
+            blank = blank_beliefs((len(self.beliefs.drawings), SPARE_DRAWINGS))
             self.beliefs = self.beliefs._replace(drawings=np.concatenate([self.beliefs.drawings, blank], 1))
             if self.sheets is not None:
                 self.sheets = np.pad(self.sheets, ((0, SPARE_DRAWINGS), (0, 0), (0, 0)), constant_values=PAPER)
@@ -275,6 +275,9 @@ class Table:
         step = self._engine_step(rows, actions, seats, out if self.size == SIZE else None)
         if offers and len(redrawn := offers.make(rows)):
             step.put(redrawn, self._engine_step(rows[redrawn], NOTHING, step.seat[redrawn]))
+        if self.setup.lazy_parts:
+            self._let_slow_eyes_look(rows)
+            step = self._engine_step(rows, NOTHING, step.seat.copy(), out if self.size == SIZE else None)
         if self.size > SIZE:
             step = step._replace(observation=self._with_appended(rows, step.status, step.observation, out))
         if offers:
@@ -286,6 +289,13 @@ class Table:
             sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, step.seat, self.sheet_counts, drafts)
             step = step._replace(sheets=sheets)
         return step
+
+    def _let_slow_eyes_look(self, rows: np.ndarray) -> None:
+        games = _copies(self.games, rows)
+        eyes = self.contexts["eyes"][rows, : self.setup.rules.players]
+        drafts = self.offers.seen_by(rows, games["seat"]) if self.offers else None
+        look_at_games(self.setup.lazy_parts, self.beliefs, games, eyes, drafts)
+        self.contexts["keys"][rows] = 0  # what was worked out may be of a blank
 
     def _with_appended(
         self, rows: np.ndarray, status: np.ndarray, first_part: np.ndarray, out: np.ndarray | None

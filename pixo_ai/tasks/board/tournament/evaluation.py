@@ -29,6 +29,7 @@ from pixo_ai.harness.evaluator import (
 from pixo_ai.harness.isolation import Isolation
 from pixo_ai.harness.players import Player, Seated
 from pixo_ai.harness.results import Row
+from pixo_ai.harness.task import TRAIN
 from pixo_ai.tasks.board.game.rules import SEATS
 from pixo_ai.tasks.board.table.setup import SENSES, Senses, Setup
 from pixo_ai.tasks.board.task import Board
@@ -133,7 +134,7 @@ def _introduce(player: Player, conditions: Conditions, introduction: Introductio
         introduction.describe(name_of(eyes), described_eyes(eyes))
         introduction.note(*caveats(conditions.source, deck))
         introduction.note(player.other_eyes(deck), *player.caveats(deck.about["split"]))
-    if any(fitted.hash == deck.hash for fitted in setup.train_decks for deck in setup.decks):
+    if setup.split == TRAIN or any(fitted.hash == deck.hash for fitted in setup.train_decks for deck in setup.decks):
         introduction.note(FITTED_ON_PLAY)
     introduction.hashes |= player.hashes()
     introduction.note(*setup.hand_caveats)

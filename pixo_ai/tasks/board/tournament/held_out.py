@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pixo_ai.core.errors import PixoError, PixoWarning
+from pixo_ai.eyes.loading import members_of
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.players import Seated, parse_agent
 from pixo_ai.tasks.board.tournament.matches import Conditions
@@ -46,7 +47,8 @@ def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditio
             rival.senses(seat).eyes not in used for seat in conditions.seats
         ):
             continue
-        unused = [eyes for eyes, related in RELATED_EYES.items() if not any(one in used for one in related)]
+        members = [member for eyes in used for member in members_of(eyes)]
+        unused = [eyes for eyes, related in RELATED_EYES.items() if not any(one in members for one in related)]
         try:
             if not unused:
                 raise PixoError("all the built-in eyes are, or are related to, some that it has used.")

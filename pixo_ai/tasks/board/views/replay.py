@@ -11,9 +11,8 @@ from pixo_ai.core.arrays import read_header
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.files import replacing, write_atomically
 from pixo_ai.core.progress import progress
-from pixo_ai.drawings.drawing import pack_together
+from pixo_ai.drawings.drawing import CONTENT_ID
 from pixo_ai.drawings.reader import Reader
-from pixo_ai.drawings.render import render
 from pixo_ai.drawings.source import Source, generated_kind
 from pixo_ai.drawings.splits import PLAY_SPLITS
 from pixo_ai.eyes.building import columns_of, look
@@ -82,7 +81,9 @@ def find_deck(
     keys = [key for key in drawings if key[0] in words]
     if eyes.hash != eyes_hash or not keys or not 2 <= len(words) <= MAX_WORDS // 2:
         return None
-    sheets = render(*pack_together([drawings[key] for key in keys]), eyes.size)
+    if eyes.takes_pictures and any(key_id.startswith(CONTENT_ID) for _, key_id in keys):
+        return None  # they may have seen a picture, and only its traced strokes are at hand
+    sheets = eyes.sheets_of_points([drawings[key] for key in keys])
     arrays = look(eyes, sheets, np.array([words.index(word) for word, _ in keys]), columns_of(eyes.words, words), DEPTH)
     return Deck(tuple(words), tuple(key_id for _, key_id in keys), **arrays)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from pixo_ai.core.chance import Purpose, random_number
 from pixo_ai.core.compiled import compiled
+from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.doors import DOORS, VIEWS
 from pixo_ai.eyes.deck import Deck
 from pixo_ai.tasks.board.agents.scripted.position import Position, whole
@@ -25,6 +26,11 @@ class Pool(NamedTuple):
 
 
 def pool_of(deck: Deck) -> Pool:
+    if len(np.unique(deck.word)) < len(deck.words):
+        raise PixoError(
+            f"a search imagines games with every word, and slow eyes saw only {len(deck)} drawings of play_train. "
+            f"Give them sample_sheets={(VIEWS - 1) * len(deck.words)} or more, or choose fewer words."
+        )
     confidence = np.ascontiguousarray(deck.top_probabilities[..., 0].T, np.float32)
     order = np.argsort(confidence, axis=1, kind="stable")
     return Pool(deck.word.astype(np.int64), order, np.take_along_axis(confidence, order, 1))
