@@ -40,6 +40,8 @@ CONFIG_BEFORE: Stored = {
     "snapshots": 0,
     "door_choice": "die",
     "data": {"split_by": "ids"},
+    "sheet_size": 64,
+    "learns_on": "play_train",
     "ppo": {
         "rollout": 32,
         "optimiser": "adam",
@@ -52,6 +54,7 @@ CONFIG_BEFORE: Stored = {
         "rounds": 0,
         "sure_trial": 0.03,
         "balance": 0.0,
+        "word_weight": 4.0,
     },
     "vision": {
         "encoded": 256,
@@ -101,6 +104,9 @@ POLICY_INTERFACE_BEFORE: Stored = {
     "knows_eyes": False,
     "drafts": 1,
     "scaling": [],
+    "sheet_size": 64,
+    "has_eyes": True,
+    "packing": [],
 }
 
 

@@ -2,12 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from pixo_ai.drawings.render import SHEET
 from pixo_ai.drawings.source import BY_FOLDERS, DOODLES, EMBEDDED, GENERATED, Source, generated_caveats, needs_pixels
 from pixo_ai.drawings.splits import PLAY_SPLITS
-from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.no_eyes import NO_EYES
 
 if TYPE_CHECKING:
     from pixo_ai.drawings.collection import Collection
@@ -39,6 +36,8 @@ def _of_drawings(source: Source, deck: "PlayDeck") -> list[str]:
         return generated_caveats(deck.ids)
     split = deck.about["split"]
     found = generated_caveats(deck.ids, "some")
+    if deck.about["eyes"] == NO_EYES:  # a policy says for itself which split it has learned on
+        return found
     if split not in PLAY_SPLITS:
         found.append(
             f"split={split} takes in drawings that eyes and policies learn from or are tuned on, if they were "
@@ -49,12 +48,3 @@ def _of_drawings(source: Source, deck: "PlayDeck") -> list[str]:
     elif not deck.about["has_ids"]:
         found.append("some drawings have no key_id, so an overlap with what the eyes learned from cannot be ruled out.")
     return found
-
-
-def load_sheets(source: Source, split: str, size: int = SHEET, copies: int = 0) -> np.ndarray:
-    """The uncovered sheets of a split, in the order of its deck, and distorted as its `copies` are."""
-    drawings = drawings_of(source, 'observe="pixels"')
-    sheets = np.empty((len(drawings.rows(split)) * (1 + copies), size, size), np.uint8)
-    for chunk, rendered in sheets_in_chunks(drawings, split, size, copies):
-        sheets[chunk] = rendered
-    return sheets

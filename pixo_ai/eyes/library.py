@@ -17,6 +17,7 @@ from pixo_ai.eyes.deck_cache import stored_deck
 from pixo_ai.eyes.drawings import caveats, drawings_of
 from pixo_ai.eyes.lazy_deck import LiveDeck, PlayDeck
 from pixo_ai.eyes.loading import asks_calibration, embedded_file, eyes_file, eyes_for, is_embedded, members_of
+from pixo_ai.eyes.no_eyes import blank_deck, is_no_eyes
 from pixo_ai.eyes.recipes import DeckRecipe
 
 if TYPE_CHECKING:
@@ -140,4 +141,5 @@ def load_train_deck(source: Source, eyes: Any = None, split: str = "play_train",
         drawings = drawings_of(source, "a deck")
         if len(np.unique(drawings.word(drawings.rows("play_train")))) > 1:
             return DeckRecipe(drawings, "play_train", eyes, pattern=pattern).for_fitting()
-    return stored_deck(embedded_file(eyes if is_embedded(eyes) else eyes_for(pattern), "play_train"))
+    deck = stored_deck(embedded_file(eyes if is_embedded(eyes) else eyes_for(pattern), "play_train"))
+    return blank_deck(deck.words, deck.ids, deck.word, deck.about) if is_no_eyes(eyes) else deck

@@ -11,6 +11,7 @@ from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Named, Part, name_of, resolve_part
 from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
+from pixo_ai.eyes.no_eyes import is_no_eyes
 from pixo_ai.nn.choice import chosen_device, using_device
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ def with_calibration(eyes: Any) -> Any:
 
 def eyes_part(eyes: Any) -> Part:
     """Of eyes that are not combined."""
+    if is_no_eyes(eyes):
+        raise PixoError(f"eyes=none is a seat without a classifier, and this needs one. Try eyes={DEFAULT_EYES}.")
     built_in: dict[str, Any] = {name: embedded_file(name, "eyes") for name in (*EMBEDDED_EYES, *PATTERN_EYES.values())}
     if isinstance(eyes, str):
         eyes = Part(eyes, eyes.removesuffix(CALIBRATED))
@@ -94,8 +97,8 @@ def eyes_part(eyes: Any) -> Part:
 
 
 def eyes_file(eyes: Any) -> Path | None:
-    """The file of our own kind of eyes; None for an object, a class or a combination."""
-    if is_combined(eyes):
+    """The file of our own kind of eyes; None for an object, a class, a combination or no eyes."""
+    if is_combined(eyes) or is_no_eyes(eyes):
         return None
     part = eyes_part(eyes)
     if not isinstance(part.target, Path):
@@ -137,6 +140,8 @@ def eyes_for(pattern: Pattern, eyes: Any = None) -> Any:
 
 def described_eyes(eyes: Any) -> dict[str, Any] | None:
     """What a manifest records of a user's own eyes. Ours are known by the hash in their decks."""
+    if is_no_eyes(eyes):
+        return None
     if is_combined(eyes):
         members = {name_of(member): described_eyes(member) for member in members_of(eyes)}
         return {"target": name_of(eyes), "arguments": members, "hash": fingerprint(members)}

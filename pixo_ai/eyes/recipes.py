@@ -15,6 +15,7 @@ from pixo_ai.eyes.deck import DEPTH, Deck
 from pixo_ai.eyes.deck_cache import cached_deck
 from pixo_ai.eyes.lazy_deck import LazyDeck, LiveDeck, PlayDeck
 from pixo_ai.eyes.loading import asks_calibration, definition_hashes, eyes_file, uncalibrated
+from pixo_ai.eyes.no_eyes import blank_deck_of, is_no_eyes
 
 if TYPE_CHECKING:
     from pixo_ai.drawings.collection import Collection
@@ -88,10 +89,14 @@ class DeckRecipe:
         return LazyDeck(**contents, eyes=eyes, columns=columns, sheets=sheets, places=np.arange(len(sheets.rows)))
 
     def for_play(self) -> PlayDeck:
+        if is_no_eyes(self.eyes):
+            return blank_deck_of(self.drawings, self.split, self.copies)
         return self._lazy() if self._is_slow else self.whole()
 
     def for_fitting(self) -> Deck:
         """Of slow eyes it is a sample, in which a word may have no drawing."""
+        if is_no_eyes(self.eyes):
+            return blank_deck_of(self.drawings, self.split)
         if not self._is_slow:
             return self.whole()
 

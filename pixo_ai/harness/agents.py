@@ -173,7 +173,8 @@ class Agent:
     """The base of agents, for any task. Any object with an `act` method will do as well.
 
     Attributes:
-        needs: The settings that its seat must have: any of `eyes`, `memory`, `guess` and `observe`.
+        needs: The settings that its seat must have: any of `eyes`, `memory`, `guess`, `observe` and `sheet_size`.
+        reads_beliefs: Whether it cannot play without eyes. Where the seats have `eyes=none`, it keeps the default ones.
         privileged: Whether it is given the full state. Every result says so.
         keeps_games_apart: A promise that nothing which it keeps from one game bears on another. A comparison then
             plays the object itself, in whole batches, and not copies of it. A subclass does not inherit the promise.
@@ -183,6 +184,7 @@ class Agent:
 
     needs: Mapping[str, Any] = MappingProxyType({})
     costly = False
+    reads_beliefs = False
     privileged = False
     keeps_games_apart = False
 

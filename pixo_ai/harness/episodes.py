@@ -28,9 +28,11 @@ class Episodes:
 
     Attributes:
         narrator: A `Narrator`, which puts the rules and the observations into words for language models.
+        word_actions: The range of the actions that each name a word or class, if there are any. See `labels`.
     """
 
     narrator: Narrator | None = None
+    word_actions = range(0)
 
     def __init__(self, count: int, observation_space: spaces.Space[Any], actions: int) -> None:
         self.count = count
@@ -86,6 +88,14 @@ class Episodes:
             rows: Of any episodes.
         """
         raise PixoError("this task shows no hidden state. Give its episodes a hidden(rows) method.")
+
+    def labels(self, rows: np.ndarray) -> np.ndarray:
+        """For a supervised loss: which of the `word_actions` is right, counted from 0, or -1 where none is due.
+
+        Args:
+            rows: Of any episodes.
+        """
+        raise PixoError("this task has no labels to learn from. Give its episodes a labels(rows) method.")
 
     def info(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         """Further entries for an environment's `info`.

@@ -44,16 +44,17 @@ class ModelAgent(FunctionAgent):
         function: From a batch of observations and masks to their actions.
         size: Of its observation vector.
         actions: How many its action space has.
-        sheets: How many its observations have.
+        sheets: The shape of those in its observations: how many, and their size twice.
     """
 
     keeps_games_apart = True
 
-    def __init__(self, function: Callable[..., Any], size: int, actions: int, sheets: int = 0) -> None:
+    def __init__(self, function: Callable[..., Any], size: int, actions: int, sheets: tuple[int, ...] = ()) -> None:
         super().__init__(function, batched=True)
         self.size = size
         self.actions = actions
-        self.sheets = sheets
+        self.sheet_count = sheets[0] if sheets else 0
+        self.sheet_needs = {"sheet_size": sheets[-1]} if sheets else {}
 
     def prepare(self, briefing: Any) -> None:
         size, actions = briefing.sizes

@@ -11,6 +11,7 @@ from pixo_ai.core.parts import Named, Part, resolve_part
 from pixo_ai.core.sources import is_ours
 from pixo_ai.drawings.splits import ALL
 from pixo_ai.eyes.lazy_deck import PlayDeck
+from pixo_ai.eyes.no_eyes import USUAL_SEAT, is_no_eyes
 
 PROMISE = "keeps_games_apart"
 SEAT_PARTS = ("eyes", "hand")  # the settings of a seat that name a part
@@ -70,9 +71,27 @@ class Player(Named):
         own = getattr(self.agent, "own_parts", {}) if kind == "policy" else {}
         return hashes | {f"{role} ({self.name})": part.described()["hash"] for role, part in own.items()}
 
+    @property
+    def reads_beliefs(self) -> bool:
+        return bool(getattr(self.agent, "reads_beliefs", False))
+
+    def borrows_eyes(self, seat: Any) -> bool:
+        """Whether it is given the default eyes in a seat that has none."""
+        return is_no_eyes(seat.eyes) and self.reads_beliefs and "eyes" not in self.needs
+
+    def needs_at(self, seat: Any) -> dict[str, Any]:
+        """What it needs in place of a seat's usual settings."""
+        return USUAL_SEAT | self.needs if self.borrows_eyes(seat) else self.needs
+
     def senses(self, seat: Senses) -> Senses:
         """A seat's usual settings, with those that it needs in their place."""
-        return replace(seat, **self.needs)
+        return replace(seat, **self.needs_at(seat))
+
+    def borrowed_eyes(self, *seats: Any) -> str | None:
+        """A caveat, if it has eyes where the seats have none."""
+        if any(map(self.borrows_eyes, seats)):
+            return f"{self.name} cannot play without a classifier's beliefs, so it keeps the default eyes."
+        return None
 
     def other_eyes(self, deck: PlayDeck) -> str | None:
         """A caveat, if it is a policy that learned with other eyes than this deck's."""

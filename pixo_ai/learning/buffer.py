@@ -74,6 +74,8 @@ class Buffer:
         for name in self.columns.keys() & {"features", "masks", "states"}:
             tensors[name] = self[name].take(rows, 0)
             tensors[f"next_{name}"] = self[name].take(following, 0)
+        if "labels" in self.columns:
+            tensors["labels"] = self["labels"][rows]
         # Where the next row is not what followed, as where another seat's steps begin, the trajectory is cut off.
         is_cut_off = self["moments"][following[:-1]] != self["moments"][rows[1:]]
         tensors["truncated"][:-1] |= is_cut_off & ~tensors["terminated"][:-1]

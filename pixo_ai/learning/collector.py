@@ -100,11 +100,14 @@ class ExperienceCollector(Collector):
         chairs = max(sum(games.returns.size for games in table) for table in tables)
         self.buffer = Buffer(2 * self.columns * rollout + 12 * chairs)
         every = dict.fromkeys(games for table in tables for games in table)
-        self.trajectories = {games: Trajectories(games, self.buffer, reward is not None) for games in every}
+        self.trajectories = {
+            games: Trajectories(games, self.buffer, reward is not None, algorithm.reads_labels) for games in every
+        }
         self.tables = tables
 
     def is_threaded(self, overlap: bool) -> bool:
-        return overlap and self.is_ours and not self.reward and is_ours(self.algorithm.explore.__module__)
+        chooses_by_our_code = all(is_ours(one.__module__) for one in (self.algorithm.narrowed, self.algorithm.explore))
+        return overlap and self.is_ours and not self.reward and chooses_by_our_code
 
     def play(self, order: Order, threads: int) -> Played:
         algorithm = self.algorithm
@@ -113,6 +116,7 @@ class ExperienceCollector(Collector):
             algorithm.generator = torch.Generator(device_of(order.actor.network)).manual_seed(seed)
         actors = Actors(
             network=order.actor.network,
+            narrowed=algorithm.narrowed,
             explore=lambda logits, masks: algorithm.explore(logits, masks, order.progress),
             past=order.past.network if order.past else None,
             is_taught=order.is_taught,

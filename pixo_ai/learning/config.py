@@ -1,7 +1,7 @@
 """The settings of a policy's training. Their defaults and their descriptions here are those of `pixo train`."""
 
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from annotated_types import Interval
 
@@ -58,12 +58,13 @@ class TrainingConfig(Settings):
     Args:
         steps: A policy's decisions, rounded up to whole batches; or the batches of eyes or a hand.
         opponents: Agents, self, and past for its earlier versions. One that is listed twice is met twice as often.
-        algorithm: ppo, dqn, one of the task's such as lookahead, or a part of your own.
-        features: raw, one of the task's such as tactical or informed, or a part of your own.
-        network: mlp, gru, one of the task's such as shared, or a part of your own.
+        algorithm: ppo, word_ppo, dqn, one of the task's such as lookahead, or a part of your own.
+        features: raw, pixels, one of the task's such as tactical or informed, or a part of your own.
+        network: mlp, gru, cnn, one of the task's such as shared, or a part of your own.
         scale_inputs: Whether features far larger than 1, such as word numbers, are standardised for your network.
         reward: win, which is the task's own; at the board also progress, which adds the change in the seat's lead; or
             module:function. Results are always in the task's own.
+        learns_on: The split that a policy learns on: play_train, or with eyes=none also eyes_train, which is larger.
         device: Where networks train: auto, cpu, cuda, cuda:N or mps. auto takes a CUDA card if torch can use one.
         precision: auto takes bfloat16 where the hardware has it and the network gains by it, and else float32.
         checkpoint_seconds: The time between two checkpoints.
@@ -80,6 +81,7 @@ class TrainingConfig(Settings):
     network: Any = "mlp"
     scale_inputs: bool = True
     reward: Any = WIN
+    learns_on: Literal["play_train", "eyes_train"] = "play_train"
     device: str = "auto"
     precision: str = "auto"
     checkpoint_seconds: Amount = 15

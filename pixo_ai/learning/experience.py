@@ -8,6 +8,8 @@ from torch import Tensor, nn
 
 from pixo_ai.learning.networks import one_step, unroll
 
+NO_LABEL = -1
+
 
 @dataclass
 class Experience:
@@ -17,7 +19,8 @@ class Experience:
     followed by another. A column need not go on in the next batch.
 
     Args:
-        features: What the network was given.
+        features: What the network was given. A dict is packed into bytes, which the network takes as they are.
+            `network.unpack(features)` gives the dict.
         masks: Which actions were legal.
         actions: What was played.
         log_probabilities: Of those actions, by the masked softmax of the network's logits.
@@ -29,6 +32,7 @@ class Experience:
         truncated: The game or the trajectory was cut off, so its value must be bootstrapped.
         states: The memory that the network was given, if it has one.
         next_states: The memory that goes with `next_features`.
+        labels: For an algorithm that `reads_labels`: the number of the true word, or -1 where none is to be named.
     """
 
     features: Tensor
@@ -43,6 +47,7 @@ class Experience:
     truncated: Tensor
     states: Tensor | None = None
     next_states: Tensor | None = None
+    labels: Tensor | None = None
 
     def _mapped(self, change: Callable[[Tensor], Tensor]) -> "Experience":
         return Experience(**{name: change(tensor) for name, tensor in vars(self).items() if tensor is not None})

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.render import PAPER
 
+SHEETS, FOCUS, RULED_OUT = "sheets", "focus", "ruled_out"  # the features that `network=cnn` knows by name
 LARGE = 8.0  # word numbers are far larger
 Scaling = Sequence[Sequence[float]]  # a column, its mean and its standard deviation, for each that is scaled
 
@@ -22,7 +24,16 @@ class RawFeatures:
         return np.concatenate([observations["observation"], ink], 1)
 
 
-FEATURES = {"raw": RawFeatures}
+class PixelFeatures:
+    """The observation as the dict that it is: the vector as `observation`, and the `sheets` as bytes."""
+
+    def __call__(self, observations: Any) -> dict[str, np.ndarray]:
+        if not isinstance(observations, dict):
+            raise PixoError("features=pixels needs a seat that is shown sheets. Give observe=pixels, or eyes=none.")
+        return observations
+
+
+FEATURES = {"raw": RawFeatures, "pixels": PixelFeatures}
 
 
 def wants_scaling(network: nn.Module) -> bool:

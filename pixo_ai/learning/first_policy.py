@@ -18,9 +18,11 @@ from pixo_ai.harness.task import Task
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.features import scaling_of, wants_scaling
 from pixo_ai.learning.networks import has_memory, initial_state
+from pixo_ai.learning.packing import Packing, packed, packing_of
 from pixo_ai.learning.policy import Policy
 
 SAMPLE_EPISODES, SAMPLE_STEPS = 64, 64
+CHECKED_ROWS = 61  # few, since sheets are large, and unlike any size that a network may have built in
 
 
 def joined_decisions(parts: list[TaskDecisions]) -> Any:
@@ -60,6 +62,8 @@ def policy_parts(config: TrainingConfig, task: Task, policy: type[Policy]) -> di
         "features": named_part("features", config.features, task, policy.built_in["features"], task.features),
         "network": named_part("network", config.network, task, policy.built_in["network"], task.networks),
     }
+    if parts["features"].reference == "raw" and getattr(parts["network"].target, "reads_dict", False):
+        parts["features"] = named_part("features", "pixels", task, policy.built_in["features"], task.features)
     for kind, part in parts.items():
         if "<" in str(part.reference):
             notify(f"no file can name the {kind} {part.name}, so this policy will load in this process only.")
@@ -77,19 +81,38 @@ def started_policy(start: Player, parts: Mapping[str, Part]) -> Any:
     return copy.deepcopy(start.agent)
 
 
-def checked_features(part: Part, briefing: Any, sample: TaskDecisions) -> np.ndarray:
-    """Those of a sample of play."""
+def checked_features(part: Part, briefing: Any, sample: TaskDecisions) -> tuple[np.ndarray, Packing]:
+    """Those of a sample of play, and if they are a dict, how they have been packed."""
     features = part.build()
     with blamed(f"the features {part.name}"):
         if hasattr(features, "prepare"):
             features.prepare(briefing)
-        found = np.asarray(features(copy.deepcopy(sample.as_gymnasium())), np.float32)
-    if found.ndim != 2 or len(found) != len(sample) or not np.isfinite(found).all():
+        found = features(copy.deepcopy(sample.as_gymnasium()))
+        is_dict = isinstance(found, Mapping) and len(found) > 0
+        arrays = {name: np.asarray(one) for name, one in found.items()} if is_dict else {"": np.asarray(found, "f4")}
+        is_finite = {name: np.isfinite(array).all() for name, array in arrays.items()}
+    for name, array in arrays.items():
+        has_rows = array.shape[:1] == (len(sample),) and (array.size > 0 if is_dict else array.ndim == 2)
+        if not (has_rows and is_finite[name]):
+            what = f"{name!r} as an array" if is_dict else "an array"
+            raise PixoError(
+                f"the features {part.name} must give a row of finite numbers for each of {len(sample)} observations, "
+                f"but gave {what} of shape {array.shape}{'' if is_finite[name] else ' with NaN or infinity'}."
+            )
+    if not is_dict:
+        return arrays[""], ()
+    packing = packing_of(arrays)
+    return packed(arrays, packing), packing
+
+
+def check_pair(parts: Mapping[str, Part], gives_dict: bool) -> None:
+    """Our networks say in `reads_dict` which kind of features they take."""
+    if getattr(parts["network"].target, "reads_dict", gives_dict) != gives_dict:
+        gives, takes = ("a dict", "a vector") if gives_dict else ("a vector", "a dict")
         raise PixoError(
-            f"the features {part.name} must give a row of finite numbers for each of {len(sample)} observations, but "
-            f"gave an array of shape {found.shape}{'' if np.isfinite(found).all() else ' with NaN or infinity'}."
+            f"features={parts['features'].name} gives {gives}, and network={parts['network'].name} takes {takes}. "
+            "Use features=pixels with network=cnn, or features=raw with network=mlp."
         )
-    return found
 
 
 def _check_network(policy: Policy, features: torch.Tensor) -> None:
@@ -110,8 +133,11 @@ def _check_network(policy: Policy, features: torch.Tensor) -> None:
 
 def fit_inputs(policy: Policy, features: np.ndarray, scale_inputs: bool) -> None:
     """Bring a new network's inputs to a usual scale, by a sample of them, and see that it takes them."""
-    if hasattr(policy.network, "standardise"):
-        policy.network.standardise(torch.from_numpy(features))  # type: ignore[operator]
-    elif scale_inputs and "network" in policy.own_parts and wants_scaling(policy.network):
+    network = policy.network
+    sample = torch.from_numpy(features)
+    is_packed = bool(policy.interface.packing)
+    if hasattr(network, "standardise"):
+        network.standardise(network.unpack(sample) if is_packed else sample)  # type: ignore[operator]
+    elif scale_inputs and "network" in policy.own_parts and wants_scaling(network) and not is_packed:
         policy.interface = replace(policy.interface, scaling=scaling_of(features))
-    _check_network(policy, torch.from_numpy(features))
+    _check_network(policy, sample[:CHECKED_ROWS])

@@ -76,6 +76,9 @@ class Games:
     def features(self, observations: Observations, chairs: np.ndarray) -> np.ndarray:
         return self.policy.features_of(vectors_of(observations), sheets_of(observations))
 
+    def labels(self, chairs: np.ndarray) -> np.ndarray:
+        return np.asarray(self.episodes.labels(chairs // self.players), np.int64)
+
     def moments(self, chairs: np.ndarray) -> np.ndarray:
         """A number for each chair's view as it is now, which no other view of the batch has."""
         return self.seed[-1] << 48 | len(self.played) << 24 | chairs

@@ -13,7 +13,6 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.metrics import Metrics
 from pixo_ai.core.progress import progress
-from pixo_ai.harness.task import TRAIN
 from pixo_ai.learning.policy import Policy
 from pixo_ai.learning.roster import LATEST_FILE, POLICY_FILE, snapshot_file
 from pixo_ai.learning.training import Training
@@ -80,7 +79,7 @@ def train_policy(training: Training, folder: Path) -> Policy:
             if not before or passes(CURVE_POINTS):
                 scores = training.scores() if not before or passes(SCORINGS) else {}
                 metrics.add(state["step"], **figures | scores | {"cpu_seconds": state["cpu_seconds"]})
-                advance(0, **{name: score for name, score in scores.items() if not name.startswith(TRAIN)})
+                advance(0, **{name: score for name, score in scores.items() if not name.startswith(config.learns_on)})
                 wish = training.callbacks(metrics.rows[-1])
                 state["ended_by"] = wish if state["step"] < config.steps else None
 

@@ -6,11 +6,12 @@ from typing import Any
 from pixo_ai.core.parts import Part
 from pixo_ai.learning.algorithms.dqn import DQN
 from pixo_ai.learning.algorithms.ppo import PPO
+from pixo_ai.learning.algorithms.word_ppo import WordPPO
 from pixo_ai.learning.config import Practice, keys_in
 
 Reasons = dict[str, str]  # for each key, why it is not read
 
-ALGORITHMS: dict[str, Any] = {"ppo": PPO, "dqn": DQN}
+ALGORITHMS: dict[str, Any] = {"ppo": PPO, "dqn": DQN, "word_ppo": WordPPO}
 WIDTH = "ppo.width"  # of a built-in network, for an algorithm that has no such key of its own
 OPPONENT_KEYS = ("ppo.player_counts", "ppo.prioritised")
 

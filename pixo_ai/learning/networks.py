@@ -1,7 +1,7 @@
 """What all policy networks share, and the plain ones. Each is built as `Class(inputs, actions, **arguments)`.
 
 `forward(features)` gives `(logits, values)`. A network with a memory has `initial_state(n)`, and its
-`forward(features, state)` gives `(logits, values, state)`.
+`forward(features, state)` gives `(logits, values, state)`. If the features are a dict, `inputs` is a dict of shapes.
 """
 
 from typing import Any
@@ -78,6 +78,7 @@ class MLP(nn.Module):
         precision: Of its hidden layers. A training sets it.
     """
 
+    reads_dict = False
     precision = torch.float32
     mean: Tensor
     scale: Tensor
@@ -132,6 +133,3 @@ class GRU(MLP):
         state = self.memory(hidden, state if self.remembers else None)
         hidden = hidden + state
         return self.actor(hidden), self.critic(hidden)[:, 0], state
-
-
-NETWORKS = {"mlp": MLP, "gru": GRU}

@@ -13,11 +13,17 @@ from torch import nn
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part, recall_part, remember_part
+from pixo_ai.drawings.render import SHEET
+from pixo_ai.eyes.no_eyes import NO_EYES
 from pixo_ai.harness.agents import Agent
 from pixo_ai.harness.players import another_task
+from pixo_ai.learning.cnn import CNN
 from pixo_ai.learning.features import FEATURES, Scaling, scaled
-from pixo_ai.learning.networks import NETWORKS, device_of, has_memory, initial_state, masked_log_softmax, one_step
+from pixo_ai.learning.networks import GRU, MLP, device_of, has_memory, initial_state, masked_log_softmax, one_step
+from pixo_ai.learning.packing import Packing, let_unpack, packed, shapes_in
 from pixo_ai.nn.checkpoints import set_weights, weights_of
+
+NETWORKS = {"mlp": MLP, "gru": GRU, "cnn": CNN}
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class Interface:
     observe: str | None = None  # the seat's setting, if its features read sheets
     words: tuple[str, ...] | None = None  # the vocabulary, if its network picks the words
     scaling: Scaling = ()  # of its largest features
+    sheet_size: int = SHEET
+    has_eyes: bool = True
+    packing: Packing = ()  # if its features are a dict; `inputs` then counts their bytes
 
 
 class Policy(Agent):
@@ -47,12 +56,19 @@ class Policy(Agent):
         self.interface = interface
         self.learned: dict[str, Any] = {}
         self.features = features.build()
-        self.network = network.build(interface.inputs, interface.actions)
+        inputs = shapes_in(interface.packing) if interface.packing else interface.inputs
+        self.network = network.build(inputs, interface.actions)
         if not isinstance(self.network, nn.Module):
             raise PixoError(f"the network {network.name} is not a torch module. See docs/parts.md.")
         if self.network is network.target:  # the user's own object stays as it is
             self.network = copy.deepcopy(self.network)
+        if interface.packing:
+            let_unpack(self.network, interface.packing)
         self.network.eval()
+
+    @property
+    def reads_beliefs(self) -> bool:  # type: ignore[override]
+        return self.interface.has_eyes
 
     @property
     def needs(self) -> dict[str, Any]:  # type: ignore[override]
@@ -61,8 +77,15 @@ class Policy(Agent):
     @property
     def fixed_needs(self) -> dict[str, Any]:
         """The settings without which it could not read its seat, or choose in it."""
-        needs = {"observe": self.interface.observe, "guess": "words" if self.interface.words else None}
-        return {setting: value for setting, value in needs.items() if value}
+        interface = self.interface
+        needs: dict[str, Any] = {}
+        if not interface.has_eyes:
+            needs["eyes"] = NO_EYES
+        if interface.observe:
+            needs |= {"observe": interface.observe, "sheet_size": interface.sheet_size}
+        if interface.words:
+            needs["guess"] = "words"
+        return needs
 
     @property
     def own_parts(self) -> dict[str, Part]:
@@ -116,6 +139,8 @@ class Policy(Agent):
     def features_of(self, observations: np.ndarray, sheets: np.ndarray | None = None) -> np.ndarray:
         vectors = observations[:, : self.interface.columns]
         shown = {"observation": vectors, "sheets": sheets} if self.interface.observe else vectors
+        if self.interface.packing:
+            return packed(self.features(shown), self.interface.packing)
         features = np.ascontiguousarray(self.features(shown), np.float32)
         return scaled(features, np.array(self.interface.scaling, np.float32))
 

@@ -11,6 +11,7 @@ from pixo_ai.core.arrays import read_header
 from pixo_ai.core.errors import PixoError, suggestion
 from pixo_ai.core.parts import Part, name_of, resolve_part
 from pixo_ai.core.run_folders import read_manifest
+from pixo_ai.eyes.no_eyes import is_no_eyes
 from pixo_ai.harness.function_agents import FunctionAgent
 from pixo_ai.harness.players import Player, Seated, another_task, parse_agent
 from pixo_ai.harness.task import Task, baselines_of, seam_of
@@ -144,6 +145,8 @@ class Roster:
                     f"{player.name} learned with {setting}={value}, and cannot use {settings[setting]}. Leave that out."
                 )
         needs = {**player.needs, **fixed, **settings}
+        if is_no_eyes(needs.get("eyes")) and player.reads_beliefs:
+            raise PixoError(f"{player.name} plays by a classifier's beliefs, so it cannot have eyes=none.")
         if settings and not self.seat_settings:
             raise PixoError(f"task={self.task} has no settings of a seat, so leave the @ out of {player.name}.")
         for setting in needs if self.seat_settings else ():

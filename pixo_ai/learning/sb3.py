@@ -93,5 +93,5 @@ def from_model(model: Any) -> ModelAgent:
             f"we cannot mask the actions of a {type(model).__name__}. Give a function of an observation and a mask."
         )
     spaces = getattr(model.observation_space, "spaces", {"observation": model.observation_space})
-    sheets = spaces["sheets"].shape[0] if "sheets" in spaces else 0
+    sheets = spaces["sheets"].shape if "sheets" in spaces else ()
     return ModelAgent(function, spaces["observation"].shape[0], int(model.action_space.n), sheets)

@@ -13,6 +13,7 @@ import torch
 from pixo_ai.core.errors import PixoError, notify
 from pixo_ai.core.parts import Part, blamed, name_of
 from pixo_ai.core.sources import is_ours
+from pixo_ai.eyes.no_eyes import is_no_eyes
 from pixo_ai.harness.casting import Casting
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.returns import play_seeds, split_seeds
@@ -24,6 +25,7 @@ from pixo_ai.learning.collector import Collector, ExperienceCollector, checked_b
 from pixo_ai.learning.config import Practice, TrainingConfig, keys_in
 from pixo_ai.learning.first_policy import (
     SAMPLE_EPISODES,
+    check_pair,
     checked_features,
     fit_inputs,
     named_part,
@@ -51,6 +53,7 @@ from pixo_ai.nn.devices import keep_freed_memory, pick_device, pick_precision, p
 MAX_OUTPUT = 1e4  # in our tasks, healthy logits and values are below 100
 MAX_OWN_OUTPUT = 1e9  # with a user's task or reward, whose returns may be of any size
 PROBED_EVERY = 8
+MOST_PROBED_BYTES = 2**21
 USUAL_WIDTH = 64
 LEAST_FOR_BFLOAT16 = 50_000  # weights; a smaller network loses more by the casts than it gains
 VALIDATION_EPISODES = 256
@@ -61,7 +64,7 @@ class Training:
 
     Args:
         config: The settings that were asked for.
-        task: What to learn. In place of `play_test` it learns on `play_train`.
+        task: What to learn. In place of `play_train` or `play_test`, it learns on the config's `learns_on`.
 
     Attributes:
         config: The settings that really run.
@@ -80,8 +83,8 @@ class Training:
     def __init__(self, config: TrainingConfig, task: Task) -> None:
         keep_freed_memory()
         if task.split == TEST:
-            notify("a policy never learns on play_test, so this one learns on play_train.")
-        self.task: Any = task.on(TRAIN) if task.split == TEST else task
+            notify(f"a policy never learns on play_test, so this one learns on {config.learns_on}.")
+        self.task: Any = task.on(config.learns_on) if task.split in (TRAIN, TEST) else task
         self.roster = roster_of(self.task)
         self.algorithm = named_part("algorithm", config.algorithm, task, ALGORITHMS, task.algorithms)
         self.asked_parts = policy_parts(config, task, self.roster.policy_class())
@@ -104,12 +107,18 @@ class Training:
         briefing, sample = self.sample()
         self.briefing = briefing
         self.policy = self.first_policy(briefing, sample)
+        if self.policy.reads_beliefs and config.learns_on != TRAIN:
+            raise PixoError(
+                f"learns_on={config.learns_on} is for a seat with eyes=none. Eyes know those drawings, and would be "
+                "surer of them than of any in play. Leave it out."
+            )
         self.policy.learned = {}
         self.policy.prepare(briefing)
         place(self.policy.modules, self.device)
         self.precision = self.settled_precision()
         features = self.policy.features_of(sample.observation, sample.sheets)
-        self.probe = torch.from_numpy(features[::PROBED_EVERY].copy())  # to see whether it has diverged
+        probed = features[::PROBED_EVERY][: 1 + MOST_PROBED_BYTES // (features[0].size * 4)]
+        self.probe = torch.from_numpy(probed.copy())  # to see whether it has diverged
         self.player = Player("policy", self.policy, self.needs())
         self.learner = self.new_learner()
         self.policy.learned = self.learned() | self._inherited()
@@ -170,6 +179,10 @@ class Training:
         """For a built-in network."""
         return {"width": getattr(self.algorithm_settings, "width", self.config.grouped.get(WIDTH, USUAL_WIDTH))}
 
+    def word_actions(self) -> range:
+        """Those of the policy's actions that each name a word."""
+        return self.task.episodes(1).word_actions
+
     def first_policy(self, briefing: Any, sample: Any) -> Any:
         return started_policy(self.start, self.asked_parts) if self.start else self.new_policy(briefing, sample)
 
@@ -177,8 +190,18 @@ class Training:
         network = self.asked_parts["network"]
         if network.is_built_in:
             network = replace(network, arguments=self.network_arguments() | dict(network.arguments))
-        features = checked_features(self.asked_parts["features"], briefing, sample)
-        interface = self.interface(briefing, sample, features.shape[1])
+        if network.reference == "cnn":
+            words = self.word_actions()
+            network = replace(network, arguments={**network.arguments, "words": [words.start, words.stop]})
+        features, packing = checked_features(self.asked_parts["features"], briefing, sample)
+        check_pair(self.asked_parts, bool(packing))
+        interface = replace(
+            self.interface(briefing, sample, features.shape[1]),
+            has_eyes=not is_no_eyes(getattr(getattr(briefing, "senses", None), "eyes", None)),
+            packing=packing,
+        )
+        if sample.sheets is not None:
+            interface = replace(interface, sheet_size=sample.sheets.shape[-1])
         torch.manual_seed(self.config.seed)
         policy = self.roster.policy_class()(self.asked_parts["features"], network, interface)
         fit_inputs(policy, features, self.config.scale_inputs)
@@ -199,6 +222,13 @@ class Training:
         algorithm = self.algorithm.build(self.policy.network, *filter(None, [self.algorithm_settings]))
         if algorithm is self.algorithm.target:
             raise PixoError("an algorithm is built around the network, so give its class, not an object.")
+        if getattr(algorithm, "reads_labels", False):
+            algorithm.word_actions = self.word_actions()
+            if not algorithm.word_actions:
+                raise PixoError(
+                    f"algorithm={self.algorithm.name} learns from the true words, and this seat names none. Give "
+                    "guess=words or eyes=none, or give your own episodes word_actions and labels."
+                )
         return algorithm
 
     # Where it plays
@@ -374,7 +404,7 @@ class Training:
 
     def scores(self) -> dict[str, float]:
         """On the split that it learns from and on another: if the two part, it is memorising."""
-        splits = (TRAIN, VALIDATION) if self.task.split == TRAIN else (self.task.split,)
+        splits = [self.task.split, VALIDATION] if self.task.split == self.config.learns_on else [self.task.split]
         return {f"{split}_{self.score_name}": self.score(self.task.on(split)) for split in splits}
 
     def score(self, task: Any) -> float:

@@ -23,12 +23,14 @@ class Actors:
 
     Args:
         network: The learner's.
+        narrowed: From its logits and their masks to the masks that it chooses by.
         explore: From its logits and their masks to actions.
         past: A past self, which plays its likeliest action.
         is_taught: Whether the teacher acts for the learner.
     """
 
     network: nn.Module
+    narrowed: Callable[[Tensor, Tensor], Tensor]
     explore: Callable[[Tensor, Tensor], Any]
     past: nn.Module | None
     is_taught: bool
@@ -41,12 +43,14 @@ class Trajectories:
         games: What is played.
         buffer: Where the views go.
         keeps_observations: For a user's reward.
+        keeps_labels: For a supervised loss.
     """
 
-    def __init__(self, games: Games, buffer: Buffer, keeps_observations: bool) -> None:
+    def __init__(self, games: Games, buffer: Buffer, keeps_observations: bool, keeps_labels: bool) -> None:
         self.games = games
         self.buffer = buffer
         self.keeps_observations = keeps_observations
+        self.keeps_labels = keeps_labels
         # Both hold a chair and a row for each of their decisions. Those that are closed are finished transitions.
         self.open = self.closed = NO_DECISIONS
         self.carried: dict[str, np.ndarray] = {}  # between two batches, the rows that those refer to
@@ -116,6 +120,8 @@ class Trajectories:
             columns["states"] = self.states[chairs]
         if self.keeps_observations:
             columns["observations"] = vectors_of(observations)
+        if self.keeps_labels:
+            columns["labels"] = self.games.labels(chairs)
         return self.buffer.add(columns | {"moments": self.games.moments(chairs)})
 
     def _close(self, chairs: np.ndarray, views: np.ndarray) -> None:
@@ -143,10 +149,13 @@ class Trajectories:
         latest = slice(rows[0], rows[-1] + 1)
         masks = torch.from_numpy(buffer["masks"][latest])
         logits, values = self._think(actors.network, buffer["features"][latest], chairs)
+        is_taught = actors.is_taught and games.teacher is not None
+        if not is_taught:
+            masks.copy_(actors.narrowed(logits, masks.to(logits.device)))  # into the buffer
         log_probabilities = masked_log_softmax(logits.cpu(), masks).numpy()
         if not np.isfinite(log_probabilities).all():
             raise FloatingPointError
-        if actors.is_taught and games.teacher:
+        if is_taught and games.teacher:
             actions = games.teacher(chairs // games.players)
         else:
             actions = torch.as_tensor(actors.explore(logits, masks.to(logits.device))).cpu().numpy()

@@ -73,13 +73,22 @@ class Muon(torch.optim.Optimizer):
 
 
 def muon_and_adam(
-    network: torch.nn.Module, lr: float, precision: torch.dtype = torch.float32, least_side: int = 16
+    network: torch.nn.Module,
+    lr: float,
+    precision: torch.dtype = torch.float32,
+    least_side: int = 16,
+    takes_kernels: bool = False,
 ) -> tuple[torch.optim.Optimizer, ...]:
-    """Muon for the matrices whose sides are no shorter than `least_side`, and Adam for all other weights."""
+    """Muon for the matrices whose sides are no shorter than `least_side`, and Adam for all other weights.
+
+    With `takes_kernels`, a convolution's weights count as a matrix.
+    """
     wide: list[Tensor] = []
     others: list[Tensor] = []
     for weight in network.parameters():
-        is_wide = weight.ndim == 2 and min(weight.shape) >= least_side
+        is_wide = (weight.ndim == 2 or (takes_kernels and weight.ndim > 2)) and min(
+            weight.flatten(1).shape
+        ) >= least_side
         (wide if is_wide else others).append(weight)
     optimisers: list[torch.optim.Optimizer] = [Muon(wide, lr, 0.01, precision)] if wide else []
     if others:

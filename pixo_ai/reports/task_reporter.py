@@ -20,7 +20,7 @@ CORRECTED = (
     "(Holm)."
 )
 POLICY = "policy"  # what a training's results call what it trained
-MEMORISING = "If its figures on play_train and play_val part, it is memorising."
+MEMORISING = "If its figures on its training split and on play_val part, it is memorising."
 
 
 class TaskReporter(Reporter):
@@ -156,7 +156,9 @@ class TaskReporter(Reporter):
         figures = self.score_figures()
         if curve := self.run.curve:
             columns = dict.fromkeys(key for row in curve for key in row)
-            keys = [key for key in columns if key.startswith(("play_", "all_")) and key.endswith(self.curve_score)]
+            keys = [
+                key for key in columns if key.startswith(("play_", "eyes_", "all_")) and key.endswith(self.curve_score)
+            ]
             what = f"{self.score_label}, in a short evaluation"
             figures["learning_curves"] = partial(learning_curves, {"policy": [curve]}, keys, what)
         return figures

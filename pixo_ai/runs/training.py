@@ -52,6 +52,8 @@ def training_config(job: Job) -> TrainingConfig:
 def _take_settings(job: Job, asked: TrainingConfig, training: Training) -> None:
     """Let the config say what really runs. Refuse a key that the user gave and the training overrules or ignores."""
     changed: dict[str, Any] = {"precision": training.config.precision}
+    if (features := training.asked_parts["features"]).is_built_in and job.config["features"] == "raw":
+        changed["features"] = features.reference
     reasons = {}
     real = training.real_keys()
     for key, value in asked.grouped.items():
@@ -97,7 +99,7 @@ def _train_policy(job: Job) -> Run:
         evaluation = evaluation_of(job, task, [policy, *baselines])
         comparison = evaluate(evaluation, folder / UNFINISHED)
         splits = []
-        for split in (TRAIN, VALIDATION) if task.split != ALL else ():
+        for split in (asked.learns_on, VALIDATION) if task.split != ALL else ():
             splits += evaluate(evaluation.alone(split), is_expected=True).scores()
         comparison.write(folder)
         trained = {"kind": TRAINING, "training": training.summary(), "splits": splits}

@@ -22,21 +22,39 @@ MODES = list(itertools.product(["full", "none"], ["assisted", "words"], ["belief
 MODES += [("full", "assisted", "pixels_with_own"), ("none", "words", "pixels_with_own")]
 
 
+class SwappedSheets:
+    """Some drawings are noise, but for the quadrants that they share with an old one."""
+
+    def __init__(self, sheets):
+        self.sheets, self.swapped = sheets, {}
+
+    def with_drawing(self, number, old_and_visible):
+        self.swapped[number] = old_and_visible
+        return self
+
+    def at(self, numbers, size=64):
+        olds = np.array([self.swapped.get(number, (number,))[0] for number in numbers], int)
+        sheets, half = self.sheets.at(olds, size), size // 2
+        for sheet, number in zip(sheets, numbers, strict=True):
+            for door in range(4 * (number in self.swapped)):
+                if not self.swapped[number][1] >> door & 1:
+                    quadrant = sheet[half * (door // 2) :, half * (door % 2) :][:half, :half]
+                    quadrant[:] = np.random.default_rng(number).integers(256, size=quadrant.shape)
+        return sheets
+
+
 def swap_hidden(table, seat, rng):
     """Each box of another seat gets a new drawing and word, which agree with the old only in what the seat can see."""
     game, senses, words = table.games[0], table.senses_of(0, seat), len(table.setup.words)
-    beliefs, sheets = table.beliefs.drawings, table.sheets
+    beliefs = table.beliefs.drawings
+    table.sheets = table.sheets and SwappedSheets(table.sheets)
     for box in np.flatnonzero((game["drawer"] != seat) & (game["drawing"] >= 0)):
         old, other, new = game["drawing"][box], rng.integers(len(table.setup.ids)), table.add_drawing("swapped")
         visible = game["seen_doors" if senses.memory == "full" else "open_doors"][box]
-        believed, sheet = beliefs[:, other].copy(), rng.integers(256, size=(64, 64))
+        believed = beliefs[:, other].copy()
         if visible:
             believed["views"][:, visible] = beliefs["views"][:, old, visible]
-        for door in range(4 * (sheets is not None)):
-            if visible >> door & 1:
-                quadrant = np.s_[32 * (door // 2) : 32 * (door // 2 + 1), 32 * (door % 2) : 32 * (door % 2 + 1)]
-                sheet[quadrant] = sheets[old][quadrant]
-        table.supply(new, believed, sheet)
+        table.supply(new, believed, (old, visible))
         game["drawing"][box], game["word"][box] = new, rng.integers(words)
         if senses.memory == "none":
             game["seen_doors"][box] = visible | rng.integers(16)
@@ -95,6 +113,12 @@ def test_nor_at_a_table_of_mixed_seats():
     assert leaks(**seats, observe=["pixels", "beliefs", "pixels_with_own", "pixels"], data="doodles") == 0
 
 
+@pytest.mark.parametrize(("memory", "observe"), [("full", "pixels"), ("none", "pixels_with_own")])
+def test_nor_without_eyes_at_any_sheet_size(memory, observe):
+    seats = {"eyes": ["none", "none", "weak", "none"], "sheet_size": [16, 50, 64, 224], "drafts": [3, 1, 1, 1]}
+    assert leaks(**seats, memory=memory, observe=observe, data="doodles") == 0
+
+
 def hidden_box(table, seat):
     return np.flatnonzero(table.games["drawer"][0] != seat)[-1]
 
@@ -104,7 +128,7 @@ def leak_word(table, step):
 
 
 def leak_pixels(table, step):
-    step.sheets[0, 0, 0] = table.sheets[table.games["drawing"][0, hidden_box(table, step.seat[0])], 32]
+    step.glimpses[0, 0] = table.games["drawing"][0, hidden_box(table, step.seat[0])], 15
 
 
 def leak_covered_view(table, step):
@@ -146,7 +170,7 @@ def test_a_planted_leak_is_caught(leak, monkeypatch):
         return step
 
     monkeypatch.setattr(Table, "_run", leaky)
-    assert leaks(every=30, memory="none", guess="words", observe="pixels", data="doodles") > 0
+    assert leaks(every=12, memory="none", guess="words", observe="pixels", data="doodles") > 0
 
 
 @pytest.mark.parametrize(
@@ -161,7 +185,7 @@ def test_a_leak_among_a_seats_own_sheets_is_caught(honest, leaky, monkeypatch):
     source, planted = inspect.getsource(sheets_module), {}
     assert honest in source
     exec(source.replace(honest, leaky), planted)
-    monkeypatch.setattr("pixo_ai.tasks.board.table.table.sheets_seen", planted["sheets_seen"])
+    monkeypatch.setattr("pixo_ai.tasks.board.table.table.glimpses_of", planted["glimpses_of"])
     assert leaks(every=30, observe="pixels_with_own", data="doodles") > 0
 
 

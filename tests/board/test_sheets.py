@@ -3,8 +3,9 @@ import pytest
 
 from pixo_ai.drawings.source import Source
 from pixo_ai.eyes import building
-from pixo_ai.eyes.drawings import drawings_of, load_sheets
+from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.loading import load_classifier
+from pixo_ai.eyes.sheets import Sheets
 from pixo_ai.tasks.board.agents.dispatch import decisions_of
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.table.setup import Senses, Setup
@@ -13,13 +14,14 @@ from tests.helpers import doodle_folder, table_of
 
 def test_copies_distort_the_pixels_as_they_distort_what_the_eyes_saw(tmp_path, monkeypatch):
     source, eyes = Source.of(doodle_folder(tmp_path, 90, ["sun", "star"])), load_classifier("weak")
-    sheets = Setup(Rules(), [Senses("weak", observe="pixels")], source, "all", copies=2).sheets
+    sheets = Setup(Rules(), [Senses("weak", observe="pixels")], source, "all", copies=2).sheets.at(np.arange(540))
     look, looked_at = building.look, []
     monkeypatch.setattr(building, "look", lambda *given: looked_at.append(given[1]) or look(*given))
-    building.build_deck(eyes, drawings_of(source, "a deck"), "all", copies=2)
+    drawings = drawings_of(source, "a deck")
+    building.build_deck(eyes, drawings, "all", copies=2)
     assert len(looked_at) > 1
-    assert np.array_equal(np.concatenate(looked_at), load_sheets(source, "all", eyes.size, copies=2))
-    assert np.array_equal(sheets[::3], load_sheets(source, "all"))
+    assert np.array_equal(np.concatenate(looked_at), Sheets(drawings, "all", 2).at(np.arange(540), eyes.size))
+    assert np.array_equal(sheets[::3], drawings.sheets(drawings.rows("all")))
 
     def coarse(sheets):
         return sheets.reshape(len(sheets), 8, -1, 8, sheets.shape[-1] // 8).mean((2, 4))

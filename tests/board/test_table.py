@@ -143,12 +143,14 @@ def test_a_seat_that_asks_sees_its_own_boxes_and_stock_uncovered(players):
     table = table_of(2, senses=kinds, data="doodles", players=players, max_turns=40)
     step, grey, shown = table.reset([5, 5], senses=[[0], [1]]), np.full((64, 64), 128), np.zeros(12)
     while not step.over[0]:
-        game, seat, (with_own, without) = table.games[0], step.seat[0], step.sheets
+        game, seat, (with_own, without) = table.games[0], step.seat[0], step.sheets_seen(slice(None), 18, 64)
         own = [game["drawing"][box] if game["drawer"][box] == seat else -1 for box in range(6)]
         own = own[game["colour"][seat] :] + own[: game["colour"][seat]]
         for slot, drawing in zip(game["slot"][seat], game["slot_drawing"][seat], strict=True):
             own.append(drawing if slot == Slot.STOCK and game["phase"] != Phase.DROP else -1)
-        assert np.array_equal(with_own[6:], [table.sheets[drawing] if drawing >= 0 else grey for drawing in own])
+        assert np.array_equal(
+            with_own[6:], [table.sheets.at(np.array([drawing]))[0] if drawing >= 0 else grey for drawing in own]
+        )
         assert np.array_equal(with_own[:6], without[:6])
         assert (without[6:] == grey).all()
         shown += np.array(own) >= 0

@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 
 from pixo_ai.core.paths import shipped
 from pixo_ai.eyes.config import EyesConfig
+from pixo_ai.learning.algorithms.word_ppo import WordPPOConfig
 from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.runs.compose import compose_config
 from pixo_ai.runs.defaults import defaults_of
@@ -56,7 +57,7 @@ def test_the_configs_defaults_are_those_of_the_dataclasses():
     config, eyes = defaults_of("train"), asdict(EyesConfig())
     assert (config["steps"], config["ppo"]) == (
         TrainingConfig.steps,
-        asdict(BoardPractice()) | asdict(LookaheadConfig()),
+        asdict(BoardPractice()) | asdict(WordPPOConfig()) | asdict(LookaheadConfig()),
     )
     assert config["vision"] == {key: (eyes | eyes["shape"])[key] for key in config["vision"]}
 

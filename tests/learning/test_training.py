@@ -252,7 +252,7 @@ def test_a_plain_algorithm_takes_the_words_and_the_pixels_of_its_seat(tmp_path, 
     settings = {"data": "doodles", "words": ("sun", "star", "house"), "eyes": "weak"}
     conditions = replace(TABLE, source=Source("doodles", settings["words"]), seats=(Senses("weak", **senses),) * 4)
     policy = train_policy(board_training(replace(PLAIN, steps=100), conditions), tmp_path)
-    assert policy.needs == senses
+    assert policy.needs == senses | ({"sheet_size": 64} if "observe" in senses else {})
     assert (policy.interface.actions, policy.interface.inputs > 6 * 64 * 64) == (
         (43, False) if "guess" in senses else (40, True)
     )

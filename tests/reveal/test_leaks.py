@@ -17,6 +17,9 @@ CASES = {
     "strokes": ("strokes", "pixels"),
     "grid": ("grid4", "features"),
     "grid pixels": ("grid4", "pixels"),
+    "no eyes": ("quadrants", "no eyes"),
+    "no eyes on strokes": ("strokes", "no eyes"),
+    "no eyes on a grid": ("grid4", "no eyes"),
 }
 
 
@@ -25,8 +28,10 @@ def settings(tmp_path_factory):
     folder = tmp_path_factory.mktemp("twins")
     eyes = {name: untrained_eyes(folder / name, name, ["cat", "dog"]) for name in ("quadrants", "strokes", "grid4")}
     shared = {"data": twins(folder), "split": "all", "guess": "words", "render_mode": "ansi"}
+    seats = {"no eyes": {"eyes": "none", "sheet_size": 96}}
     return {
-        case: {"pattern": name, "eyes": eyes[name], "observe": how, **shared} for case, (name, how) in CASES.items()
+        case: {"pattern": name, **shared, **seats.get(how, {"eyes": eyes[name], "observe": how})}
+        for case, (name, how) in CASES.items()
     }
 
 
@@ -39,7 +44,8 @@ def check_twins(settings):
         stories.append(story)
     np.testing.assert_equal(stories[0][:-1], stories[1][:-1])
     last = [story[-1][0] for story in stories]
-    for key in last[0] if isinstance(last[0], dict) else [...]:
+    keys = list(last[0]) if isinstance(last[0], dict) else [...]
+    for key in ["sheets"] if settings["eyes"] == "none" else keys:
         if np.array_equal(last[0][key], last[1][key]):
             pytest.fail("the twins never differ, so this check could not see a leak")
 
@@ -84,6 +90,8 @@ def one_stroke_ahead(cover):
         ("grid", LiveViewer, "features", with_all_open),
         ("grid pixels", LiveViewer, "_joined", with_all_open),
         ("strokes", Pattern, "cover", one_stroke_ahead),
+        ("no eyes", Pattern, "cover", one_stroke_ahead),
+        ("no eyes", RevealEpisodes, "mask", mask_the_wrong_words),
     ],
 )
 def test_a_planted_leak_is_caught(settings, monkeypatch, case, home, name, plant):

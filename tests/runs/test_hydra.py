@@ -76,7 +76,13 @@ def test_a_suggestion_is_made_only_when_it_is_near(pixo):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_key_has_a_meaning_and_is_in_the_help_of_some_experiment(pixo, command):
-    asked = {"train": ["", "task=reveal", *(f"experiment={name}" for name in ("dqn", "lookahead", "eyes", "hand"))]}
+    asked = {
+        "train": [
+            "",
+            "task=reveal",
+            *(f"experiment={name}" for name in ("dqn", "lookahead", "no_eyes", "eyes", "hand")),
+        ]
+    }
     presets = asked.get(command, ["", "task=reveal"] if command == "compare" else [""])
     shown = "".join(pixo(command, *preset.split(), "--help") for preset in [*presets, "data=quickdraw"])
     assert [name for name in keys_of(command) if f"  {name}=" not in shown and name != "options"] == []

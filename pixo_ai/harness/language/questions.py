@@ -86,8 +86,8 @@ class Question:
         word = self._word_in(answer)
         if word is not None and self.first_word is not None:
             return Reading(self.first_word + word)
-        if (action := self._option_meant(answer)) is not None:
-            return Reading(action)
+        if (meant := self._option_meant(answer)) is not None:
+            return Reading(meant)
         if word is not None or _terms(answer) in map(_terms, self.other_options):
             return Reading(None, ILLEGAL, f"That is not allowed now. {self._choices()}")
         advice = f"That answer could not be read. {self._choices()}"

@@ -27,6 +27,8 @@ class Algorithm:
         overlap: Whether the next batch is played during an update, on another core, by the weights from before it.
             That suits an algorithm that corrects for older weights, as PPO's ratio does.
         generator: For the chance in `explore`, so that it does not depend on the update that runs beside it.
+        reads_labels: Whether its batches hold the true words, which no seat may know, for a supervised loss.
+        word_actions: If it reads labels, the training sets this to the range of the actions that each name a word.
         settings_class: For ours, the record of keys such as `ppo.clip`, which it is given after the network.
         training: For one that needs more of its task than `Experience`: a subclass of the task's `Training`.
     """
@@ -35,11 +37,22 @@ class Algorithm:
     rollout = 32
     overlap = False
     generator: torch.Generator | None = None
+    reads_labels = False
+    word_actions = range(0)
     settings_class: Any = None
     training: Any = None
 
     def __init__(self, network: nn.Module) -> None:
         self.network = network
+
+    def narrowed(self, logits: Tensor, masks: Tensor) -> Tensor:
+        """Return the legal actions that it chooses among while it learns: by default all. A batch holds these masks.
+
+        Args:
+            logits: The network's, `[games, actions]`.
+            masks: Which actions are legal.
+        """
+        return masks
 
     def explore(self, logits: Tensor, masks: Tensor, progress: float) -> Tensor:
         """Return a legal action for each game. By default it is sampled from the masked softmax.

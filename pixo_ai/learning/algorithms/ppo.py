@@ -74,7 +74,7 @@ class PPO(Algorithm):
         self.overlap = config.overlap
         self.title = "PPO with Muon" if config.optimiser == "muon" else "Plain PPO"
         if config.optimiser == "muon":
-            self.optimisers = muon_and_adam(network, config.learning_rate)
+            self.optimisers = muon_and_adam(network, config.learning_rate, takes_kernels=True)
         else:
             self.optimisers = (torch.optim.Adam(network.parameters(), config.learning_rate, eps=1e-5, fused=True),)
 
@@ -88,6 +88,10 @@ class PPO(Algorithm):
         for step in reversed(range(len(deltas) - 1)):
             advantages[step] += gamma * gae_lambda * goes_on[step] * advantages[step + 1]
         return advantages
+
+    def extra_loss(self, logits: Tensor, steps: Experience, rows: Tensor) -> Tensor | float:
+        """For a subclass: what it adds to the loss of a minibatch, whose logits these are."""
+        return 0.0
 
     def update(self, batch: Experience, progress: float) -> dict[str, float]:
         config = self.config
@@ -114,6 +118,7 @@ class PPO(Algorithm):
                 value_loss = (values - returns[rows]).square().mean()
                 entropy = -(log_probabilities.softmax(1) * log_probabilities).sum(1).mean()
                 loss = policy_loss + config.value_weight * value_loss - entropy_weight * entropy
+                loss = loss + self.extra_loss(logits, steps, rows)
 
                 self.network.zero_grad()
                 loss.backward()

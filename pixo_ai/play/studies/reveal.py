@@ -90,7 +90,7 @@ class RevealMaterials(Materials):
         deal = Deal(np.array(drawings), deal_seeds(seed, len(drawings)))
         trials: list[Row] = [{} for _ in drawings]
         for player in self.players:
-            played = play_drawings(player, self.conditions.setup_for(player.needs), deal)
+            played = play_drawings(player, self.conditions.setup_of(player), deal)
             for trial, is_right, opened in zip(trials, played.is_right, played.opened, strict=True):
                 trial[player.name] = {"correct": bool(is_right), "opened": opened, "privileged": player.privileged}
         return trials

@@ -14,7 +14,6 @@ import numpy as np
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.files import write_atomically
 from pixo_ai.drawings.drawing import points_of, strokes_of
-from pixo_ai.drawings.render import SHEET, render
 from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.web.links import new_name
 from pixo_ai.play.web.refusals import RefusedError
@@ -218,7 +217,7 @@ class Sitting:
         """Show a person's drawing to the eyes, and put it into play."""
         sketch = self.sketches[number]
         cards = [self.materials.card(eyes, points, sketch.word) for eyes in self.table.setup.eyes]
-        self.table.supply(number, cards, render(points, np.array([[0, len(points)]]), SHEET)[0])
+        self.table.supply(number, cards, points)
         sketch.points = points
         sketch.pictures = quadrant_pictures(sheet_of(points))
 

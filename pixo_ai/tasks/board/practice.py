@@ -12,6 +12,7 @@ from pixo_ai.harness.episodes import Observations, Transition, sheets_of, taken,
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.turns import Turns
 from pixo_ai.learning.config import Practice, listed
+from pixo_ai.learning.experience import NO_LABEL
 from pixo_ai.learning.games import Ask, Games
 from pixo_ai.learning.policy import Policy
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
@@ -117,6 +118,12 @@ class BoardGames(Games):
                 some = taken(observations, rows)
                 features[rows] = reader.features_of(vectors_of(some), sheets_of(some))
         return features
+
+    def labels(self, chairs: np.ndarray) -> np.ndarray:
+        games = self.board.table.games
+        rows = chairs // self.players
+        words = games["word"][rows, games["box"][rows]].astype(np.int64)
+        return np.where(games["phase"][rows] == Phase.WORD, words, NO_LABEL)
 
     def is_midway(self, observations: Observations) -> np.ndarray:
         return (named(vectors_of(observations), "phase")[:, Phase.ROAD] > 0) & self.whole_moves

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import check_choice, check_flag, check_integer
+from pixo_ai.eyes.no_eyes import implied_by
 from pixo_ai.harness.evaluator import MAX_RECORDS
 from pixo_ai.harness.options import Option, options_of
 from pixo_ai.harness.rewards import WIN
@@ -16,7 +17,7 @@ from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes, lineups_of
 from pixo_ai.tasks.board.envs.rewards import PROGRESS, REWARDS
 from pixo_ai.tasks.board.game.rules import Rules
-from pixo_ai.tasks.board.table.setup import PARTS, Senses, read_settings
+from pixo_ai.tasks.board.table.setup import PARTS, Senses, distinct, read_settings
 from pixo_ai.tasks.board.tournament.matches import Conditions
 
 
@@ -74,6 +75,8 @@ class Board(Task):
         self.reward = check_choice("reward", reward, REWARDS)
         self.matches = Matches(**{name: settings.pop(name) for name in options_of(Matches) if name in settings})
         self.rules, self.seats, self.source, self.split = read_settings(settings)
+        if len(distinct(self.seats)) == 1:
+            self.adjusted = implied_by(self.seats[0])
 
     @classmethod
     def at(cls, conditions: Conditions, **keywords: Any) -> Self:

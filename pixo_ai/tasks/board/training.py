@@ -26,6 +26,7 @@ from pixo_ai.tasks.board.agents.learned.starting import random_decisions, senses
 from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions, briefing_for
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes, lineups_of
 from pixo_ai.tasks.board.envs.rewards import PROGRESS, REWARDS
+from pixo_ai.tasks.board.game.actions import CHOICES
 from pixo_ai.tasks.board.practice import BoardGames, BoardPractice
 from pixo_ai.tasks.board.table.setup import Setup, distinct
 from pixo_ai.tasks.board.task import Board
@@ -79,6 +80,10 @@ class BoardTraining(Training):
     def network_arguments(self) -> dict[str, Any]:
         is_shared = self.asked_parts["network"].reference == "shared"
         return super().network_arguments() | ({"recurrent": False} if is_shared else {})
+
+    def word_actions(self) -> range:
+        names_words = self.briefing.senses.guess == "words"
+        return range(CHOICES, CHOICES + len(self.briefing.words) * names_words)
 
     def first_policy(self, briefing: Briefing, sample: Decisions) -> BoardPolicy:
         if not (self.start and self.practice.widen):

@@ -58,10 +58,12 @@ class PixoRevealEnv(WithDrawings, TaskEnv):
             need no drawings. The regions of `"strokes"` are eighths of the ink, which open in the order drawn.
         cost: The price of the whole sheet: by default 0.4, or 0 with a budget. From a list, each episode draws one.
         budget: Exactly so many regions must be uncovered before the guess.
-        eyes: By default, those that we ship for the pattern.
+        eyes: By default, those that we ship for the pattern. With `"none"`, the observation has only `open`, `cost` and
+            the sheet, and the player names the word itself: the action that says the eyes' word is never legal.
         guess: `"assisted"` (the default) or `"words"`.
         observe: `"beliefs"` (the default); `"pixels"`, for a dict of the `observation` and the covered sheet, as
             `sheets` `[1, 64, 64]`; or `"features"`, which appends the eyes' encoding of the open cells of a grid.
+        sheet_size: The side of that sheet, in place of 64.
         data, words, split: The drawings, as in `Pixo-v0`. The default is `play_train` of the embedded decks.
 
     Example:

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.drawings.render import PAPER, SHEET
+from pixo_ai.drawings.render import PAPER
 from pixo_ai.harness.episodes import Episodes, Observations, Transition
 from pixo_ai.tasks.reveal import stepping
 from pixo_ai.tasks.reveal.layout import bounds
@@ -26,9 +26,11 @@ class RevealEpisodes(Episodes):
         self.viewer = viewer or setup.viewer
         space: spaces.Space[Any] = spaces.Box(*bounds(setup.slices, len(self.viewer.words)))
         if setup.senses.observe == "pixels":
-            space = spaces.Dict({"observation": space, "sheets": spaces.Box(0, PAPER, (1, SHEET, SHEET), np.uint8)})
+            side = setup.senses.sheet_size
+            space = spaces.Dict({"observation": space, "sheets": spaces.Box(0, PAPER, (1, side, side), np.uint8)})
         super().__init__(count, space, setup.actions)
         self.narrator = RevealNarrator(setup.rules, setup.senses, self.viewer.words, dict(setup.slices))
+        self.word_actions = range(setup.rules.guess + 1, setup.actions)
         self.pattern = setup.rules.pattern
         self.shares = self.pattern.shares
         self.costs = np.array(setup.rules.costs)
@@ -66,7 +68,8 @@ class RevealEpisodes(Episodes):
 
     def observe(self, rows: np.ndarray) -> Observations:
         vectors = np.empty((len(rows), self.setup.size), np.float32)
-        stepping.show(self.state, rows, self.summaries, self.pattern.regions, SHOWN, vectors)
+        shown = SHOWN if self.setup.senses.has_eyes else 0
+        stepping.show(self.state, rows, self.summaries, self.pattern.regions, shown, vectors)
         if self.setup.senses.observe == "beliefs":
             return vectors
         drawings, views = self.state["drawing"][rows], self.state["view"][rows]
@@ -78,12 +81,19 @@ class RevealEpisodes(Episodes):
     def mask(self, rows: np.ndarray) -> np.ndarray:
         mask = np.empty((len(rows), self.actions), np.bool_)
         stepping.fill_mask(self.state, rows, self.pattern.regions, self.pattern.is_ordered, self.budget, mask)
+        if not self.setup.senses.has_eyes:
+            mask[:, self.setup.rules.guess] = False
         return mask
 
     def hidden(self, rows: np.ndarray) -> np.ndarray:
         return self.state[rows]
 
+    def labels(self, rows: np.ndarray) -> np.ndarray:
+        return self.state["word"][rows]
+
     def why_illegal(self, row: int, action: int) -> str:
+        if action == self.setup.rules.guess and not self.setup.senses.has_eyes:
+            return f"action {action} says the eyes' best word, and there are none. The words start at {action + 1}."
         return self.setup.rules.why_illegal(int(self.state["view"][row]), action, self.actions)
 
     def text(self, row: int) -> str:

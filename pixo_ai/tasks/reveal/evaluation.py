@@ -39,7 +39,7 @@ DRAWINGS_A_PIECE = 1024
 def player_of(entrant: Entrant, conditions: RevealConditions) -> Player:
     """`adaptive` reads the eyes' features where they have any."""
     player = entrant.load()
-    if isinstance(player.agent, Adaptive) and conditions.setup_for(player.needs).viewer.feature_size:
+    if isinstance(player.agent, Adaptive) and conditions.setup_of(player).viewer.feature_size:
         return replace(player, needs=player.needs | {"observe": "features"})
     return player
 
@@ -55,7 +55,7 @@ class RevealEntry(Entry):
 
     def start(self) -> None:
         self.player = player_of(self.entrant, self.conditions)
-        self.setup = self.conditions.setup_for(self.player.needs)
+        self.setup = self.conditions.setup_of(self.player)
         self.isolation = Isolation([self.player], DRAWINGS_A_PIECE, has_repeats=False)
 
     def play(self, deal: Deal) -> Piece:
@@ -113,6 +113,8 @@ def _curve_of(player: Player, rules: RevealRules, costs: Sequence[float]) -> lis
 
 def _frontier(setup: RevealSetup, drawings: np.ndarray, refit: bool) -> Frontier | None:
     """The views are chosen on `play_train`, and scored on the drawings in play."""
+    if not setup.senses.has_eyes:
+        return None
     try:
         fitted, budget = fits.order_fit(setup.training, refit).views, setup.rules.budget
     except NothingToFitError:
@@ -159,11 +161,11 @@ class RevealEvaluation(Evaluation):
         return introduction
 
     def _introduce(self, player: Player, introduction: Introduction) -> None:
-        setup = self.task.conditions.setup_for(player.needs)
+        setup = self.task.conditions.setup_of(player)
         eyes, viewer = setup.senses.eyes, setup.viewer
         if list(viewer.ids) != list(self.setup.viewer.ids):
             raise PixoError(f"the eyes of {player.name} hold other drawings than the rest. Give them all one data=.")
-        introduction.seated[player.name] = vars(setup.senses) | {"eyes": name_of(eyes), "privileged": player.privileged}
+        introduction.seated[player.name] = setup.senses.described() | {"privileged": player.privileged}
         introduction.hashes |= {"data": viewer.about["data"]} | player.hashes() | source_hashes(eyes)
         introduction.hashes["eyes" if eyes == self.setup.senses.eyes else f"eyes ({name_of(eyes)})"] = viewer.about[
             "eyes"
@@ -172,7 +174,7 @@ class RevealEvaluation(Evaluation):
         introduction.describe(name_of(eyes), described_eyes(eyes))
         introduction.note(*caveats(setup.source, viewer.deck), FITTED_ON_PLAY if setup.split == TRAIN else None)
         introduction.note(player.other_eyes(viewer.deck), *player.caveats(viewer.about["split"]))
-        introduction.note(_other_terms(player, setup.rules))
+        introduction.note(_other_terms(player, setup.rules), player.borrowed_eyes(self.setup.senses))
         if isinstance(player.agent, Fitted):
             copy.copy(player.agent).prepare(RevealBriefing.of(setup))  # fitted once, here, and not in every worker
             if not player.agent.refit:

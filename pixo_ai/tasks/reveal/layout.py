@@ -11,8 +11,9 @@ MAX_FEATURE = 1e4  # the eyes' encodings are far smaller, but a space needs boun
 Slices = dict[str, slice]
 
 
-def slices_for(regions: int, features: int = 0) -> Slices:
-    sizes = {"open": regions, "belief": DEPTH, "rest": 1, "candidates": DEPTH, "cost": 1, "features": features}
+def slices_for(regions: int, features: int = 0, has_eyes: bool = True) -> Slices:
+    beliefs = {"belief": DEPTH, "rest": 1, "candidates": DEPTH} if has_eyes else {}
+    sizes = {"open": regions, **beliefs, "cost": 1, "features": features}
     ends = accumulate(sizes.values())
     return {name: slice(end - size, end) for (name, size), end in zip(sizes.items(), ends, strict=True) if size}
 

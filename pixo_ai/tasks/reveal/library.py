@@ -14,8 +14,9 @@ from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.lazy_deck import LazyDeck
 from pixo_ai.eyes.library import load_live_deck, load_play_deck, load_train_deck
 from pixo_ai.eyes.loading import asks_calibration, is_embedded, source_hashes
+from pixo_ai.eyes.no_eyes import is_no_eyes
 from pixo_ai.harness.task import TRAIN
-from pixo_ai.tasks.reveal.viewers import LazyViewer, Viewer, deck_viewer
+from pixo_ai.tasks.reveal.viewers import LazyViewer, NoViewer, Viewer, deck_viewer
 
 
 class NothingToFitError(PixoError):
@@ -23,6 +24,8 @@ class NothingToFitError(PixoError):
 
 
 def load_viewer(source: Source, split: str, eyes: Any, pattern: Pattern, copies: int = 0) -> Viewer:
+    if is_no_eyes(eyes):
+        return NoViewer(load_play_deck(source, split, eyes, copies), pattern)
     if pattern.views:
         deck = load_play_deck(source, split, eyes, copies, pattern)
         return LazyViewer(deck, pattern) if isinstance(deck, LazyDeck) else deck_viewer(deck, pattern)

@@ -25,7 +25,8 @@ class Frame:
         beliefs = ", ".join(f"{words[word]} {chance:.0%}" for word, chance in best if word != NO_WORD)
         paid = episode["cost"] * pattern.shares[pattern.open_in(episode["view"])].sum()
         lines = [f"{episode['opened']} of {pattern.regions} open, for {paid:.3g}"]
-        lines.append(beliefs if episode["opened"] else "no belief yet")
+        if self.setup.senses.has_eyes:
+            lines.append(beliefs if episode["opened"] else "no belief yet")
         if episode["over"]:
             lines.append(f"said {words[episode['said']]}, and it was {words[episode['word']]}")
         return lines

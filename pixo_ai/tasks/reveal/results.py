@@ -29,6 +29,7 @@ from pixo_ai.tasks.reveal.frontier import Frontier
 from pixo_ai.tasks.reveal.playing import ONLY_OUTCOMES, Kept, RevealOutcomes, bounds_at
 from pixo_ai.tasks.reveal.records import Guess, Start, Uncover, write_record
 from pixo_ai.tasks.reveal.rules import REVEAL, RevealRules
+from pixo_ai.tasks.reveal.viewers import NO_WORD
 
 EPISODE_COLUMNS = (
     *("agent", "cost", "id", "word", "guess", "correct"),
@@ -138,7 +139,7 @@ class RevealComparison(Comparison):
             "region": np.where(is_guess, None, notes["action"]),  # type: ignore[call-overload]
             "view": notes["view"],
             "confidence": notes["confidence"].astype(np.float64).round(7),
-            "best_word": vocabulary[notes["best"]],
+            "best_word": np.where(notes["best"] == NO_WORD, "", vocabulary[notes["best"]]),
             "word": np.where(is_guess, vocabulary[outcomes.said[game]], ""),
             "true_word": [self.words[number] for number in game],
             "correct": np.where(is_guess, outcomes.is_right[game].astype(int), None),  # type: ignore[call-overload]

@@ -6,7 +6,11 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice, check_integer, check_number
+from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.patterns import Pattern, load_pattern
+from pixo_ai.drawings.render import SHEET
+from pixo_ai.eyes.no_eyes import implied_by, is_no_eyes
+from pixo_ai.eyes.sheets import check_sheet_size
 
 REVEAL = "reveal"
 USUAL_COST, MAX_COST, MAX_COSTS = 0.4, 100, 64
@@ -72,19 +76,35 @@ class RevealSenses:
     """How the player sees and guesses.
 
     Args:
-        eyes: The classifier whose beliefs it is given. None stands for the pattern's own.
+        eyes: The classifier whose beliefs it is given. None stands for the pattern's own. With `"none"` it is given no
+            beliefs: it has `guess="words"`, and sees pixels.
         guess: With `"assisted"` it can only say the eyes' best word. With `"words"` it may say any.
         observe: `"beliefs"`; `"pixels"`, which adds the covered sheet; or `"features"`, which adds the eyes' encoding
             of what is open.
+        sheet_size: The side of the sheet that it is shown, in pixels: an even number from 8 to 1,024.
     """
 
     eyes: Any = None
     guess: str = "assisted"
     observe: str = "beliefs"
+    sheet_size: int = SHEET
 
     def __post_init__(self) -> None:
         for name, modes in MODES.items():
             check_choice(name, getattr(self, name), modes)
+        object.__setattr__(self, "sheet_size", check_sheet_size(self.sheet_size))
+        for name, mode in implied_by(self).items():
+            object.__setattr__(self, name, mode)
+
+    @property
+    def has_eyes(self) -> bool:
+        """Whether the player is given a classifier's beliefs."""
+        return not is_no_eyes(self.eyes)
+
+    def described(self) -> dict[str, str]:
+        """The settings as text, as results give them. `sheet_size` is left out while it has its default."""
+        described = {"eyes": name_of(self.eyes), "guess": self.guess, "observe": self.observe}
+        return described if self.sheet_size == SHEET else described | {"sheet_size": str(self.sheet_size)}
 
 
 REVEAL_SENSES = tuple(field.name for field in fields(RevealSenses))

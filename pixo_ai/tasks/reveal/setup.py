@@ -11,11 +11,11 @@ import numpy as np
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.parts import name_of
-from pixo_ai.drawings.render import SHEET
 from pixo_ai.drawings.source import Source
-from pixo_ai.eyes.copies import sheets_in_chunks
 from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.loading import eyes_for
+from pixo_ai.eyes.sheets import Sheets
+from pixo_ai.harness.players import Player
 from pixo_ai.tasks.reveal.layout import size_of, slices_for
 from pixo_ai.tasks.reveal.library import TrainingSet, load_viewer
 from pixo_ai.tasks.reveal.rules import REVEAL_SENSES, RevealRules, RevealSenses
@@ -37,13 +37,16 @@ class RevealConditions:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"loaded": []}  # another process reads them from the cache
 
+    def setup_of(self, player: Player) -> "RevealSetup":
+        return self.setup_for(player.needs_at(self.senses))
+
     def setup_for(self, needs: Mapping[str, Any], copies: int = 0) -> "RevealSetup":
         """`copies` adds so many distorted ones of each drawing."""
         senses = replace(self.senses, **needs)
         pattern = self.rules.pattern
         senses = replace(senses, eyes=eyes_for(pattern, senses.eyes))
         if senses.observe == "pixels":
-            drawings_of(self.source, 'observe="pixels"')
+            drawings_of(self.source, 'observe="pixels"' if senses.has_eyes else "eyes=none")
         key = (self.source, self.split, senses.eyes, pattern, copies)
         viewer = next((viewer for other, viewer in self.loaded if other == key), None)
         if viewer is None:
@@ -81,7 +84,8 @@ class RevealSetup:
         self.split = split
         self.viewer = viewer
         self.copies = copies
-        self.slices = slices_for(rules.pattern.regions, viewer.feature_size * (senses.observe == "features"))
+        features = viewer.feature_size * (senses.observe == "features")
+        self.slices = slices_for(rules.pattern.regions, features, senses.has_eyes)
         self.size = size_of(self.slices)
         self.actions = rules.guess + 1 + len(viewer.words) * (senses.guess == "words")
         self.training = TrainingSet(rules.pattern, senses.eyes, viewer.about["eyes"], source, viewer.words, split)
@@ -96,21 +100,9 @@ class RevealSetup:
         return other
 
     @cached_property
-    def _strokes(self) -> tuple[np.ndarray, np.ndarray]:
-        drawings = drawings_of(self.source, "a sheet")
-        return np.asarray(drawings.points), drawings.spans(drawings.rows(self.split))
+    def sheets(self) -> Sheets:
+        return Sheets(drawings_of(self.source, "a sheet"), self.split, self.copies, self.rules.pattern)
 
-    @cached_property
-    def _distorted(self) -> np.ndarray:
-        chunks = sheets_in_chunks(
-            drawings_of(self.source, "a sheet"), self.split, SHEET, self.copies, self.rules.pattern
-        )
-        return np.concatenate([sheets for _, sheets in chunks])
-
-    def covered(self, drawings: np.ndarray, views: np.ndarray, size: int = SHEET) -> np.ndarray:
+    def covered(self, drawings: np.ndarray, views: np.ndarray, size: int | None = None) -> np.ndarray:
         """`[n, size, size]`: a view of each drawing, which was placed on its sheet before anything covered it."""
-        pattern = self.rules.pattern
-        if self.copies:
-            return pattern.cover(self._distorted[drawings], views)
-        points, spans = self._strokes
-        return pattern.cover(pattern.render(points, spans[drawings], size), views)
+        return self.rules.pattern.cover(self.sheets.at(drawings, size or self.senses.sheet_size), views)

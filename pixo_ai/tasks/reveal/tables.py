@@ -3,7 +3,7 @@
 from pixo_ai.harness.results import Row, interval, label, return_interval
 from pixo_ai.reports.pages import Cells
 from pixo_ai.tasks.reveal.results import terms
-from pixo_ai.tasks.reveal.rules import REVEAL_SENSES
+from pixo_ai.tasks.reveal.rules import REVEAL_SENSES, RevealSenses
 
 
 def ends_of(row: Row, key: str) -> Row:
@@ -46,7 +46,10 @@ def curves(results: Row) -> list[Cells]:
 
 
 def seating(results: Row) -> list[Cells]:
+    shown = [sense for sense in REVEAL_SENSES if any(sense in seated for seated in results["agents"].values())]
+    usual = RevealSenses()
     return [
-        {"Agent": label(results, name), **{sense.capitalize(): seated[sense] for sense in REVEAL_SENSES}}
+        {"Agent": label(results, name)}
+        | {sense.replace("_", " ").capitalize(): seated.get(sense, str(getattr(usual, sense))) for sense in shown}
         for name, seated in results["agents"].items()
     ]

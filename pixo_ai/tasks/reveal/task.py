@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pixo_ai.core.errors import check_integer
 from pixo_ai.eyes.loading import eyes_for
+from pixo_ai.eyes.no_eyes import implied_by
 from pixo_ai.harness.evaluator import MAX_RECORDS
 from pixo_ai.harness.options import Option, options_of
 from pixo_ai.harness.task import Task
@@ -51,6 +52,7 @@ class Reveal(Task):
         self.curve = read_costs("curve", curve or [])
         self.records = check_integer("records", records, 0, MAX_RECORDS)
         self.copies = 0  # distorted ones of each drawing, in its episodes
+        self.adjusted = implied_by(self.usual.senses)
         if self.usual.senses.eyes is None:
             self.adjusted = {"eyes": eyes_for(self.usual.rules.pattern)}
 

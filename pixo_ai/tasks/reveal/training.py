@@ -55,6 +55,9 @@ class RevealTraining(Training):
         words = briefing.words if briefing.senses.guess == "words" else None
         return replace(super().interface(briefing, sample, inputs), words=words)
 
+    def word_actions(self) -> range:
+        return RevealEpisodes(self.setup, 1).word_actions
+
     def games(self, table: Any, opponent: Any, count: int, seed: list[int]) -> Games:
         conditions = replace(self.task.conditions, senses=self.setup.senses)
         return Games(Reveal.at(conditions, copies=self.practice.copies).episodes(count), self.policy, seed)
@@ -86,5 +89,5 @@ class RevealTraining(Training):
         return "of one drawing"
 
     def score(self, task: Reveal) -> float:
-        setup = task.at_first_cost().conditions.setup_for(self.player.needs)
+        setup = task.at_first_cost().conditions.setup_of(self.player)
         return float(play_drawings(self.player, setup, deal_drawings(setup.viewer, 0, SCORED_DRAWINGS)).returns.mean())

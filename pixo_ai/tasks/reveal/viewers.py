@@ -96,6 +96,15 @@ class DeckViewer(Viewer):
 deck_viewer = lru_cache(8)(DeckViewer)
 
 
+class NoViewer(Viewer):
+    """For `eyes=none`: no word is ahead of another, and there is no confidence to speak of."""
+
+    def summaries(self, drawings: np.ndarray, views: np.ndarray) -> np.ndarray:
+        summaries = np.full((len(drawings), COLUMNS), np.nan, np.float32)
+        summaries[:, CANDIDATES] = NO_WORD
+        return summaries
+
+
 class RememberingViewer(Viewer):
     """Asks another about each view only once. An agent meets mostly the same views at every cost."""
 

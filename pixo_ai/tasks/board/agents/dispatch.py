@@ -32,7 +32,7 @@ def decisions_of(step: Step, which: np.ndarray, senses: Senses) -> Decisions:
         step.rows[which] * SEATS + seats,
         step.status["new_game"][which],
         step.status["stream"][which],
-        step.sheets[which, : senses.sheet_count] if step.sheets is not None and senses.sees_pixels else None,
+        step.sheets_seen(which, senses.sheet_count, senses.sheet_size),
         seats=seats,
     )
 

@@ -56,9 +56,10 @@ def _seat_of(model: ModelAgent) -> dict[str, Any]:
         return {}
     return {
         "guess": "words" if layout.words else "assisted",
-        "observe": "pixels_with_own" if model.sheets > BOXES else "pixels" if model.sheets else "beliefs",
+        "observe": "pixels_with_own" if model.sheet_count > BOXES else "pixels" if model.sheet_count else "beliefs",
         "others_eyes": "known" if layout.knows_eyes else "unknown",
         "drafts": max(layout.drafts, 1),
+        **model.sheet_needs,
     }
 
 

@@ -153,8 +153,8 @@ class PixoAEC(AECEnv):
             "observation": step.observation[0, : seat.size],
             "action_mask": step.mask[0, : seat.actions].view(np.int8),
         }
-        if seat.sheet_count and step.sheets is not None:
-            seen["sheets"] = step.sheets[0, : seat.sheet_count]
+        if (sheets := step.sheets_seen(slice(None), seat.sheet_count, seat.sheet_size)) is not None:
+            seen["sheets"] = sheets[0]
             if self.nests_sheets:
                 seen["observation"] = {"observation": seen["observation"], "sheets": seen.pop("sheets")}
         return seen

@@ -180,9 +180,8 @@ class BoardEpisodes(Episodes):
 
     def shown(self, step: Step) -> Observations:
         vectors = step.observation[:, : self.spaces.size]
-        if step.sheets is None or not self.spaces.sheet_count:
-            return vectors
-        return {"observation": vectors, "sheets": step.sheets[:, : self.spaces.sheet_count]}
+        sheets = step.sheets_seen(slice(None), self.spaces.sheet_count, self.spaces.sheet_size)
+        return vectors if sheets is None else {"observation": vectors, "sheets": sheets}
 
     def mask(self, rows: np.ndarray) -> np.ndarray:
         self.deal()

@@ -8,13 +8,13 @@ ENV_NAME = "pixo_v0"
 
 SHARED = """
 Settings:
-    Each is a keyword. Those from `eyes` to `drafts` take one value, or a list with one for each seat.
+    Each is a keyword. Those from `eyes` to `sheet_size` take one value, or a list with one for each seat.
 
     players: From 3 to 6. The default is 4.
     sector_length, shortcut_from, shortcut_to, drawing_turns, max_turns, wrong_guess_penalty: See `pixo_ai.Rules`.
     door_choice: `"die"` (the default), or `"free"`, where any letter on the die lets the player move any door.
     eyes: The classifier whose beliefs a seat is given: `"sharp"` (the default), another built-in name, a run folder,
-        `"module:Class"` or an object.
+        `"module:Class"` or an object. With `"none"`, the seat has no beliefs: it sees pixels, and names its words.
     memory: `"full"` (the default), or `"none"` to see only behind the doors that are open now.
     guess: `"assisted"` (the default), where a seat picks a box and says its eyes' best word, or `"words"`.
     observe: `"beliefs"` (the default); `"pixels"`, which adds the six covered sheets; or `"pixels_with_own"`, which
@@ -23,6 +23,7 @@ Settings:
     hand: What draws a seat's drawings: `"dealt"` (the default, the data's own), `"placed"`, `"learned"`, a run folder,
         `"module:Class"` or an object.
     drafts: From 1 (the default) to 16. A seat that fills a box first chooses among this many drawings of its word.
+    sheet_size: The side of each sheet, 64 pixels by default.
     data: A file or folder of drawings, `"doodles"` or `"quickdraw"`. The default is the embedded decks, which hold
         no pixels.
     split: `"play_train"` (the default), `"play_val"`, `"play_test"` or `"all"`.

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from pixo_ai.drawings.source import EMBEDDED
-from pixo_ai.eyes.drawings import load_sheets
+from pixo_ai.eyes.no_eyes import is_no_eyes
+from pixo_ai.eyes.sheets import Sheets
 from pixo_ai.tasks.board.game.scene import scene_of
 from pixo_ai.tasks.board.table.beliefs import best_word
 from pixo_ai.tasks.board.table.table import Table
@@ -16,12 +17,12 @@ class TableFrames:
         self.table = table
 
     @cached_property
-    def sheets(self) -> np.ndarray | None:
+    def sheets(self) -> Sheets | None:
         """None for the embedded decks, which hold no pixels."""
         setup = self.table.setup
         if setup.sheets is not None or setup.source.name == EMBEDDED:
             return setup.sheets
-        return setup.with_hands_sheets(load_sheets(setup.source, setup.split))
+        return setup.new_sheets()
 
     def text(self, row: int) -> str:
         from pixo_ai.tasks.board.table.frames import as_text
@@ -35,9 +36,10 @@ class TableFrames:
         sheets = {}
         labels = {}
         for box in np.flatnonzero(game["on_board"] * game["open_doors"]).tolist():
-            drawing = self.table.beliefs.drawings[0, game["drawing"][box]]
-            word = best_word(game, drawing, len(setup.words), box, game["open_doors"][box], 0)
-            labels[box] = f"{setup.words[word]}?"
+            if not is_no_eyes(setup.eyes[0]):
+                drawing = self.table.beliefs.drawings[0, game["drawing"][box]]
+                word = best_word(game, drawing, len(setup.words), box, game["open_doors"][box], 0)
+                labels[box] = f"{setup.words[word]}?"
             if self.sheets is not None:
-                sheets[box] = self.sheets[game["drawing"][box]]
+                sheets[box] = self.sheets.at(game["drawing"][[box]])[0]
         return as_picture(scene_of(game), setup.rules, sheets, labels)

@@ -27,11 +27,19 @@ class SeatSpaces:
                 "space fits the slices and actions that follow. Give those settings one value, choose a seat with "
                 "seat=, or use the PettingZoo environment."
             )
+        sizes = {kind.sheet_size for kind in senses if kind.sees_pixels}
+        if len(sizes) > 1:
+            raise PixoError(
+                "the seats that you may play differ in sheet_size, so no one space fits their sheets. Give it one "
+                "value, choose a seat with seat=, or use the PettingZoo environment."
+            )
+        self.sheet_size = max(sizes, default=SHEET)
         self.sheet_count = max(kind.sheet_count for kind in senses)
         self.low, self.high = bounds(setup.rules, widest)
         self.size = widest.size
         self.actions = widest.actions
 
     def parts(self) -> dict[str, spaces.Space[Any]]:
-        sheets = {"sheets": spaces.Box(0, 255, (self.sheet_count, SHEET, SHEET), np.uint8)} if self.sheet_count else {}
+        shape = (self.sheet_count, self.sheet_size, self.sheet_size)
+        sheets = {"sheets": spaces.Box(0, 255, shape, np.uint8)} if self.sheet_count else {}
         return {"observation": spaces.Box(self.low, self.high), **sheets}

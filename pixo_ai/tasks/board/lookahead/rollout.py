@@ -238,7 +238,7 @@ class GameCollector:
         mask[:, Action.PASS] = True
         zeros = np.zeros(mask.shape, np.float32)
         steps = Steps(
-            features=self.own.agents[role].features_of(left.observation, left.sheets),
+            features=self.own.agents[role].features_at(left),
             privileged=critic_features(self.table, left.rows, left.seat, self.config),
             mask=mask,
             action=np.full(len(mask), int(Action.PASS)),

@@ -69,7 +69,7 @@ def _values_after(
         _play_rounds(seating.at_copies(copies, rows), then.seat, turns)
         then = copies.observe(then.seat)
     privileged = critic_features(copies, then.rows, then.seat, config)
-    values = policy.predict(policy.features_of(then.observation, then.sheets), None, privileged)[1]
+    values = policy.predict(policy.features_at(then), None, privileged)[1]
     if config.shaping:
         values += config.shaping * progress_potential(then.observation)
     return then.status["rewards"][then.rows, then.seat] + config.gamma * ~then.status["terminated"] * values

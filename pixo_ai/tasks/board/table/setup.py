@@ -9,12 +9,15 @@ import numpy as np
 from pixo_ai.core.containers import without_omegaconf
 from pixo_ai.core.errors import PixoError, check_choice, check_integer, notify
 from pixo_ai.core.parts import name_of
+from pixo_ai.drawings.render import SHEET
 from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.eyes.deck import Deck
-from pixo_ai.eyes.drawings import drawings_of, load_sheets
+from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.lazy_deck import PlayDeck
 from pixo_ai.eyes.library import load_hands_deck, load_play_deck, load_train_deck
 from pixo_ai.eyes.loading import DEFAULT_EYES
+from pixo_ai.eyes.no_eyes import implied_by, is_no_eyes
+from pixo_ai.eyes.sheets import Sheets, check_sheet_size
 from pixo_ai.hands.deck import Portfolio, load_portfolio
 from pixo_ai.hands.hand import Hand, Strokes
 from pixo_ai.hands.loading import DEALT, load_hand
@@ -41,7 +44,7 @@ class Senses:
 
     Args:
         eyes: The classifier whose beliefs the seat is given: a built-in name, a run folder, `"module:Class"` or an
-            object.
+            object. With `"none"` it is given no beliefs: it has `guess="words"`, and sees pixels.
         memory: With `"full"`, a quadrant stays known once its door has been open. With `"none"`, the seat sees only
             behind the doors that are open now.
         guess: With `"assisted"`, the seat picks a box and says its eyes' best word that has not been refuted. With
@@ -54,6 +57,7 @@ class Senses:
         hand: What draws the seat's drawings: `"dealt"` (the data's own), `"placed"`, `"learned"`, a run folder,
             `"module:Class"` or an object.
         drafts: How many drawings of its word, from 1 to 16, the seat chooses among when it fills a box.
+        sheet_size: The side of each sheet that the seat is shown, in pixels: an even number from 8 to 1,024.
 
     Raises:
         PixoError: If a setting is none of these.
@@ -70,6 +74,7 @@ class Senses:
     others_eyes: str = "unknown"
     hand: Any = DEALT
     drafts: int = 1
+    sheet_size: int = SHEET
 
     def __post_init__(self) -> None:
         if self.eyes is None:
@@ -79,6 +84,14 @@ class Senses:
         object.__setattr__(self, "drafts", check_integer("drafts", self.drafts, 1, MAX_DRAFTS))
         for name, modes in MODES.items():
             check_choice(name, getattr(self, name), modes)
+        object.__setattr__(self, "sheet_size", check_sheet_size(self.sheet_size))
+        for name, mode in implied_by(self).items():
+            object.__setattr__(self, name, mode)
+
+    @property
+    def has_eyes(self) -> bool:
+        """Whether the seat is given a classifier's beliefs."""
+        return not is_no_eyes(self.eyes)
 
     @property
     def sheet_count(self) -> int:
@@ -196,9 +209,8 @@ class Setup:
         self.split = split
         check_word_count(self.source, split)
         self.eyes = distinct(kind.eyes for kind in senses)
-        self.sheets: np.ndarray | None = None
-        if any(kind.sees_pixels for kind in senses):
-            self.sheets = load_sheets(self.source, split, copies=copies)
+        if shown := [kind for kind in senses if kind.sees_pixels]:
+            drawings_of(self.source, 'observe="pixels"' if shown[0].has_eyes else "eyes=none")
         self.decks = [deck] if deck else [load_play_deck(self.source, split, eyes, copies) for eyes in self.eyes]
         self.train_decks = [deck] if deck else [load_train_deck(self.source, eyes, split) for eyes in self.eyes]
         self.beliefs = stack_beliefs(self.decks, self.train_decks)
@@ -211,6 +223,7 @@ class Setup:
         self.hands = [hand_in_play(name, self.source, split, self.words, self.eyes) for name in self.hand_names]
         self.lazy_parts = lazy_parts([self.decks, *(playing.decks for playing in self.hands)])
         self.drawers = self._seat_hands() if any(kind.draws for kind in senses) else None
+        self.sheets = self.new_sheets(copies) if shown else None
 
     def _seat_hands(self) -> Drawers:
         first_drawing = [self.beliefs.first_drawing]
@@ -220,8 +233,6 @@ class Setup:
             self.ids = (*self.ids, *portfolio.key_ids)
             drawings = np.concatenate([drawings, np.stack([drawing_beliefs(deck) for deck in decks])], 1)
         self.beliefs = self.beliefs._replace(drawings=drawings)
-        if self.sheets is not None:
-            self.sheets = self.with_hands_sheets(self.sheets)
         groups = [1, *(playing.hand.group for playing in self.hands)]
         rows = []
         for kind, layout in zip(self.senses, self.layouts, strict=True):
@@ -229,10 +240,10 @@ class Setup:
             rows.append((hand, groups[hand], kind.drafts, layout.first_draft, layout.drafts_start))
         return Drawers(np.array(rows, Drawer.dtype), np.stack(first_drawing))
 
-    def with_hands_sheets(self, sheets: np.ndarray) -> np.ndarray:
-        """The sheets of all drawings in play, from those of the deck."""
-        drawn = [portfolio.sheets(portfolio.rows(self.split)) for _, portfolio, _ in self.hands]
-        return np.concatenate([sheets, *drawn]) if drawn else sheets
+    def new_sheets(self, copies: int = 0) -> Sheets:
+        """Of all drawings in play."""
+        portfolios = [playing.portfolio for playing in self.hands]
+        return Sheets(drawings_of(self.source, "a sheet"), self.split, copies, others=portfolios)
 
     def strokes_of(self, drawing: int) -> Strokes | None:
         """None for a drawing that no hand made."""

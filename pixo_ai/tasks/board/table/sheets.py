@@ -3,7 +3,8 @@
 import numpy as np
 
 from pixo_ai.drawings.doors import ALL_DOORS
-from pixo_ai.drawings.render import cover
+from pixo_ai.drawings.render import DOOR_GREY, cover
+from pixo_ai.eyes.sheets import Sheets
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, NOBODY
 from pixo_ai.tasks.board.game.state import Phase, Slot
 
@@ -11,8 +12,7 @@ from pixo_ai.tasks.board.game.state import Phase, Slot
 SHEET_COUNTS = {"beliefs": 0, "pixels": BOXES, "pixels_with_own": BOXES + BOXES + CARD_WORDS}
 
 
-def sheets_seen(
-    sheets: np.ndarray,
+def glimpses_of(
     games: np.ndarray,
     contexts: np.ndarray,
     rows: np.ndarray,
@@ -20,9 +20,9 @@ def sheets_seen(
     counts: np.ndarray,
     drafts: np.ndarray | None = None,
 ) -> np.ndarray:
-    """`[rows, counts.max(), size, size]`, from the deck's `sheets`. `counts` is what each kind of senses is shown.
+    """`[rows, counts.max(), 2]`: for each sheet of a seat, its drawing and the doors that it may see behind.
 
-    `drafts` has the drawings that each seat is choosing among.
+    `counts` is how many each kind of senses is shown, and `drafts` has the drawings that each seat is choosing among.
     """
     most = counts.max()
     boxes = (rows[:, None], (games["colour"][rows, seats, None] + np.arange(BOXES)) % BOXES)
@@ -39,4 +39,13 @@ def sheets_seen(
         drawings = np.hstack([drawings, drafts])[:, :most]
         doors = np.hstack([doors, (drafts != NOBODY) * ALL_DOORS])[:, :most]
     is_shown = np.arange(most) < counts[contexts["senses"][rows, seats], None]
-    return cover(sheets[drawings], doors * is_shown)
+    return np.stack([drawings, doors * is_shown], -1)
+
+
+def covered(sheets: Sheets, glimpses: np.ndarray, size: int) -> np.ndarray:
+    """`[rows, count, size, size]`, from some of `glimpses_of`."""
+    drawings, doors = glimpses[..., 0], glimpses[..., 1]
+    shown = np.full((*doors.shape, size, size), DOOR_GREY, np.uint8)
+    is_seen = doors > 0
+    shown[is_seen] = cover(sheets.at(drawings[is_seen], size), doors[is_seen])
+    return shown

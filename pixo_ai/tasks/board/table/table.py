@@ -11,20 +11,20 @@ import numpy as np
 
 from pixo_ai.core.errors import IllegalActionError
 from pixo_ai.core.parts import name_of
-from pixo_ai.drawings.render import PAPER
 from pixo_ai.drawings.source import EMBEDDED
+from pixo_ai.eyes.sheets import Sheets
 from pixo_ai.tasks.board.game.actions import why_illegal
 from pixo_ai.tasks.board.game.record import KEYS, Line, kept_stock, lines_of, start_line
 from pixo_ai.tasks.board.game.rules import SEATS
 from pixo_ai.tasks.board.game.state import EVENT_SIZE, GAME, Event, Phase, new_games
-from pixo_ai.tasks.board.table.appended import show_eyes, show_word_ids
+from pixo_ai.tasks.board.table.appended import clear_beliefs, show_eyes, show_word_ids
 from pixo_ai.tasks.board.table.beliefs import blank_beliefs
 from pixo_ai.tasks.board.table.context import GAME_CONTEXT
 from pixo_ai.tasks.board.table.free_doors import renumber_free_doors, show_free_doors
 from pixo_ai.tasks.board.table.layout import OBSERVATION, SIZE
 from pixo_ai.tasks.board.table.offers import Offers
 from pixo_ai.tasks.board.table.setup import Senses, Setup
-from pixo_ai.tasks.board.table.sheets import sheets_seen
+from pixo_ai.tasks.board.table.sheets import covered, glimpses_of
 from pixo_ai.tasks.board.table.slow_eyes import look_at_games
 from pixo_ai.tasks.board.table.stepping import NO_ACTION, STATUS, check_actions, start_games, step_games
 from pixo_ai.tasks.board.table.tally import TALLY
@@ -41,9 +41,11 @@ class Step(NamedTuple):
     status: np.ndarray  # `STATUS` records
     observation: np.ndarray
     mask: np.ndarray
-    sheets: np.ndarray | None  # as many as any seat sees; a seat's own are the first `Senses.sheet_count`
     words: int  # in the vocabulary
     free_doors: bool
+    # These name hidden drawings, so a seat is given only what `sheets_seen` makes of them.
+    glimpses: np.ndarray | None = None
+    sheets: Sheets | None = None
 
     @property
     def seat(self) -> np.ndarray:
@@ -54,14 +56,20 @@ class Step(NamedTuple):
         return self.status["terminated"] | self.status["truncated"]
 
     def take(self, which: np.ndarray) -> "Step":
-        sheets = None if self.sheets is None else self.sheets[which]
+        glimpses = None if self.glimpses is None else self.glimpses[which]
         arrays = self.rows[which], self.status[which], self.observation[which], self.mask[which]
-        return Step(*arrays, sheets, self.words, self.free_doors)
+        return Step(*arrays, self.words, self.free_doors, glimpses, self.sheets)
 
     def put(self, which: np.ndarray, other: "Step") -> None:
         self.status[which], self.observation[which], self.mask[which] = other.status, other.observation, other.mask
-        if self.sheets is not None:
-            self.sheets[which] = other.sheets
+        if self.glimpses is not None:
+            self.glimpses[which] = other.glimpses
+
+    def sheets_seen(self, which: np.ndarray | slice, count: int, size: int) -> np.ndarray | None:
+        """`[rows, count, size, size]`: the first sheets of some rows' seats, behind their doors; None for no sheets."""
+        if self.glimpses is None or self.sheets is None or not count:
+            return None
+        return covered(self.sheets, self.glimpses[which, :count], size)
 
 
 class Table:
@@ -109,15 +117,13 @@ class Table:
         if number == self.beliefs.drawings.shape[1]:
             blank = blank_beliefs((len(self.beliefs.drawings), SPARE_DRAWINGS))
             self.beliefs = self.beliefs._replace(drawings=np.concatenate([self.beliefs.drawings, blank], 1))
-            if self.sheets is not None:
-                self.sheets = np.pad(self.sheets, ((0, SPARE_DRAWINGS), (0, 0), (0, 0)), constant_values=PAPER)
         return number
 
-    def supply(self, number: int, beliefs: list[np.ndarray], sheet: np.ndarray) -> None:
-        """Fill in an added drawing: what each of the setup's eyes make of it, and its sheet."""
+    def supply(self, number: int, beliefs: list[np.ndarray], points: np.ndarray) -> None:
+        """Fill in an added drawing: what each of the setup's eyes make of it, and its strokes."""
         self.beliefs.drawings[:, number], self.contexts["keys"] = beliefs, 0
         if self.sheets is not None:
-            self.sheets[number] = sheet
+            self.sheets = self.sheets.with_drawing(number, points)
 
     def reset(self, seeds: Any, rows: np.ndarray | None = None, senses: Any = 0) -> Step:
         """Start new games. `senses` gives each seat of each an index into the setup's."""
@@ -264,7 +270,7 @@ class Table:
             self.logs = np.concatenate([self.logs, np.zeros_like(self.logs)], axis=1)
             return self._engine_step(rows, NOTHING, seats, out)
         observation = np.ndarray((count, SIZE), np.float32, records)
-        return Step(rows, status, observation, mask, None, len(self.setup.words), self.free_doors)
+        return Step(rows, status, observation, mask, len(self.setup.words), self.free_doors)
 
     def _run(self, rows: np.ndarray, actions: np.ndarray, seats: np.ndarray, out: np.ndarray | None = None) -> Step:
         offers = self.offers
@@ -286,8 +292,9 @@ class Table:
             show_free_doors(self.games, self.contexts, self.first_free_doors, rows, step.status, step.mask)
         if self.sheets is not None:
             drafts = offers.seen_by(rows, step.seat) if offers else None
-            sheets = sheets_seen(self.sheets, self.games, self.contexts, rows, step.seat, self.sheet_counts, drafts)
-            step = step._replace(sheets=sheets)
+            glimpses = glimpses_of(self.games, self.contexts, rows, step.seat, self.sheet_counts, drafts)
+            step = step._replace(glimpses=glimpses, sheets=self.sheets)
+            clear_beliefs(self.setup, self.contexts, rows, step.seat, step.observation)
         return step
 
     def _let_slow_eyes_look(self, rows: np.ndarray) -> None:

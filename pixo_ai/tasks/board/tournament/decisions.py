@@ -55,6 +55,8 @@ class NotingDispatcher(Dispatcher):
             noted |= {"game": rows, "number": actions[which], "event": self.table.contexts["logged"][rows]}
             noted["colour"] = self.table.games["colour"][rows, seats]
             noted["belief"] = named(step.observation[which], "belief")[..., 0].copy()
+            has_eyes = np.array([kind.has_eyes for kind in self.table.setup.senses])
+            noted["belief"][~has_eyes[self.table.contexts["senses"][rows, seats]]] = np.nan
             noted["can_guess"] = step.mask[which, Action.GUESS : Action.PASS]
             noted["has_more_actions"] = step.mask[which, CHOICES:].any(1)
             self.steps.append(noted)
@@ -93,6 +95,7 @@ def _surest_box(noted: Notes) -> np.ndarray:
     can_close = (open_doors & movable[:, None] > 0) & (drawers != noted["seat"][:, None])
     offered = np.where((noted["phase"] == Phase.DOOR)[:, None], can_close, noted["can_guess"])
     surest = np.where(offered, noted["belief"], -1).argmax(1)
+    offered &= ~np.isnan(noted["belief"])  # without eyes, no box is the surest
     return np.where(offered.any(1), (noted["colour"] + surest) % BOXES, NOBODY)
 
 

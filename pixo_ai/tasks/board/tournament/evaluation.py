@@ -137,7 +137,7 @@ def _introduce(player: Player, conditions: Conditions, introduction: Introductio
     if setup.split == TRAIN or any(fitted.hash == deck.hash for fitted in setup.train_decks for deck in setup.decks):
         introduction.note(FITTED_ON_PLAY)
     introduction.hashes |= player.hashes()
-    introduction.note(*setup.hand_caveats)
+    introduction.note(player.borrowed_eyes(*conditions.seats), *setup.hand_caveats)
     for hand, playing in zip(setup.hand_names, setup.hands, strict=True):
         introduction.describe(name_of(hand), described_hand(hand))
         introduction.hashes[f"hand ({name_of(hand)})"] = playing.hand.hash

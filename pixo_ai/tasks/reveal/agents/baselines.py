@@ -1,4 +1,4 @@
-"""The baselines of the task of one drawing. `docs/reveal.md` says how each plays. All say the eyes' best word."""
+"""The baselines of the task of one drawing. `docs/reveal.md` says how each plays. They say the eyes' best word."""
 
 from typing import cast
 
@@ -14,6 +14,8 @@ from pixo_ai.tasks.reveal.viewers import NO_WORD, TRUE_PROBABILITY, Viewer
 
 
 class Baseline:
+    reads_beliefs = True
+
     def prepare(self, briefing: RevealBriefing) -> None:
         self.rules = briefing.rules
         self.pattern = briefing.rules.pattern
@@ -48,10 +50,17 @@ class Fitted(Baseline):
 
 
 class Random(Baseline):
-    """Any closed region or the guess, each as likely as another."""
+    """Any closed region or the guess, each as likely as another. With no eyes, its guess is any word."""
+
+    reads_beliefs = False
 
     def act(self, decisions: TaskDecisions) -> np.ndarray:
-        return decisions.sample(decisions.mask[:, : self.rules.guess + 1])
+        if "belief" in decisions.slices:
+            return decisions.sample(decisions.mask[:, : self.rules.guess + 1])
+        weights = decisions.mask.astype(np.float64)
+        words = weights[:, self.rules.guess + 1 :]
+        words /= words.shape[1]
+        return decisions.sample(weights)
 
 
 class Fixed(Fitted):

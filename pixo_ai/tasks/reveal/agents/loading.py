@@ -6,6 +6,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part
 from pixo_ai.drawings.patterns import PATTERNS, Pattern
+from pixo_ai.eyes.no_eyes import NO_EYES
 from pixo_ai.harness.function_agents import ModelAgent
 from pixo_ai.harness.players import Player, another_task
 from pixo_ai.learning.roster import Roster
@@ -62,7 +63,10 @@ class RevealRoster(Roster):
     def _senses_of(self, model: ModelAgent) -> dict[str, Any]:
         """Those that the spaces of another library's model show. Only a grid, which has no deck, has features."""
         reads_features = not self.pattern.views and model.size > size_of(slices_for(self.pattern.regions))
+        has_eyes = model.size != size_of(slices_for(self.pattern.regions, has_eyes=False))
         return {
             "guess": "words" if model.actions > self.pattern.regions + 1 else "assisted",
-            "observe": "pixels" if model.sheets else "features" if reads_features else "beliefs",
+            "observe": "pixels" if model.sheet_count else "features" if reads_features else "beliefs",
+            **model.sheet_needs,
+            **({} if has_eyes else {"eyes": NO_EYES}),
         }

@@ -41,11 +41,13 @@ class Drafter(Agent):
         about: How it was trained, with the name of the mover.
     """
 
+    reads_beliefs = True
+
     def __init__(self, weights: Mapping[str, np.ndarray], mover: Any, about: Mapping[str, Any]) -> None:
         self.weights = dict(weights)
         self.mover = mover
         self.about = dict(about)
-        self.needs = {**getattr(mover, "needs", {}), "drafts": USUAL_DRAFTS}  # type: ignore[dict-item]
+        self.needs = {**getattr(mover, "needs", {}), "drafts": USUAL_DRAFTS}
         self.privileged = getattr(mover, "privileged", False)
         digest = fingerprint(
             *(self.weights[name] for name in sorted(weights)), getattr(mover, "learned", {}).get("hash")

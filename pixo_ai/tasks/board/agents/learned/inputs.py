@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.harness.episodes import vectors_of
+from pixo_ai.learning.features import FOCUS, RULED_OUT, SHEETS, PixelFeatures
 from pixo_ai.tasks.board.agents.learned.features import features_of
 from pixo_ai.tasks.board.agents.learned.move_features import move_features_of
 from pixo_ai.tasks.board.agents.protocol import Briefing
 from pixo_ai.tasks.board.agents.scripted.fitting import fit_deck
-from pixo_ai.tasks.board.table.layout import named
+from pixo_ai.tasks.board.game.rules import BOXES
+from pixo_ai.tasks.board.table.layout import SIZE, named
 
 USUAL_ACCURACY, ACCURACY_SCALE = 0.5, 0.2
 
@@ -44,6 +46,27 @@ class InformedFeatures(TacticalFeatures):
         eyes = (accuracy - accuracy[:, :1]) * named(vectors, "present")
         eyes[:, 0] = accuracy[:, 0] - USUAL_ACCURACY
         return [eyes / ACCURACY_SCALE]
+
+
+class BoardPixelFeatures(PixelFeatures):
+    """For a seat that names words, the sheet that it must name and the refuted words stand in for the word ids."""
+
+    def prepare(self, briefing: Briefing) -> None:
+        self.names_words = briefing.senses.guess == "words"
+        self.after_words = briefing.senses.layout(len(briefing.words)).eyes_start
+
+    def __call__(self, observations: Any) -> dict[str, np.ndarray]:
+        features = super().__call__(observations)
+        if not self.names_words:
+            return features
+        vectors, sheets = features["observation"], features[SHEETS]
+        own_sheets = (0, sheets.shape[1] - BOXES)
+        return {
+            "observation": np.concatenate([vectors[:, :SIZE], vectors[:, self.after_words :]], 1),
+            SHEETS: sheets,
+            FOCUS: np.pad(named(vectors, "focus") > 0, ((0, 0), own_sheets)),
+            RULED_OUT: np.pad(named(vectors, "refuted") > 0, ((0, 0), own_sheets, (0, 0))),
+        }
 
 
 FEATURES = {"tactical": TacticalFeatures, "informed": InformedFeatures}

@@ -13,13 +13,14 @@ from torch.nn.utils.rnn import pad_sequence
 from pixo_ai.core.arrays import fingerprint
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.parts import Part
+from pixo_ai.drawings.render import SHEET
 from pixo_ai.eyes.config import ClassifierConfig
 from pixo_ai.learning.networks import device_of, masked_log_softmax, one_step, unroll
 from pixo_ai.learning.policy import Interface, Policy
 from pixo_ai.nn.devices import CPU
 from pixo_ai.tasks.board.agents.learned.compiled_network import CompiledNetwork, normalise
 from pixo_ai.tasks.board.agents.learned.features import FEATURES_VERSION
-from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED, FEATURES
+from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED, FEATURES, BoardPixelFeatures
 from pixo_ai.tasks.board.agents.learned.network import MEMORY
 from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
 from pixo_ai.tasks.board.agents.learned.shared import SharedNetwork
@@ -28,6 +29,8 @@ from pixo_ai.tasks.board.agents.protocol import BOARD, Briefing, Decisions
 from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import EYES_SIZE, LAYOUT, SHAPES, Layout
+from pixo_ai.tasks.board.table.sheets import SHEET_COUNTS
+from pixo_ai.tasks.board.table.table import Step
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class BoardInterface(Interface):
 
 class BoardPolicy(Policy):
     built_in: ClassVar = {
-        "features": {**FEATURES, **Policy.built_in["features"]},
+        "features": {**FEATURES, **Policy.built_in["features"], "pixels": BoardPixelFeatures},
         "network": {"shared": SharedNetwork, **Policy.built_in["network"]},
     }
     interface: BoardInterface
@@ -81,7 +84,7 @@ class BoardPolicy(Policy):
     def fixed_needs(self) -> dict[str, Any]:
         needs = super().fixed_needs
         if self.encoder:
-            needs.setdefault("observe", "pixels")
+            needs = {"observe": "pixels", "sheet_size": SHEET} | needs
         if self.encoder or self.keeps_trace:
             needs["guess"] = "words"
         if self.interface.knows_eyes:
@@ -140,6 +143,11 @@ class BoardPolicy(Policy):
             eyes = observations[:, self.eyes_start : self.eyes_start + EYES_SIZE]
             observations = np.concatenate([observations[:, : self.interface.columns - EYES_SIZE], eyes], 1)
         return super().features_of(observations, sheets)
+
+    def features_at(self, step: Step) -> np.ndarray:
+        """Of a table's games, as it would see them in the seats that they are shown to."""
+        count = SHEET_COUNTS[self.interface.observe or "beliefs"]
+        return self.features_of(step.observation, step.sheets_seen(slice(None), count, self.interface.sheet_size))
 
     def perceive(self, decisions: Decisions) -> np.ndarray:
         if self.encoder:

@@ -42,6 +42,8 @@ class PolicySearch(Agent):
         prior: The value that a move gains for each unit of the policy's log-probability. A win is worth 1.
     """
 
+    reads_beliefs = True
+
     def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
         from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy  # it needs torch
 

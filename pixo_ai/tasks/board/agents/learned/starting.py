@@ -97,11 +97,16 @@ def widened(start: BoardPolicy, policy: BoardPolicy, name: str) -> BoardPolicy:
 
 def senses_for(parts: dict[str, Part], seat: Senses, picks_words: bool) -> Senses:
     """What a new policy is shown."""
-    is_blind_to_drafts = parts["network"].reference == "shared" or parts["features"].reference in ENGINEERED
-    if seat.drafts > 1 and (is_blind_to_drafts or not picks_words):
+    reads_engineered = parts["network"].reference == "shared" or parts["features"].reference in ENGINEERED
+    if seat.drafts > 1 and (reads_engineered or not picks_words):
         raise PixoError(
             "this method cannot learn to choose among drafts. Use experiment=plain_ppo or experiment=dqn, or give "
             "drafts to the opponents alone, as in opponents=[tactician@drafts=8]. See docs/drafts.md."
+        )
+    if not seat.has_eyes and (reads_engineered or not picks_words):
+        raise PixoError(
+            "this method plays by a classifier's beliefs, and eyes=none gives it none. Use features=pixels network=cnn "
+            "algorithm=word_ppo. See docs/pixels.md."
         )
     if not picks_words or parts["network"].reference == "shared":
         seat = replace(seat, guess="assisted")

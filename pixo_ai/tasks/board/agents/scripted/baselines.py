@@ -49,6 +49,8 @@ class Scripted(Agent):
         chooses_door: With false, it moves the rolled door even where the rules let it choose.
     """
 
+    reads_beliefs = True
+
     def __init__(self, chooses_door: bool = True) -> None:
         self.chooses_door = check_flag("chooses_door", chooses_door)
 
