@@ -10,7 +10,7 @@ from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern
 from pixo_ai.drawings.render import SHEET
-from pixo_ai.eyes.copies import sheets_in_chunks
+from pixo_ai.eyes.copies import DeckSheets
 
 if TYPE_CHECKING:
     from pixo_ai.drawings.collection import Collection
@@ -47,13 +47,10 @@ class Sheets:
         pattern: Pattern = QUADRANTS,
         others: Sequence["Collection"] = (),
     ) -> None:
-        self.drawings = drawings
-        self.split = split
         self.copies = copies
         self.pattern = pattern
-        self.parts = [(drawings, drawings.rows(split).repeat(1 + copies))]
-        self.parts += [(other, other.rows(split)) for other in others]
-        self.count = sum(len(rows) for _, rows in self.parts)
+        self.parts = [DeckSheets(drawings, split, copies), *(DeckSheets(other, split) for other in others)]
+        self.count = sum(len(part.rows) for part in self.parts)
         self.added: dict[int, np.ndarray] = {}
         self.kept: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by size: the sheets, and which are rendered
 
@@ -91,21 +88,18 @@ class Sheets:
             )
         sheets = np.empty((self.count, *shape), np.uint8)
         is_rendered = np.zeros(self.count, np.bool_)
-        if self.copies:
-            for chunk, rendered in sheets_in_chunks(self.drawings, self.split, shape[-1], self.copies, self.pattern):
-                rows = slice(chunk.start, chunk.start + len(rendered))
-                sheets[rows] = rendered
-                is_rendered[rows] = True
+        for numbers in self.parts[0].chunks() if self.copies else ():
+            sheets[numbers] = self._rendered(numbers, shape)
+            is_rendered[numbers] = True
         return sheets, is_rendered
 
     def _rendered(self, numbers: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         sheets = np.empty((len(numbers), *shape), np.uint8)
         first = 0
-        for drawings, rows in self.parts:
-            if (own := (numbers >= first) & (numbers < first + len(rows))).any():
-                spans = drawings.spans(rows[numbers[own] - first])
-                sheets[own] = self.pattern.render(drawings.points, spans, shape[-1])
-            first += len(rows)
+        for part in self.parts:
+            if (own := (numbers >= first) & (numbers < first + len(part.rows))).any():
+                sheets[own] = part.of_strokes(numbers[own] - first, self.pattern, shape[-1])
+            first += len(part.rows)
         if (own := numbers >= first).any():
             added = [self.added.get(number, NO_POINTS) for number in numbers[own].tolist()]
             sheets[own] = self.pattern.render(*pack_together(added), shape[-1])
