@@ -79,7 +79,8 @@ def _seeing(senses: Senses) -> str:
     if has_eyes(senses):
         sentences.append(
             "A classifier looks at the quarters that you see, and you are told its highest probabilities for the words "
-            "that have not been refuted."
+            "that have not been refuted. For your own drawings you are told how it would fare behind any doors, and "
+            '"(first)" marks where the true word would be its likeliest.'
         )
     if senses.guess == "words":
         sentences.append("To guess, you first choose the box, and are then asked for the word.")
