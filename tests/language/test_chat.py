@@ -184,6 +184,12 @@ def test_a_suite_stops_for_a_server_and_does_not_blame_the_agent(stub, tmp_path)
     assert len(run.table("transcripts")) == 4
 
 
+def test_a_model_that_is_to_play_on_beliefs_keeps_eyes_where_the_seats_have_none(stub):
+    played = pixo_ai.compare(stub.agent(), **DRAWINGS, eyes="none", data="doodles")
+    assert "likeliest words" in stub.requests[0]["messages"][1]["content"]
+    assert any("keeps the default eyes" in caveat for caveat in played.caveats)
+
+
 def test_a_training_does_not_play_against_it(stub):
     with pytest.raises(PixoError, match="pays for each decision"):
         pixo_ai.train(opponents=[stub.agent()], steps=100, baselines=[])

@@ -9,6 +9,7 @@ import pytest
 from gymnasium import spaces
 
 import pixo_ai
+from pixo_ai.drawings.render import DOOR_GREY
 from pixo_ai.harness.players import Player
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
@@ -24,7 +25,7 @@ from tests.reveal.parts import THIRDS, twins, untrained_eyes
 SEATS = {
     "words": ({"guess": "words"}, {"players": 3}),
     "assisted": ({"memory": "none", "others_eyes": "known"}, {"players": 6, "wrong_guess_penalty": 1}),
-    "pixels": ({"guess": "words", "observe": "pixels", "memory": "none"}, {"players": 5}),
+    "no eyes": ({"eyes": "none", "sheet_size": 32, "memory": "none", "drafts": 2}, {"players": 5}),
     "all": ({"guess": "words", "observe": "pixels_with_own", "drafts": 3}, {"door_choice": "free"}),
 }
 
@@ -101,6 +102,7 @@ def check_situation(table, text):
         if line["event"] == "fill" or (line["event"] == "guess" and not line["correct"]):
             wrong[line["box"]] = wrong[line["box"]] | {line["word"]} if line["event"] == "guess" else set()
     names_words = table.setup.senses[0].guess == "words"
+    assert table.setup.senses[0].has_eyes or "classifier" not in text
     for box, colour in enumerate(COLOUR_NAMES):
         is_own = game["drawer"][box] == game["seat"] and game["word"][box] >= 0 and names_words
         assert re.findall(r"Its word is (.*?)\.", lines[colour]) == [words[game["word"][box]]] * int(is_own)
@@ -142,10 +144,7 @@ def test_the_text_at_the_board_is_true_and_offers_every_legal_move(seat):
             check_option(table, name, action)
         sheets = [] if agent.decisions.sheets is None else agent.decisions.sheets[0]
         shown = {sheet.tobytes() for _, sheet in question.pictures}
-        assert (
-            shown == {sheet.tobytes() for sheet in sheets if np.ptp(sheet) or sheet.min() == 255}
-            or "draft" in question.text
-        )
+        assert shown == {sheet.tobytes() for sheet in sheets if (sheet != DOOR_GREY).any()}
     assert with_wrong_guesses
     assert phases >= {Phase.ROAD, Phase.DOOR, Phase.PUSH, Phase.GUESS}
 
@@ -163,17 +162,19 @@ def test_the_rules_are_those_in_play():
     assert "zigzag." in other
 
 
-def twins_requests(stub, settings):
+def twins_requests(stub, sees, settings):
     """What the model is sent of a cat and a dog, as it uncovers one region after another."""
     del stub.requests[:]
-    pixo_ai.compare(stub.agent(sees="both", sheet_size=None, parallel=1), task="reveal", split="all", **settings)
+    pixo_ai.compare(stub.agent(sees=sees, parallel=1), task="reveal", split="all", **settings)
     return stub.requests[0::2], stub.requests[1::2]
 
 
-def test_nothing_that_is_sent_of_one_drawing_depends_on_covered_ink(stub, tmp_path, monkeypatch):
+@pytest.mark.parametrize("sees", ["pictures", "both"])
+def test_nothing_that_is_sent_of_one_drawing_depends_on_covered_ink(stub, tmp_path, monkeypatch, sees):
     settings = {"data": twins(tmp_path), "eyes": untrained_eyes(tmp_path / "eyes", "quadrants", ["cat", "dog"])}
-    first, second = twins_requests(stub, settings)
+    first, second = twins_requests(stub, sees, settings)
     assert len(first) == 5
+    assert ("classifier" in str(first)) == (sees == "both")
     assert first[:-1] == second[:-1]
     assert pictures_in(first[-1]) != pictures_in(second[-1])
 
@@ -181,11 +182,11 @@ def test_nothing_that_is_sent_of_one_drawing_depends_on_covered_ink(stub, tmp_pa
 
     def leaky(episodes, rows):
         observations = honest(episodes, rows)
-        observations["observation"][:, episodes.setup.slices["rest"].start] = episodes.state["word"][rows]
+        observations["observation"][:, episodes.setup.slices["cost"].start] += episodes.state["word"][rows]
         return observations
 
     monkeypatch.setattr(RevealEpisodes, "observe", leaky)
-    first, second = twins_requests(stub, settings | {"seed": 1})
+    first, second = twins_requests(stub, sees, settings | {"seed": 1})
     assert first[:-1] != second[:-1]
 
 

@@ -12,7 +12,7 @@ from pixo_ai.harness.language.transcripts import read_transcripts
 from tests.language.stub import first_option, pictures_in
 
 HOSTILE = "=1+1</pre></script><img src=x onerror=alert(1)>\x00{{ 7 * 7 }}"
-PICTURES = {"sees": "both", "sheet_size": None}
+PICTURES = {"sees": "pictures", "sheet_size": 32}
 
 
 def replayed(pixo, record, *flags):

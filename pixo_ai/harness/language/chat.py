@@ -81,6 +81,7 @@ class ChatAgent(Agent):
             )
         self.server = Server(check_url(url), key_variable, retries, timeout)
         self.needs = _needs(sees, sheet_size)
+        self.reads_beliefs = sees != "pictures"
         self.prompt = _prompt(prompt)
         self.request = {"model": model, **_fields(request)}
         if temperature is not None:

@@ -20,10 +20,6 @@ class RevealNarrator(Narrator):
     slices: Slices
 
     @property
-    def has_beliefs(self) -> bool:
-        return "belief" in self.slices
-
-    @property
     def names_words(self) -> bool:
         return self.senses.guess == "words"
 
@@ -42,7 +38,7 @@ class RevealNarrator(Narrator):
                 "Ink that is still hidden is left out." if self.rules.pattern.is_ordered else "Covered parts are grey."
             )
             paragraphs.append(f"You are shown the sheet as a picture. {covered}")
-        if self.has_beliefs:
+        if self.senses.has_eyes:
             paragraphs.append(
                 "A classifier looks at what is uncovered, and you are told its likeliest words. The option "
                 f'"{EYES_WORD}" says the first of them.'
@@ -98,7 +94,7 @@ class RevealNarrator(Narrator):
             lines.append(f"Prices: {', '.join(closed) or 'nothing is left'}.")
         else:
             lines.append(f"Each region costs {prices[0]:.3g}.")
-        if self.has_beliefs:
+        if self.senses.has_eyes:
             chances = chances_of(self.words, seen["candidates"], seen["belief"])
             lines.append(
                 f"The classifier's likeliest words: {chances}. All others together have {seen['rest'][0]:.1%}."

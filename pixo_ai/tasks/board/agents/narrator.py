@@ -12,7 +12,7 @@ import numpy as np
 from pixo_ai.drawings.doors import DOORS, LETTERS, VIEWS, door_letters
 from pixo_ai.harness.agents import TaskDecisions
 from pixo_ai.harness.language.questions import Narrator, Question, chances_of, legal_options
-from pixo_ai.tasks.board.agents.rules_text import has_eyes, rules_text
+from pixo_ai.tasks.board.agents.rules_text import rules_text
 from pixo_ai.tasks.board.game.actions import Action
 from pixo_ai.tasks.board.game.geometry import COLOUR_NAMES
 from pixo_ai.tasks.board.game.rules import BOXES, CARD_WORDS, COLOURS, FACES, PLUS, Rules
@@ -72,7 +72,7 @@ class Situation:
         self.seat = seat
         self.layout = self.senses.layout(len(self.words))
         self.names_words = self.senses.guess == "words"
-        self.has_eyes = has_eyes(self.senses)
+        self.has_eyes = self.senses.has_eyes
         self.phase = Phase(int(self["phase"].argmax()))
         self.face = int(self["face"].argmax())
         self.drafts = np.flatnonzero(self["draft_offered"]).tolist() if self.layout.drafts else []

@@ -8,10 +8,6 @@ from pixo_ai.tasks.board.game.rules import DRAWER_POINTS, ROUND_POINTS, Rules
 from pixo_ai.tasks.board.table.setup import Senses
 
 
-def has_eyes(senses: Senses) -> bool:
-    return senses.eyes != "none"
-
-
 def rules_text(rules: Rules, senses: Senses, words: Sequence[str]) -> str:
     paragraphs = [
         f"You play PIXO, a board game of drawing and guessing, as one of {rules.players} players. The seats are "
@@ -76,7 +72,7 @@ def _seeing(senses: Senses) -> str:
         sentences = ["You see only the quarters whose doors are open now."]
     if senses.sees_pixels:
         sentences.append("You are shown the boxes as pictures, in which the other quarters are grey.")
-    if has_eyes(senses):
+    if senses.has_eyes:
         sentences.append(
             "A classifier looks at the quarters that you see, and you are told its highest probabilities for the words "
             "that have not been refuted. For your own drawings you are told how it would fare behind any doors, and "
