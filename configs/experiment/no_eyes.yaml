@@ -4,7 +4,7 @@ defaults:
   - override /task: reveal
 name: no_eyes
 eyes: none
-sheet_size: 32
+sheet_size: 48
 features: pixels
 network: cnn
 algorithm: word_ppo
@@ -12,9 +12,9 @@ reward: win
 opponents: []
 baselines: [random]
 learns_on: eyes_train  # it has no eyes that could know these drawings, and they are most of the data
-steps: 1_000_000
+steps: 1_400_000
 ppo:
-  copies: 60
+  copies: 100
   overlap: false
   whole_moves: false
   optimiser: muon
@@ -22,7 +22,7 @@ ppo:
   games: 512
   rollout: 4
   minibatch: 512
-  learning_rate: 3.0e-3
+  learning_rate: 5.0e-3
   gae_lambda: 0.5
   entropy: 0.1
   final_entropy: 0.01

@@ -26,10 +26,12 @@ def _placed(drawings: "Collection", rows: np.ndarray, placement: str) -> tuple[n
     return pack_together([placement_of(placement, key_id).apply(drawings.points[a:b]) for key_id, (a, b) in drawn])
 
 
-def _distorted(points: np.ndarray, spans: np.ndarray, size: int, seed: int, pattern: Pattern) -> np.ndarray:
+def _distorted(
+    points: np.ndarray, spans: np.ndarray, size: int, seed: int, pattern: Pattern, strength: float
+) -> np.ndarray:
     def with_ink(share: float) -> np.ndarray:
         variations = Variations.none(len(spans))._replace(ink=np.full(len(spans), share))
-        return render_augmented(points, spans, size, np.random.default_rng(seed), COPY_STRENGTH, variations)
+        return render_augmented(points, spans, size, np.random.default_rng(seed), strength, variations)
 
     if pattern.is_ordered:
         return np.stack([with_ink((end + 1) / pattern.regions) for end in range(pattern.regions)], 1)
@@ -39,11 +41,19 @@ def _distorted(points: np.ndarray, spans: np.ndarray, size: int, seed: int, patt
 class DeckSheets:
     """The sheets of a split, each followed by its copies. A copy is distorted alike at every size."""
 
-    def __init__(self, drawings: "Collection", split: str, copies: int = 0, placement: str | None = None) -> None:
+    def __init__(
+        self,
+        drawings: "Collection",
+        split: str,
+        copies: int = 0,
+        placement: str | None = None,
+        strength: float = COPY_STRENGTH,
+    ) -> None:
         self.drawings = drawings
         self.rows = drawings.rows(split).repeat(1 + copies)
         self.copies = copies
         self.placement = placement
+        self.strength = strength
 
     def chunks(self) -> Iterator[np.ndarray]:
         """All the places, some at a time."""
@@ -66,7 +76,9 @@ class DeckSheets:
         for first in np.unique(places[is_copy] // CHUNK * CHUNK).tolist():
             chunk = self._chunk_from(first)
             copies = chunk[self._is_copy(chunk)]
-            distorted = _distorted(drawings.points, drawings.spans(self.rows[copies]), size, first, pattern)
+            distorted = _distorted(
+                drawings.points, drawings.spans(self.rows[copies]), size, first, pattern, self.strength
+            )
             is_here = np.isin(places, copies)
             sheets[is_here] = distorted[np.searchsorted(copies, places[is_here])]
         return sheets
@@ -81,7 +93,7 @@ class DeckSheets:
         sheets = with_pictures(sheets, kept)
         for at in np.flatnonzero(self._is_copy(places)):
             if kept[at]:
-                sheets[at] = distorted_picture(sheets[at], np.random.default_rng(places[at]), COPY_STRENGTH)
+                sheets[at] = distorted_picture(sheets[at], np.random.default_rng(places[at]), self.strength)
         return sheets
 
     def for_eyes(self, eyes: "Classifier", places: np.ndarray) -> np.ndarray:

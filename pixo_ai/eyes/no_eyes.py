@@ -48,7 +48,8 @@ def blank_deck(words: Sequence[str], ids: Sequence[str], word: np.ndarray, about
 
 def blank_deck_of(drawings: "Collection", split: str, copies: int = 0) -> Deck:
     """In the order of any other deck of these drawings."""
-    rows = drawings.rows(split).repeat(1 + copies)
+    rows = drawings.rows(split)
+    ids = [key_id for key_id in drawings.ids(rows) for _ in range(1 + copies)]
     present, word = np.unique(drawings.word(rows), return_inverse=True)
     about = {"split": split, "data": drawings.hash, "has_ids": drawings.has_ids}
-    return blank_deck([drawings.words[number] for number in present], drawings.ids(rows), word, about)
+    return blank_deck([drawings.words[number] for number in present], ids, word.repeat(1 + copies), about)

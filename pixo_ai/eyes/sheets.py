@@ -10,7 +10,7 @@ from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.drawings.drawing import pack_together
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern
 from pixo_ai.drawings.render import SHEET
-from pixo_ai.eyes.copies import DeckSheets
+from pixo_ai.eyes.copies import COPY_STRENGTH, DeckSheets
 
 if TYPE_CHECKING:
     from pixo_ai.drawings.collection import Collection
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LEAST_SIZE, MOST_SIZE = 8, 1024
 KEPT_BYTES = 2**29  # sheets that would take more are rendered anew each time
 MOST_BYTES = 2**33  # for distorted copies, which must all be kept
+LEARNING_STRENGTH = 1.2  # of the copies that a seat learns to see from. It would memorise mild ones
 NO_POINTS = np.zeros((0, 3), np.uint8)
 
 
@@ -37,6 +38,7 @@ class Sheets:
         copies: Distorted ones that follow each drawing.
         pattern: For strokes, a drawing has a sheet after each region.
         others: What hands have drawn.
+        has_eyes: Whether whoever is shown them has beliefs too, which must be of the same copies.
     """
 
     def __init__(
@@ -46,10 +48,12 @@ class Sheets:
         copies: int = 0,
         pattern: Pattern = QUADRANTS,
         others: Sequence["Collection"] = (),
+        has_eyes: bool = True,
     ) -> None:
         self.copies = copies
         self.pattern = pattern
-        self.parts = [DeckSheets(drawings, split, copies), *(DeckSheets(other, split) for other in others)]
+        own = DeckSheets(drawings, split, copies, strength=COPY_STRENGTH if has_eyes else LEARNING_STRENGTH)
+        self.parts = [own, *(DeckSheets(other, split) for other in others)]
         self.count = sum(len(part.rows) for part in self.parts)
         self.added: dict[int, np.ndarray] = {}
         self.kept: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by size: the sheets, and which are rendered
@@ -82,9 +86,10 @@ class Sheets:
     def _room(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """Copies are distorted a chunk at a time, as their deck's are, so they are all rendered at once."""
         if (needed := self.count * np.prod(shape)) > MOST_BYTES:
+            fitting = max((1 + self.copies) * MOST_BYTES // needed - 1, 0)
             raise PixoError(
                 f"{self.count:,} sheets of {shape[-1]} pixels would take {needed / 2**30:.0f} GB, and the limit is "
-                f"{MOST_BYTES >> 30}. Give fewer ppo.copies, or a smaller sheet_size."
+                f"{MOST_BYTES >> 30}. Give ppo.copies={fitting} or fewer, or a smaller sheet_size."
             )
         sheets = np.empty((self.count, *shape), np.uint8)
         is_rendered = np.zeros(self.count, np.bool_)

@@ -130,6 +130,19 @@ def test_what_cannot_work_is_refused(pixo, arguments, cause):
     assert cause in pixo(*arguments.split(), fails=True).replace("1,024", "1024")
 
 
+def test_copies_are_distorted_more_without_eyes_and_too_many_are_refused(monkeypatch):
+    drawings = drawings_of(Source.of("doodles"), "a test")
+    numbers = np.arange(80)
+    changes = []
+    for has_eyes in (True, False):
+        sheets = Sheets(drawings, "play_val", 1, has_eyes=has_eyes).at(numbers, 16).astype(int)
+        changes.append(abs(sheets[::2] - sheets[1::2]).mean())
+    assert changes[1] > 1.2 * changes[0]
+    monkeypatch.setattr(sheets_module, "MOST_BYTES", 3 * len(drawings.rows("play_val")) * 16**2)
+    with pytest.raises(PixoError, match="ppo.copies=2 or fewer"):
+        Sheets(drawings, "play_val", 9).at(numbers, 16)
+
+
 def test_sheets_are_the_same_whether_or_not_they_are_kept(monkeypatch):
     drawings = drawings_of(Source.of("doodles"), "a test")
     rows, numbers = drawings.rows("play_val"), np.array([5, 0, 5, 2])

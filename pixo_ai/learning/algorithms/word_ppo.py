@@ -10,6 +10,8 @@ from pixo_ai.core.settings import Amount
 from pixo_ai.learning.algorithms.ppo import PPO, PPOConfig
 from pixo_ai.learning.experience import NO_LABEL, Experience
 
+SMOOTHING = 0.05
+
 
 @dataclass(frozen=True)
 class WordPPOConfig(PPOConfig):
@@ -47,7 +49,9 @@ class WordPPO(PPO):
         assert steps.labels is not None
         labels = steps.labels[rows]
         word_logits = logits[:, self.words].float()
-        word_loss = cross_entropy(word_logits, labels, ignore_index=NO_LABEL, reduction="sum")
+        word_loss = cross_entropy(
+            word_logits, labels, ignore_index=NO_LABEL, reduction="sum", label_smoothing=SMOOTHING
+        )
         named = (word_logits.argmax(1) == labels).sum()
         labelled = (labels != NO_LABEL).sum()
         self.totals = self.totals + torch.stack([word_loss.detach(), named, labelled])

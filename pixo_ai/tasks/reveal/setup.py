@@ -101,7 +101,8 @@ class RevealSetup:
 
     @cached_property
     def sheets(self) -> Sheets:
-        return Sheets(drawings_of(self.source, "a sheet"), self.split, self.copies, self.rules.pattern)
+        drawings = drawings_of(self.source, "a sheet")
+        return Sheets(drawings, self.split, self.copies, self.rules.pattern, has_eyes=self.senses.has_eyes)
 
     def covered(self, drawings: np.ndarray, views: np.ndarray, size: int | None = None) -> np.ndarray:
         """`[n, size, size]`: a view of each drawing, which was placed on its sheet before anything covered it."""

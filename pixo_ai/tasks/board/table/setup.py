@@ -243,7 +243,8 @@ class Setup:
     def new_sheets(self, copies: int = 0) -> Sheets:
         """Of all drawings in play."""
         portfolios = [playing.portfolio for playing in self.hands]
-        return Sheets(drawings_of(self.source, "a sheet"), self.split, copies, others=portfolios)
+        has_eyes = any(kind.has_eyes for kind in self.senses if kind.sees_pixels)
+        return Sheets(drawings_of(self.source, "a sheet"), self.split, copies, others=portfolios, has_eyes=has_eyes)
 
     def strokes_of(self, drawing: int) -> Strokes | None:
         """None for a drawing that no hand made."""
