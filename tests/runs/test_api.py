@@ -123,7 +123,7 @@ def test_decks_and_sheets():
 
 @pytest.mark.slow
 def test_the_config_says_what_really_ran_and_the_same_call_resumes():
-    asked = BRIEF | {"ppo": {"recurrent": True, "width": 8}}
+    asked = BRIEF | {"experiment": "lookahead", "ppo": {"recurrent": True, "width": 8}}
     run = pixo_ai.train(**asked, out="a")
     stored = yaml.safe_load(Path("a/config.yaml").read_text())["ppo"]
     assert (stored["lookahead"], stored["gae_lambda"], run.manifest["adjusted"]["ppo.lookahead"]) == (False, 0.3, True)
