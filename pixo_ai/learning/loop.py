@@ -17,6 +17,7 @@ from pixo_ai.learning.policy import Policy
 from pixo_ai.learning.roster import LATEST_FILE, POLICY_FILE, snapshot_file
 from pixo_ai.learning.training import Training
 from pixo_ai.nn.checkpoints import CHECKPOINT, DivergedError, load_checkpoint, save_checkpoint
+from pixo_ai.nn.devices import release_freed_memory
 
 SCORINGS, CURVE_POINTS = 10, 200
 SHOWN_FIGURES = ("training_win_rate", "episode_return")
@@ -87,6 +88,7 @@ def train_policy(training: Training, folder: Path) -> Policy:
             if passes(config.snapshots) or (config.snapshots and is_last):
                 training.policy.save(snapshot_file(folder, state["step"]))
             if is_last or time.monotonic() - saved > config.checkpoint_seconds:
+                release_freed_memory()
                 # A finished run has no more use for a replay buffer, or for its past selves.
                 arrays = {} if is_last else learner.arrays()
                 save_checkpoint(folder / CHECKPOINT, networks, learner.optimisers, state, arrays)

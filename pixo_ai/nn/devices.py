@@ -141,6 +141,13 @@ def keep_freed_memory() -> None:
             libc.mallopt(M_TRIM_THRESHOLD, 2**30)
 
 
+def release_freed_memory() -> None:
+    """Hand back what `keep_freed_memory` has kept. Without this now and then, the heap's gaps pile up."""
+    if sys.platform == "linux":
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
+
+
 @contextmanager
 def process_group(device: torch.device) -> Iterator[tuple[int, int]]:
     """Yield this process's rank and the number of processes, which is 1 except under `torchrun`."""

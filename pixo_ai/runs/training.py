@@ -17,7 +17,7 @@ from pixo_ai.learning.config import TrainingConfig
 from pixo_ai.learning.loop import train_policy
 from pixo_ai.learning.roster import POLICY_FILE
 from pixo_ai.learning.training import Training, training_of
-from pixo_ai.nn.devices import described
+from pixo_ai.nn.devices import described, release_freed_memory
 from pixo_ai.runs import eyes_training, hand_training
 from pixo_ai.runs.comparing import UNFINISHED, entrants, evaluation_of, own_reporter, task_of
 from pixo_ai.runs.defaults import POLICY, grouped_keys, keys_of
@@ -95,6 +95,7 @@ def _train_policy(job: Job) -> Run:
         job.announce(f"{training.story()} Writing to {folder}.")
         train_policy(training, folder)
         del training.learner  # its games and batches make room for the comparison
+        release_freed_memory()
         policy = Entrant(POLICY, folder.absolute() / POLICY_FILE, training.roster.load)
         evaluation = evaluation_of(job, task, [policy, *baselines])
         comparison = evaluate(evaluation, folder / UNFINISHED)
