@@ -11,7 +11,7 @@ from pixo_ai.reports.pages import Report
 
 BRIEF = {"games": 4, "baselines": [], "split": "play_val", "checkpoint_seconds": 0}
 METHODS = {
-    "lookahead": {"steps": 600, "max_turns": 20, "ppo": {"width": 8, "imitate": None}},
+    "lookahead": {"steps": 600, "experiment": "lookahead", "max_turns": 20, "ppo": {"width": 8, "games": 4}},
     "ppo": {"steps": 512, "task": "reveal", "curve": [], "ppo": {"games": 4, "width": 8}},
     "dqn": {"steps": 512, "task": Battleships, "experiment": "dqn", "dqn": {"games": 16, "width": 8, "capacity": 99}},
 }
