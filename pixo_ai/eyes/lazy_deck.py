@@ -1,5 +1,6 @@
-"""The deck of slow eyes. It lists its drawings, and the eyes look at one only when it is asked for."""
+"""Decks that list their drawings, and compute a belief when it is asked for. Slow eyes play on the lazy kind."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -15,7 +16,7 @@ from pixo_ai.eyes.deck import ARRAYS, Deck, first_drawings, summarise_beliefs
 
 
 @dataclass(frozen=True, eq=False)
-class LiveDeck:
+class LiveDeck(ABC):
     """Drawings, sorted by word, with the eyes that look at them. `words`, `ids`, `word` and `about` are a `Deck`'s."""
 
     words: tuple[str, ...]
@@ -47,9 +48,9 @@ class LiveDeck:
     def first_drawing(self) -> np.ndarray:
         return first_drawings(self.word, len(self.words))
 
+    @abstractmethod
     def beliefs(self, rows: np.ndarray, is_open: np.ndarray) -> np.ndarray:
         """Probabilities `[n, words]` for the drawings at `rows`, each with its bool `[regions]` open."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """Slow eyes at a table: they look at a drawing when it comes into a game, and never at the rest of the deck.
 
 They are shown all its views at once, since its drawer's observation holds them all. The engine stops for the road door
-of every new box, before anybody can guess at it. So it is enough to look whenever it stops.
+of every new box, before anybody can guess at it. So it is enough to look whenever it stops. That box is still off
+the board, where a context keeps nothing that it worked out from a blank.
 """
 
 import threading

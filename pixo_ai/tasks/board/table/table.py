@@ -302,7 +302,6 @@ class Table:
         eyes = self.contexts["eyes"][rows, : self.setup.rules.players]
         drafts = self.offers.seen_by(rows, games["seat"]) if self.offers else None
         look_at_games(self.setup.lazy_parts, self.beliefs, games, eyes, drafts)
-        self.contexts["keys"][rows] = 0  # what was worked out may be of a blank
 
     def _with_appended(
         self, rows: np.ndarray, status: np.ndarray, first_part: np.ndarray, out: np.ndarray | None
