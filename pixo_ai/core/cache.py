@@ -27,7 +27,7 @@ class Part(NamedTuple):
 PARTS = {
     "drawings": Part("strokes and pictures, as read from your files", ("drawings",)),
     "decks": Part("what eyes believe about them", ("decks",)),
-    "answers": Part("what slow eyes have been asked", ("answers",)),
+    "looks": Part("what slow eyes have said of each image", ("looks",)),
     "baselines": Part("baselines, as fitted to those beliefs", ("baselines",)),
     "compiled": Part("machine code", ("compiled", "compiled-*")),
     ANSWERS: Part("what language models have answered", (ANSWERS,)),

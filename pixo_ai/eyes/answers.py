@@ -63,4 +63,4 @@ _answers_in = lru_cache(4)(Answers)
 
 def answers_of(eyes_hash: str) -> Answers:
     """Those of some eyes. A process reads each file once, however often it loads the eyes."""
-    return _answers_in(tuple(cache_places(KIND, eyes_hash)))
+    return _answers_in(tuple(cache_places("looks", eyes_hash)))

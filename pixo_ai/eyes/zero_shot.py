@@ -140,7 +140,7 @@ class ZeroShotEyes:
         def write(folder: Path) -> None:
             save_arrays(folder / FILE, KIND, {KIND: self._embedded_words().cpu().numpy()}, {})
 
-        arrays, _ = load_arrays(cached("answers", (KIND, self.identity), write) / FILE, KIND)
+        arrays, _ = load_arrays(cached("looks", (KIND, self.identity), write) / FILE, KIND)
         return torch.tensor(arrays[KIND], device=self.device)
 
     @torch.no_grad()

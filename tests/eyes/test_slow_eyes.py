@@ -157,7 +157,8 @@ def test_a_stopped_run_loses_one_batch_and_a_damaged_file_is_asked_for_again(ask
     as_a_new_process()
     beliefs = pixo_ai.load_classifier(Slow).predict(drawings)
     assert asked == [64, 64, 16]
-    smallest = min(cache_root().glob("answers/*/*"), key=lambda path: path.stat().st_size)
+    assert not list(cache_root().glob("answers/*/*.safetensors"))  # clearing these must never cost a paid answer
+    smallest = min(cache_root().glob("looks/*/*"), key=lambda path: path.stat().st_size)
     content = smallest.read_bytes()
     smallest.write_bytes(content[:-600] + bytes(100) + content[-500:])  # among its logits, so that it still opens
     as_a_new_process()
