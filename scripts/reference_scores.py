@@ -35,8 +35,8 @@ METHODS: dict[str, dict[str, Any]] = {
     "free_doors": {"experiment": "first_run", "door_choice": "free"},
     "gru": RECURRENT | {"network": "gru"},
     "gru_without_memory": RECURRENT | {"network": "mine", "parts": {"mine": {"_target_": "gru", "remembers": False}}},
-    "plain_ppo": {"experiment": "plain_ppo", "precision": "float32", "ppo": {"overlap": False}},
-    "dqn": {"experiment": "dqn", "precision": "float32"},
+    "plain_ppo": {"experiment": "plain_ppo"},
+    "dqn": {"experiment": "dqn"},
 }
 QUIET: dict[str, Any] = {"split": "play_val", "field": "greedy", "games": 400, "baselines": [], "threads": 1}
 CURVES = ("default", "first_run", "lookahead", "privileged_critic")

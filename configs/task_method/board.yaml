@@ -1,5 +1,5 @@
 # @package _global_
-# The board game's default recipe, from which every experiment starts: PPO on engineered features, for five minutes.
+# The board game's default recipe, from which every experiment starts: PPO on engineered features, for three to five minutes.
 algorithm: ppo
 features: tactical
 network: shared
