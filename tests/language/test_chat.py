@@ -233,3 +233,9 @@ def test_bad_arguments_are_refused_without_the_key(arguments, message, monkeypat
     with pytest.raises(PixoError, match=message) as refused:
         pixo_ai.ChatAgent(**{"model": "stub", "url": "http://127.0.0.1:9/v1"} | arguments)
     assert KEY not in str(refused.value)
+
+
+def test_an_empty_prompt_file_is_refused(stub, tmp_path):
+    (tmp_path / "prompt.txt").write_text("\n")
+    with pytest.raises(pixo_ai.PixoError, match="is empty"):
+        stub.agent(prompt=tmp_path / "prompt.txt")

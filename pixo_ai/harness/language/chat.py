@@ -176,7 +176,9 @@ def _prompt(prompt: Any) -> str:
         raise PixoError(f"prompt must be a text or the path of a file, not {prompt!r}.")
     given = os.fspath(prompt)
     if os.path.isfile(given):
-        return read_text(Path(given))
+        if not (text := read_text(Path(given))).strip():
+            raise PixoError(f"{given} is empty, so the model would not be told the rules. Write the prompt into it.")
+        return text
     is_text = isinstance(prompt, str) and (RULES in given or " " in given) and not given.endswith((".txt", ".md"))
     if not is_text:
         raise PixoError(f"there is no file {given} with a prompt. Check the path, or give the text itself.")
