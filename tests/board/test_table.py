@@ -163,7 +163,9 @@ def test_a_seat_that_asks_sees_its_own_boxes_and_stock_uncovered(players):
 def test_too_few_or_too_many_words_are_refused_before_a_deck_is_built(words, tmp_path, monkeypatch):
     lines = [{"word": f"thing {number}", "key_id": str(number), "drawing": HOUSE} for number in range(words)]
     (tmp_path / "all.ndjson").write_text("\n".join(map(json.dumps, lines)))
-    monkeypatch.setattr("pixo_ai.tasks.board.table.setup.load_deck", lambda *_: pytest.fail("a deck was asked for"))
+    monkeypatch.setattr(
+        "pixo_ai.tasks.board.table.setup.load_play_deck", lambda *_: pytest.fail("a deck was asked for")
+    )
     with pytest.raises(PixoError, match=f"2 to 4096 words.* have {words}"):
         Setup(Rules(), [Senses()], Source.of(tmp_path), "all")
 

@@ -137,6 +137,7 @@ def test_at_the_board_a_label_is_given_just_where_a_word_is_due(opponent):
     assert training.learner.update(batch, 0.0)["word_loss"] > 0
 
 
+@pytest.mark.slow
 def test_the_preset_learns_to_see_and_its_word_loss_is_what_teaches_it(tmp_path):
     settings = SMALL | {"experiment": "no_eyes", "steps": 8000, "curve": [], "precision": "float32"}
     ppo = {"copies": 1, "games": 64, "minibatch": 128}

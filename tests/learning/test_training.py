@@ -115,9 +115,11 @@ def test_one_seed_gives_the_same_weights_twice_and_another_does_not(tmp_path, co
         configured(BRIEF, opponents=("greedy", "self", "past"), imitate="greedy", imitate_share=0.7, overlap=True),
         replace(PLAIN, opponents=("greedy", "random")),
         DEEP_Q,
-        replace(RAW, algorithm=Reinforce),
+        pytest.param(replace(RAW, algorithm=Reinforce), marks=pytest.mark.slow),
         configured(PLAIN, network="gru", overlap=True, imitate="greedy", imitate_share=0.5, **LEAGUE),
-        configured(configured(DEEP_Q, network="gru", **LEAGUE), "dqn", rollout=8, steps=160),
+        pytest.param(
+            configured(configured(DEEP_Q, network="gru", **LEAGUE), "dqn", rollout=8, steps=160), marks=pytest.mark.slow
+        ),
     ],
     ids=["league", "overlap", "ppo", "dqn", "own", "ppo with all", "dqn with all"],
 )
