@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pixo_ai.core.errors import PixoError, check_choice, check_integer, check_number
+from pixo_ai.core.errors import PixoError, check_integer, check_number
 from pixo_ai.core.parts import name_of
 from pixo_ai.drawings.patterns import Pattern, load_pattern
 from pixo_ai.drawings.render import SHEET
-from pixo_ai.eyes.no_eyes import implied_by, is_no_eyes
-from pixo_ai.eyes.sheets import check_sheet_size
+from pixo_ai.eyes.senses import Seeing
 
 REVEAL = "reveal"
 USUAL_COST, MAX_COST, MAX_COSTS = 0.4, 100, 64
@@ -72,7 +71,7 @@ class RevealRules:
 
 
 @dataclass(frozen=True)
-class RevealSenses:
+class RevealSenses(Seeing):
     """How the player sees and guesses.
 
     Args:
@@ -90,16 +89,7 @@ class RevealSenses:
     sheet_size: int = SHEET
 
     def __post_init__(self) -> None:
-        for name, modes in MODES.items():
-            check_choice(name, getattr(self, name), modes)
-        object.__setattr__(self, "sheet_size", check_sheet_size(self.sheet_size))
-        for name, mode in implied_by(self).items():
-            object.__setattr__(self, name, mode)
-
-    @property
-    def has_eyes(self) -> bool:
-        """Whether the player is given a classifier's beliefs."""
-        return not is_no_eyes(self.eyes)
+        self._settle(MODES)
 
     def described(self) -> dict[str, str]:
         """The settings as text, as results give them. `sheet_size` is left out while it has its default."""

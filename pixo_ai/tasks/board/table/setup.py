@@ -16,8 +16,8 @@ from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.lazy_deck import PlayDeck
 from pixo_ai.eyes.library import load_hands_deck, load_play_deck, load_train_deck
 from pixo_ai.eyes.loading import DEFAULT_EYES
-from pixo_ai.eyes.no_eyes import implied_by, is_no_eyes
-from pixo_ai.eyes.sheets import Sheets, check_sheet_size
+from pixo_ai.eyes.senses import Seeing
+from pixo_ai.eyes.sheets import Sheets
 from pixo_ai.hands.deck import Portfolio, load_portfolio
 from pixo_ai.hands.hand import Hand, Strokes
 from pixo_ai.hands.loading import DEALT, load_hand
@@ -39,7 +39,7 @@ ALWAYS_DESCRIBED = ("eyes", "memory", "guess", "observe")
 
 
 @dataclass(frozen=True)
-class Senses:
+class Senses(Seeing):
     """How one seat sees, guesses and draws. Environments take each as a keyword, and agents may ask in `needs`.
 
     Args:
@@ -82,16 +82,7 @@ class Senses:
         if self.hand is None:
             object.__setattr__(self, "hand", DEALT)
         object.__setattr__(self, "drafts", check_integer("drafts", self.drafts, 1, MAX_DRAFTS))
-        for name, modes in MODES.items():
-            check_choice(name, getattr(self, name), modes)
-        object.__setattr__(self, "sheet_size", check_sheet_size(self.sheet_size))
-        for name, mode in implied_by(self).items():
-            object.__setattr__(self, name, mode)
-
-    @property
-    def has_eyes(self) -> bool:
-        """Whether the seat is given a classifier's beliefs."""
-        return not is_no_eyes(self.eyes)
+        self._settle(MODES)
 
     @property
     def sheet_count(self) -> int:
