@@ -16,7 +16,7 @@ from pixo_ai.core.errors import check_choice
 from pixo_ai.core.files import is_whole, locked, stamp, write_folder
 from pixo_ai.core.paths import cache_places, cache_root
 
-DOWNLOADS, ANSWERS = "downloads", "answers"
+DOWNLOADS, ANSWERS, LOOKS = "downloads", "answers", "looks"
 
 
 class Part(NamedTuple):
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 PARTS = {
     "drawings": Part("strokes and pictures, as read from your files", ("drawings",)),
     "decks": Part("what eyes believe about them", ("decks",)),
-    "looks": Part("what slow eyes have said of each image", ("looks",)),
+    LOOKS: Part("what slow eyes have said of each image", (LOOKS,)),
     "baselines": Part("baselines, as fitted to those beliefs", ("baselines",)),
     "compiled": Part("machine code", ("compiled", "compiled-*")),
     ANSWERS: Part("what language models have answered", (ANSWERS,)),

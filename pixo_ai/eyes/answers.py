@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
+from pixo_ai.core.cache import LOOKS
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.paths import cache_places
 
@@ -63,4 +64,4 @@ _answers_in = lru_cache(4)(Answers)
 
 def answers_of(eyes_hash: str) -> Answers:
     """Those of some eyes. A process reads each file once, however often it loads the eyes."""
-    return _answers_in(tuple(cache_places("looks", eyes_hash)))
+    return _answers_in(tuple(cache_places(LOOKS, eyes_hash)))

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, read_header, save_arrays
-from pixo_ai.core.cache import cached
+from pixo_ai.core.cache import LOOKS, cached
 from pixo_ai.core.errors import PixoError
 from pixo_ai.core.files import stamp
 from pixo_ai.core.progress import progress
@@ -140,7 +140,7 @@ class ZeroShotEyes:
         def write(folder: Path) -> None:
             save_arrays(folder / FILE, KIND, {KIND: self._embedded_words().cpu().numpy()}, {})
 
-        arrays, _ = load_arrays(cached("looks", (KIND, self.identity), write) / FILE, KIND)
+        arrays, _ = load_arrays(cached(LOOKS, (KIND, self.identity), write) / FILE, KIND)
         return torch.tensor(arrays[KIND], device=self.device)
 
     @torch.no_grad()
