@@ -48,6 +48,7 @@ CONFIG_BEFORE: Stored = {
         "prioritised": True,
         "whole_moves": False,
         "table_eyes": None,
+        "table_settings": None,
         "widen": False,
         "overlap": False,
         "privileged_critic": True,
@@ -65,6 +66,7 @@ CONFIG_BEFORE: Stored = {
         "pictures": False,
         "uncovered": 0.25,
         "warm_up": 20,
+        "dropout": 0.1,
         "both_ways": True,
         "placed": 0.0,
         "clutter": 0.0,
@@ -73,6 +75,7 @@ CONFIG_BEFORE: Stored = {
         "soften": 1.0,
         "compile": False,
     },
+    "generator": {"rater": None, "clarity": 0.0},
 }
 # What every algorithm but the lookahead did, whatever its config said.
 UNREAD_BEFORE: Stored = {
@@ -120,9 +123,9 @@ def migrated_config(stored: Stored, defaults: Mapping[str, Any]) -> Stored:
     config = dict(stored)
     for key, default in defaults.items():
         before = CONFIG_BEFORE.get(key, default)
-        config.setdefault(key, before)
         if isinstance(before, dict) and key in CONFIG_BEFORE:
-            config[key] = before | config[key]
+            config[key] = before | stored[key] if key in stored else default | before
+        config.setdefault(key, before)
     if "duplicate" in defaults and "duplicate" not in stored and config["task"] == "board":
         config["duplicate"] = True
     if "ppo" in stored:
@@ -157,8 +160,8 @@ def _scaling(shape: Stored) -> Stored:
 
 
 def migrated_manifest(stored: Stored) -> Stored:
-    """Where its `config` is None, the run kept only `config.yaml`."""
-    return {"config": None, "objects": [], "adjusted": {}} | stored
+    """Where its `config` is None, the run kept only `config.yaml`. Every shipped model was once a first version."""
+    return {"config": None, "objects": [], "adjusted": {}, "versions_of_models": {}} | stored
 
 
 def migrated_results(stored: Stored) -> Stored:

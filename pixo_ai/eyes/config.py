@@ -139,6 +139,7 @@ class EyesConfig(Settings):
         learning_rate: At its peak. It falls to 0.
         warm_up: The steps that it takes to reach its peak.
         weight_decay: Of the hidden layers.
+        dropout: Of the features that the trunk of one of our networks gives its head.
         augment: How strongly strokes are distorted.
         mirror: The share of sheets that are flipped, and flagged as such.
         both_ways: Whether a belief is the mean of those about a sheet and its mirror image, which takes twice as long.
@@ -160,6 +161,7 @@ class EyesConfig(Settings):
     learning_rate: Amount = 6e-3
     warm_up: Count = 20
     weight_decay: Amount = 0.1
+    dropout: Annotated[float, Interval(ge=0, le=0.9)] = 0.1
     augment: Amount = 1.3
     mirror: Share = 0.4
     both_ways: bool = True
@@ -199,6 +201,8 @@ class EyesConfig(Settings):
             reasons[f"{shape.network} has a shape of its own"] = "width joined encoded depth"
         elif shape.network == "quadrants":
             reasons["it shapes eyes=regions"] = "encoded depth"
+        if shape.network not in OUR_NETWORKS:
+            reasons["it is for our own networks"] = "dropout"
         if not (shape.pretrained or shape.pictures):
             reasons["it is for vision.pretrained"] = "mean std"
         if shape.pictures:

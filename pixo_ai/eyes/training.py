@@ -24,6 +24,7 @@ from pixo_ai.eyes.building import columns_of
 from pixo_ai.eyes.classifier import Classifier
 from pixo_ai.eyes.combined import CombinedEyes
 from pixo_ai.eyes.config import OUR_NETWORKS, ClassifierConfig, EyesConfig
+from pixo_ai.eyes.ensemble import Ensemble
 from pixo_ai.eyes.eyes import Eyes
 from pixo_ai.eyes.loading import EYES_FILE, load_classifier
 from pixo_ai.eyes.validation import calibrate, validation, validation_scores
@@ -40,6 +41,9 @@ MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives abo
 class Teacher:
     """Beliefs `[n, words]` about uncovered sheets, on their device. They are a less noisy target than a word.
 
+    An ensemble teaches each batch through one of its networks, picked at random. The loss is linear in the target, so
+    on average that is the lesson of them all, at the cost of one.
+
     Args:
         eyes: Any. Ours must be on the training's device.
         words: The pupil's.
@@ -50,21 +54,24 @@ class Teacher:
     def __init__(self, eyes: Classifier, words: tuple[str, ...], soften: float, compile: bool = False) -> None:
         self.eyes = eyes
         self.soften = soften
-        self.size = eyes.size
+        self.members = eyes.members if isinstance(eyes, Ensemble) else [eyes] if isinstance(eyes, Eyes) else []
+        self.size = self.members[0].size if self.members else eyes.size
         self.takes_pictures = not eyes.takes_strokes and not isinstance(eyes, CombinedEyes)
         self.columns = torch.tensor(columns_of(eyes.words, words))
-        if isinstance(eyes, Eyes):
-            self.columns = self.columns.to(eyes.device)
-            self.network = torch.compile(eyes.network) if compile else eyes.network
+        self.networks = [torch.compile(member.network) if compile else member.network for member in self.members]
+        if self.members:
+            self.columns = self.columns.to(self.members[0].device)
 
     @torch.no_grad()
     def __call__(self, sheets: Tensor) -> Tensor:
         eyes = self.eyes
         view = self.eyes.pattern.all_open
-        if isinstance(eyes, Eyes):
+        if self.members:
+            number = int(torch.randint(len(self.members), ())) if len(self.members) > 1 else 0
+            temperature = float(self.members[number].temperatures[eyes.pattern.kind_of(view)])
             views = torch.full((len(sheets), 1), view, device=sheets.device)
             upright = torch.zeros(len(sheets), dtype=torch.bool, device=sheets.device)
-            logits = self.network(sheets, views, upright).float() / float(eyes.temperatures[eyes.pattern.kind_of(view)])
+            logits = self.networks[number](sheets, views, upright).float() / temperature
         else:
             given = eyes.sheets_from(partial(self._resized, sheets.cpu()))
             with autocast(sheets.device, torch.float32):  # they answer in numpy, which has no bfloat16
@@ -152,6 +159,9 @@ class EyesTraining(SupervisedTraining):
         self.device = pick_device(config.device)
         self.network, shape = first_network(config, drawings.words)
         place(self.network, self.device)
+        for layer in self.network.modules():
+            if isinstance(layer, nn.Dropout) and shape.network in OUR_NETWORKS:
+                layer.p = config.dropout
         self.schedule = Schedule(
             config.steps, config.learning_rate, config.warm_up, config.seed, config.checkpoint_seconds
         )

@@ -23,6 +23,7 @@ class GeneratorConfig(Settings):
         grid: How many places a point can take along each side of the sheet.
         width: Of the transformer.
         layers: Of the transformer.
+        rater: Eyes that rank the drawings of each word by how clear they are. The generator is told each one's rank.
     """
 
     group = "generator."
@@ -30,6 +31,7 @@ class GeneratorConfig(Settings):
     grid: Annotated[int, Interval(ge=8, le=256)] = 64
     width: Annotated[int, Interval(ge=HEADS, le=2048), MultipleOf(HEADS)] = 128
     layers: Annotated[int, Interval(ge=1, le=48)] = 4
+    rater: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Sampling(Settings):
         pen_guidance: The guidance for that choice.
         cutoff: A choice is left out if, before any guidance, it is less than this share as likely as the likeliest.
         ramp: Guidance grows to its full strength over this many points, which leaves a drawing's layout more varied.
+        clarity: With a `rater`, the rank that it draws for: -1 is a word's least clear drawing, and 1 its clearest.
     """
 
     group = "generator."
@@ -53,6 +56,7 @@ class Sampling(Settings):
     pen_guidance: Guidance = 2.0
     cutoff: Share = 0.02
     ramp: Count = 6
+    clarity: Annotated[float, Interval(ge=-2, le=2)] = 0.0
 
 
 @dataclass(frozen=True)

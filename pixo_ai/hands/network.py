@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, gelu, scaled_dot_product_attention
 
 from pixo_ai.hands.config import HEADS, GeneratorConfig
-from pixo_ai.hands.sequences import LONGEST, NUMBER, PEN, PEN_MOVES, START_X, START_Y, STOP, STYLE, TRAIL, X, Y
+from pixo_ai.hands.sequences import CLARITY, LONGEST, NUMBER, PEN, PEN_MOVES, START_X, START_Y, STOP, TRAIL, X, Y
 
 WAVES = 24  # the sines and cosines that stand for a number
 SHORTEST_WAVE = 3
@@ -67,6 +67,14 @@ class Coordinate(nn.Module):
         return (places + Roll.apply(moves, before)[..., : self.grid]).float()
 
 
+def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    """On a CPU, the gradient of torch's fused attention is several times slower than that of the plain products."""
+    if mask is None or not queries.is_cpu:
+        return scaled_dot_product_attention(queries, keys, values, mask)
+    scores = queries * queries.shape[-1] ** -0.5 @ keys.mT
+    return scores.add_(mask).softmax(-1) @ values
+
+
 class Layer(nn.Module):
     def __init__(self, width: int, dropped: float) -> None:
         super().__init__()
@@ -88,7 +96,7 @@ class Layer(nn.Module):
             cache[0, :, :, -1:] = keys
             cache[1, :, :, -1:] = values
             keys, values = cache
-        found = scaled_dot_product_attention(queries, keys, values, mask).transpose(1, 2).flatten(2)
+        found = attend(queries, keys, values, mask).transpose(1, 2).flatten(2)
         state = state + dropout(self.mix(found), self.dropped, self.training)
         return state + dropout(self.down(gelu(self.up(self.before_mlp(state)))), self.dropped, self.training)
 
@@ -104,13 +112,18 @@ class Generator(nn.Module):
         self.any_word = words
         self.waves = Waves(grid)
         self.words = nn.Embedding(words + 1, width)
-        self.styles = nn.Linear(len(STYLE), width, bias=False)
+        self.styles = nn.Linear(CLARITY, width, bias=False)  # of all that comes before the clarity
         self.trails = nn.Linear((len(TRAIL) + 2) * WAVES, width)
         self.layers = nn.ModuleList(Layer(width, dropped) for _ in range(shape.layers))
         self.norm = nn.LayerNorm(width)
         self.pen = nn.Linear(width, len(PEN_MOVES))
         self.x_head = Coordinate(width, 1, grid)
         self.y_head = Coordinate(width, 4, grid)
+        if shape.rater:
+            # What makes a drawing clear is partly common to all words, and partly each word's own.
+            self.clear = nn.Parameter(torch.randn(width) / 2)
+            self.clear_words = nn.Embedding(words + 1, width)
+            nn.init.zeros_(self.clear_words.weight)
 
     def empty_caches(self, drawings: int) -> Tensor:
         """For each layer, room for the keys and values of every point."""
@@ -123,7 +136,9 @@ class Generator(nn.Module):
         columns = trail.unbind(-1)
         from_start = (columns[X] - columns[START_X], columns[Y] - columns[START_Y])
         state = self.trails(self.waves(columns[PEN], columns[NUMBER], *columns[X:], *from_start)).float()
-        asked = self.words(word) + self.styles(style)
+        asked = self.words(word) + self.styles(style[..., :CLARITY])
+        if self.shape.rater:
+            asked = asked + style[..., CLARITY, None] * (self.clear + self.clear_words(word))
         for number, layer in enumerate(self.layers):
             state = layer(state, asked, mask, None if caches is None else caches[number])
         return self.norm(state)
@@ -138,7 +153,8 @@ class Generator(nn.Module):
         """In nats for a point. A point attends to those before it in its own drawing."""
         places = torch.arange(word.shape[1], device=word.device)
         back = places[:, None] - places
-        mask = (back >= 0) & (back <= trail[:, None, :, NUMBER, None])
+        is_seen = (back >= 0) & (back <= trail[:, None, :, NUMBER, None])
+        mask = torch.where(is_seen, 0.0, -torch.inf).bfloat16()
         state = self(word, style, trail, mask)
         (pen, x, y) = target.unbind(-1)
         where = _surprise(self.x(state, trail, pen), x) + _surprise(self.y(state, trail, pen, x), y)

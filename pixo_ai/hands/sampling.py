@@ -12,7 +12,7 @@ from torch import Tensor
 from pixo_ai.drawings.render import CANVAS, PEN_DOWN
 from pixo_ai.hands.config import Sampling
 from pixo_ai.hands.network import Generator
-from pixo_ai.hands.sequences import LIFT, LONGEST, NUMBER, START_X, START_Y, STOP, STYLE, X, Y
+from pixo_ai.hands.sequences import CLARITY, LIFT, LONGEST, NUMBER, START_X, START_Y, STOP, STYLE, X, Y
 
 STILL_DRAWING = 0.9  # when a smaller share of the batch is, the finished drawings leave it
 GPU_POINTS = 16  # between two looks at which drawings have finished, since a GPU must halt to be asked
@@ -21,14 +21,16 @@ GPU_POINTS = 16  # between two looks at which drawings have finished, since a GP
 class Reading:
     """A generator's way through a batch of drawings."""
 
-    def __init__(self, generator: Generator, word: Tensor) -> None:
+    def __init__(self, generator: Generator, word: Tensor, clarity: float = 0) -> None:
         self.generator = generator
+        self.clarity = clarity
         self.word = word[:, None]
         self.caches = generator.empty_caches(len(word))
         self.rows = torch.arange(len(word), device=word.device)
 
     def step(self, trail: Tensor, number: int) -> Tensor:
         style = self.caches.new_zeros(len(trail), 1, len(STYLE))
+        style[..., CLARITY] = self.clarity
         caches = self.caches[:, :, : len(trail), :, : number + 1]
         return self.generator(self.word, style, trail[:, None], caches=caches)[:, 0]
 
@@ -77,7 +79,7 @@ def sample(generator: Generator, words: np.ndarray, seeds: Sequence[int], sampli
     device = generator.pen.weight.device
     grid = generator.shape.grid
     pairs = np.stack([words, np.full_like(words, generator.any_word)], 1).ravel()
-    reading = Reading(generator, torch.tensor(pairs, device=device))
+    reading = Reading(generator, torch.tensor(pairs, device=device), sampling.clarity)
     trail = first_trail(len(pairs), grid, device)
     chances = np.stack([np.random.default_rng(seed).random((LONGEST, 3), np.float32) for seed in seeds])
     luck = torch.tensor(chances, device=device)

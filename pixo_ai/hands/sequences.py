@@ -15,7 +15,7 @@ TOLERANCE = 3.0  # how far, on the sheet of 0 to 255, a stroke may move when its
 GO_ON, LIFT, STOP = PEN_MOVES = range(3)  # what the pen does before a point; `STOP` ends the drawing
 # A trail is what the generator is told of the point before: its number, its pen, and places on the grid.
 NUMBER, PEN, X, Y, MOVE_X, MOVE_Y, START_X, START_Y = TRAIL = range(8)
-DISTORTION, MIRRORED, SHUFFLED = STYLE = range(3)
+DISTORTION, MIRRORED, SHUFFLED, CLARITY = STYLE = range(4)
 
 
 class Rows(NamedTuple):
@@ -142,6 +142,7 @@ def _fill(
     points: np.ndarray,
     spans: np.ndarray,
     words: np.ndarray,
+    clarities: np.ndarray,
     grid: int,
     rng: np.random.Generator,
     augment: float,
@@ -171,6 +172,7 @@ def _fill(
                 style[DISTORTION] = strength
                 style[MIRRORED] = is_mirrored
                 style[SHUFFLED] = is_shuffled
+                style[CLARITY] = clarities[index]
                 if number == len(own):
                     target[0] = STOP
                 else:
@@ -184,10 +186,13 @@ def _fill(
 class Sequences:
     """Some drawings, thinned once, from which rows are packed at random."""
 
-    def __init__(self, points: np.ndarray, spans: np.ndarray, words: np.ndarray, grid: int) -> None:
+    def __init__(
+        self, points: np.ndarray, spans: np.ndarray, words: np.ndarray, grid: int, clarities: np.ndarray | None = None
+    ) -> None:
         self.points, self.spans = thinned(points, spans)
         self.words = words.astype(np.int64)
         self.grid = grid
+        self.clarities = np.zeros(len(words)) if clarities is None else clarities
 
     def rows(
         self, count: int, rng: np.random.Generator, augment: float = 0, mirror: float = 0, shuffle: float = 0
@@ -196,5 +201,6 @@ class Sequences:
         word = np.zeros((count, ROW), np.int64)
         style = np.zeros((count, ROW, len(STYLE)), np.float32)
         rows = Rows(word, style, np.zeros((count, ROW, len(TRAIL)), np.int64), np.zeros((count, ROW, 3), np.int64))
-        _fill(rows, self.points, self.spans, self.words, self.grid, rng, float(augment), float(mirror), float(shuffle))
+        variations = float(augment), float(mirror), float(shuffle)
+        _fill(rows, self.points, self.spans, self.words, self.clarities, self.grid, rng, *variations)
         return rows

@@ -9,7 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.progress import progress
 from pixo_ai.drawings.collection import Collection
+from pixo_ai.eyes.building import columns_of
+from pixo_ai.eyes.classifier import Classifier
+from pixo_ai.eyes.copies import DeckSheets
+from pixo_ai.eyes.loading import load_classifier
 from pixo_ai.hands.config import HELD_OUT, LEARNED_FROM, HandConfig
 from pixo_ai.hands.learned import save_hand
 from pixo_ai.hands.network import Generator
@@ -25,9 +30,28 @@ WORDLESS = 0.12  # the share of rows whose words it is not told, which is what g
 REPORT_BATCHES = 4
 
 
-def sequences_of(drawings: Collection, split: str, grid: int) -> Sequences:
+def clarities_of(drawings: Collection, split: str, rater: Classifier) -> np.ndarray:
+    """Each drawing's rank among those of its word, from -1 to 1, by the probability that `rater` gives that word."""
+    words = drawings.word(drawings.rows(split))
+    columns = np.take(columns_of(rater.words, drawings.words), words)
+    sheets = DeckSheets(drawings, split, 0)
+    log_chances = np.zeros(len(words))
+    with progress(f"Rating {split}", len(words)) as advance:
+        for places in sheets.chunks():
+            logits = rater.logits(sheets.for_eyes(rater, places), [rater.pattern.all_open])[:, 0]
+            log_chances[places] = torch.from_numpy(logits).log_softmax(-1)[range(len(logits)), columns[places]]
+            advance(len(logits))
+    clarities = np.zeros(len(words))
+    for word in np.unique(words):
+        ranks = log_chances[words == word].argsort(kind="stable").argsort()
+        clarities[words == word] = (2 * ranks + 1) / len(ranks) - 1
+    return clarities
+
+
+def sequences_of(drawings: Collection, split: str, grid: int, rater: Classifier | None = None) -> Sequences:
     rows = drawings.rows(split)
-    return Sequences(drawings.points, drawings.spans(rows), drawings.word(rows), grid)
+    clarities = clarities_of(drawings, split, rater) if rater else None
+    return Sequences(drawings.points, drawings.spans(rows), drawings.word(rows), grid, clarities)
 
 
 def optimisers_for(generator: Generator, config: HandConfig, precision: torch.dtype) -> list[torch.optim.Optimizer]:
@@ -66,7 +90,8 @@ class HandTraining(SupervisedTraining):
         self.settings = config.settings()
         self.data_hash = drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
-        self.sequences = {split: sequences_of(drawings, split, config.shape.grid) for split in splits}
+        rater = load_classifier(config.shape.rater) if config.shape.rater else None
+        self.sequences = {split: sequences_of(drawings, split, config.shape.grid, rater) for split in splits}
         self.precision = pick_precision(config.precision, self.device)
         self.optimisers = optimisers_for(self.network, config, self.precision)
 

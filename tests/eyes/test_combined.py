@@ -70,6 +70,18 @@ def test_names_are_joined_with_a_plus_in_any_command(pixo, tmp_path, no_pictures
     assert "greedy@weak+mine" in pixo("compare", "agents=[greedy@weak+mine]", "games=4", *mine, *data)
 
 
+def test_an_ensemble_teaches_through_each_of_its_networks_in_turn():
+    import torch
+
+    keen = pixo_ai.load_classifier("keen")
+    teacher = Teacher(keen, keen.words, 1.0)
+    sheets = torch.from_numpy(pixo_ai.sheets([HOUSE], size=teacher.size))
+    torch.manual_seed(0)
+    lessons = {teacher(sheets).numpy().tobytes() for _ in range(20)}
+    assert lessons == {Teacher(member, keen.words, 1.0)(sheets).numpy().tobytes() for member in keen.members}
+    assert len(lessons) == 3
+
+
 def test_combined_eyes_can_teach():
     import torch
 

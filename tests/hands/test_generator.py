@@ -1,6 +1,7 @@
 """The generator of strokes: what it learns from, how it samples, how it trains and how it is measured."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from pixo_ai.hands.config import GeneratorConfig, HandConfig, Sampling
 from pixo_ai.hands.measures import SIDE, Ink, distances, held_out, measure
 from pixo_ai.hands.network import Generator, Roll
 from pixo_ai.hands.sampling import Reading, first_trail, followed, pick, sample
-from pixo_ai.hands.sequences import GO_ON, LIFT, LONGEST, NUMBER, STOP, Sequences, thinned
+from pixo_ai.hands.sequences import CLARITY, GO_ON, LIFT, LONGEST, NUMBER, STOP, Sequences, thinned
 from tests.helpers import HOUSE
 
 TINY = GeneratorConfig(grid=32, width=16, layers=2)
@@ -57,7 +58,7 @@ def test_rows_hold_whole_drawings_centred_on_the_grid_and_flag_what_was_done_to_
     assert (plain.word == 7).all()
     assert not plain.style.any()
     changed = house.rows(1, np.random.default_rng(0), mirror=1, shuffle=1)
-    assert (changed.style[..., 1:] == 1).all()
+    assert (changed.style[..., 1:CLARITY] == 1).all()
     drawings = changed.target[0, :121].reshape(11, 11, 3)[:, :10]
     assert len({one.tobytes() for one in drawings}) > 3
     assert all(sorted(one[:, 2]) == sorted(ys[:10]) for one in drawings)
@@ -81,6 +82,27 @@ def test_drawing_point_by_point_sees_what_training_saw_and_nothing_of_a_rows_oth
             )
         own = followed(own, pen, x, y)
     assert float(total) / word.shape[1] == pytest.approx(float(network.loss(word, style, trail, target)), rel=1e-4)
+
+
+def test_a_rater_ranks_the_drawings_within_each_word(doodles):
+    rater, rows = pixo_ai.load_classifier("weak"), doodles.rows("eyes_train")
+    clarities, words = training.clarities_of(doodles, "eyes_train", rater), doodles.word(rows)
+    sheets = rater.sheets_of_points([doodles.points[first:end] for first, end in doodles.spans(rows)])
+    chances = torch.from_numpy(rater.logits(sheets, [15])[:, 0]).softmax(1).numpy()
+    for number, word in enumerate(doodles.words):
+        own = clarities[words == number]
+        assert np.sort(own) == pytest.approx(np.linspace(-1, 1, len(own)), abs=1.01 / len(own))
+        assert (np.diff(chances[words == number, rater.words.index(word)][own.argsort()]) > -1e-5).all()
+
+
+def test_a_rated_generator_learns_from_the_clarity_and_draws_by_it(doodles):
+    config = HandConfig(replace(TINY, rater="weak"), batch=2, precision="float32")
+    learning = training.HandTraining(doodles, config)
+    for step in range(3):
+        learning.learn(step, learning.batch_at(step))
+    assert learning.network.clear_words.weight[:3].abs().sum(1).all()
+    unclear, clear = (sample(learning.network, np.arange(3), range(3), Sampling(0.01, clarity=one)) for one in (-2, 2))
+    assert [one.tobytes() for one in unclear] != [one.tobytes() for one in clear]
 
 
 def test_rolling_has_the_right_gradient():
