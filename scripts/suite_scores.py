@@ -16,6 +16,7 @@ from typing import Any
 
 import pixo_ai
 from pixo_ai.core.files import write_atomically
+from pixo_ai.core.models import all_models
 from pixo_ai.core.paths import shipped
 from pixo_ai.harness.suites import ranked
 from pixo_ai.reports.leaderboard import COLUMNS, REFERENCE_DIGITS, marked, standing_cells, with_ranks
@@ -24,7 +25,8 @@ from pixo_ai.runs.scoring import REFERENCES, read_references
 from pixo_ai.tasks.board.agents.loading import AGENTS
 from pixo_ai.tasks.reveal.agents.loading import BASELINES, PRETRAINED
 
-BUILT_IN = {"board": list(AGENTS), "reveal": [*BASELINES, PRETRAINED]}
+OLDER = [model.short_name for model in all_models() if model.kind == "policy" and model.short_name not in AGENTS]
+BUILT_IN = {"board": [*AGENTS, *OLDER], "reveal": [*BASELINES, PRETRAINED]}
 FEWER_GAMES = {"search": 240, "policy_search": 120}  # they are hundreds of times slower
 PAGES = (shipped("README.md"), shipped("docs/benchmark.md"))
 TABLE = re.compile(r"(<!-- leaderboard: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -18,7 +18,7 @@ from pixo_ai.tasks.board.agents.loading import load_player
 from scripts.drafting import Choices, collect, estimate_advantages, fit_network, fit_worths
 
 GAMES = {3: 16_384, 4: 61_440, 5: 12_288, 6: 12_288}  # by players; drafts differ least with four
-MOVER = "pretrained"
+MOVER = "pretrained.v1"
 
 
 def train(folder: Path, games: Mapping[int, int] = GAMES, seed: int = 0) -> None:

@@ -1,19 +1,24 @@
-"""Tune the scripted agents' numbers by playing on `play_train`."""
+"""Tune the scripted agents' numbers by playing on `play_train`: `python -m scripts.tuning FILE.json`."""
 
+import json
+import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.files import write_atomically
 from pixo_ai.core.progress import progress
 from pixo_ai.harness.players import Player
 from pixo_ai.harness.seeds import deal_seeds
 from pixo_ai.tasks.board.agents.loading import load_player
-from pixo_ai.tasks.board.agents.scripted.baselines import Tactician, Threshold
+from pixo_ai.tasks.board.agents.scripted.baselines import Tactician, Threshold, tuned
 from pixo_ai.tasks.board.agents.scripted.tactics import FIRST_WEIGHTS
 from pixo_ai.tasks.board.game.rules import Rules
 from pixo_ai.tasks.board.tournament.matches import Conditions, play_deals
 
 STRIDE = 80
+GENERATIONS = 24
 
 
 def _arena(penalty: int) -> Callable[[Player, Player, np.ndarray], float]:
@@ -69,3 +74,10 @@ def tune_tactician(
             centre = centre + scale * gradient * STRIDE * (1.05 - generation / generations)
             advance(1)
     return named(centre)
+
+
+if __name__ == "__main__":
+    thresholds = {penalty: tune_threshold(penalty) for penalty in range(5)}
+    # The tactician goes on from the weights that it plays with now.
+    weights = {penalty: tune_tactician(penalty, GENERATIONS, tuned("tactician", penalty)) for penalty in range(2)}
+    write_atomically(Path(sys.argv[1]), json.dumps({"threshold": thresholds, "tactician": weights}, indent=1) + "\n")

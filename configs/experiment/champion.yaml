@@ -1,24 +1,23 @@
 # @package _global_
-# `pretrained` goes on learning, told of the eyes at its tables. The shipped `champion` is the mean of three of these.
-defaults: [/method/lookahead]
+# The league of the shipped `champion`: every setting and table size, and none of the benchmark's held-out opponents.
 name: champion
-steps: 5_000_000
+steps: 70_000_000
 features: informed
-# Every seat of a game against itself learns, so `self` makes about a third of the steps.
-opponents: [tactician, tactician, tactician, tactician, tactician, tactician, tactician, tactician, tactician,
-  tactician, tactician, greedy, self]
-field: [tactician]
+opponents: [tactician, self, pretrained.v1, tactician, greedy, self, tactician, past]
+field: [tactician, pretrained]
 games: 10_000
 baselines: []
+checkpoint_seconds: 120
 ppo:
-  start: pretrained
+  start: champion.v1
   widen: true
-  rounds: 1
-  afterstates: false
-  player_counts: [4, 4, 3, 4, 4, 4, 3, 5, 4, 4, 4, 6]
-  table_eyes: [[sharp], [sharp, weak], [sharp], [sharp]]
+  # One column is one table.
+  player_counts: [4, 3, 4, 4, 6, 4, 3, 4, 5, 4, 4, 6, 3]
+  table_eyes: [sharp, sharp, sharp, sharp, sharp, [sharp, weak], sharp, sharp, sharp, sharp, sharp, sharp, [sharp, weak]]
+  table_settings: [{}, {}, {door_choice: free}, {wrong_guess_penalty: 1}, {}, {}, {}, {}, {door_choice: free},
+    {memory: none}, {door_choice: free}, {}, {wrong_guess_penalty: 1}]
+  games: 8192
+  rollout: 6
   minibatch: 4096
-  learning_rate: 1.5e-3
+  learning_rate: 2.0e-3
   entropy: 0.02
-  sure_trial: 0.15
-  balance: 0.5

@@ -74,6 +74,9 @@ def parser() -> tuple[Parser, list[str]]:
     option("--url", default=os.environ.get("PIXO_URL", GOOGLE_URL), help="the base URL, also set by PIXO_URL")
     option("--workers", type=int, default=8)
     option("--timeout", type=float, default=30, help="in seconds")
+    option = command("models", "models", "list the shipped models, or give the recipes of some")
+    option("names", nargs="*", metavar="NAME", help="such as champion or champion.v1")
+    option("--json", action="store_true")
     option = command("cache", "cache", "show what the cache holds, or clear it")
     option(
         "--clear",

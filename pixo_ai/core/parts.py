@@ -17,6 +17,7 @@ from traceback import walk_tb
 from typing import Any
 
 from pixo_ai.core.errors import FAULTS, PixoError, notify, suggestion
+from pixo_ai.core.models import Shipped, find_model, model_named
 from pixo_ai.core.sources import is_installed, is_ours, is_standard, source_hash
 
 CLASS_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
@@ -54,7 +55,7 @@ class Part(Named):
         if not isinstance(definition, Mapping) or not definition.get(TARGET):
             raise PixoError(f"the part {name} has no class. Add +parts.{name}.{TARGET}=module.Class.")
         target = definition[TARGET]
-        if isinstance(target, str) and ":" not in target and not os.path.exists(target):
+        if isinstance(target, str) and ":" not in target and not (os.path.exists(target) or find_model(target)):
             dotted = ":".join(target.rsplit(".", 1))
             target = dotted if CLASS_NAME.fullmatch(dotted) else target
         return cls(name, target, {key: value for key, value in definition.items() if key != TARGET})
@@ -201,7 +202,7 @@ def resolve_part(kind: str, spec: Any, built_in: Mapping[str, Any] | None = None
     Args:
         kind: What is being named, for errors.
         spec: A built-in name, `module:Class`, a class, a function, an object or a `Part`.
-        built_in: The built-in names. Each stands for a class, a path, or a `module:Class` to import when it is needed.
+        built_in: The built-in names. Each stands for a class, a shipped model, or a `module:Class` to import on use.
         stored: Whether a run folder or a file can stand for this kind. The `target` is then its path.
     """
     part = spec if isinstance(spec, Part) else Part(name_of(spec), spec)
@@ -211,6 +212,8 @@ def resolve_part(kind: str, spec: Any, built_in: Mapping[str, Any] | None = None
         return part
     if isinstance(target, str) and target in built_in:
         found = built_in[target]
+        if isinstance(found, Shipped):
+            found = model_named(found.name).path
         return replace(part, target=import_class(found) if isinstance(found, str) else found, reference=target)
     if names_a_class(target):
         return replace(part, target=import_class(target), reference=target)

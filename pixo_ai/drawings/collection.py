@@ -89,8 +89,8 @@ class Collection:
 
 def load_collection(source: Source) -> Collection:
     """A source's drawings, from the cache if they are there and whole, and else read into it."""
-    if source.name in MAKERS:
-        return MAKERS[source.name](source)
+    if source.kind in MAKERS:
+        return MAKERS[source.kind](source)
     while True:
         reader = Reader(source)
         try:

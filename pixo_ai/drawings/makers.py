@@ -7,5 +7,5 @@ process that imports the package has it, a worker too.
 from collections.abc import Callable
 from typing import Any
 
-# By a source's name: a function from the `Source` to a `Collection` that also iterates over its drawings.
+# By a source's `kind`: a function from the `Source` to a `Collection` that also iterates over its drawings.
 MAKERS: dict[str, Callable[[Any], Any]] = {}

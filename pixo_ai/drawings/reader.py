@@ -85,7 +85,7 @@ def listing_for(source: Source) -> Listing:
         from pixo_ai.drawings.fetch import fetch_for, fetched_folder
 
         return Listing(Folder(fetched_folder()), fetch_for(source))
-    return Listing(Folder(Path()), []) if source.name in (DOODLES, *MAKERS) else listing_of(Path(source.name))
+    return Listing(Folder(Path()), []) if source.kind in (DOODLES, *MAKERS) else listing_of(Path(source.name))
 
 
 class Reader:
@@ -116,8 +116,8 @@ class Reader:
         self._wanted = None if source.words is None else {word_key(word) for word in source.words}
 
     def __iter__(self) -> Iterator[Drawing]:
-        if self.source.name in MAKERS:  # nothing here may touch their points, which are made only when asked for
-            for drawing in MAKERS[self.source.name](self.source):
+        if self.source.kind in MAKERS:  # nothing here may touch their points, which are made only when asked for
+            for drawing in MAKERS[self.source.kind](self.source):
                 self.counts[drawing.word] += 1
                 yield drawing
             return
@@ -250,7 +250,7 @@ def source_at(path: str | os.PathLike[str], blocked: Any = ()) -> Source:
     if not isinstance(path, str | os.PathLike):
         raise PixoError(f"give the path of a file or folder of drawings, not {path!r}.")
     name = os.fspath(path)
-    is_shadowed = name in (EMBEDDED, DOODLES, QUICKDRAW, *MAKERS) and os.path.exists(name)
+    is_shadowed = Source(name).kind in (EMBEDDED, DOODLES, QUICKDRAW, *MAKERS) and os.path.exists(name)
     return Source(os.path.abspath(name) if is_shadowed else name, unrecognized=True, blocked=blocked)
 
 

@@ -1,6 +1,7 @@
 """Which drawings to use."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
@@ -11,6 +12,7 @@ from pixo_ai.drawings.blocked import blocked_ids
 
 EMBEDDED, DOODLES, GENERATED, QUICKDRAW = "embedded", "doodles", "generated", "quickdraw"
 DOODLE_ID, GENERATED_ID = "doodle-", "generated-"  # how the ids of their drawings start
+GENERATED_NAME = re.compile(rf"{GENERATED}(\.v\d+)?")  # it may have the version of the hand
 BY_IDS, BY_FOLDERS = "ids", "folders"
 GOOGLE_URL = "https://storage.googleapis.com/quickdraw_dataset/full/binary"
 
@@ -20,7 +22,7 @@ class Source:
     """A choice of drawings.
 
     Args:
-        name: `embedded`, `generated`, `doodles`, `quickdraw`, or the path of a file, folder or archive.
+        name: `embedded`, `generated`, `generated.v1`, `doodles`, `quickdraw`, or the path of a file, folder or archive.
         words: The words to keep; by default all.
         per_word: How many drawings of each word to keep, from the first on.
         unrecognized: Whether to keep drawings that Quick, Draw! did not recognize.
@@ -51,10 +53,15 @@ class Source:
             raise PixoError(f"data.url must be a URL, not {self.url!r}.")
         check_flag("data.unrecognized", self.unrecognized)
         check_choice("data.split_by", self.split_by, (BY_IDS, BY_FOLDERS))
-        if self.split_by == BY_FOLDERS and self.name in (EMBEDDED, DOODLES, GENERATED, QUICKDRAW):
+        if self.split_by == BY_FOLDERS and self.kind in (EMBEDDED, DOODLES, GENERATED, QUICKDRAW):
             raise PixoError(f"data.split_by=folders is for a folder of your own, and data={self.name} is split by ids.")
         if self.per_word is not None:
             check_integer("per_word", self.per_word, 1)
+
+    @property
+    def kind(self) -> str:
+        """Its name, without the version that `generated` may have."""
+        return GENERATED if GENERATED_NAME.fullmatch(self.name) else self.name
 
     @classmethod
     def of(cls, data: Any = None, words: Any = None) -> "Source":
@@ -67,7 +74,7 @@ class Source:
 
 def is_a_path_first(name: str) -> bool:
     """`generated` is a likely name for a folder of drawings, and ours must not silently stand in for a user's."""
-    return name == GENERATED and os.path.exists(name)
+    return bool(GENERATED_NAME.fullmatch(name)) and os.path.exists(name)
 
 
 def generated_kind(ids: Iterable[str]) -> str | None:

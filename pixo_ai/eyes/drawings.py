@@ -32,7 +32,7 @@ def caveats(source: Source, deck: "PlayDeck") -> list[str]:
 
 
 def _of_drawings(source: Source, deck: "PlayDeck") -> list[str]:
-    if source.name in (DOODLES, GENERATED):
+    if source.kind in (DOODLES, GENERATED):
         return generated_caveats(deck.ids)
     split = deck.about["split"]
     found = generated_caveats(deck.ids, "some")

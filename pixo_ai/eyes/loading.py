@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from pixo_ai.core.arrays import fingerprint, load_arrays, read_header
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.models import model_named, shipped_parts
 from pixo_ai.core.parts import Named, Part, name_of, resolve_part
-from pixo_ai.core.paths import shipped
 from pixo_ai.drawings.patterns import QUADRANTS, Pattern, restore_pattern
 from pixo_ai.eyes.no_eyes import is_no_eyes
 from pixo_ai.nn.choice import chosen_device, using_device
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 DEFAULT_EYES = "sharp"
 BEST_EYES = "keen"  # for people's own drawings. The environments keep `sharp`, so that published figures repeat
 EMBEDDED_EYES = (DEFAULT_EYES, "weak", BEST_EYES)
-PATTERN_EYES = {"grid4": "light_grid4", "strokes": "sharp_strokes"}
+# A default never changes its weights, so one that gets a second version is named here with its first.
+PATTERN_EYES = {"grid4": "light_grid4.v1", "strokes": "sharp_strokes"}
 ZERO_SHOT = "pixo_ai.eyes.zero_shot:ZeroShotEyes"
 ZERO_SHOT_MODELS = {"siglip": "google/siglip-base-patch16-224", "clip": "openai/clip-vit-base-patch32"}
 AND = "+"  # between the names of eyes that are combined
@@ -62,11 +63,12 @@ def is_combined(eyes: Any) -> bool:
 
 
 def embedded_file(eyes: str, name: str) -> Path:
-    return shipped(f"data/embedded/{eyes}/{name}.safetensors")
+    """The file of some shipped eyes, or of their deck of a split."""
+    return model_named(eyes).path.with_name(f"{name}.safetensors")
 
 
 def is_embedded(eyes: Any) -> bool:
-    return isinstance(eyes, str) and eyes in (*EMBEDDED_EYES, *PATTERN_EYES.values())
+    return isinstance(eyes, str) and eyes in shipped_parts("eyes")
 
 
 def asks_calibration(eyes: Any) -> bool:
@@ -86,7 +88,7 @@ def eyes_part(eyes: Any) -> Part:
     """Of eyes that are not combined."""
     if is_no_eyes(eyes):
         raise PixoError(f"eyes=none is a seat without a classifier, and this needs one. Try eyes={DEFAULT_EYES}.")
-    built_in: dict[str, Any] = {name: embedded_file(name, "eyes") for name in (*EMBEDDED_EYES, *PATTERN_EYES.values())}
+    built_in: dict[str, Any] = shipped_parts("eyes")
     if isinstance(eyes, str):
         eyes = Part(eyes, eyes.removesuffix(CALIBRATED))
     built_in |= dict.fromkeys(ZERO_SHOT_MODELS, ZERO_SHOT)
@@ -113,7 +115,7 @@ def _check_pattern(eyes: Any, trained_for: Pattern, pattern: Pattern) -> None:
         raise PixoError(
             f"the eyes {name_of(eyes)} were trained for pattern={trained_for.name}, and cannot read {pattern.name}. "
             + (
-                f"Use eyes={shipped_eyes}."
+                f"Use eyes={model_named(shipped_eyes).name}."
                 if shipped_eyes
                 else "Train some with `pixo train experiment=eyes pattern=...`."
             )
@@ -163,7 +165,8 @@ def load_classifier(eyes: Any = DEFAULT_EYES, device: str | None = None) -> "Cla
 
     Args:
         eyes: `sharp`, `keen`, `weak`, `light_grid4`, `sharp_strokes`, `siglip`, `clip`, a run of `experiment=eyes`,
-            your own as `module:Class` or an object, or several names joined as in `keen+siglip`.
+            your own as `module:Class` or an object, or several names joined as in `keen+siglip`. Ours may have a
+            version, as in `light_grid4.v1`.
         device: `cpu`, `auto`, `cuda`, `cuda:N` or `mps`. By default the CPU, or the command's `device`.
 
     Returns:

@@ -5,7 +5,7 @@ are kept in the cache.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import count, islice
 from pathlib import Path
@@ -16,6 +16,7 @@ import numpy as np
 from pixo_ai.core.arrays import fingerprint, load_arrays, save_arrays
 from pixo_ai.core.cache import Entry
 from pixo_ai.core.errors import PixoError, check_integer
+from pixo_ai.core.models import Model, all_models, model_named
 from pixo_ai.core.paths import cache_root
 from pixo_ai.drawings.collection import ENTRY, Collection
 from pixo_ai.drawings.drawing import Drawing
@@ -23,7 +24,7 @@ from pixo_ai.drawings.source import GENERATED, GENERATED_ID, Source
 from pixo_ai.drawings.splits import SHARES, SPLITS, hash_id, split_of
 from pixo_ai.drawings.words import google_word, word_key
 from pixo_ai.hands.sequences import LONGEST
-from pixo_ai.hands.stored import LEARNED_FILE, drawing_hash, header_of
+from pixo_ai.hands.stored import LEARNED, drawing_hash, header_of
 
 if TYPE_CHECKING:
     from pixo_ai.hands.learned import LearnedHand
@@ -34,11 +35,24 @@ SHELF = "shelf.safetensors"
 NEIGHBOURS = 256  # made along with a drawing that is asked for alone, since a batch costs little more
 
 
-def ids_of(word: str) -> Iterator[tuple[str, int]]:
+def _start_of_ids(version: int) -> str:
+    """So that a game's record shows which version of the hand drew for it."""
+    return GENERATED_ID if version == 1 else f"{GENERATED_ID}v{version}-"
+
+
+def source_name_of(ids: Iterable[object]) -> str:
+    """`generated`, with the version of the hand that drew these, if that is not the newest."""
+    texts = list(map(str, ids))
+    hands = [model for model in all_models() if model.name == LEARNED]
+    drew = [hand for hand in hands if any(text.startswith(_start_of_ids(hand.version)) for text in texts)]
+    return drew[-1].short_name.replace(LEARNED, GENERATED) if drew else GENERATED
+
+
+def ids_of(word: str, version: int) -> Iterator[tuple[str, int]]:
     """A word's ids, with their splits. One whose split has had its share of the round is passed over."""
     taken = Counter[int]()
     for number in count():
-        key_id = f"{GENERATED_ID}{word}-{number}"
+        key_id = f"{_start_of_ids(version)}{word}-{number}"
         split = split_of(key_id)
         if taken[split] < SHARES[SPLITS[split]] * (taken.total() // ROUND + 1):
             taken[split] += 1
@@ -58,17 +72,18 @@ def _write_shelf(shelf: dict[str, np.ndarray], folder: Path) -> None:
 
 
 @lru_cache(1)
-def _learned() -> "LearnedHand":
+def _learned(path: Path) -> "LearnedHand":
     from pixo_ai.hands.learned import LearnedHand
 
-    return LearnedHand(LEARNED_FILE)
+    return LearnedHand(path)
 
 
 class GeneratedCollection(Collection):
     """Each drawing has room in `points`, which is filled when its span is first asked for."""
 
-    def __init__(self, source: Source) -> None:
-        header = header_of(LEARNED_FILE)
+    def __init__(self, source: Source, hand: Model) -> None:
+        self._hand_file = hand.path
+        header = header_of(hand.path)
         blocked = set(source.blocked)
         per_word = check_integer("with data=generated, per_word", source.per_word or ROUND, 1, MOST_PER_WORD)
         self.words = tuple(sorted(set(map(google_word, source.words or header["words"])), key=word_key))
@@ -78,7 +93,7 @@ class GeneratedCollection(Collection):
         listed = [
             (key_id, number, split, place // ROUND)
             for number, word in enumerate(self.words)
-            for place, (key_id, split) in enumerate(islice(ids_of(word), per_word))
+            for place, (key_id, split) in enumerate(islice(ids_of(word, hand.version), per_word))
             if key_id not in blocked
         ]
         if not listed:
@@ -140,13 +155,14 @@ class GeneratedCollection(Collection):
     def _drawn(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         ids = self.ids(rows)
         words = [self.words[number] for number in self.word(rows)]
-        return dict(zip(ids, _learned().seeded(words, list(map(hash_id, ids))), strict=True))
+        return dict(zip(ids, _learned(self._hand_file).seeded(words, list(map(hash_id, ids))), strict=True))
 
 
 @lru_cache(4)
-def _collection(source: Source, _cache: Path) -> GeneratedCollection:
-    return GeneratedCollection(source)
+def _collection(source: Source, hand: str, _cache: Path) -> GeneratedCollection:
+    return GeneratedCollection(source, model_named(hand))
 
 
 def generated_collection(source: Source) -> GeneratedCollection:
-    return _collection(source, cache_root())
+    hand = model_named(source.name.replace(GENERATED, LEARNED))
+    return _collection(source, hand.full_name, cache_root())

@@ -4,18 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.models import shipped_parts
 from pixo_ai.core.parts import Part, resolve_part
 from pixo_ai.drawings.source import EMBEDDED, Source
 from pixo_ai.hands.dealt import DealtHand
 from pixo_ai.hands.foreign import ForeignHand
 from pixo_ai.hands.hand import Hand
 from pixo_ai.hands.placed import PlacedHand
-from pixo_ai.hands.stored import HAND_FILE, LEARNED_FILE
+from pixo_ai.hands.stored import HAND_FILE, LEARNED
 
 DEALT = "dealt"
 PLACED = "placed"
-LEARNED = "learned"
-BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, LEARNED: LEARNED_FILE}
+BUILT_IN = {DEALT: DealtHand, PLACED: PlacedHand, **shipped_parts("hand")}
 
 
 def hand_part(hand: Any) -> Part:
@@ -33,7 +33,8 @@ def load_hand(hand: Any = LEARNED, data: Any = None, split: str = "play_test") -
     """Load a hand, to have it draw.
 
     Args:
-        hand: `learned`, `dealt`, `placed`, a run of `experiment=hand`, or your own as `module:Class` or an object.
+        hand: `learned` or a version such as `learned.v1`, `dealt`, `placed`, a run of `experiment=hand`, or your own as
+            `module:Class` or an object.
         data: The drawings that `dealt` and `placed` take. Without any, `placed` takes those of `learned`.
         split: The split that they take them from.
 

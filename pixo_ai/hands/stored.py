@@ -6,10 +6,9 @@ from typing import Any
 
 from pixo_ai.core.arrays import fingerprint, read_header
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.paths import shipped
 
 HAND_FILE = "hand.safetensors"
-LEARNED_FILE = shipped("data/embedded/hands/learned.safetensors")
+LEARNED = "learned"  # the shipped one
 SAMPLER_VERSION = 1  # raise it whenever the same weights and seed come to give another drawing
 
 

@@ -18,6 +18,7 @@ import numpy as np
 
 from pixo_ai.core.arrays import load_arrays, save_arrays
 from pixo_ai.core.errors import PixoWarning, check_integer, notify
+from pixo_ai.core.models import using_versions, versions_in_force
 from pixo_ai.core.progress import progress
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.language.calls import Meter, forecast, metered
@@ -183,6 +184,7 @@ class Work(NamedTuple):
     token: str  # of its entry, so that a process starts that once for all its pieces
     entry: Entry
     deal: Any
+    versions: Mapping[str, int]  # of the shipped models, which in a resumed run may not be the newest
 
 
 _started: dict[str, Entry] = {}
@@ -212,12 +214,13 @@ def _start(entry: Entry) -> Entry:
 
 
 def play_piece(work: Work) -> Piece:
-    if work.token not in _started:
-        _started.clear()
-        _started[work.token] = _start(work.entry)
-    # A network's sums can depend on the number of threads, and results must not depend on where they are made.
-    with torch_threads(1):
-        return _started[work.token].play(work.deal)
+    with using_versions(work.versions):
+        if work.token not in _started:
+            _started.clear()
+            _started[work.token] = _start(work.entry)
+        # A network's sums can depend on the number of threads, and results must not depend on where they are made.
+        with torch_threads(1):
+            return _started[work.token].play(work.deal)
 
 
 def _foresee_calls(due: Sequence[Work], cap: int | None) -> set[str]:
@@ -245,7 +248,10 @@ def evaluate(evaluation: Evaluation, keep: Path | None = None, is_expected: bool
     for caveat in () if is_expected else evaluation.introduction.caveats:
         notify(caveat)
     token = uuid.uuid4().hex
-    work = [Work(f"{token}{place}", entry, deal) for place, (entry, deals) in enumerate(entries) for deal in deals]
+    versions = versions_in_force()
+    work = [
+        Work(f"{token}{place}", entry, deal, versions) for place, (entry, deals) in enumerate(entries) for deal in deals
+    ]
     paths = [keep and keep / f"{number}.safetensors" for number in range(len(work))]
     done = {number: Piece.load(path) for number, path in enumerate(paths) if path and path.exists()}
     due = [number for number in range(len(work)) if number not in done]

@@ -77,7 +77,7 @@ class ExperienceCollector(Collector):
 
     Args:
         algorithm: What explores.
-        tables: To take in turn. Each has games against every opponent.
+        tables: To take in turn, one for each batch: its games against each opponent.
         rollout: The steps in a column.
         reward: A user's.
         is_ours: Whether the task, the features and the agents are all our own code.
@@ -136,7 +136,7 @@ class ExperienceCollector(Collector):
         if self.reward:
             self.buffer.pay(rows, self.reward)
         batch = self.buffer.experience(rows, self.rollout).to(device_of(algorithm.network))
-        edges = (np.array(returns) > 0) * table[0].table_size
+        edges = (np.array(returns) > 0) * np.array([table[place].table_size for place in places], np.int64)
         figures = {"episode_return": float(np.mean(returns))} if returns else {}
         if returns and table[0].table_size > 1:
             figures["training_win_rate"] = float(np.mean(edges > 0))

@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import deque
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -241,8 +242,12 @@ class Training:
         laid: dict[int, list[Games]] = {}
         for first in dict.fromkeys(map(in_turn.index, in_turn)):
             laid[first] = [self.staffed(in_turn[first], one, share, first * len(places) + one) for one in places]
-        tables = [laid[in_turn.index(table)] for table in in_turn]
-        return ExperienceCollector(algorithm, tables, rollout, self.reward, self.plays_only_our_code())
+        tables = deque(laid[in_turn.index(table)] for table in in_turn)
+        turns = []
+        for _ in in_turn:  # each opponent is a table ahead of the last, so that one batch holds several
+            turns.append([tables[place % len(tables)][place] for place in places])
+            tables.rotate(-1)
+        return ExperienceCollector(algorithm, turns, rollout, self.reward, self.plays_only_our_code())
 
     def tables(self) -> list[Any]:
         """What `games` needs to know of each of the tables that take turns."""

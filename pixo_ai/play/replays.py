@@ -8,6 +8,7 @@ from typing import Any
 from pixo_ai.core.errors import PixoError
 from pixo_ai.drawings.reader import source_at
 from pixo_ai.drawings.source import DOODLE_ID, DOODLES, GENERATED, GENERATED_ID, Source
+from pixo_ai.hands.generated import source_name_of
 from pixo_ai.runs.config import read_config
 from pixo_ai.tasks.board.game.checking import check_record, read_record
 from pixo_ai.tasks.board.views.replay import Replay, keys_of
@@ -46,11 +47,11 @@ def sources_near(path: Path, ids: Sequence[str]) -> list[Source]:
     with suppress(PixoError, KeyError, TypeError):
         data = read_config(home)["data"]
         paths.append(data["path"])
-        per_word = data["per_word"] if data["name"] == GENERATED else None
+        per_word = data["per_word"] if Source(data["name"]).kind == GENERATED else None
         if data["name"] == "quickdraw":
             from pixo_ai.drawings.fetch import fetched_folder
 
             paths.append(str(fetched_folder()))
     if any(key_id.startswith(GENERATED_ID) for key_id in ids):
-        sources.append(Source(GENERATED, per_word=per_word))
+        sources.append(Source(source_name_of(ids), per_word=per_word))
     return sources + [source_at(one) for one in paths if isinstance(one, str) and Path(one).exists()]

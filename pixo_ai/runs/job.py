@@ -12,6 +12,7 @@ import yaml
 
 from pixo_ai.core.errors import PausedError, PixoError, notify
 from pixo_ai.core.files import write_atomically
+from pixo_ai.core.models import find_model, using_versions, versions_in_force
 from pixo_ai.core.parts import TARGET, Part, blamed, names_a_class
 from pixo_ai.core.run_folders import (
     CONFIG,
@@ -71,6 +72,7 @@ class Job:
         self.objects = dict(objects or {})
         self.announce = announce
         self.config = resumed_config(command, config, overrides) if config["resume"] else absolute_data(config)
+        self.versions = versions_in_force()  # of the shipped models
         self.adjusted: Config = {}
         self.device_used: str | None = None
         self.given_keys = set(map(key_of, overrides))
@@ -81,6 +83,7 @@ class Job:
         self.is_leader = int(os.environ.get("RANK", 0)) == 0 or int(os.environ.get("WORLD_SIZE", 1)) == 1
         if config["resume"]:
             self._check_resumed_parts()
+            self.versions = read_manifest(Path(config["resume"]).expanduser())["versions_of_models"]
         elif config["out"] is not None and self.is_leader:
             check_unused(Path(str(config["out"])).expanduser())
         self.task = task_part(self.part("task")) if "task" in self.config else None
@@ -105,7 +108,7 @@ class Job:
         for key, value in flatten(self.config).items():
             for text in texts_in(value):
                 for name in re.split("[=@+]", text):
-                    is_code = names_a_class(name) or (key.endswith(TARGET) and "." in name)
+                    is_code = names_a_class(name) or (key.endswith(TARGET) and "." in name and not find_model(name))
                     if is_code and name not in self.line:
                         notify(f"{folder} names {name}, so its module is imported, and its code runs.")
 
@@ -171,8 +174,8 @@ class Job:
         self.announce(f"Device: {description}.")
 
     def run(self, work: Callable[["Job"], Result]) -> Result:
-        """Do some work, with the eyes and hands that it loads on the config's device."""
-        with using_device(self.config["device"]):
+        """Do some work, with any eyes and hands on the config's device, and with the run's own models."""
+        with using_device(self.config["device"]), using_versions(self.versions):
             return work(self)
 
     def adjust(self, changes: Config) -> None:
@@ -242,6 +245,7 @@ class Job:
         check_unused(self.folder)
         self.manifest = {"command": self.line, "seed": self.config["seed"], **provenance(), "hashes": hashes}
         self.manifest |= {"parts": parts, "objects": self.object_names, "adjusted": self.adjusted}
+        self.manifest["versions_of_models"] = self.versions
         self.manifest["config"] = self.config | {"out": None}
         write_json(self.folder / MANIFEST, self.manifest)
 

@@ -105,6 +105,8 @@ class Keywords:
             return repr(value)
         if isinstance(value, str | os.PathLike):
             return quoted(os.fspath(value))
+        if isinstance(value, Mapping) and key not in self.part_keys and not key.startswith("parts."):
+            return "{" + ",".join(f"{name}:{self.text(key, inner)}" for name, inner in value.items()) + "}"
         if key.startswith("parts.") and (key.endswith(TARGET) or not isinstance(value, list | tuple)):
             return quoted(self.name_for(key, value))
         if isinstance(value, list | tuple) or (key not in self.part_keys and hasattr(value, "__iter__")):

@@ -3,6 +3,7 @@ import pytest
 
 from pixo_ai import Action, Agent, PixoError, compare
 from pixo_ai.core.errors import PixoWarning
+from pixo_ai.core.models import shipped_parts
 from pixo_ai.drawings.doors import parse_doors
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
 from pixo_ai.tasks.board.agents.learned import policy
@@ -12,7 +13,6 @@ from pixo_ai.tasks.board.agents.scripted.baselines import Tactician
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.search import Search
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
-from pixo_ai.tasks.board.agents.shipped import PRETRAINED
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, as_records, named
 from pixo_ai.tasks.board.table.setup import Senses
@@ -198,7 +198,7 @@ def test_a_policy_out_of_its_element_is_warned_of(settings, message):
         assert any(message in caveat for caveat in compare("pretrained", "greedy", 4, **settings).caveats)
 
 
-@pytest.mark.parametrize("name", PRETRAINED)
+@pytest.mark.parametrize("name", [name for name in shipped_parts("policy") if ".v" in name and "drafter" not in name])
 def test_a_shipped_policy_learned_with_the_shipped_eyes_on_play_train(name):
     assert not compare(name, "greedy", 4, split="play_val").caveats
 

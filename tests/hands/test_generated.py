@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import pixo_ai
+from pixo_ai.core.models import model_named
 from pixo_ai.drawings.source import Source
 from pixo_ai.drawings.splits import SHARES, SPLITS, split_of
-from pixo_ai.hands.generated import GeneratedCollection
+from pixo_ai.hands.generated import GeneratedCollection, generated_collection
 from pixo_ai.hands.learned import LearnedHand
+from pixo_ai.play.replays import load_replay
 from tests.helpers import doodle_folder
 
 WORDS = ("sun", "star", "ladder")
@@ -26,8 +28,12 @@ def drawn(monkeypatch, tmp_path):
     return words
 
 
+def fresh(source):
+    return GeneratedCollection(source, model_named("learned"))
+
+
 def points_by_id(words, split="play_val"):
-    drawings = GeneratedCollection(Source("generated", words))
+    drawings = fresh(Source("generated", words))
     rows = drawings.rows(split)
     spans = drawings.spans(rows)
     return {
@@ -36,16 +42,16 @@ def points_by_id(words, split="play_val"):
 
 
 def test_every_split_has_its_share_of_every_word_before_anything_is_drawn(drawn):
-    drawings = GeneratedCollection(Source("generated"))
+    drawings = fresh(Source("generated"))
     for split, share in SHARES.items():
         rows = drawings.rows(split)
         assert np.bincount(drawings.word(rows)).tolist() == [share] * 345
         assert {SPLITS[split_of(key_id)] for key_id in drawings.ids(rows)} == {split}
-    more = GeneratedCollection(Source("generated", ["hot_dog"], per_word=300, blocked=["generated-hot dog-0"]))
+    more = fresh(Source("generated", ["hot_dog"], per_word=300, blocked=["generated-hot dog-0"]))
     assert (more.words, len(more)) == (("hot dog",), 299)
     assert not drawn
     with pytest.raises(pixo_ai.PixoError, match="Did you mean 'cat'"):
-        GeneratedCollection(Source("generated", ["catt"]))
+        fresh(Source("generated", ["catt"]))
 
 
 def test_only_the_split_in_use_is_drawn_and_only_once_unless_the_cache_is_damaged(drawn, tmp_path):
@@ -57,7 +63,7 @@ def test_only_the_split_in_use_is_drawn_and_only_once_unless_the_cache_is_damage
     shelf.write_bytes(shelf.read_bytes()[:-3] + b"bad")
     assert points_by_id(WORDS[:2]) == first
     assert len(drawn) == 15
-    lazily = {one.key_id: one for one in GeneratedCollection(Source("generated", WORDS))}
+    lazily = {one.key_id: one for one in fresh(Source("generated", WORDS))}
     assert {key: lazily[key].points.tobytes() for key in first} == first
     assert len(drawn) == 15
 
@@ -79,3 +85,11 @@ def test_a_folder_of_that_name_is_still_read(pixo):
     assert len(pixo_ai.load_deck("all", "weak", "generated")) == 6
     shown = pixo("reveal", "data=generated", "--cfg", "job")
     assert "path: generated" in shown
+
+
+def test_a_replay_shows_the_drawings_of_the_version_that_the_game_was_played_on(pixo):
+    pixo_ai.compare("greedy", "greedy", 4, records=1, data="generated.v1", words=WORDS, eyes="weak", out="games")
+    replay = load_replay(next(Path("games").rglob("*.jsonl")))
+    first = {one.key_id: one for one in generated_collection(Source("generated.v1", WORDS))}
+    assert len(replay.drawings) == len(set(replay.keys)) > 0
+    assert all(np.array_equal(points, first[key_id].points) for (_, key_id), points in replay.drawings.items())

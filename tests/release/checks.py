@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.release.pins import pinned
-from tests.release.policies import POLICIES, choices
+from tests.release.policies import POLICIES, as_released, choices
 
 
 def results(folder):
@@ -24,7 +24,7 @@ def wins(found):
 
 def assert_plays_as_it_did(release, name):
     then = np.array(pinned(release, "policies")[name])
-    now = np.array(choices(name, POLICIES[release][name] | {"duplicate": True}))
+    now = np.array(choices(as_released(name), POLICIES[release][name] | {"duplicate": True}))
     is_clear = then >= 0
     assert is_clear.mean() > 0.85
     assert now[is_clear].tolist() == then[is_clear].tolist()

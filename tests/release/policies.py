@@ -3,6 +3,7 @@
 import copy
 
 import pixo_ai
+from pixo_ai.core.models import find_model
 from pixo_ai.tasks.board.agents.loading import load_player
 from tests.release.frozen.own_parts import ExactEyes
 from tests.release.pins import FIRST, SECOND
@@ -24,6 +25,11 @@ REVEAL_POLICIES = {
     "pretrained on strokes": {"agent": "pretrained", "pattern": "strokes"},
 }
 DRAWN = ["house", "sun", "fish", "ladder"] * 2
+
+
+def as_released(name):
+    """Both releases had the first version of every shipped model."""
+    return f"{name}.v1" if find_model(name) else name
 
 
 class Shadow(pixo_ai.Agent):

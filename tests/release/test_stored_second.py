@@ -11,7 +11,7 @@ import pixo_ai
 from tests.release.checks import assert_plays_as_it_did, results, rows, wins
 from tests.release.pins import SECOND as RELEASE
 from tests.release.pins import client_of, pinned, stored_by, take_a_turn
-from tests.release.policies import DRAWN, POLICIES, REVEAL_POLICIES, episodes
+from tests.release.policies import DRAWN, POLICIES, REVEAL_POLICIES, as_released, episodes
 
 pytestmark = pytest.mark.usefixtures("stored")
 slow = pytest.mark.slow
@@ -36,7 +36,7 @@ def test_an_agent_uncovers_what_it_did(name):
 
 @pytest.mark.parametrize("hand", ["learned", "hand"])
 def test_a_hand_draws_what_it_did(hand):
-    now = pixo_ai.load_hand(hand).draw(DRAWN, np.random.default_rng(0))
+    now = pixo_ai.load_hand(as_released(hand)).draw(DRAWN, np.random.default_rng(0))
     assert sum(new == old for new, old in zip(now, pinned(RELEASE, "drawn")[hand], strict=True)) >= len(DRAWN) - 1
 
 

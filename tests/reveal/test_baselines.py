@@ -5,7 +5,7 @@ import pytest
 
 import pixo_ai
 from pixo_ai.core.arrays import read_header
-from pixo_ai.core.paths import shipped
+from pixo_ai.core.models import model_named
 from pixo_ai.drawings.patterns import PATTERNS, QUADRANTS
 from pixo_ai.eyes.loading import eyes_file, eyes_for
 from pixo_ai.tasks.reveal.agents import fits
@@ -86,8 +86,7 @@ def test_a_folder_with_nothing_to_fit_on_is_explained_and_others_still_play(mode
 def test_what_we_ship_was_fitted_on_the_eyes_that_we_ship(pattern):
     eyes = read_header(eyes_file(eyes_for(PATTERNS[pattern])), "eyes")["hash"]
     for kind in (fits.ORDER, fits.GAINS):
-        header = read_header(fits.shipped_file(pattern, kind), kind)
+        header = read_header(model_named(f"{pattern}_{kind}.v1").path, kind)
         assert (header["eyes"], header["pattern"], len(header["words"])) == (eyes, PATTERNS[pattern].hash, 345)
-    learned = read_header(fits.shipped_file(pattern, "policy"), "policy")["learned"]
+    learned = read_header(model_named(f"{pattern}_policy").path, "policy")["learned"]
     assert (learned["eyes"], learned["split"]) == ([eyes], "play_train")
-    assert sum(path.stat().st_size for path in shipped(fits.SHIPPED).iterdir()) < 1_200_000

@@ -19,13 +19,12 @@ from pixo_ai.harness.entrants import entrants_of
 from pixo_ai.harness.evaluator import Schedule
 from pixo_ai.harness.results import Row
 from pixo_ai.harness.seeds import deal_seeds
-from pixo_ai.play.defaults import Begun, default_source
+from pixo_ai.play.defaults import Begun, eyes_as_begun, source_as_begun
 from pixo_ai.play.materials import Choices, Materials
 from pixo_ai.play.studies.files import Guess, MoveFormat
 from pixo_ai.play.studies.study import Place, Study, StudyPlan
 from pixo_ai.play.web.refusals import RefusedError
-from pixo_ai.tasks.reveal.agents.fits import shipped_file
-from pixo_ai.tasks.reveal.agents.loading import POLICY, PRETRAINED, RevealRoster
+from pixo_ai.tasks.reveal.agents.loading import PRETRAINED, RevealRoster, shipped_policies
 from pixo_ai.tasks.reveal.agents.orders import share_of
 from pixo_ai.tasks.reveal.evaluation import RevealEvaluation
 from pixo_ai.tasks.reveal.playing import Deal, play_drawings
@@ -72,7 +71,7 @@ class RevealMaterials(Materials):
         self.setup = self.conditions.setup_for({})
         super().__init__(source, "play_test", self.setup.viewer, eyes)
         built_in = list(USUAL_AGENTS)
-        if eyes is None and shipped_file(rules.pattern.name, POLICY).exists():
+        if eyes is None and shipped_policies(rules.pattern):
             built_in.append(PRETRAINED)
         entrants = entrants_of([*built_in, *agents], RevealRoster(rules.pattern).load)
         evaluation = RevealEvaluation(Reveal.at(self.conditions), entrants, Schedule())
@@ -82,8 +81,8 @@ class RevealMaterials(Materials):
 
     @classmethod
     def of(cls, choices: Choices, begun: Begun | None) -> Self:
-        source = choices.source or default_source(begun)
-        return cls(source, RevealRules.of(**choices.terms), choices.eyes, choices.agents)
+        source = source_as_begun(choices.source, begun)
+        return cls(source, RevealRules.of(**choices.terms), eyes_as_begun(choices.eyes, begun), choices.agents)
 
     def let_agents_play(self, drawings: Sequence[int], seed: int) -> list[Row]:
         """For each drawing, how each agent did."""

@@ -14,7 +14,7 @@ from pixo_ai.eyes.deck import DEPTH, Deck
 from pixo_ai.eyes.drawings import drawings_of
 from pixo_ai.eyes.library import load_play_deck
 from pixo_ai.eyes.loading import load_classifier
-from pixo_ai.play.defaults import Begun, default_eyes, default_source
+from pixo_ai.play.defaults import Begun, default_eyes, eyes_as_begun, source_as_begun
 from pixo_ai.play.materials import Choices, Materials
 from pixo_ai.tasks.board.agents.loading import BASELINES, load_player
 from pixo_ai.tasks.board.table.beliefs import known_beliefs
@@ -65,7 +65,7 @@ class BoardMaterials(Materials):
 
     def _chosen(self, begun: Begun | None) -> tuple[Source, Any]:
         source, eyes = self._named
-        return source or default_source(begun), eyes or default_eyes(begun)
+        return source_as_begun(source, begun), eyes_as_begun(eyes, begun) or default_eyes(begun)
 
     def as_begun(self, begun: Begun) -> "BoardMaterials":
         """Those of a saved game, since the defaults may have been others when it was dealt."""

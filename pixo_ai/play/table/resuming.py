@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.models import using_versions
 from pixo_ai.core.text import as_text, parse_json, read_text
 from pixo_ai.drawings.drawing import points_of
 from pixo_ai.drawings.source import GENERATED
@@ -62,12 +63,14 @@ def _seat_again(materials: BoardMaterials, record: Record) -> Sitting:
     eyes_hash = by_seat(start, "eyes")[start["agents"].index(PERSON)]
     held = [one["drawing"] for card in start.get("stock", ()) for one in card]
     materials = materials.as_begun(Begun(eyes_hash, held + [key_id for _, key_id in keys_of(record)]))
-    sitting = Sitting(
-        materials, start["agents"], start["pace"], path.parent.parent, start["seed"], path.stem, start["link_hashes"]
-    )
+    home = path.parent.parent
+    with using_versions(start.get("versions_of_models", {})):
+        sitting = Sitting(
+            materials, start["agents"], start["pace"], home, start["seed"], path.stem, start["link_hashes"]
+        )
     now = sitting.record()[0]
     # Generated drawings are made anew once the cache is cleared, and rounding then moves a few. The events must agree.
-    is_same_deck = now["deck"] == start["deck"] or materials.source.name == GENERATED
+    is_same_deck = now["deck"] == start["deck"] or materials.source.kind == GENERATED
     if not is_same_deck or now["eyes"] != start["eyes"]:
         raise DeadLinkError(
             "This game was dealt with other drawings or eyes. Start the server again with the same --data and --eyes."

@@ -13,6 +13,7 @@ import numpy as np
 
 from pixo_ai.core.errors import PixoError, check_choice
 from pixo_ai.core.files import write_atomically
+from pixo_ai.core.models import versions_in_force
 from pixo_ai.drawings.drawing import points_of, strokes_of
 from pixo_ai.play.table.materials import PERSON, BoardMaterials
 from pixo_ai.play.web.links import new_name
@@ -64,6 +65,7 @@ class Sitting:
         self.folder = folder
         self.name = name or new_name()
         self.link_hashes = dict(link_hashes or {})
+        self.versions_of_models = versions_in_force()
         usual = Senses(materials.eyes)
         players = [None if seat == PERSON else load_player(seat) for seat in seats]
         senses = [player.senses(usual) if player else Senses(materials.eyes, guess="words") for player in players]
@@ -139,6 +141,7 @@ class Sitting:
             privileged=privileged,
             pace=self.pace,
             link_hashes=self.link_hashes,
+            versions_of_models=self.versions_of_models,
             moves=list(self.moves),
         )
 

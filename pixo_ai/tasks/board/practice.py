@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from annotated_types import Interval
 
+from pixo_ai.core.errors import check_choice
 from pixo_ai.harness.agents import Slices
 from pixo_ai.harness.episodes import Observations, Transition, sheets_of, taken, vectors_of
 from pixo_ai.harness.players import Player
@@ -18,10 +19,13 @@ from pixo_ai.learning.policy import Policy
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher
 from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes
-from pixo_ai.tasks.board.game.rules import SEATS
+from pixo_ai.tasks.board.game.rules import RULE_NAMES, SEATS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import named
 from pixo_ai.tasks.board.table.setup import Senses, distinct
+
+MEMORY = "memory"
+TABLE_SETTINGS = (*(name for name in RULE_NAMES if name != "players"), MEMORY)  # `player_counts` has the players
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class BoardPractice(Practice):
 
     Args:
         table_eyes: Lists of eyes to take in turn, each dealt round a table's seats, as in [[sharp],[sharp,weak]].
+        table_settings: Rules, and the seats' memory, to take in turn, as in [{},{wrong_guess_penalty:1},{memory:none}].
         widen: Whether a shared network from start grows to width, and to features=informed if they are asked for.
         whole_moves: Whether what follows the filling of a box is the view after its road door. The view before that
             does not show where the drawing came from, so a critic takes a new card for free.
@@ -39,13 +44,19 @@ class BoardPractice(Practice):
 
     player_counts: tuple[Annotated[int, Interval(ge=3, le=SEATS)], ...] | None = None
     table_eyes: tuple[tuple[Any, ...], ...] | None = None
+    table_settings: tuple[dict[str, Any], ...] | None = None
     widen: bool = False
     whole_moves: bool = False
 
     def __post_init__(self) -> None:
         if self.table_eyes:
             object.__setattr__(self, "table_eyes", tuple(map(listed, listed(self.table_eyes))))
+        if self.table_settings:
+            object.__setattr__(self, "table_settings", listed(self.table_settings))
         super().__post_init__()
+        for settings in self.table_settings or ():
+            for key in settings:
+                check_choice("key of ppo.table_settings", key, TABLE_SETTINGS)
 
 
 class BoardTurns(Turns):

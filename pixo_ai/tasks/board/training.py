@@ -22,12 +22,13 @@ from pixo_ai.learning.method import Reasons
 from pixo_ai.learning.training import Training
 from pixo_ai.tasks.board.agents.learned.network import SharedLayers
 from pixo_ai.tasks.board.agents.learned.policy import BoardInterface, BoardPolicy
-from pixo_ai.tasks.board.agents.learned.starting import random_decisions, senses_for, widened
+from pixo_ai.tasks.board.agents.learned.starting import random_decisions, senses_for, widened, with_free_doors
 from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions, briefing_for
 from pixo_ai.tasks.board.envs.episodes import BoardEpisodes, lineups_of
 from pixo_ai.tasks.board.envs.rewards import PROGRESS, REWARDS
-from pixo_ai.tasks.board.game.actions import CHOICES
-from pixo_ai.tasks.board.practice import BoardGames, BoardPractice
+from pixo_ai.tasks.board.game.actions import CHOICES, FREE_DOORS
+from pixo_ai.tasks.board.game.rules import DIE, FREE
+from pixo_ai.tasks.board.practice import MEMORY, BoardGames, BoardPractice
 from pixo_ai.tasks.board.table.setup import Setup, distinct
 from pixo_ai.tasks.board.task import Board
 from pixo_ai.tasks.board.tournament.matches import Conditions, play_deals
@@ -62,7 +63,8 @@ class BoardTraining(Training):
         senses = senses_for(self.asked_parts, conditions.seats[0], self.picks_words)
         if self.start and not self.practice.widen:
             senses = replace(senses, **getattr(self.start.agent, "needs", {}))
-        setup = Setup(conditions.rules, [senses], conditions.source, conditions.split)
+        rules = replace(conditions.rules, door_choice=FREE if self.has_free_doors() else DIE)
+        setup = Setup(rules, [senses], conditions.source, conditions.split)
         return briefing_for(setup, senses), random_decisions(setup)
 
     def interface(self, briefing: Briefing, sample: Decisions, inputs: int) -> BoardInterface:
@@ -86,13 +88,15 @@ class BoardTraining(Training):
         return range(CHOICES, CHOICES + len(self.briefing.words) * names_words)
 
     def first_policy(self, briefing: Briefing, sample: Decisions) -> BoardPolicy:
-        if not (self.start and self.practice.widen):
-            return super().first_policy(briefing, sample)
+        if not self.start:
+            return self.new_policy(briefing, sample)
         kept = dict(self.asked_parts)
         had = getattr(self.start.agent, "parts", kept)["features"].reference
-        if (had, kept["features"].reference) == ("tactical", "informed"):
+        if self.practice.widen and (had, kept["features"].reference) == ("tactical", "informed"):
             del kept["features"]
-        return widened(started_policy(self.start, kept), self.new_policy(briefing, sample), self.start.name)
+        torch.manual_seed(self.config.seed)
+        policy = with_free_doors(started_policy(self.start, kept), self.has_free_doors())
+        return widened(policy, self.new_policy(briefing, sample), self.start.name) if self.practice.widen else policy
 
     def needs(self) -> dict[str, Any]:
         # A network that picks no words says its eyes' best, which is what an assisted seat does in one step less.
@@ -118,13 +122,22 @@ class BoardTraining(Training):
         usual = self.task.conditions
         counts = self.practice.player_counts or (usual.rules.players,)
         eyes = self.practice.table_eyes or ((),)
+        settings = self.practice.table_settings or ({},)
+        in_turn = zip(cycle(counts), cycle(eyes), cycle(settings))
         tables = []
-        for players, kinds in islice(zip(cycle(counts), cycle(eyes)), math.lcm(len(counts), len(eyes))):
+        for players, kinds, changes in islice(in_turn, math.lcm(len(counts), len(eyes), len(settings))):
             seats = tuple(islice(cycle(usual.seats), players))
             if kinds:
                 seats = tuple(replace(seat, eyes=kind) for seat, kind in zip(seats, cycle(kinds)))
-            tables.append(replace(usual, rules=replace(usual.rules, players=players), seats=seats))
+            if MEMORY in changes:
+                seats = tuple(replace(seat, memory=changes[MEMORY]) for seat in seats)
+            rules = {key: value for key, value in changes.items() if key != MEMORY}
+            tables.append(replace(usual, rules=replace(usual.rules, players=players, **rules), seats=seats))
         return tables
+
+    def has_free_doors(self) -> bool:
+        """Whether any of its tables has. The policy then has their actions at them all."""
+        return any(table.rules.free_doors for table in self.tables())
 
     def setup_at(self, table: Conditions) -> Setup:
         return table.setup_for(self.player, *self.opponents.values(), copies=self.practice.copies)
@@ -134,15 +147,18 @@ class BoardTraining(Training):
         seats = tuple(map(self.player.senses, table.seats))
         lineups = lineups_of(fixed, None, len(seats))
         is_shaped = self.config.reward == PROGRESS
-        episodes = BoardEpisodes(count, replace(table, seats=seats), lineups, is_shaped, 0, self.practice.copies)
+        idle_actions = FREE_DOORS if self.policy.chooses_doors and not table.rules.free_doors else 0
+        table = replace(table, seats=seats)
+        episodes = BoardEpisodes(count, table, lineups, is_shaped, 0, self.practice.copies, idle_actions)
         return BoardGames(episodes, seats, self.policy, seed, SELF if fixed else opponent, self.practice.whole_moves)
 
     def learned(self) -> dict[str, Any]:
         decks = [setup.deck_of(self.player.senses(seat)) for table, setup in self.laid for seat in table.seats]
+        forgets = all(seat.memory == "none" for table in self.tables() for seat in table.seats)
         return super().learned() | {
             "eyes": sorted({deck.about["eyes"] for deck in decks}),
             "data": decks[0].about["data"],
-            "memory": "none" if all(seat.memory == "none" for seat in self.task.conditions.seats) else "full",
+            "memory": "none" if forgets else "full",
         }
 
     def input_hashes(self) -> dict[str, str]:
@@ -159,6 +175,7 @@ class BoardTraining(Training):
             "seats": [seat.described() for seat in self.task.conditions.seats],
             "decks": [deck.hash for deck in self.setup.decks],
             "ppo.table_eyes": [list(map(name_of, eyes)) for eyes in self.practice.table_eyes or ()],
+            "ppo.table_settings": list(self.practice.table_settings or ()),
         }
 
     def where(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pixo_ai.core.errors import check_choice
+from pixo_ai.core.models import VERSION_MARK, shipped_parts, using_versions
 from pixo_ai.harness.function_agents import ModelAgent
 from pixo_ai.harness.players import Player
 from pixo_ai.learning.roster import Roster
@@ -13,7 +14,6 @@ from pixo_ai.tasks.board.agents.learned.search import PolicySearch
 from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.agents.scripted import baselines
 from pixo_ai.tasks.board.agents.scripted.search import Search
-from pixo_ai.tasks.board.agents.shipped import DRAFTER, POLICIES
 from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import Layout
 from pixo_ai.tasks.board.table.setup import SENSES
@@ -27,18 +27,28 @@ BASELINES = {
     "search": Search,
     "oracle": baselines.Oracle,
 }
-AGENTS = {**BASELINES, **POLICIES, "drafter": DRAFTER, "policy_search": PolicySearch}
+POLICIES = shipped_parts("policy")
+AGENTS = {
+    **BASELINES,
+    **{name: part for name, part in POLICIES.items() if VERSION_MARK not in name},
+    "policy_search": PolicySearch,
+}
 
 
 class BoardRoster(Roster):
     seat_settings = SENSES
+
+    def __init__(self, task: str, built_in: Mapping[str, Any], version: int = 0) -> None:
+        super().__init__(task, {**built_in, **POLICIES}, version)
 
     def open(self, path: Path) -> Any:
         return Drafter.load(path, self._mover) if is_drafter_file(path) else super().open(path)
 
     def _mover(self, name: str) -> Any:
         """A file may name only a built-in agent, so that opening it runs nobody's code."""
-        return self.load(check_choice("mover of a drafter", name, [*BASELINES, *POLICIES])).agent
+        movers = [*BASELINES, *(policy for policy in POLICIES if not policy.startswith("drafter"))]
+        with using_versions({}):  # a file that names no version was made with the first
+            return self.load(check_choice("mover of a drafter", name, movers)).agent
 
     def policy_class(self) -> Any:
         from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy  # it needs torch

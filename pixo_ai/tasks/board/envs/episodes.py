@@ -61,10 +61,18 @@ class BoardEpisodes(Episodes):
         is_shaped: Whether the change in a seat's lead is added to its reward.
         recorded: How many of the games keep their events.
         copies: Distorted ones of each drawing.
+        idle_actions: So many more follow the table's own, and are never legal, for a learner that has them elsewhere.
     """
 
     def __init__(
-        self, count: int, conditions: Conditions, lineups: Lineups, is_shaped: bool, recorded: int, copies: int = 0
+        self,
+        count: int,
+        conditions: Conditions,
+        lineups: Lineups,
+        is_shaped: bool,
+        recorded: int,
+        copies: int = 0,
+        idle_actions: int = 0,
     ) -> None:
         self.players = conditions.rules.players
         self.plays_all = not any(any(lineup) for lineup in lineups.values())
@@ -90,7 +98,8 @@ class BoardEpisodes(Episodes):
         self.spaces = SeatSpaces(self.table, [conditions.seats[seat] for seat in shown_to])
         parts = self.spaces.parts()
         space = spaces.Dict(parts) if self.spaces.sheet_count else parts["observation"]
-        super().__init__(count, space, self.spaces.actions)
+        super().__init__(count, space, self.spaces.actions + idle_actions)
+        self.idle_actions = idle_actions
 
         self.frames = TableFrames(self.table)
         self.shaping = ProgressReward(count, self.players) if is_shaped else None
@@ -185,7 +194,8 @@ class BoardEpisodes(Episodes):
 
     def mask(self, rows: np.ndarray) -> np.ndarray:
         self.deal()
-        return self.masks[self._some(rows), : self.actions]
+        mask = self.masks[self._some(rows), : self.spaces.actions]
+        return np.pad(mask, ((0, 0), (0, self.idle_actions))) if self.idle_actions else mask
 
     def info(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         info = {"seat": self.seat[rows]}

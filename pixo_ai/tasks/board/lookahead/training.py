@@ -99,7 +99,7 @@ class LookaheadTraining(BoardTraining):
 
     def first_policy(self, briefing: Briefing, sample: Decisions) -> BoardPolicy:
         ppo, network = self.algorithm_settings, self.asked_parts["network"]
-        if self.task.rules.free_doors:
+        if self.has_free_doors():
             raise PixoError("algorithm=lookahead does not choose doors. Train at free doors with the default method.")
         if ppo.recurrent and network.reference != "shared":
             raise PixoError(f"ppo.recurrent is a setting of network=shared, and {network.name} cannot take it.")

@@ -3,9 +3,10 @@
 import os
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pixo_ai.core.errors import PixoError, PixoWarning
+from pixo_ai.core.models import find_model
 from pixo_ai.eyes.loading import members_of
 from pixo_ai.harness.entrants import Entrant
 from pixo_ai.harness.players import Seated, parse_agent
@@ -34,6 +35,10 @@ def _with_eyes(field: Entrant, eyes: str) -> Entrant:
     return field._replace(name=name, spec=Seated(name, spec, {"eyes": eyes}))
 
 
+def _without_version(eyes: Any) -> Any:
+    return model.name if (model := find_model(eyes)) else eyes
+
+
 def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditions) -> tuple[list[HeldOut], list[str]]:
     """The checks that some matches need, and a caveat for each that cannot be made."""
     checks = []
@@ -42,12 +47,12 @@ def plan_held_out(pairs: Sequence[tuple[Entrant, Entrant]], conditions: Conditio
         player = agent.load()
         rival = field.load()
         seats = [player.senses(seat) for seat in conditions.seats]
-        used = [seat.eyes for seat in seats]
+        used = [_without_version(seat.eyes) for seat in seats]
         if not any(seat.draws for seat in seats) or all(
-            rival.senses(seat).eyes not in used for seat in conditions.seats
+            _without_version(rival.senses(seat).eyes) not in used for seat in conditions.seats
         ):
             continue
-        members = [member for eyes in used for member in members_of(eyes)]
+        members = [_without_version(member) for eyes in used for member in members_of(eyes)]
         unused = [eyes for eyes, related in RELATED_EYES.items() if not any(one in members for one in related)]
         try:
             if not unused:

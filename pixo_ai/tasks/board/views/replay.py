@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from pixo_ai.core.arrays import read_header
 from pixo_ai.core.errors import PixoError, check_integer
 from pixo_ai.core.files import replacing, write_atomically
+from pixo_ai.core.models import model_with_hash
 from pixo_ai.core.progress import progress
 from pixo_ai.drawings.drawing import CONTENT_ID
 from pixo_ai.drawings.reader import Reader
@@ -68,9 +68,8 @@ def find_deck(
     start: Line, eyes_hash: str | None, deck_hash: str | None, drawings: Mapping[Key, np.ndarray], given: Any
 ) -> Deck | None:
     """The beliefs that a seat had: an embedded deck, or else what the same eyes make of the drawings at hand."""
-    name = next(
-        (name for name in EMBEDDED_EYES if read_header(embedded_file(name, "eyes"), "eyes")["hash"] == eyes_hash), None
-    )
+    model = model_with_hash(eyes_hash)
+    name = model.full_name if model and model.name in EMBEDDED_EYES else None
     for split in PLAY_SPLITS if name else ():
         if (deck := stored_deck(embedded_file(name or "", split))).hash == deck_hash:
             return deck

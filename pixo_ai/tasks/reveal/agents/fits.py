@@ -10,7 +10,8 @@ import numpy as np
 
 from pixo_ai.core.arrays import load_arrays, read_header, save_arrays
 from pixo_ai.core.cache import cached
-from pixo_ai.core.paths import shipped
+from pixo_ai.core.models import versions_of
+from pixo_ai.drawings.patterns import PATTERNS
 from pixo_ai.tasks.reveal.agents.orders import FixedViews, fit_views, prefixes
 from pixo_ai.tasks.reveal.agents.stopping import StoppingChain, fit_chain
 from pixo_ai.tasks.reveal.library import TrainingSet
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 VERSION = 2
 ORDER, GAINS = "order", "gains"  # the kinds of file
-SHIPPED = "data/embedded/reveal"
 # A deck's beliefs are free. A grid's are computed, so it is fitted in about a minute of one core.
 DECK_BEAM, GRID_BEAM, GRID_DRAWINGS = 6, 1, 6000
 Arrays = dict[str, np.ndarray]
@@ -69,13 +69,12 @@ def write_gains(path: Path, viewer: Viewer, config: "GainsConfig", plain: Viewer
     save_arrays(path, GAINS, arrays, _header(viewer) | {"sizes": network.sizes})
 
 
-def shipped_file(pattern: str, kind: str) -> Path:
-    return shipped(f"{SHIPPED}/{pattern}_{kind}.safetensors")
-
-
 def _shipped(training: TrainingSet, kind: str) -> Path | None:
-    """Among other words, a deck that has drawings of its own is fitted anew, since that takes only moments."""
-    for path in sorted(shipped(SHIPPED).glob(f"*_{kind}.safetensors")):
+    """The newest fit for these very eyes.
+
+    Among other words, a deck that has drawings of its own is fitted anew, since that takes only moments.
+    """
+    for path in [model.path for pattern in PATTERNS for model in reversed(versions_of(f"{pattern}_{kind}"))]:
         header = read_header(path, kind)
         if (header["pattern"], header["eyes"]) == (training.pattern.hash, training.eyes_hash):
             is_cheap = training.pattern.views is not None and training.is_own

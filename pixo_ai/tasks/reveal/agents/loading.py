@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pixo_ai.core.errors import PixoError
+from pixo_ai.core.models import Shipped, shipped_parts, versions_of
 from pixo_ai.core.parts import Part
 from pixo_ai.drawings.patterns import PATTERNS, Pattern
 from pixo_ai.eyes.no_eyes import NO_EYES
@@ -11,7 +12,6 @@ from pixo_ai.harness.function_agents import ModelAgent
 from pixo_ai.harness.players import Player, another_task
 from pixo_ai.learning.roster import Roster
 from pixo_ai.tasks.reveal.agents import baselines
-from pixo_ai.tasks.reveal.agents.fits import shipped_file
 from pixo_ai.tasks.reveal.layout import size_of, slices_for
 from pixo_ai.tasks.reveal.rules import REVEAL, REVEAL_SENSES
 
@@ -22,7 +22,14 @@ BASELINES = {
     "adaptive": baselines.Adaptive,
     "oracle": baselines.Oracle,
 }
-PRETRAINED, POLICY = "pretrained", "policy"
+PRETRAINED = "pretrained"
+
+
+def shipped_policies(pattern: Pattern) -> dict[str, Shipped]:
+    """`pretrained` and its versions. The list of models calls them after their pattern, as in `grid4_policy.v1`."""
+    own = [f"{name}_policy" for name, known in PATTERNS.items() if known == pattern]
+    parts = shipped_parts("reveal policy").items()
+    return {name.replace(one, PRETRAINED): part for one in own for name, part in parts if name.startswith(one)}
 
 
 class RevealRoster(Roster):
@@ -32,9 +39,7 @@ class RevealRoster(Roster):
 
     def __init__(self, pattern: Pattern) -> None:
         self.pattern = pattern
-        self.policies = {name: path for name in PATTERNS if (path := shipped_file(name, POLICY)).exists()}
-        own = [path for name, path in self.policies.items() if PATTERNS[name] == pattern]
-        super().__init__(REVEAL, BASELINES | ({PRETRAINED: own[0]} if own else {}))
+        super().__init__(REVEAL, BASELINES | shipped_policies(pattern))
 
     @classmethod
     def of(cls, task: Any) -> "RevealRoster":
@@ -42,8 +47,9 @@ class RevealRoster(Roster):
 
     def part(self, spec: Any) -> Part:
         if isinstance(spec, str) and spec == PRETRAINED and PRETRAINED not in self.built_in:
+            patterns = [name for name in PATTERNS if versions_of(f"{name}_policy")]
             raise PixoError(
-                f"pretrained plays the patterns {', '.join(self.policies)}, and not {self.pattern.name}. Train a "
+                f"pretrained plays the patterns {', '.join(patterns)}, and not {self.pattern.name}. Train a "
                 "policy for it with `pixo train task=reveal`."
             )
         return super().part(spec)

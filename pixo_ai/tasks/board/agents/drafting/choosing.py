@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from pixo_ai.core.paths import shipped
+from pixo_ai.core.models import model_named
 from pixo_ai.tasks.board.agents.drafting.features import (
     CIRCUMSTANCES,
     QUALITIES,
@@ -17,7 +17,6 @@ from pixo_ai.tasks.board.agents.drafting.features import (
 )
 from pixo_ai.tasks.board.agents.protocol import Decisions
 
-TUNED = "data/embedded/drafts.json"
 Scorer = Callable[[np.ndarray, int], np.ndarray]  # from observations and the number of drafts to a score for each
 
 
@@ -38,7 +37,7 @@ def ease(observations: np.ndarray, drafts: int) -> np.ndarray:
 @cache
 def tuned_worths(players: int) -> np.ndarray:
     """`[CIRCUMSTANCES, QUALITIES]`: what each quality adds to the chance to win, in each circumstance."""
-    table = json.loads(shipped(TUNED).read_text(encoding="utf-8"))[str(players)]
+    table = json.loads(model_named("drafts").path.read_text(encoding="utf-8"))[str(players)]
     return np.array([[table[circumstance][quality] for quality in QUALITIES] for circumstance in CIRCUMSTANCES])
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_integer, check_number
+from pixo_ai.core.models import shipped_parts
 from pixo_ai.core.parts import name_of, resolve_part
 from pixo_ai.harness.agents import Agent
 from pixo_ai.learning.roster import policy_file
@@ -19,7 +20,6 @@ from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
 from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
-from pixo_ai.tasks.board.agents.shipped import POLICIES
 from pixo_ai.tasks.board.game.rules import BOXES, MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Phase, new_games
 from pixo_ai.tasks.board.table.layout import SIZE, WRONG_SCALE, Layout, as_records, named
@@ -46,18 +46,20 @@ class PolicySearch(Agent):
 
     def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
         from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy  # it needs torch
+        from pixo_ai.tasks.board.agents.learned.starting import with_free_doors
 
         self.worlds = check_integer("worlds", worlds, 1, 4096)
         self.turns = check_integer("turns", turns, 0, 1000)
         self.prior = check_number("prior", prior, 0)
-        agent = resolve_part("policy", policy, POLICIES, stored=True).build()
+        agent = resolve_part("policy", policy, shipped_parts("policy"), stored=True).build()
         if isinstance(agent, Path):
             agent = BoardPolicy.load(policy_file(agent))
-        if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder or agent.chooses_doors:
+        if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder:
             raise PixoError(
-                "policy_search needs a policy with network=shared, and no memory, sight or free doors, which "
+                "policy_search needs a policy with network=shared, and no memory or sight, which "
                 f"{name_of(policy)} is not. Try champion."
             )
+        agent = with_free_doors(agent, False)
         self.policy = agent.frozen()
         self.in_imagination = agent.frozen()
         self.needs = agent.needs

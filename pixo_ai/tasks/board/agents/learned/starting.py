@@ -16,10 +16,12 @@ from pixo_ai.learning.first_policy import joined_decisions
 from pixo_ai.tasks.board.agents.dispatch import decisions_of
 from pixo_ai.tasks.board.agents.learned.features import PARTS
 from pixo_ai.tasks.board.agents.learned.inputs import ENGINEERED
+from pixo_ai.tasks.board.agents.learned.move_features import MOVES_SIZE
 from pixo_ai.tasks.board.agents.learned.network import SharedLayers
 from pixo_ai.tasks.board.agents.learned.pixels import PixelEncoder
 from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
 from pixo_ai.tasks.board.agents.protocol import Decisions
+from pixo_ai.tasks.board.game.actions import FREE_DOORS
 from pixo_ai.tasks.board.table.setup import Senses, Setup
 from pixo_ai.tasks.board.table.table import Table
 
@@ -79,15 +81,25 @@ def grow(old: SharedLayers, new: SharedLayers) -> None:
             layer.bias[: trained.out_features] = trained.bias
 
 
+def with_free_doors(start: BoardPolicy, is_wanted: bool) -> BoardPolicy:
+    """A shared network's policy with or without the layers that score free doors. With the die it plays the same."""
+    if start.chooses_doors == is_wanted or not isinstance(start.network, SharedLayers):
+        return start
+    sign = 1 if is_wanted else -1
+    sizes = start.interface
+    interface = replace(sizes, inputs=sizes.inputs + sign * MOVES_SIZE, actions=sizes.actions + sign * FREE_DOORS)
+    policy = BoardPolicy(start.parts["features"], start.parts["network"], interface)
+    policy.network.load_state_dict(start.network.state_dict(), strict=False)
+    policy.encoder = start.encoder
+    policy.learned = start.learned
+    return policy
+
+
 def widened(start: BoardPolicy, policy: BoardPolicy, name: str) -> BoardPolicy:
     """A new policy that computes what a narrower one does, which is called `name`."""
     old, new = start.network, policy.network
     if not (start.compiles and isinstance(old, SharedLayers) and isinstance(new, SharedLayers)):
         raise PixoError(f"ppo.widen takes a shared network with no memory, which {name} is not. Drop ppo.widen.")
-    if new.actions != old.actions:
-        raise PixoError(
-            f"{name} learned with another door_choice, so ppo.widen cannot grow it. Try ppo.imitate={name}."
-        )
     if new.width < old.width:
         raise PixoError(f"{name} has a width of {old.width}, so ppo.widen needs a ppo.width of that or more.")
     grow(old, new)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pixo_ai.core.errors import check_choice, check_flag
-from pixo_ai.core.paths import shipped
+from pixo_ai.core.models import model_named
 from pixo_ai.drawings.doors import DOORS
 from pixo_ai.harness.agents import Agent, random_legal
 from pixo_ai.tasks.board.agents.drafting.choosing import ease, tuned_worths, with_best_drafts, worth
@@ -23,12 +23,10 @@ from pixo_ai.tasks.board.game.rules import DRAWER_POINTS
 from pixo_ai.tasks.board.game.state import Phase
 from pixo_ai.tasks.board.table.layout import as_records
 
-TUNED = "data/embedded/baselines.json"
-
 
 @cache
 def _tuned() -> dict[str, dict[str, Any]]:
-    return json.loads(shipped(TUNED).read_text(encoding="utf-8"))
+    return json.loads(model_named("baselines").path.read_text(encoding="utf-8"))
 
 
 def tuned(agent: str, penalty: int) -> Any:
