@@ -27,7 +27,7 @@ from pixo_ai.tasks.reveal.agents.loading import BASELINES, PRETRAINED
 
 OLDER = [model.short_name for model in all_models() if model.kind == "policy" and model.short_name not in AGENTS]
 BUILT_IN = {"board": [*AGENTS, *OLDER], "reveal": [*BASELINES, PRETRAINED]}
-FEWER_GAMES = {"search": 240, "policy_search": 120}  # they are hundreds of times slower
+FEWER_GAMES = {"search": 240}  # it is hundreds of times slower
 PAGES = (shipped("README.md"), shipped("docs/benchmark.md"))
 TABLE = re.compile(r"(<!-- leaderboard: (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 

@@ -1,5 +1,6 @@
 # @package _global_
 # The league of the shipped `champion`: every setting and table size, and none of the benchmark's held-out opponents.
+# `pixo models champion` has the second stage, which follows it.
 name: champion
 steps: 70_000_000
 features: informed

@@ -4,6 +4,7 @@ This is the only place that knows an old default. When a config key or a header'
 files goes here, and its default is then free to be the best that we know. `tests/release` holds each release's files.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -98,6 +99,7 @@ EYES_SHAPE_BEFORE: Stored = {
     "source": None,
 }
 SCALING_BEFORE: Stored = {"mean": [0.45] * 3, "std": [0.225] * 3}  # of all pretrained weights, whatever their own
+MOVED_AGENTS = {"policy_search": "policy_search:PolicySearch"}  # once built in, and now in `examples/`
 POLICY_INTERFACE_BEFORE: Stored = {
     "columns": 566,
     "inputs": 568,
@@ -131,6 +133,19 @@ def migrated_config(stored: Stored, defaults: Mapping[str, Any]) -> Stored:
     if "ppo" in stored:
         _migrate_training(config, stored)
     return config
+
+
+def with_moved_agents(config: Stored) -> Stored:
+    """A stopped run's config, with a part for each agent of its that has left the package."""
+    parts = {name: dict(part) for name, part in config["parts"].items()}
+    named = str([config.get(key) for key in ("agents", "field", "opponents", "baselines", "ppo")])
+    for name, target in MOVED_AGENTS.items():
+        for part in parts.values():
+            if part.get("_target_") == name:
+                part["_target_"] = target
+        if re.search(f"'{name}['@]", named):
+            parts.setdefault(name, {"_target_": target})
+    return config | {"parts": parts}
 
 
 def _migrate_training(config: Stored, stored: Stored) -> None:
@@ -226,6 +241,10 @@ def _policy(header: Stored) -> Stored:
     return migrated
 
 
+def _hand(header: Stored) -> Stored:
+    return header | {"shape": {"rater": None} | header["shape"]} if "shape" in header else header
+
+
 def _checkpoint(header: Stored) -> Stored:
     return {"settings": None, "cpu_seconds": 0.0, "ended_by": None} | header
 
@@ -236,8 +255,13 @@ def _deck(header: Stored) -> Stored:
 
 def migrated_header(kind: str, header: Stored) -> Stored:
     """The header of a file of arrays. A checkpoint's `settings` and a deck's `checksum` are None if it had none."""
-    migrations = {"eyes": _eyes, "policy": _policy, "checkpoint": _checkpoint, "deck": _deck}
+    migrations = {"eyes": _eyes, "hand": _hand, "policy": _policy, "checkpoint": _checkpoint, "deck": _deck}
     return migrations[kind](header) if kind in migrations else header
+
+
+def migrated_game(start: Stored) -> Stored:
+    """The first line of a browser game's record."""
+    return {"versions_of_models": {}} | start | {"agents": [MOVED_AGENTS.get(name, name) for name in start["agents"]]}
 
 
 def migrated_tallies(stored: np.ndarray, counts: int) -> np.ndarray:

@@ -59,6 +59,8 @@ class LearnedHand(Hand):
             set_weights(self.generator, dequantise(arrays))
         except (TypeError, RuntimeError):
             raise PixoError(f"the weights in {path} do not fit its network. Copy or train the hand again.") from None
+        if "clarity" in (changes or {}) and not self.generator.shape.rater:
+            raise PixoError(f"the hand {name} learned without a generator.rater, so it has no clarity. Leave that out.")
         self.generator.eval().to(pick_device(chosen_device()))
         self.name = name
         self.hash = drawing_hash(header)

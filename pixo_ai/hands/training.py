@@ -87,10 +87,11 @@ class HandTraining(SupervisedTraining):
         torch.manual_seed(config.seed)
         self.network = Generator(len(drawings.words), config.shape, config.dropout).to(self.device)
         self.schedule = Schedule(config.steps, config.learning_rate, WARM_UP, config.seed, config.checkpoint_seconds)
-        self.settings = config.settings()
+        rater = load_classifier(config.shape.rater) if config.shape.rater else None
+        self.rater_hashes = {"the rater": rater.hash} if rater else {}
+        self.settings = config.settings() | self.rater_hashes
         self.data_hash = drawings.hash
         splits = [split for split in (LEARNED_FROM, HELD_OUT) if len(drawings.rows(split))]
-        rater = load_classifier(config.shape.rater) if config.shape.rater else None
         self.sequences = {split: sequences_of(drawings, split, config.shape.grid, rater) for split in splits}
         self.precision = pick_precision(config.precision, self.device)
         self.optimisers = optimisers_for(self.network, config, self.precision)

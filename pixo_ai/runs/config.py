@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from pixo_ai.core.errors import PixoError
-from pixo_ai.core.migrations import migrated_config
+from pixo_ai.core.migrations import migrated_config, with_moved_agents
 from pixo_ai.core.run_folders import CONFIG, MANIFEST, read_manifest
 from pixo_ai.core.text import read_text
 from pixo_ai.runs.compose import OPEN_GROUPS, Config, command_of, default_config, flatten
@@ -73,4 +73,5 @@ def resumed_config(command: str, config: Config, overrides: Sequence[str]) -> Co
     adjusted = read_manifest(folder)["adjusted"]
     if changes := _changes(then, now, [key for key in asked if key not in adjusted or adjusted[key] != now[key]]):
         raise PixoError(f"a run must be resumed with the config that it began with, but {changes}. Give only resume=.")
-    return saved | {key: config[key] for key in FREE_ON_RESUME if key in config and (key in given or key == "resume")}
+    free = {key: config[key] for key in FREE_ON_RESUME if key in config and (key in given or key == "resume")}
+    return with_moved_agents(saved) | free

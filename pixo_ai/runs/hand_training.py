@@ -35,6 +35,8 @@ def _hand_config(config: dict[str, Any]) -> HandConfig:
 def work(job: Job) -> Run:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise PixoError("torchrun is for experiment=eyes. Train a hand in one process.")
+    if not job.config["generator"]["rater"]:
+        job.leave_unread({"generator.clarity": "there is no generator.rater"})
     config = _hand_config(job.config)
     split = job.config["data"]["split"]
     judge = job.part("eyes")
@@ -43,7 +45,7 @@ def work(job: Job) -> Run:
     theirs = held_out(drawings, split)
     training = HandTraining(drawings, config)
     job.used_device(described(training.device, training.precision))
-    with job.opened({"data": drawings.hash, "eyes": eyes.hash}, {}) as folder:
+    with job.opened({"data": drawings.hash, "eyes": eyes.hash} | training.rater_hashes, {}) as folder:
         job.announce(f"Training a hand for {len(drawings.words)} words. Writing to {folder}.")
         training.run(folder)
         hand = load_hand(folder.absolute())
@@ -51,6 +53,8 @@ def work(job: Job) -> Run:
         caveats = generated_caveats(drawings.ids(drawings.rows(split)), "the data's")
         if split in (ALL, LEARNED_FROM):
             caveats.append(f"split={split} takes in drawings that the hand learned from. Compare with {HELD_OUT}.")
+        if eyes.hash in training.rater_hashes.values():
+            caveats.append("the eyes that judge the hand also rated what it learned from, so they favour it.")
         results = (
             {"kind": HAND, "task": None}
             | measure(samples, theirs, drawings, eyes)

@@ -1,13 +1,16 @@
-"""Search on a learned policy: the games that it imagines, and its choices."""
+"""The example of a search on a learned policy: the games that it imagines, and its choices."""
+
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from pixo_ai import PixoError, compare, load_deck
+from examples.policy_search import PolicySearch, StandIns
+from pixo_ai import PixoError, compare, load_deck, load_run
+from pixo_ai.core.paths import shipped
 from pixo_ai.tasks.board.agents.dispatch import Dispatcher, decisions_of
-from pixo_ai.tasks.board.agents.learned.search import PolicySearch
-from pixo_ai.tasks.board.agents.learned.stand_ins import StandIns
 from pixo_ai.tasks.board.agents.loading import load_player
 from pixo_ai.tasks.board.agents.protocol import briefing_for
 from pixo_ai.tasks.board.game.rules import Rules
@@ -106,12 +109,31 @@ def test_it_plays_legally_at_any_table(settings):
     assert compare([search], "greedy", 3, max_turns=20, split="play_val", **settings).matches
 
 
-def test_it_has_a_name_and_is_not_privileged():
-    player = load_player("policy_search")
+def test_it_searches_on_champion_and_is_not_privileged():
+    player = load_player(PolicySearch)
     assert player.learned == load_player("champion").learned
     assert not player.privileged
 
 
 def test_an_agent_with_no_critic_is_refused():
-    with pytest.raises(PixoError, match="unknown policy 'tactician'"):
+    with pytest.raises(PixoError, match="needs a policy with network=shared"):
         PolicySearch("tactician")
+
+
+@pytest.mark.parametrize(
+    "as_stored", [{}, {"mine": {"_target_": "policy_search", "worlds": 2}}], ids=["named", "a part"]
+)
+def test_a_run_that_began_when_it_was_built_in_goes_on_with_the_example(pixo, monkeypatch, as_stored):
+    monkeypatch.syspath_prepend(shipped("examples"))
+    pixo("compare", "agents=[greedy]", "field=greedy", "games=4", "max_turns=2", "out=run")
+    name = next(iter(as_stored), "policy_search")
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    manifest["config"] |= {"agents": [name], "parts": as_stored}
+    del manifest["versions_of_models"]
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    for file in ("results.json", "config.yaml"):
+        Path("run", file).unlink()
+    pixo("compare", "resume=run")
+    run = load_run("run")
+    assert run.results["matches"][0]["agent"] == name
+    assert run.manifest["config"]["parts"] == as_stored

@@ -9,7 +9,7 @@ import pixo_ai
 from pixo_ai.core.models import model_named
 from pixo_ai.drawings.source import Source
 from pixo_ai.drawings.splits import SHARES, SPLITS, split_of
-from pixo_ai.hands.generated import GeneratedCollection, generated_collection
+from pixo_ai.hands.generated import GeneratedCollection, generated_collection, source_name_of
 from pixo_ai.hands.learned import LearnedHand
 from pixo_ai.play.replays import load_replay
 from tests.helpers import doodle_folder
@@ -47,7 +47,7 @@ def test_every_split_has_its_share_of_every_word_before_anything_is_drawn(drawn)
         rows = drawings.rows(split)
         assert np.bincount(drawings.word(rows)).tolist() == [share] * 345
         assert {SPLITS[split_of(key_id)] for key_id in drawings.ids(rows)} == {split}
-    more = fresh(Source("generated", ["hot_dog"], per_word=300, blocked=["generated-hot dog-0"]))
+    more = fresh(Source("generated", ["hot_dog"], per_word=300, blocked=["generated-v2-hot dog-0"]))
     assert (more.words, len(more)) == (("hot dog",), 299)
     assert not drawn
     with pytest.raises(pixo_ai.PixoError, match="Did you mean 'cat'"):
@@ -85,6 +85,18 @@ def test_a_folder_of_that_name_is_still_read(pixo):
     assert len(pixo_ai.load_deck("all", "weak", "generated")) == 6
     shown = pixo("reveal", "data=generated", "--cfg", "job")
     assert "path: generated" in shown
+
+
+def test_the_ids_say_which_version_of_the_hand_drew(drawn):
+    ids = {}
+    for name in ("generated", "generated.v1", "generated.v2"):
+        drawings = generated_collection(Source(name, WORDS))
+        ids[name] = drawings.ids(drawings.rows("play_val"))
+    assert ids["generated"] == ids["generated.v2"]
+    assert not set(ids["generated"]) & set(ids["generated.v1"])
+    assert list(map(source_name_of, ids.values())) == ["generated", "generated.v1", "generated"]
+    with pytest.raises(pixo_ai.PixoError, match="no shipped model is called 'learned.v9'"):
+        generated_collection(Source("generated.v9"))
 
 
 def test_a_replay_shows_the_drawings_of_the_version_that_the_game_was_played_on(pixo):

@@ -108,6 +108,7 @@ def test_bad_strokes_get_an_error_that_names_the_hand_and_the_word(strokes, reas
         ("learned", ["catt"], "cannot draw 'catt'. Did you mean 'cat'"),
         ("dealt", ["cat"], "needs the drawings themselves"),
         (Part("hot", "learned", {"temprature": 2}), ["cat"], "Did you mean 'temperature'"),
+        (Part("clear", "learned.v1", {"clarity": 1}), ["cat"], "learned without a generator.rater"),
     ],
 )
 def test_other_faults_are_named(hand, words, reason):

@@ -38,7 +38,7 @@ def test_a_batch_holds_a_table_for_each_opponent_and_every_pair_comes_in_turn():
     assert [[games.players for games in turn] for turn in turns] == [[1, 4], [1, 6], [1, 3]]
 
 
-@pytest.mark.parametrize(("name", "is_wanted"), [("pretrained", True)])
+@pytest.mark.parametrize(("name", "is_wanted"), [("pretrained", True), ("champion", False)])
 def test_a_policy_that_gains_or_loses_free_doors_plays_the_same_with_the_die(name, is_wanted):
     policy = pixo_ai.load_agent(name).agent
     changed = with_free_doors(policy, is_wanted)

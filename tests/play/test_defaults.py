@@ -4,12 +4,16 @@ import pytest
 
 from pixo_ai.cli.main import parser
 from pixo_ai.cli.play import choices_of, study_plan
+from pixo_ai.core.models import model_named, using_versions
 from pixo_ai.drawings.source import Source
 from pixo_ai.play import defaults
+from pixo_ai.play.defaults import Begun
 from pixo_ai.play.hosting import materials_for
 from pixo_ai.play.studies.files import begun_study
 from pixo_ai.play.studies.study import StudyPlan
 from pixo_ai.play.table.materials import BoardMaterials
+from pixo_ai.play.table.resuming import resume
+from pixo_ai.play.table.sitting import Sitting
 from tests.play.players import look, play_until, sit
 
 
@@ -64,3 +68,28 @@ def test_an_unnamed_study_takes_no_other_ones_eyes_and_keeps_its_own(start, tmp_
     assert [begin("--eyes", "weak"), begin(), begin("--eyes", "weak")] == ["weak", "sharp", "weak"]
     monkeypatch.setattr(defaults, "BEST_EYES", "keen")
     assert [begin("--seed", "1"), begin()] == ["keen", "sharp"]
+
+
+def test_a_study_goes_on_with_the_versions_of_the_hand_and_the_eyes_that_it_began_with():
+    old = Begun(model_named("light_grid4.v1").hash, ["generated-sun-3"])
+    new = Begun(model_named("light_grid4").hash, ["generated-v2-sun-3"])
+    for named in (None, Source("generated")):
+        assert [defaults.source_as_begun(named, begun).name for begun in (old, new)] == ["generated.v1", "generated"]
+    assert [defaults.eyes_as_begun("light_grid4", begun) for begun in (old, new, None)] == [
+        "light_grid4.v1",
+        "light_grid4",
+        "light_grid4",
+    ]
+    assert defaults.eyes_as_begun("weak", old) == "weak"
+
+
+@pytest.mark.usefixtures("one_deal")
+def test_a_game_goes_on_with_the_version_of_the_agent_that_it_began_with(tmp_path):
+    materials = BoardMaterials(Source("doodles"), "weak", ["champion"])
+    with using_versions({}):
+        old = Sitting(materials, ["person", "champion", "greedy"], 0, tmp_path)
+    new = Sitting(materials, ["person", "champion", "greedy"], 0, tmp_path)
+    for sitting, name in ((old, "champion.v1"), (new, "champion.v2")):
+        sitting.save()
+        player = resume(materials, sitting.record_path).dispatcher.roles[0][0]
+        assert player.learned["hash"] == model_named(name).hash

@@ -12,7 +12,7 @@ from pixo_ai import Agent
 from pixo_ai.drawings.source import Source
 from pixo_ai.play.merging import merge_people
 from pixo_ai.play.table.materials import BoardMaterials
-from pixo_ai.tasks.board.agents.loading import AGENTS
+from pixo_ai.tasks.board.agents.loading import load_player
 from tests.helpers import HOUSE
 from tests.play.players import act, fill_disk, look, play_until, sit, sitting_of
 
@@ -48,7 +48,7 @@ def seating(materials, monkeypatch):
     """Offer one of the agents above, under the name `own`."""
 
     def offer(agent):
-        monkeypatch.setitem(AGENTS, "own", agent)
+        monkeypatch.setitem(load_player.__self__.built_in, "own", agent)
         offering = copy.copy(materials)
         offering.agents = [*materials.agents, "own"]
         return offering

@@ -90,3 +90,11 @@ def test_what_we_ship_was_fitted_on_the_eyes_that_we_ship(pattern):
         assert (header["eyes"], header["pattern"], len(header["words"])) == (eyes, PATTERNS[pattern].hash, 345)
     learned = read_header(model_named(f"{pattern}_policy").path, "policy")["learned"]
     assert (learned["eyes"], learned["split"]) == ([eyes], "play_train")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_version_of_the_grids_eyes_gets_its_own_fits(version):
+    task = Reveal(pattern="grid4", eyes=f"light_grid4.v{version}", data="doodles")
+    training = task.conditions.setup_for({}).training
+    for kind in (fits.ORDER, fits.GAINS):
+        assert fits._shipped(training, kind) == model_named(f"grid4_{kind}.v{version}").path

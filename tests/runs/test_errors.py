@@ -46,7 +46,6 @@ def test_one_drawing_starts_from_its_own_pretrained(pixo):
     ("agent", "sense"),
     [
         ("champion@others_eyes=unknown", "others_eyes=known"),
-        ("policy_search@others_eyes=unknown", "others_eyes=known"),
         ("STORED/pixels@observe=beliefs", "observe=pixels"),
         ("STORED/recurrent@guess=assisted", "guess=words"),
     ],

@@ -22,7 +22,8 @@ from pixo_ai.tasks.board.views.board import quadrant_pictures, sheet_of
 
 PERSON = "person"
 AGENT_NOTES = {
-    "pretrained": "a neural network that learned by playing",
+    "champion": "our strongest player, a neural network that learned by playing",
+    "pretrained": "an earlier neural network",
     "random": "makes any legal move",
     "greedy": "opens the most telling door, and always guesses",
     "threshold": "plays like greedy, but guesses only above a set confidence",
@@ -49,7 +50,7 @@ class BoardMaterials(Materials):
         split = "play_test" if len(test_words) > 1 else ALL
         super().__init__(source, split, load_play_deck(source, split, eyes), eyes)
         self.rows = self.drawings.rows(split)
-        self.agents = ["pretrained", *BASELINES, *agents]
+        self.agents = list(dict.fromkeys(["champion", "pretrained", *BASELINES, *agents]))
         self.privileged = [name for name in self.agents if load_player(name).privileged]
         words = [self.deck.words[word] for word in self.deck.word]
         self.numbers = {key: number for number, key in enumerate(zip(words, self.deck.ids, strict=True))}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pixo_ai.core.migrations import migrated_game
 from pixo_ai.core.models import using_versions
 from pixo_ai.core.text import as_text, parse_json, read_text
 from pixo_ai.drawings.drawing import points_of
@@ -56,7 +57,7 @@ def resume(materials: BoardMaterials, path: Path) -> Sitting:
 
 
 def _seat_again(materials: BoardMaterials, record: Record) -> Sitting:
-    start = record.lines[0]
+    start = migrated_game(record.lines[0])
     path = record.path
     if missing := sorted(set(start["agents"]) - {PERSON, *materials.agents}):
         raise DeadLinkError(f"This game needs the agent {missing[0]}. Start the server again with that --agent.")
@@ -64,7 +65,7 @@ def _seat_again(materials: BoardMaterials, record: Record) -> Sitting:
     held = [one["drawing"] for card in start.get("stock", ()) for one in card]
     materials = materials.as_begun(Begun(eyes_hash, held + [key_id for _, key_id in keys_of(record)]))
     home = path.parent.parent
-    with using_versions(start.get("versions_of_models", {})):
+    with using_versions(start["versions_of_models"]):
         sitting = Sitting(
             materials, start["agents"], start["pace"], home, start["seed"], path.stem, start["link_hashes"]
         )

@@ -15,7 +15,7 @@ from pixo_ai.tasks.board.game.state import is_refuted
 
 def warm_up(materials: BoardMaterials) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        sitting = Sitting(materials, ["pretrained", "tactician", "greedy", PERSON], 0, Path(folder))
+        sitting = Sitting(materials, ["champion", "tactician", "greedy", PERSON], 0, Path(folder))
         seat = sitting.seats.index(PERSON)
         sitting.advance()
         sitting.supply(min(sitting.sketches), materials.points(0))

@@ -4,7 +4,7 @@ import { byId, element } from "./board.js";
 import { once } from "./gestures.js";
 import { forgetGame, ownGames, rememberGame } from "./own_games.js";
 
-const FIRST_CHOICES = ["person", "pretrained", "tactician", "greedy", "information", "threshold"];
+const FIRST_CHOICES = ["person", "champion", "tactician", "greedy", "information", "threshold"];
 
 function placeAt(seat, lobby) {
   const options = ["person", ...lobby.agents].map((name) =>

@@ -10,7 +10,6 @@ from pixo_ai.harness.function_agents import ModelAgent
 from pixo_ai.harness.players import Player
 from pixo_ai.learning.roster import Roster
 from pixo_ai.tasks.board.agents.drafting.drafter import Drafter, is_drafter_file
-from pixo_ai.tasks.board.agents.learned.search import PolicySearch
 from pixo_ai.tasks.board.agents.protocol import BOARD
 from pixo_ai.tasks.board.agents.scripted import baselines
 from pixo_ai.tasks.board.agents.scripted.search import Search
@@ -18,7 +17,7 @@ from pixo_ai.tasks.board.game.rules import BOXES
 from pixo_ai.tasks.board.table.layout import Layout
 from pixo_ai.tasks.board.table.setup import SENSES
 
-BASELINES = {
+BASELINES: dict[str, Any] = {
     "random": baselines.Random,
     "greedy": baselines.Greedy,
     "threshold": baselines.Threshold,
@@ -28,11 +27,7 @@ BASELINES = {
     "oracle": baselines.Oracle,
 }
 POLICIES = shipped_parts("policy")
-AGENTS = {
-    **BASELINES,
-    **{name: part for name, part in POLICIES.items() if VERSION_MARK not in name},
-    "policy_search": PolicySearch,
-}
+AGENTS = BASELINES | {name: part for name, part in POLICIES.items() if VERSION_MARK not in name}
 
 
 class BoardRoster(Roster):

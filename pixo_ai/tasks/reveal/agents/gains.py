@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from pixo_ai.core.progress import progress
 from pixo_ai.nn.choice import chosen_device
-from pixo_ai.nn.devices import pick_device
+from pixo_ai.nn.devices import autocast, pick_device, pick_precision
 from pixo_ai.tasks.reveal.agents.stopping import StoppingChain, fit_chain
 from pixo_ai.tasks.reveal.viewers import BELIEF, CANDIDATES, COLUMNS, CONFIDENCE, DEPTH, TRUE_PROBABILITY, Viewer
 
@@ -41,6 +41,7 @@ class GainsConfig:
         learning_rate: It falls to 0.
         weight_decay: AdamW's.
         dropout: Of the words and the features, by which it could tell one training drawing from another.
+        precision: Of the eyes' beliefs that it learns from. With `auto`, they are quicker where there is bfloat16.
     """
 
     width: int = 64
@@ -54,6 +55,7 @@ class GainsConfig:
     learning_rate: float = 3e-3
     weight_decay: float = 0.1
     dropout: float = 0.3
+    precision: str = "float32"
 
 
 class Seen(NamedTuple):
@@ -93,7 +95,7 @@ class GainNetwork(nn.Module):
     @torch.no_grad()
     def gains(self, seen: Seen, is_allowed: np.ndarray) -> np.ndarray:
         """`[n, regions]`, with minus infinity for a region that may not be uncovered."""
-        return np.where(is_allowed, self(*self.tensors(seen)).cpu().numpy(), -np.inf)
+        return np.where(is_allowed, self(*self.tensors(seen)).float().cpu().numpy(), -np.inf)
 
 
 def _allowed(viewer: Viewer, is_open: np.ndarray) -> np.ndarray:
@@ -154,7 +156,8 @@ def fit_gains(viewer: Viewer, config: GainsConfig, seed: int = 0) -> GainNetwork
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=config.weight_decay, fused=True)
         for number in range(config.rounds):
             drawings = rng.choice(len(viewer), min(config.paths, len(viewer)), replace=False)
-            replay = [*replay, _explored(network.eval(), viewer, drawings, config, rng)][-config.remembered :]
+            with autocast(device, pick_precision(config.precision, device)):
+                replay = [*replay, _explored(network.eval(), viewer, drawings, config, rng)][-config.remembered :]
             states = [torch.cat(column) for column in zip(*replay, strict=True)]
             optimiser.param_groups[0]["lr"] = config.learning_rate * (1 - number / config.rounds)
             network.train()

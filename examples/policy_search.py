@@ -1,27 +1,30 @@
-"""`policy_search`: try a learned policy's likely moves in imagined games, and let its critic judge them.
+"""An agent that searches: it tries a learned policy's likely moves in imagined games, and lets its critic judge them.
+
+pixo compare agents=[policy_search:PolicySearch] field=champion games=200
 
 It is no privileged agent. The critic is told the hidden words, but only those of games that the seat has made up from
-its own observation.
+its own observation. To imagine games it reaches below the public names, so keep it in step with the package.
 """
 
 from dataclasses import replace
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from pixo_ai import Agent, Briefing, Decisions, load_agent
 from pixo_ai.core.chance import Purpose, random_numbers
 from pixo_ai.core.errors import PixoError, check_integer, check_number
-from pixo_ai.core.models import shipped_parts
-from pixo_ai.core.parts import name_of, resolve_part
-from pixo_ai.harness.agents import Agent
-from pixo_ai.learning.roster import policy_file
-from pixo_ai.tasks.board.agents.learned.stand_ins import stand_ins_of
-from pixo_ai.tasks.board.agents.protocol import Briefing, Decisions
+from pixo_ai.core.parts import name_of
+from pixo_ai.drawings.doors import VIEWS
+from pixo_ai.eyes.deck import Deck
+from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy
+from pixo_ai.tasks.board.agents.learned.starting import with_free_doors
 from pixo_ai.tasks.board.agents.scripted.position import POSITION, read
 from pixo_ai.tasks.board.agents.scripted.worlds import imagine, pool_of
 from pixo_ai.tasks.board.game.rules import BOXES, MAX_WORDS, SEATS
 from pixo_ai.tasks.board.game.state import Phase, new_games
+from pixo_ai.tasks.board.table.beliefs import drawing_beliefs
 from pixo_ai.tasks.board.table.layout import SIZE, WRONG_SCALE, Layout, as_records, named
 from pixo_ai.tasks.board.table.privileged import privileged_features
 from pixo_ai.tasks.board.table.setup import Senses, Setup
@@ -30,30 +33,92 @@ from pixo_ai.tasks.board.table.table import Step, Table
 CANDIDATES = 3
 LEAST_CHANCE = 0.002  # a move that the policy finds less likely is not tried
 GAMES_TOGETHER = 512
+NEIGHBOURS = 600  # the drawings that count as being as sure as a given one
+LEAST_NEIGHBOURS = 20
+LEVELS = 200  # of confidence
+NEAREST_OWN = 4
+DECIDING = 10  # how much more the views that the next guesses will meet count, among those of an own drawing
+
+
+class StandIns:
+    """Drawings of `play_train` that stand in for those in the boxes, one for each of some imagined games.
+
+    They are not drawn at random, but at even steps through all that fit, in the order of what matters next. So in a
+    few games a guess comes out right as often as the eyes expect, and a door tells as much as it usually does.
+    """
+
+    def __init__(self, deck: Deck, worlds: int) -> None:
+        beliefs = drawing_beliefs(deck)
+        self.worlds = worlds
+        # By view, and then by drawing.
+        self.confidence = np.ascontiguousarray(beliefs["views"]["probabilities"][..., 0].T)
+        self.probability = np.ascontiguousarray(beliefs["own_probability"].T)
+        rank = np.ascontiguousarray(beliefs["own_rank"].T)
+        self.reciprocal_rank = ((rank >= 0) / (1 + np.maximum(rank, 0))).astype(np.float32)
+        self.is_named = rank == 0
+        self.by_confidence = np.argsort(self.confidence, 1, kind="stable")
+        self.known: dict[tuple[int, int, int], np.ndarray] = {}
+
+    def for_another(self, view: int, next_view: int, confidence: float) -> np.ndarray:
+        """For a box whose `view` the eyes are this sure of. They are calibrated, so they name it as often."""
+        key = view, next_view, round(confidence * LEVELS) if view else 0
+        if key not in self.known:
+            self.known[key] = self._spread(view, next_view, key[2] / LEVELS)
+        return self.known[key]
+
+    def _spread(self, view: int, next_view: int, confidence: float) -> np.ndarray:
+        alike = self.by_confidence[view]
+        if view:
+            # Near either end, a wide window would reach to one side only.
+            middle = int(np.searchsorted(self.confidence[view, alike], confidence))
+            reach = max(min(NEIGHBOURS // 2, middle, len(alike) - middle), LEAST_NEIGHBOURS)
+            alike = alike[max(middle - reach, 0) : middle + reach]
+        order = (self.confidence[next_view, alike], self.is_named[next_view, alike], self.is_named[view, alike])
+        alike = alike[np.lexsort(order)]
+        is_named = self.is_named[view, alike]
+        weights = np.ones(len(alike))
+        if 0 < (share := is_named.mean()) < 1:
+            weights = np.where(is_named, confidence / share, (1 - confidence) / (1 - share))
+        steps = (np.arange(self.worlds) + 0.5) / self.worlds * weights.sum()
+        return alike[np.searchsorted(weights.cumsum(), steps)]
+
+    def for_own(self, view: int, next_view: int, reciprocal_rank: np.ndarray, probability: np.ndarray) -> np.ndarray:
+        """For a drawing of the seat's own, on which it knows how the eyes fare in every view."""
+        distance = np.zeros(self.confidence.shape[1], np.float32)
+        for other in range(1, VIEWS):
+            if other & view == view:
+                gaps = (
+                    self.reciprocal_rank[other] - reciprocal_rank[other],
+                    self.probability[other] - probability[other],
+                )
+                distance += (DECIDING if other in (view, next_view) else 1) * (gaps[0] ** 2 + gaps[1] ** 2)
+        count = min(NEAREST_OWN, len(distance))
+        return np.resize(np.sort(np.argpartition(distance, count - 1)[:count]), self.worlds)
+
+
+@lru_cache(4)
+def stand_ins_of(deck: Deck, worlds: int) -> StandIns:
+    return StandIns(deck, worlds)
 
 
 class PolicySearch(Agent):
     """It searches when it moves a door, pushes or guesses in its turn, and else plays as its policy.
 
     Args:
-        policy: One with `network=shared` and no memory, trained by `algorithm=lookahead` with `reward=win`.
+        policy: One with `network=shared` and no memory, trained with `reward=win`. It takes the rolled door.
         worlds: The games that it imagines for each decision.
         turns: Those that the policy then plays to their end, in every seat. With 0, the critic judges at once.
         prior: The value that a move gains for each unit of the policy's log-probability. A win is worth 1.
     """
 
     reads_beliefs = True
+    keeps_games_apart = True
 
     def __init__(self, policy: Any = "champion", worlds: int = 128, turns: int = 1, prior: float = 0.002) -> None:
-        from pixo_ai.tasks.board.agents.learned.policy import BoardPolicy  # it needs torch
-        from pixo_ai.tasks.board.agents.learned.starting import with_free_doors
-
         self.worlds = check_integer("worlds", worlds, 1, 4096)
         self.turns = check_integer("turns", turns, 0, 1000)
         self.prior = check_number("prior", prior, 0)
-        agent = resolve_part("policy", policy, shipped_parts("policy"), stored=True).build()
-        if isinstance(agent, Path):
-            agent = BoardPolicy.load(policy_file(agent))
+        agent = load_agent(policy).agent
         if not isinstance(agent, BoardPolicy) or not agent.compiles or agent.encoder:
             raise PixoError(
                 "policy_search needs a policy with network=shared, and no memory or sight, which "
