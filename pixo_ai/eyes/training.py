@@ -38,6 +38,13 @@ REPORT_DRAWINGS = 2048
 MOST_GRADIENT_ERROR = 0.5  # relative to float32; rounding to bfloat16 gives about 0.1
 
 
+def _networks_in(eyes: Classifier) -> list[Eyes]:
+    """Ours, which can be run on a batch where it lies. Other eyes have none."""
+    if isinstance(eyes, Ensemble):
+        return eyes.members
+    return [eyes] if isinstance(eyes, Eyes) else []
+
+
 class Teacher:
     """Beliefs `[n, words]` about uncovered sheets, on their device. They are a less noisy target than a word.
 
@@ -54,7 +61,7 @@ class Teacher:
     def __init__(self, eyes: Classifier, words: tuple[str, ...], soften: float, compile: bool = False) -> None:
         self.eyes = eyes
         self.soften = soften
-        self.members = eyes.members if isinstance(eyes, Ensemble) else [eyes] if isinstance(eyes, Eyes) else []
+        self.members = _networks_in(eyes)
         self.size = self.members[0].size if self.members else eyes.size
         self.takes_pictures = not eyes.takes_strokes and not isinstance(eyes, CombinedEyes)
         self.columns = torch.tensor(columns_of(eyes.words, words))
