@@ -72,7 +72,7 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -
     if mask is None or not queries.is_cpu:
         return scaled_dot_product_attention(queries, keys, values, mask)
     scores = queries * queries.shape[-1] ** -0.5 @ keys.mT
-    return scores.add_(mask).softmax(-1) @ values
+    return scores.add_(torch.where(mask, scores.new_zeros(()), -torch.inf)).softmax(-1) @ values
 
 
 class Layer(nn.Module):
@@ -153,8 +153,7 @@ class Generator(nn.Module):
         """In nats for a point. A point attends to those before it in its own drawing."""
         places = torch.arange(word.shape[1], device=word.device)
         back = places[:, None] - places
-        is_seen = (back >= 0) & (back <= trail[:, None, :, NUMBER, None])
-        mask = torch.where(is_seen, 0.0, -torch.inf).bfloat16()
+        mask = (back >= 0) & (back <= trail[:, None, :, NUMBER, None])
         state = self(word, style, trail, mask)
         (pen, x, y) = target.unbind(-1)
         where = _surprise(self.x(state, trail, pen), x) + _surprise(self.y(state, trail, pen, x), y)
