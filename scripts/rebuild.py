@@ -50,7 +50,7 @@ def commands_of(model: Model, places: Mapping[str, Path | None]) -> list[list[st
 
     def path_for(found: re.Match[str]) -> str:
         if (path := places[found[0]]) is None:
-            raise PixoError(f"{model.full_name} needs --{found[0].lower()}. See data/README.md.")
+            raise PixoError(f"{model.full_name} needs --{found[0].lower()}. See docs/models.md.")
         return str(path.absolute())
 
     return [[PLACEHOLDER.sub(path_for, word) for word in shlex.split(command)] for command in model.recipe]

@@ -25,7 +25,7 @@ from pixo_ai.runs.scoring import REFERENCES, read_references
 from pixo_ai.tasks.board.agents.loading import AGENTS
 from pixo_ai.tasks.reveal.agents.loading import BASELINES, PRETRAINED
 
-OLDER = [model.short_name for model in all_models() if model.kind == "policy" and model.short_name not in AGENTS]
+OLDER = [model.full_name for model in all_models() if model.kind == "policy" and not model.is_newest]
 BUILT_IN = {"board": [*AGENTS, *OLDER], "reveal": [*BASELINES, PRETRAINED]}
 FEWER_GAMES = {"search": 240}  # it is hundreds of times slower
 PAGES = (shipped("README.md"), shipped("docs/benchmark.md"))

@@ -9,7 +9,7 @@ from pixo_ai.core.models import Model, all_models, model_named
 
 
 def _title(model: Model) -> str:
-    return f"{model.full_name} ({model.name})" if model.short_name == model.name else model.full_name
+    return f"{model.full_name} ({model.name})" if model.is_newest else model.full_name
 
 
 def _describe(model: Model) -> None:
@@ -25,7 +25,7 @@ def _describe(model: Model) -> None:
 def models(options: Namespace) -> None:
     chosen = list(map(model_named, options.names)) or all_models()
     if options.json:
-        print(json.dumps([asdict(model) | {"is_newest": model.short_name == model.name} for model in chosen]))
+        print(json.dumps([asdict(model) | {"is_newest": model.is_newest} for model in chosen]))
     elif options.names:
         for model in chosen:
             _describe(model)

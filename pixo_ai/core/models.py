@@ -53,9 +53,14 @@ class Model:
         return f"{self.name}{VERSION_MARK}{self.version}"
 
     @property
+    def is_newest(self) -> bool:
+        """Whether the plain name stands for it."""
+        return model_named(self.name) is self
+
+    @property
     def short_name(self) -> str:
         """Without its version, if that still names it."""
-        return self.name if model_named(self.name) is self else self.full_name
+        return self.name if self.is_newest else self.full_name
 
     @property
     def path(self) -> Path:
@@ -113,7 +118,7 @@ def shipped_parts(kind: str) -> dict[str, Shipped]:
 
 def versions_in_force() -> dict[str, int]:
     """What a run or a game must note. A name that it leaves out stands for its first version."""
-    return {model.name: model.version for model in all_models() if model.version > 1 and model.short_name == model.name}
+    return {model.name: model.version for model in all_models() if model.version > 1 and model.is_newest}
 
 
 @contextmanager

@@ -62,5 +62,5 @@ def test_a_cache_that_cannot_be_made_falls_back_to_a_private_one(tmp_path, monke
     assert os.access(cache_folder("decks"), os.W_OK)
 
 
-def test_the_embedded_default_is_within_70_mb():
+def test_the_embedded_default_is_within_80_mb():
     assert 0 < sum(path.stat().st_size for path in shipped("data/embedded").rglob("*.*")) <= 80_000_000

@@ -5,7 +5,7 @@ import pytest
 
 import pixo_ai
 from pixo_ai.core.arrays import read_header
-from pixo_ai.core.models import model_named
+from pixo_ai.core.models import all_models, model_named
 from pixo_ai.drawings.patterns import PATTERNS, QUADRANTS
 from pixo_ai.eyes.loading import eyes_file, eyes_for
 from pixo_ai.tasks.reveal.agents import fits
@@ -90,6 +90,8 @@ def test_what_we_ship_was_fitted_on_the_eyes_that_we_ship(pattern):
         assert (header["eyes"], header["pattern"], len(header["words"])) == (eyes, PATTERNS[pattern].hash, 345)
     learned = read_header(model_named(f"{pattern}_policy").path, "policy")["learned"]
     assert (learned["eyes"], learned["split"]) == ([eyes], "play_train")
+    first_versions = [model.path for model in all_models() if model.file.startswith("reveal/") and model.version == 1]
+    assert sum(path.stat().st_size for path in first_versions) < 1_200_000
 
 
 @pytest.mark.parametrize("version", [1, 2])
